@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(upsweep VERSION 0.1.0 DESCRIPTION "Parallel map, reduce and scan on any device" LANGUAGES CXX)
+
+option(UPSWEEP_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(UPSWEEP_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(backends)
+add_subdirectory(tools)
+
+if(UPSWEEP_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

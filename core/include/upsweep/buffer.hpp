@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <upsweep/detail/items.hpp>
+#include <upsweep/detail/recorder.hpp>
+#include <upsweep/value.hpp>
+#include <utility>
+
+namespace upsweep {
+namespace detail {
+
+UPSWEEP_EXPORT View slice(const View& view, std::size_t item_bytes, std::size_t offset, std::size_t count);
+
+template <Single I>
+Ref record_index(const I& index) {
+  static_assert(std::is_integral_v<Item<I>>, "an index is an integer: convert it with up::cast<T>");
+  return record_as<Item<I>>(index);
+}
+
+}  // namespace detail
+
+/// A shared handle to items in one device's memory. Copies and slices name the same memory.
+template <Element T>
+class Buffer : public Expression {
+ public:
+  using Item = T;
+  using Target = T;
+  static constexpr bool kIsInput = true;
+  static constexpr bool kIsOutput = true;
+
+  /// An empty buffer, which any queue accepts.
+  Buffer() = default;
+  explicit Buffer(detail::View view) : view_(std::move(view)) {}
+  Buffer(const Buffer&) = default;
+  Buffer(Buffer&& other) noexcept : view_(std::exchange(other.view_, {})) {}
+  Buffer& operator=(const Buffer&) = default;
+  Buffer& operator=(Buffer&& other) noexcept {
+    view_ = std::exchange(other.view_, {});
+    return *this;
+  }
+  ~Buffer() = default;
+
+  [[nodiscard]] std::size_t size() const { return view_.count; }
+  [[nodiscard]] bool empty() const { return view_.count == 0; }
+
+  /// The `count` items from `offset` on. Throws `out_of_range` if they do not all exist.
+  [[nodiscard]] Buffer slice(std::size_t offset, std::size_t count) const {
+    return Buffer(detail::slice(view_, sizeof(T), offset, count));
+  }
+
+  /// Reads an item inside a lambda. An index out of range gives 0, and the queue's next wait throws `out_of_range`.
+  /// The result is const so that `buffer[i] = v`, which would store nothing, does not compile: use `up::store`.
+  template <detail::Single I>
+  const Value<T> operator[](const I& index) const {  // NOLINT(readability-const-return-type)
+    return Value<T>(detail::record_gather(view_, detail::type_of<T>(), detail::record_index(index), nullptr));
+  }
+
+  /// Reads an item inside a lambda, or gives `fallback`, with no error, if the index is out of range.
+  template <detail::Single I, detail::Single X>
+  [[nodiscard]] Value<T> at_or(const I& index, const X& fallback) const {
+    const detail::Ref otherwise = detail::record_as<T>(fallback);
+    return Value<T>(detail::record_gather(view_, detail::type_of<T>(), detail::record_index(index), &otherwise));
+  }
+
+  [[nodiscard]] const detail::View& view() const { return view_; }
+
+  [[nodiscard]] Value<T> trace(detail::Direction direction) const {
+    return Value<T>(detail::record_read(view_, detail::type_of<T>(), direction));
+  }
+
+  template <class X>
+  void receive(const X& item, detail::Direction direction) const {
+    static_assert(!detail::Tuple<X>, "a tuple cannot be stored in one buffer: write to up::zip(a, b, ...)");
+    detail::record_write(view_, detail::record_as<T>(item), direction);
+  }
+
+ private:
+  detail::View view_;
+};
+
+/// Writes an item, from the function of `for_each`, `map` or `sink`. An index out of range touches no memory, and the
+/// queue's next wait throws `out_of_range`.
+template <class T, detail::Single I, detail::Single X>
+void store(const Buffer<T>& buffer, const I& index, const X& value) {
+  const detail::Ref position = detail::record_index(index);
+  detail::record_scatter(buffer.view(), position, detail::record_as<T>(value), nullptr);
+}
+
+/// Writes an item where `mask` holds. Elsewhere the index is not checked.
+template <class T, detail::Single I, detail::Single X, detail::Single M>
+void store(const Buffer<T>& buffer, const I& index, const X& value, const M& mask) {
+  const detail::Ref position = detail::record_index(index);
+  const detail::Ref enabled = detail::record_as<bool>(mask);
+  detail::record_scatter(buffer.view(), position, detail::record_as<T>(value), &enabled);
+}
+
+}  // namespace upsweep

@@ -1,0 +1,177 @@
+// How one operation applies to host numbers, traced values, Scalars and arrays.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <upsweep/detail/items.hpp>
+#include <utility>
+
+namespace upsweep::detail {
+
+template <class T>
+concept Operand = Single<T> || Input<T>;
+
+/// Operands for a C++ operator, which leaves plain numbers to the language.
+template <class... Ts>
+concept Traced = (Operand<Ts> && ...) && !(Element<Ts> && ...);
+
+/// A host number stays one until an operation has chosen its type.
+template <class X>
+auto trace_operand(const X& x, Direction direction) {
+  if constexpr (Input<X> || Uniform<X>) {
+    return x.trace(direction);
+  } else {
+    return x;
+  }
+}
+
+/// The size of the first array among the operands. The others are checked when they are traced.
+template <class First, class... Rest>
+std::size_t first_size(const First& first, const Rest&... rest) {
+  if constexpr (Input<First>) {
+    return first.size();
+  } else {
+    return first_size(rest...);
+  }
+}
+
+/// `f(operands...)`, put off until a kernel uses it. It is an array if any operand is, and otherwise one value.
+template <class F, class... Operands>
+class Lazy : public Expression {
+ public:
+  static constexpr bool kIsInput = (Input<Operands> || ...);
+  static constexpr bool kIsUniform = !kIsInput;
+  using Item = detail::Item<std::invoke_result_t<const F&, decltype(trace_operand(std::declval<Operands>(), {}))...>>;
+
+  explicit Lazy(F f, const Operands&... operands) : f_(std::move(f)), operands_(operands...) {}
+
+  [[nodiscard]] std::size_t size() const {
+    return std::apply([](const auto&... operands) { return first_size(operands...); }, operands_);
+  }
+
+  [[nodiscard]] auto trace(Direction direction = Direction::forward) const {
+    return std::apply([&](const auto&... operands) { return lift(f_(trace_operand(operands, direction)...)); },
+                      operands_);
+  }
+
+ private:
+  F f_;
+  std::tuple<Operands...> operands_;
+};
+
+/// Applies `f` now where it can be: to plain numbers, or inside a lambda. Otherwise returns an expression.
+template <class F, class... Xs>
+auto elementwise(F f, const Xs&... xs) {
+  if constexpr ((kIsValue<Xs> || ...) || (Element<Xs> && ...)) {
+    static_assert(!(Input<Xs> || ...), "a whole array is not a value inside a lambda: read one item with buffer[i]");
+    return f(trace_operand(xs, Direction::forward)...);
+  } else {
+    return Lazy<F, Xs...>(f, xs...);
+  }
+}
+
+/// The type in which operands meet: as in C++, except that a host `double` takes the type of a traced `float`.
+template <class... Xs>
+using Common = std::conditional_t<(std::is_same_v<Xs, Value<float>> || ...) &&
+                                      !(std::is_same_v<Xs, Value<double>> || ...),
+                                  float, std::common_type_t<Item<Xs>...>>;
+
+/// The rules that choose the type in which an operation works.
+enum class Rule : std::uint8_t {
+  common,    ///< Common.
+  promoted,  ///< Common, and at least `int`.
+  first,     ///< The first operand, and at least `int`.
+  floating,  ///< Common, with `double` for integers.
+  logical,   ///< `bool`.
+};
+
+template <Rule R, class First, class... Rest>
+auto working_type() {
+  using C = Common<First, Rest...>;
+  if constexpr (R == Rule::promoted) {
+    return +C{};
+  } else if constexpr (R == Rule::first) {
+    return +Item<First>{};
+  } else if constexpr (R == Rule::floating && !std::is_floating_point_v<C>) {
+    return double{};
+  } else if constexpr (R == Rule::logical) {
+    return bool{};
+  } else {
+    return C{};
+  }
+}
+
+/// The `result` and `domain` columns of operations.def.
+enum class Result : std::uint8_t { same, boolean, any_float, any_integer };
+enum class Domain : std::uint8_t { any, integer, floating };
+
+struct Signature {
+  std::uint8_t operands;
+  Result result;
+  Domain domain;
+};
+
+inline constexpr std::array kSignatures = {
+#define UPSWEEP_OPERATION(name, operands, result, domain, ...) Signature{operands, Result::result, Domain::domain},
+#include <upsweep/detail/operations.def>
+#undef UPSWEEP_OPERATION
+};
+
+/// One row of operations.def, applied to host numbers and Values.
+template <Op Code, Rule R>
+struct Operation {
+  template <class... Xs>
+  auto operator()(const Xs&... xs) const {
+    static_assert(!(Tuple<Xs> || ...), "arithmetic takes single values: unpack the tuple first");
+    constexpr Signature kSignature = kSignatures[static_cast<std::size_t>(Code)];
+    static_assert(kSignature.domain != Domain::integer || R == Rule::logical || (std::is_integral_v<Item<Xs>> && ...),
+                  "%, the shifts and the bit operators take integers: convert with up::cast<T> first");
+    using W = decltype(working_type<R, Xs...>());
+    using T = std::conditional_t<kSignature.result == Result::boolean, bool, W>;
+    if constexpr ((Element<Xs> && ...)) {
+      const std::array numbers{to_number(xs)...};
+      return from_bits<T>(compute_operation(Code, type_of<W>(), numbers.data()));
+    } else {
+      const std::array refs{record_as<W>(xs)...};
+      return Value<T>(record_operation(Code, type_of<T>(), refs.data()));
+    }
+  }
+};
+
+template <Op Code, Rule R, class... Xs>
+auto operate(const Xs&... xs) {
+  return elementwise(Operation<Code, R>{}, xs...);
+}
+
+template <Element T>
+struct Cast {
+  template <class X>
+  auto operator()(const X& x) const {
+    if constexpr (Element<X>) {
+      return from_bits<T>(compute_cast(to_number(x), type_of<T>()));
+    } else {
+      return Value<T>(x);
+    }
+  }
+};
+
+struct Select {
+  template <class C, class A, class B>
+  auto operator()(const C& condition, const A& a, const B& b) const {
+    if constexpr (Tuple<A> && Tuple<B>) {
+      return field_by_field(a, b, [&](const auto& x, const auto& y) {
+        return Select{}(condition, trace_operand(x, Direction::forward), trace_operand(y, Direction::forward));
+      });
+    } else if constexpr (Element<C> && Element<A> && Element<B>) {
+      return condition ? Cast<Common<A, B>>{}(a) : Cast<Common<A, B>>{}(b);
+    } else {
+      using T = Common<A, B>;
+      const std::array refs{record_as<T>(a), record_as<T>(b), record_as<bool>(condition)};
+      return Value<T>(record_operation(Op::select, type_of<T>(), refs.data()));
+    }
+  }
+};
+
+}  // namespace upsweep::detail

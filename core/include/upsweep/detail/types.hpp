@@ -1,0 +1,49 @@
+// The names that the headers and the library share for element types and operations.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace upsweep {
+
+/// What a Buffer can hold: `bool`, `char`, an integer of 8 to 64 bits, `float` or `double`.
+template <class T>
+concept Element = (std::is_integral_v<T> && sizeof(T) <= 8 && std::is_same_v<T, std::remove_cv_t<T>>) ||
+                  std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+namespace detail {
+
+enum class Type : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 };
+
+template <Element T>
+consteval Type type_of() {
+  if (std::is_same_v<T, bool>) return Type::boolean;
+  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Type::f32 : Type::f64;
+  if (sizeof(T) == 1) return std::is_signed_v<T> ? Type::i8 : Type::u8;
+  if (sizeof(T) == 2) return std::is_signed_v<T> ? Type::i16 : Type::u16;
+  if (sizeof(T) == 4) return std::is_signed_v<T> ? Type::i32 : Type::u32;
+  return std::is_signed_v<T> ? Type::i64 : Type::u64;
+}
+
+/// The rows of operations.def, then the nodes that are not arithmetic (see ir/program.hpp).
+enum class Op : std::uint8_t {
+#define UPSWEEP_OPERATION(name, ...) name,
+#include <upsweep/detail/operations.def>
+#undef UPSWEEP_OPERATION
+  constant,
+  argument,
+  parameter,
+  index,
+  load,
+  store,
+  begin,
+  result,
+};
+
+/// Lets a static_assert wait until its template is instantiated.
+template <class...>
+inline constexpr bool kNever = false;
+
+}  // namespace detail
+}  // namespace upsweep

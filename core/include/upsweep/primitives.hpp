@@ -1,0 +1,175 @@
+// Map, reduce and scan. Each call traces its lambdas, and runs one fused kernel on the queue.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <upsweep/detail/accumulator.hpp>
+#include <upsweep/operators.hpp>
+#include <upsweep/queue.hpp>
+#include <upsweep/scalar.hpp>
+#include <upsweep/views.hpp>
+
+namespace upsweep {
+namespace detail {
+
+using Plus = std::remove_const_t<decltype(plus)>;
+
+template <class Trace>
+void submit(const Queue& queue, Primitive primitive, std::size_t inputs, std::size_t outputs, const Trace& trace) {
+  const auto call = [](const void* context) { (*static_cast<const Trace*>(context))(); };
+  submit(*queue.state(), primitive, inputs, outputs, call, &trace);
+}
+
+/// The output that fills a new Scalar.
+template <class T>
+class CellOutput {
+ public:
+  CellOutput(const Queue& queue, Primitive primitive)
+      : cell_(allocate_cell(queue.state(), primitive, kFieldCount<T>)) {}
+
+  [[nodiscard]] std::size_t size() const { return 1; }
+
+  template <class X>
+  void receive(const X& item, Direction direction) const {
+    std::size_t next = 0;
+    for_each_field<T>(item, [&]<class F>(std::type_identity<F>, const auto& field) {
+      record_write(cell_.field(next++), record_as<F>(field), direction);
+    });
+  }
+
+  Scalar<T> release() { return Scalar<T>(std::move(cell_)); }
+
+ private:
+  Cell cell_;
+};
+
+template <class A, class X>
+void record_results(const X& item) {
+  for_each_field<A>(item, []<class F>(std::type_identity<F>, const auto& field) { record_result(record_as<F>(field)); });
+}
+
+template <class A, class Init>
+void record_init_results(const Init& init) {
+  for_each_field<A>(init, []<class F, class X>(std::type_identity<F>, const X& field) {
+    static_assert(std::is_floating_point_v<F> || std::is_integral_v<Item<X>>,
+                  "a floating init cannot start a reduce or scan of integers: pass an integer, or convert the input "
+                  "with up::cast<T>");
+    if constexpr (Element<X>) {
+      record_result(record_init(to_number(field), type_of<F>()));
+    } else {
+      record_result(record_as<F>(field));
+    }
+  });
+}
+
+template <class A>
+auto record_parameters() {
+  return generate<A>([]<class F>(std::type_identity<F>) { return Value<F>(record_parameter(type_of<F>())); });
+}
+
+/// Stops the build with a hint where F is an initial value.
+template <class F>
+consteval bool is_operator() {
+  static_assert(!Single<F> && !Tuple<F>,
+                "the operator comes before the initial value: write (q, in, up::plus, init) or (q, in, out, up::plus, "
+                "init)");
+  return !Single<F> && !Tuple<F>;
+}
+
+template <class A, class In, class Out, class F, class Init>
+void fold_as(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
+  using Traced = decltype(record_parameters<A>());
+  static_assert(std::is_invocable_v<F&, Traced, Traced>,
+                "the operator must take two `auto` parameters: it is called with up::Value<T>, or tuples of them");
+  submit(queue, primitive, in.size(), out.size(), [&] {
+    if constexpr (!std::is_same_v<Init, NoInit>) {
+      record_begin(Stage::init);
+      record_init_results<A>(init);
+    }
+    record_begin(Stage::load);
+    record_results<A>(in.trace(Direction::forward));
+    record_begin(Stage::combine);
+    Traced left = record_parameters<A>();
+    Traced right = record_parameters<A>();
+    record_results<A>(op(std::move(left), std::move(right)));
+    record_begin(Stage::store);
+    out.receive(record_parameters<A>(), Direction::forward);
+  });
+}
+
+template <class In, class Out, class F, class Init>
+void fold(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
+  if constexpr (is_operator<F>()) {
+    fold_as<Accumulator<In, typename Out::Target, F, Init>>(queue, primitive, in, out, op, init);
+  }
+}
+
+}  // namespace detail
+
+/// `out[i] = f(in[i])`. `f` runs exactly once an item, and may use `store`.
+template <Input In, Output Out, class F = decltype(identity)>
+void map(const Queue& queue, const In& in, const Out& out, F f = identity) {
+  detail::submit(queue, detail::Primitive::map, in.size(), out.size(), [&] {
+    detail::record_begin(detail::Stage::store);
+    const auto item = in.trace(detail::Direction::forward);
+    detail::record_stores_allowed(true);
+    const auto result = detail::lift(detail::call_spread(f, item));
+    detail::record_stores_allowed(false);
+    out.receive(result, detail::Direction::forward);
+  });
+}
+
+/// Calls `f(index)` exactly once for each index below `count`, in no particular order. `f` writes with `store`.
+template <class F>
+void for_each(const Queue& queue, std::size_t count, F f) {
+  detail::submit(queue, detail::Primitive::for_each, count, count, [&] {
+    detail::record_begin(detail::Stage::store);
+    detail::record_stores_allowed(true);
+    detail::call_spread(f, iota(count).trace(detail::Direction::forward));
+  });
+}
+
+/// Computes arithmetic on Scalars, such as `rr / pAp`, into a Scalar of its own.
+template <class X>
+  requires Uniform<X> || Element<X> || detail::Tuple<X>
+[[nodiscard]] auto evaluate(const Queue& queue, const X& expression) {
+  detail::CellOutput<detail::Item<X>> out(queue, detail::Primitive::evaluate);
+  detail::submit(queue, detail::Primitive::evaluate, 1, 1, [&] {
+    detail::record_begin(detail::Stage::store);
+    out.receive(expression, detail::Direction::forward);
+  });
+  return out.release();
+}
+
+/// Combines `init`, if given, and all the items with an associative operator. Returns a Scalar, without waiting.
+template <Input In, class F = detail::Plus, class Init = detail::NoInit>
+  requires(!Output<F>)
+[[nodiscard]] auto reduce(const Queue& queue, const In& in, F op = {}, const Init& init = {}) {
+  if constexpr (detail::is_operator<F>()) {
+    using A = detail::Accumulator<In, detail::NoBuffer, F, Init>;
+    detail::CellOutput<A> out(queue, detail::Primitive::reduce);
+    detail::fold_as<A>(queue, detail::Primitive::reduce, in, out, op, init);
+    return out.release();
+  }
+}
+
+/// Reduces into an output of one item.
+template <Input In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
+void reduce(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
+  detail::fold(queue, detail::Primitive::reduce, in, out, op, init);
+}
+
+/// `out[i]` combines `init`, if given, and the items up to and including `in[i]`.
+template <Input In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
+void inclusive_scan(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
+  detail::fold(queue, detail::Primitive::inclusive_scan, in, out, op, init);
+}
+
+/// `out[i]` combines `init`, if given, and the items before `in[i]`. `out[0]` is `init`, else the operator's identity.
+/// An output with one more item than the input also gets the total.
+template <Input In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
+void exclusive_scan(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
+  detail::fold(queue, detail::Primitive::exclusive_scan, in, out, op, init);
+}
+
+}  // namespace upsweep

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <ranges>
+#include <type_traits>
+#include <upsweep/buffer.hpp>
+#include <upsweep/device.hpp>
+#include <utility>
+#include <vector>
+
+namespace upsweep {
+namespace detail {
+
+struct EventState;
+
+template <class T, class Range>
+consteval bool holds_items_of() {
+  using Held = std::ranges::range_value_t<Range>;
+  if constexpr (Element<Held>) return type_of<Held>() == type_of<T>();
+  return false;
+}
+
+/// Contiguous room for the items of a range that has none. std::vector<bool> would not do.
+template <class T>
+auto staging(std::size_t count) {
+  return std::make_unique<T[]>(count);  // NOLINT(modernize-avoid-c-arrays)
+}
+
+}  // namespace detail
+
+/// A point in a queue's work.
+class Event {
+ public:
+  /// Marks nothing. Waiting for it returns at once.
+  Event() = default;
+  explicit Event(std::shared_ptr<detail::EventState> state) : state_(std::move(state)) {}
+
+  [[nodiscard]] const std::shared_ptr<detail::EventState>& state() const { return state_; }
+
+ private:
+  std::shared_ptr<detail::EventState> state_;
+};
+
+/// The device time from one event to another of the same device. Blocks until both have happened.
+UPSWEEP_EXPORT std::chrono::duration<double> elapsed(const Event& from, const Event& to);
+
+/// A shared handle to a line of work on one device. Work runs in order, and on a GPU it runs after the call returns.
+/// Several threads may use one queue. It keeps buffers alive until their work ends.
+class UPSWEEP_EXPORT Queue {
+ public:
+  /// A queue on the device that UPSWEEP_BACKEND names, else on the best one.
+  Queue() : Queue(Device()) {}
+  explicit Queue(const Device& device);
+
+  // There is no move, so no Queue is ever empty.
+  Queue(const Queue&) = default;
+  Queue& operator=(const Queue&) = default;
+  ~Queue() = default;
+
+  [[nodiscard]] Device device() const;
+
+  /// Room for `count` items, with unspecified contents.
+  template <Element T>
+  [[nodiscard]] Buffer<T> allocate(std::size_t count) const {
+    return Buffer<T>(allocate_items(count, sizeof(T)));
+  }
+
+  /// A new buffer with the items of a sized range.
+  template <std::ranges::sized_range Range>
+  [[nodiscard]] auto upload(Range&& range) const {
+    using T = std::ranges::range_value_t<Range>;
+    static_assert(Element<T>, "a buffer holds bool, char, integers, float or double");
+    Buffer<T> buffer = allocate<T>(static_cast<std::size_t>(std::ranges::size(range)));
+    write(buffer, range);
+    return buffer;
+  }
+
+  template <Element T>
+  [[nodiscard]] Buffer<T> upload(std::initializer_list<T> items) const {
+    return upload<std::initializer_list<T>&>(items);
+  }
+
+  /// Waits, and returns the buffer's items.
+  template <Element T>
+  [[nodiscard]] std::vector<T> download(const Buffer<T>& buffer) const {
+    std::vector<T> items(buffer.size());
+    read(buffer, items);
+    return items;
+  }
+
+  /// Copies a range of the same size into the buffer. The range may be changed as soon as this returns.
+  template <Element T, std::ranges::sized_range Range>
+  void write(const Buffer<T>& buffer, Range&& range) const {
+    static_assert(detail::holds_items_of<T, Range>(), "the range and the buffer must hold the same type");
+    const auto count = static_cast<std::size_t>(std::ranges::size(range));
+    if constexpr (std::ranges::contiguous_range<Range>) {
+      write_items(buffer.view(), std::ranges::data(range), count, sizeof(T));
+    } else {
+      const auto items = detail::staging<T>(count);
+      std::size_t next = 0;
+      for (auto&& item : range) items[next++] = item;
+      write_items(buffer.view(), items.get(), count, sizeof(T));
+    }
+  }
+
+  /// Waits, and copies the buffer into a range of the same size.
+  template <Element T, std::ranges::sized_range Range>
+  void read(const Buffer<T>& buffer, Range&& range) const {
+    static_assert(detail::holds_items_of<T, Range>(), "the range and the buffer must hold the same type");
+    const auto count = static_cast<std::size_t>(std::ranges::size(range));
+    if constexpr (std::ranges::contiguous_range<Range>) {
+      read_items(buffer.view(), std::ranges::data(range), count, sizeof(T));
+    } else {
+      const auto items = detail::staging<T>(count);
+      read_items(buffer.view(), items.get(), count, sizeof(T));
+      std::size_t next = 0;
+      for (auto&& item : range) item = items[next++];
+    }
+  }
+
+  /// Waits for all the work so far, and throws any error that it met.
+  void finish() const;
+
+  /// Marks the end of the work so far.
+  [[nodiscard]] Event record() const;
+
+  /// Holds back later work until the event, which may be of any queue, has happened.
+  void wait(const Event& event) const;
+
+  [[nodiscard]] const std::shared_ptr<detail::QueueState>& state() const { return state_; }
+
+ private:
+  [[nodiscard]] detail::View allocate_items(std::size_t count, std::size_t item_bytes) const;
+  void write_items(const detail::View& view, const void* items, std::size_t count, std::size_t item_bytes) const;
+  void read_items(const detail::View& view, void* items, std::size_t count, std::size_t item_bytes) const;
+
+  std::shared_ptr<detail::QueueState> state_;
+};
+
+}  // namespace upsweep

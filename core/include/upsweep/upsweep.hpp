@@ -1,0 +1,13 @@
+// The whole library, apart from the host reference in <upsweep/reference.hpp>.
+#pragma once
+
+#include <upsweep/arithmetic.hpp>
+#include <upsweep/buffer.hpp>
+#include <upsweep/device.hpp>
+#include <upsweep/error.hpp>
+#include <upsweep/operators.hpp>
+#include <upsweep/primitives.hpp>
+#include <upsweep/queue.hpp>
+#include <upsweep/scalar.hpp>
+#include <upsweep/value.hpp>
+#include <upsweep/views.hpp>

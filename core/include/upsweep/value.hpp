@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <upsweep/detail/recorder.hpp>
+#include <upsweep/detail/types.hpp>
+
+namespace upsweep {
+
+template <Element T>
+class Value;
+
+/// The base of every input, output and Scalar, through which argument-dependent lookup finds the operators.
+struct Expression {};
+
+/// An array that a primitive can read: a Buffer, or an expression over buffers.
+template <class T>
+concept Input = requires { requires T::kIsInput; };
+
+/// Somewhere that a primitive can write.
+template <class T>
+concept Output = requires { requires T::kIsOutput; };
+
+/// One value that lives on the device: a Scalar, or arithmetic on Scalars.
+template <class T>
+concept Uniform = requires { requires T::kIsUniform; };
+
+namespace detail {
+
+template <class T>
+inline constexpr bool kIsValue = false;
+template <class T>
+inline constexpr bool kIsValue<Value<T>> = true;
+
+/// One number that a lambda can use.
+template <class T>
+concept Single = Element<T> || kIsValue<T> || Uniform<T>;
+
+template <Element T>
+Number to_number(T value) {
+  Number number{type_of<T>(), 0};
+  std::memcpy(&number.bits, &value, sizeof value);
+  return number;
+}
+
+template <Element T>
+T from_bits(std::uint64_t bits) {
+  T value;
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+/// Records `x` converted to T.
+template <Element T, Single X>
+Ref record_as(const X& x) {
+  if constexpr (Element<X>) {
+    return record_argument(to_number(x), type_of<T>());
+  } else if constexpr (Uniform<X>) {
+    return record_as<T>(x.trace());
+  } else if constexpr (type_of<typename X::Item>() == type_of<T>()) {
+    return x.ref();
+  } else {
+    return record_cast(x.ref(), type_of<T>());
+  }
+}
+
+}  // namespace detail
+
+/// What a lambda is called with. It stands for one item on the device, and records what is done to it.
+/// It is valid only until the function that received or made it returns.
+template <Element T>
+class Value {
+ public:
+  using Item = T;
+
+  Value() = default;
+  explicit Value(detail::Ref ref) : ref_(ref) {}
+
+  /// Converts a host number, another Value or a Scalar, as `cast<T>` does.
+  template <detail::Single X>
+  Value(const X& x) : ref_(detail::record_as<T>(x)) {}
+
+  explicit operator bool() const {
+    static_assert(detail::kNever<T>,
+                  "a traced value cannot steer `if`, `?:`, std::min or std::max: use up::select(condition, a, b), "
+                  "up::min or up::max");
+    return false;
+  }
+
+  [[nodiscard]] detail::Ref ref() const { return ref_; }
+
+ private:
+  detail::Ref ref_;
+};
+
+}  // namespace upsweep

@@ -1,0 +1,5 @@
+find_package(GTest REQUIRED)
+
+add_subdirectory(conformance)
+add_subdirectory(unit)
+add_subdirectory(package)
