@@ -4,10 +4,14 @@ project(upsweep VERSION 0.1.0 DESCRIPTION "Parallel map, reduce and scan on any 
 option(UPSWEEP_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(UPSWEEP_WERROR "Treat compiler warnings as errors" OFF)
 
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)  # for scripts/lint
+endif()
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
 endif()
 
+include(cmake/Sdks.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)

@@ -19,3 +19,23 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-Wall;-Wextra;-Wconversion;-Wshadow>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${UPSWEEP_WERROR}>>:-Werror>")
+
+# Installed programs find the library wherever the tree is moved.
+file(RELATIVE_PATH upsweep_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${upsweep_bin_to_lib})
+
+# upsweep_add_plugin(NAME SOURCES ... LIBRARIES ...) makes the target upsweep_NAME: libupsweep_NAME.so, which the
+# library loads from its own folder. A plugin must not link `upsweep`.
+function(upsweep_add_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  set(plugin upsweep_${name})
+  add_library(${plugin} MODULE ${arg_SOURCES})
+  target_link_libraries(${plugin} PRIVATE ${arg_LIBRARIES})
+  target_link_options(${plugin} PRIVATE LINKER:--no-undefined)
+  # The link path leaves out folders in the source tree, which is where NVIDIA's wheels are.
+  set_target_properties(${plugin} PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "${UPSWEEP_WHEEL_RUNPATH}")
+  # Nothing links a plugin, so a build of one program would otherwise leave it out.
+  add_dependencies(upsweep ${plugin})
+  install(TARGETS ${plugin} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endfunction()
