@@ -9,6 +9,7 @@
 // -ffast-math, and call it in the default floating-point mode.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -100,8 +101,9 @@ struct Builtin {
     if constexpr (std::is_arithmetic_v<T>) {
       return Rule::apply(a, b);
     } else {
-      return [&]<std::size_t... I>(std::index_sequence<I...>) { return T{(*this)(std::get<I>(a), std::get<I>(b))...}; }
-      (std::make_index_sequence<std::tuple_size_v<T>>{});
+      return [&]<std::size_t... I>(std::index_sequence<I...>) {
+        return T{(*this)(std::get<I>(a), std::get<I>(b))...};
+      }(std::make_index_sequence<std::tuple_size_v<T>>{});
     }
   }
 
@@ -133,16 +135,14 @@ class Prefix {
   void add(const Item& item) {
     // As in adding 1 to the count, each carry joins two blocks of one size.
     auto total = static_cast<A>(item);
-    for (std::size_t digits = count_++; digits % 2 == 1; digits /= 2) {
-      total = combine(blocks_.back().total, total);
-      blocks_.pop_back();
-    }
-    const bool is_first = blocks_.empty() && !init_;
-    blocks_.push_back({total, is_first ? total : combine(value(), total)});
+    for (std::size_t digits = count_++; digits % 2 == 1; digits /= 2) total = combine(blocks_[--depth_].total, total);
+    const bool is_first = depth_ == 0 && !init_;
+    blocks_[depth_].prefix = is_first ? total : combine(value(), total);
+    blocks_[depth_++].total = total;
   }
 
   [[nodiscard]] A value() const {
-    if (!blocks_.empty()) return blocks_.back().prefix;
+    if (depth_ > 0) return blocks_[depth_ - 1].prefix;
     if (init_) return *init_;
     if constexpr (requires { Op::template identity<A>(); }) {
       return Op::template identity<A>();
@@ -161,7 +161,8 @@ class Prefix {
 
   Op op_;
   std::optional<A> init_;
-  std::vector<Block> blocks_;
+  std::array<Block, std::numeric_limits<std::size_t>::digits> blocks_{};
+  std::size_t depth_ = 0;
   std::size_t count_ = 0;
 };
 
