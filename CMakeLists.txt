@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(upsweep VERSION 0.1.0 DESCRIPTION "Parallel map, reduce and scan on any device" LANGUAGES CXX)
 
 option(UPSWEEP_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(UPSWEEP_BUILD_EXAMPLES "Build the examples even without the tests" OFF)
 option(UPSWEEP_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -14,13 +15,17 @@ endif()
 include(cmake/Sdks.cmake)
 include(cmake/Targets.cmake)
 
+if(UPSWEEP_BUILD_TESTS)
+  enable_testing()
+endif()
+
 add_subdirectory(core)
 add_subdirectory(backends)
 add_subdirectory(tools)
-
-if(UPSWEEP_BUILD_TESTS)
-  enable_testing()
+if(UPSWEEP_BUILD_TESTS OR UPSWEEP_BUILD_EXAMPLES)
   add_subdirectory(examples)
+endif()
+if(UPSWEEP_BUILD_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

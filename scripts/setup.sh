@@ -9,12 +9,16 @@ say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 die() { say "$@"; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
-# Installs those of the named Debian packages that are missing.
+# Installs those of the named Debian packages that are missing. For PACKAGE=PROGRAM, any PROGRAM on PATH will do.
 need_packages() {
-  have dpkg-query || die "this script needs Debian or Ubuntu; elsewhere, install the like of these and run CMake: $*"
+  have dpkg-query || die "this needs Debian or Ubuntu; elsewhere, install the like of these and run CMake: ${*%=*}"
   local package missing=() as_root=()
   for package; do
-    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] || missing+=("$package")
+    if [[ $package == *=* ]]; then
+      have "${package#*=}" || missing+=("${package%=*}")
+    elif [[ $(dpkg-query -W -f '<${db:Status-Status}>' "$package" 2>/dev/null) != *'<installed>'* ]]; then
+      missing+=("$package")
+    fi
   done
   ((${#missing[@]})) || return 0
 
@@ -38,4 +42,53 @@ need_wheels() {
   python3 -m venv --clear "$venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --only-binary :all: "$@" >&2
   echo "$venv $*" >"$venv/installed"
+}
+
+# Installs what the product needs, and any further packages.
+need_product_packages() {
+  need_packages g++=g++ cmake=cmake ninja-build=ninja pkg-config=pkg-config \
+    libhwy-dev libfmt-dev libxxhash-dev libcli11-dev nlohmann-json3-dev ocl-icd-opencl-dev "$@"
+}
+
+have_cuda_toolkit() {
+  have nvcc || [[ -f ${CUDAToolkit_ROOT:-${CUDA_HOME:-${CUDA_PATH:-/usr/local/cuda}}}/include/nvrtc.h ]]
+}
+
+have_nvidia_driver() { [[ $(PATH=$PATH:/sbin ldconfig -p) == *libcuda.so.1* ]]; }
+
+# Where there is no CUDA toolkit, installs NVRTC and cuda.h from NVIDIA's wheels. cmake/Sdks.cmake finds them.
+need_nvrtc() {
+  have_cuda_toolkit && return
+  local major=13
+  if have_nvidia_driver; then
+    need_packages python3=python3
+    major=$(python3 -c 'import ctypes as c
+version = c.c_int()
+c.CDLL("libcuda.so.1").cuDriverGetVersion(c.byref(version))
+print(version.value // 1000)')
+  fi
+  # The headers are the first of their series, so that every driver in it has what they declare.
+  if ((major >= 13)); then
+    need_wheels cuda nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96
+  elif ((major == 12)); then
+    need_wheels cuda nvidia-cuda-nvrtc-cu12==12.9.86 'nvidia-cuda-runtime-cu12==12.0.*'
+  else
+    say "NVIDIA's driver is for CUDA $major, and Upsweep needs 12 or later: leaving CUDA out"
+  fi
+}
+
+# Installs ROCm 6's libraries, whose hipRTC knows newer GPUs than Debian's. Sets rocm6_prefix, empty if there are none.
+need_rocm6() {
+  rocm6_prefix=$deps/rocm6
+  [[ -f $rocm6_prefix/installed ]] && return
+  if have micromamba; then
+    say "installing with micromamba into $rocm6_prefix: hip-runtime-amd=6.3.3"
+    rm -rf -- "$rocm6_prefix"
+    micromamba create --quiet --yes --prefix "$rocm6_prefix" --override-channels --channel conda-forge \
+      hip-runtime-amd=6.3.3 >&2
+    touch "$rocm6_prefix/installed"
+  else
+    say "micromamba is not on PATH, so there is no ROCm 6: compiling the kernels for gfx942 and gfx1100 is skipped"
+    rocm6_prefix=
+  fi
 }
