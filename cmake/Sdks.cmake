@@ -50,14 +50,15 @@ function(upsweep_report backend found remedy)
 endfunction()
 
 function(upsweep_import name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "INCLUDES;LIBRARIES;DEFINITIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "INCLUDES;LIBRARIES;DEFINITIONS;OPTIONS")
   add_library(Sdk::${name} INTERFACE IMPORTED)
   target_include_directories(Sdk::${name} INTERFACE ${arg_INCLUDES})
   target_link_libraries(Sdk::${name} INTERFACE ${arg_LIBRARIES})
   target_compile_definitions(Sdk::${name} INTERFACE ${arg_DEFINITIONS})
+  target_link_options(Sdk::${name} INTERFACE ${arg_OPTIONS})
 endfunction()
 
-# Sets `cuda_roots`, `missing`, and the UPSWEEP_NVRTC_* and UPSWEEP_CUDA_* paths. HIP's NVIDIA platform needs them too.
+# Finds what the CUDA backend and HIP's NVIDIA platform both need, and leaves its variables to the caller.
 macro(upsweep_find_cuda_parts)
   find_program(UPSWEEP_NVCC nvcc NO_CACHE)
   set(cuda_roots ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH})
@@ -83,6 +84,8 @@ macro(upsweep_find_cuda_parts)
     add_library(Sdk::libcuda STATIC IMPORTED)
     set_target_properties(Sdk::libcuda PROPERTIES IMPORTED_LOCATION ${UPSWEEP_CUDA_LIBRARY})
   endif()
+  # NVRTC 13.0 opens its builtins library by bare name. That search inherits our RPATH, but would not our RUNPATH.
+  set(nvrtc_options LINKER:--disable-new-dtags)
   if(UPSWEEP_NVRTC_LIBRARY MATCHES "^(.*/\\.deps/cuda/.*)/[^/]+$")
     set(UPSWEEP_WHEEL_RUNPATH ${CMAKE_MATCH_1} PARENT_SCOPE)
   endif()
@@ -92,7 +95,8 @@ function(upsweep_find_cuda)
   if(NOT UPSWEEP_CUDA STREQUAL "OFF")
     upsweep_find_cuda_parts()
     if(UPSWEEP_NVRTC_INCLUDE AND UPSWEEP_NVRTC_LIBRARY)
-      upsweep_import(nvrtc INCLUDES ${UPSWEEP_NVRTC_INCLUDE} LIBRARIES ${UPSWEEP_NVRTC_LIBRARY})
+      upsweep_import(nvrtc INCLUDES ${UPSWEEP_NVRTC_INCLUDE} LIBRARIES ${UPSWEEP_NVRTC_LIBRARY}
+        OPTIONS ${nvrtc_options})
     endif()
     if(UPSWEEP_CUDA_INCLUDE AND UPSWEEP_CUDA_LIBRARY)
       upsweep_import(cuda_driver INCLUDES ${UPSWEEP_CUDA_INCLUDE} LIBRARIES Sdk::libcuda)
@@ -113,7 +117,7 @@ function(upsweep_find_hip)
     upsweep_find(path UPSWEEP_HIP_INCLUDE hip/nvidia_detail/nvidia_hiprtc.h HINTS ${rocm_roots} PATH_SUFFIXES include)
     upsweep_find(library UPSWEEP_CUDART_LIBRARY libcudart_static.a HINTS ${cuda_roots} PATH_SUFFIXES lib64 lib)
     if(NOT missing)
-      upsweep_import(hip DEFINITIONS __HIP_PLATFORM_NVIDIA__
+      upsweep_import(hip DEFINITIONS __HIP_PLATFORM_NVIDIA__ OPTIONS ${nvrtc_options}
         INCLUDES ${UPSWEEP_HIP_INCLUDE} ${UPSWEEP_CUDA_INCLUDE} ${UPSWEEP_NVRTC_INCLUDE}
         LIBRARIES ${UPSWEEP_CUDART_LIBRARY} ${UPSWEEP_NVRTC_LIBRARY} Sdk::libcuda ${CMAKE_DL_LIBS} rt pthread)
     endif()
