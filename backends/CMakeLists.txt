@@ -1,0 +1,3 @@
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(cpu)

@@ -103,29 +103,13 @@ auto working_type() {
   }
 }
 
-/// The `result` and `domain` columns of operations.def.
-enum class Result : std::uint8_t { same, boolean, any_float, any_integer };
-enum class Domain : std::uint8_t { any, integer, floating };
-
-struct Signature {
-  std::uint8_t operands;
-  Result result;
-  Domain domain;
-};
-
-inline constexpr std::array kSignatures = {
-#define UPSWEEP_OPERATION(name, operands, result, domain, ...) Signature{operands, Result::result, Domain::domain},
-#include <upsweep/detail/operations.def>
-#undef UPSWEEP_OPERATION
-};
-
 /// One row of operations.def, applied to host numbers and Values.
 template <Op Code, Rule R>
 struct Operation {
   template <class... Xs>
   auto operator()(const Xs&... xs) const {
     static_assert(!(Tuple<Xs> || ...), "arithmetic takes single values: unpack the tuple first");
-    constexpr Signature kSignature = kSignatures[static_cast<std::size_t>(Code)];
+    constexpr Signature kSignature = signature_of(Code);
     static_assert(kSignature.domain != Domain::integer || R == Rule::logical || (std::is_integral_v<Item<Xs>> && ...),
                   "%, the shifts and the bit operators take integers: convert with up::cast<T> first");
     using W = decltype(working_type<R, Xs...>());

@@ -1,6 +1,7 @@
 // The names that the headers and the library share for element types and operations.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -40,6 +41,24 @@ enum class Op : std::uint8_t {
   begin,
   result,
 };
+
+/// The `result` and `domain` columns of operations.def.
+enum class Result : std::uint8_t { same, boolean, any_float, any_integer };
+enum class Domain : std::uint8_t { any, integer, floating };
+
+struct Signature {
+  std::uint8_t operands;
+  Result result;
+  Domain domain;
+};
+
+inline constexpr std::array kSignatures = {
+#define UPSWEEP_OPERATION(name, operands, result, domain, ...) Signature{operands, Result::result, Domain::domain},
+#include <upsweep/detail/operations.def>
+#undef UPSWEEP_OPERATION
+};
+
+constexpr Signature signature_of(Op op) { return kSignatures[static_cast<std::size_t>(op)]; }
 
 /// Lets a static_assert wait until its template is instantiated.
 template <class...>

@@ -1,0 +1,13 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+pkg_check_modules(upsweep_highway REQUIRED IMPORTED_TARGET libhwy)
+
+add_library(upsweep_cpu OBJECT
+  accumulators.cpp arena.cpp backend.cpp carry.cpp frame.cpp fused.cpp indexed.cpp kernel.cpp map.cpp pyramid.cpp
+  reduce.cpp routine.cpp scan.cpp steps.cpp team.cpp)
+target_include_directories(upsweep_cpu PUBLIC ..)
+target_link_libraries(upsweep_cpu PUBLIC upsweep_ir OpenMP::OpenMP_CXX PkgConfig::upsweep_highway)
+# Neither errno nor the exception flags are part of a result, and keeping them up would stop loops from vectorising.
+# Steps see the same bytes as several types.
+target_compile_options(upsweep_cpu PRIVATE -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+
+target_link_libraries(upsweep PRIVATE $<BUILD_INTERFACE:upsweep_cpu>)

@@ -1,0 +1,28 @@
+#include "cpu/arena.hpp"
+
+#include <algorithm>
+
+namespace upsweep::cpu {
+namespace {
+
+constexpr std::size_t kSmallestBlockLines = 256;
+
+}  // namespace
+
+Arena::~Arena() {
+  for (const auto& block : blocks_) host_->count_scratch(-std::ssize(block) * std::ptrdiff_t{sizeof(Line)});
+}
+
+void Arena::advance(std::size_t lines) {
+  if (used_ != 0) ++block_;
+  used_ = 0;
+  if (block_ == blocks_.size()) blocks_.emplace_back();
+  // Nothing in this block is in use, so one that is too small is replaced.
+  auto& block = blocks_[block_];
+  if (block.size() >= lines && !block.empty()) return;
+  const std::ptrdiff_t before = std::ssize(block);
+  block = std::vector<Line>(std::max(lines, kSmallestBlockLines));
+  host_->count_scratch((std::ssize(block) - before) * std::ptrdiff_t{sizeof(Line)});
+}
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,130 @@
+// The host as a device. Its queues do their work before a call returns.
+
+#include "runtime/backend.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+
+#include "cpu/primitives.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+/// A call that moves more than this would only flush the caches, so it prefetches and writes around them.
+constexpr std::uint64_t kCacheBytes = 32 << 20;
+
+struct sysinfo system_information() {
+  struct sysinfo information = {};
+  sysinfo(&information);
+  return information;
+}
+
+class Memory final : public backend::Memory {
+ public:
+  explicit Memory(std::size_t bytes) : backend::Memory(allocate(bytes)) {}
+  ~Memory() override { std::free(handle()); }
+
+ private:
+  static void* allocate(std::size_t bytes) {
+    constexpr std::size_t kHugePage = 2 << 20;
+    const bool is_large = bytes >= 2 * kHugePage;
+    void* memory = nullptr;
+    // A system that overcommits would grant more than it has, and kill the process later.
+    const bool can_exist = !is_large || bytes / system_information().mem_unit <=
+                                            system_information().totalram + system_information().totalswap;
+    if (!can_exist || posix_memalign(&memory, is_large ? kHugePage : 64, bytes) != 0) {
+      const auto system = system_information();
+      throw Error(Errc::out_of_memory, fmt::format("out of memory: {} bytes were asked for and {} are free; free some "
+                                                   "buffers, or work in smaller pieces",
+                                                   bytes, system.freeram * system.mem_unit));
+    }
+    if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+  }
+};
+
+class Event final : public backend::Event {
+ public:
+  bool has_happened() override { return true; }
+  void wait() override {}
+  double seconds_since(backend::Event& earlier) override {
+    return std::chrono::duration<double>(time_ - static_cast<Event&>(earlier).time_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
+};
+
+class Queue final : public backend::Queue {
+ public:
+  explicit Queue(backend::Host& host) : team_(host) {}
+
+  void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
+    std::memcpy(static_cast<std::byte*>(handle) + offset, source, bytes);
+  }
+
+  void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
+    std::memcpy(destination, static_cast<std::byte*>(handle) + offset, bytes);
+  }
+
+  void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
+    const auto& kernel = static_cast<const Kernel&>(compiled);
+    const Call call{launch, launch.inputs * kernel.stream_bytes > kCacheBytes ? streaming_copy() : nullptr};
+    if (kernel.kind == ir::Kind::map) {
+      run_map(kernel, call, team_);
+    } else if (kernel.kind == ir::Kind::reduce) {
+      run_reduce(kernel, call, team_);
+    } else {
+      run_scan(kernel, call, team_);
+    }
+  }
+
+  void finish() override {}
+  std::unique_ptr<backend::Event> record() override { return std::make_unique<Event>(); }
+  void wait(backend::Event& /*event*/) override {}
+
+ private:
+  Team team_;
+};
+
+class Device final : public backend::Device {
+ public:
+  explicit Device(backend::Host& host) : host_(host) {}
+
+  std::unique_ptr<backend::Memory> allocate(std::size_t bytes) override { return std::make_unique<Memory>(bytes); }
+  std::unique_ptr<backend::Queue> create_queue() override { return std::make_unique<Queue>(host_); }
+  std::unique_ptr<backend::Kernel> compile(const ir::Program& program) override {
+    return std::make_unique<Kernel>(program);
+  }
+
+ private:
+  backend::Host& host_;
+};
+
+class Backend final : public backend::Backend {
+ public:
+  std::vector<DeviceInfo> devices() override {
+    const auto system = system_information();
+    DeviceInfo host;
+    host.name = fmt::format("{} processors with {}", omp_get_num_procs(), instruction_set());
+    host.memory = system.totalram * system.mem_unit;
+    return {host};
+  }
+
+  std::unique_ptr<backend::Device> open(std::size_t /*index*/, backend::Host& host) override {
+    return std::make_unique<Device>(host);
+  }
+};
+
+}  // namespace
+}  // namespace upsweep::cpu
+
+std::unique_ptr<upsweep::backend::Backend> upsweep::backend::create_builtin() {
+  return std::make_unique<cpu::Backend>();
+}

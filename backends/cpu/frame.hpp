@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cpu/arena.hpp"
+#include "cpu/routine.hpp"
+#include "runtime/backend.hpp"
+
+namespace upsweep::cpu {
+
+/// What the threads of one call share.
+struct Call {
+  const backend::Launch& launch;
+  /// Null where the call's data is small enough to be worth keeping in the caches.
+  StreamingCopy streaming;
+};
+
+/// The interpreter: one thread's registers for one routine.
+class Frame {
+ public:
+  /// Runs the uniform steps. No later run may have more than `capacity` items.
+  Frame(const Routine& routine, const Call& call, Arena& arena, std::size_t capacity);
+
+  /// Runs the items from `first` on. `parameters` holds an array for each.
+  void run(std::uint64_t first, std::size_t count, std::byte* const* parameters = nullptr);
+
+  /// Where the last run left a result.
+  [[nodiscard]] std::byte* result(std::size_t field) const { return values_[routine_.results[field]]; }
+
+  /// Asks later runs to leave a result at `destination`. They do so unless it is a mere copy of something.
+  void aim(std::size_t field, std::byte* destination) {
+    if (routine_.is_computed[field]) values_[routine_.results[field]] = destination;
+  }
+
+  /// Starts to bring those items of the input streams into the cache. They need not exist.
+  void prefetch(std::uint64_t first, std::size_t count) const;
+
+ private:
+  void execute(const Routine::Step& step, std::uint64_t first, std::size_t count, std::byte* const* parameters);
+  void write_stream(const Routine::Step& step, std::uint64_t first, std::size_t count);
+  [[nodiscard]] std::byte* stream_items(const Routine::Step& step, std::uint64_t first, std::size_t count) const;
+  [[nodiscard]] std::byte* operand(const Routine::Step& step, std::size_t which, std::byte* otherwise = nullptr) const {
+    const ir::Id id = step.node.operands[which];
+    return id == ir::kNone ? otherwise : values_[id];
+  }
+
+  const Routine& routine_;
+  const Call& call_;
+  std::byte** values_;  // by node
+};
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,27 @@
+// Gathers and scatters, with their bounds checks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/backend.hpp"
+
+namespace upsweep::cpu {
+
+struct IndexedAccess {
+  const backend::Launch& launch;
+  const backend::Binding& buffer;
+  const std::uint64_t* indices;
+  const std::uint8_t* mask;  ///< May be null.
+  std::size_t count;
+};
+
+/// With null `fallbacks`, an index out of range gives 0 and is reported.
+void gather(ir::Type type, const IndexedAccess& access, const void* fallbacks, void* out);
+void scatter(ir::Type type, const IndexedAccess& access, const void* values);
+
+inline std::byte* address_of(const backend::Binding& buffer) {
+  return static_cast<std::byte*>(buffer.handle) + buffer.offset;
+}
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,54 @@
+#include "cpu/kernel.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/evaluate.hpp"
+#include "ir/operator.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+constexpr std::size_t kTileBytes = 32 << 10;
+constexpr std::size_t kSmallestTile = 64;
+constexpr std::size_t kLargestTile = 1024;
+constexpr std::size_t kChunkBytes = 128 << 10;
+
+std::optional<std::uint64_t> neutral_of(ir::Op op, ir::Type type) {
+  // +0.0 is the identity of a sum, but adding it would turn -0.0 into +0.0.
+  if (op == ir::Op::add) return ir::evaluate(ir::Op::negate, type, type, {0});
+  return ir::identity_of(op, type);
+}
+
+}  // namespace
+
+Kernel::Kernel(const ir::Program& program)
+    : kind(program.kind),
+      seed(program.seed),
+      init(program.init, program.slots),
+      load(program.load, program.slots),
+      combine(program.combine, program.slots),
+      store(program.store, program.slots) {
+  std::size_t accumulator_bytes = 0;
+  for (const ir::Type type : program.fields) {
+    fields.push_back(moves_for(type));
+    accumulator_bytes += ir::size_of(type);
+  }
+  std::size_t input_bytes = 0;
+  for (const ir::Slot& slot : program.slots) {
+    if (slot.role == ir::Role::read) input_bytes += ir::size_of(slot.type);
+    if (ir::is_stream(slot.role)) stream_bytes += ir::size_of(slot.type);
+  }
+  if (program.builtin) {
+    fused = fused_steps(*program.builtin, program.fields[0]);
+    if (fused.granule != 0) neutral = neutral_of(*program.builtin, program.fields[0]);
+  }
+
+  const std::size_t tree_bytes = fused.granule != 0 ? accumulator_bytes : 4 * accumulator_bytes + combine.bytes_per_item / 2;
+  const std::size_t hot_bytes = 1 + input_bytes + load.bytes_per_item + tree_bytes + store.bytes_per_item;
+  tile = std::clamp(std::bit_floor(kTileBytes / hot_bytes), kSmallestTile, kLargestTile);
+  const std::size_t chunk_items = kChunkBytes / std::max({input_bytes, accumulator_bytes, std::size_t{2}});
+  chunk_height = static_cast<unsigned>(std::countr_zero(std::max(tile, std::bit_floor(chunk_items))));
+}
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "cpu/fused.hpp"
+#include "cpu/routine.hpp"
+#include "runtime/backend.hpp"
+
+namespace upsweep::cpu {
+
+/// A program's routines, and the sizes of the pieces in which threads take its work.
+struct Kernel final : backend::Kernel {
+  explicit Kernel(const ir::Program& program);
+
+  ir::Kind kind;
+  ir::Seed seed;
+  std::vector<Moves> fields;
+  Routine init;
+  Routine load;
+  Routine combine;
+  Routine store;
+
+  FusedSteps fused;
+  /// For the fused steps, which always take a prefix: a value that changes no bit of what it is combined with.
+  std::optional<std::uint64_t> neutral;
+
+  std::size_t stream_bytes = 0;  ///< Read and written for each item.
+  std::size_t tile = 0;          ///< Items whose registers fit in the first-level cache. A power of two.
+  unsigned chunk_height = 0;     ///< A chunk is 2^chunk_height items, and two of them fit in the second-level cache.
+
+  [[nodiscard]] std::size_t chunk() const { return std::size_t{1} << chunk_height; }
+};
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,73 @@
+#include "cpu/pyramid.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+/// Room for half of a level and one more, rounded so that wide levels start on a cache line.
+std::size_t share_of(std::size_t count) { return count < 64 ? count / 2 + 1 : (count / 32 + 1) * 16; }
+
+std::size_t room_for(std::size_t capacity, unsigned height) {
+  std::size_t room = 0;
+  for (unsigned level = 0; level < height; ++level) room += share_of(capacity >> level);
+  return room;
+}
+
+}  // namespace
+
+Pyramid::Pyramid(Accumulators& accumulators, std::size_t capacity, unsigned height)
+    : accumulators_(accumulators),
+      height_(height),
+      totals_(accumulators.allocate(room_for(capacity, height))),
+      evens_(accumulators.allocate(room_for(capacity, height))),
+      odds_(accumulators.allocate(share_of(capacity))) {}
+
+void Pyramid::rise(Columns items, std::size_t count, const Columns* top) {
+  const FusedSteps& fused = accumulators_.kernel().fused;
+  level_count_ = 0;
+  for (std::size_t offset = 0, height = 0; height < height_ && count != 0; offset += share_of(levels_[level_count_++].count)) {
+    const bool is_fused = fused.granule != 0 && height + kFusedLevels <= height_ && count % fused.granule == 0;
+    levels_[level_count_] = {items, count, offset, static_cast<unsigned>(height), is_fused};
+    const unsigned climb = is_fused ? kFusedLevels : 1;
+    height += climb;
+    const bool is_wanted = height < height_ || top != nullptr;
+    const Columns above = height == height_ && top != nullptr ? *top : totals_ + offset;
+    if (is_fused) {
+      if (is_wanted) fused.totals(accumulators_.address(items, 0), accumulators_.address(above, 0), count);
+    } else {
+      accumulators_.split(items, evens_ + offset, odds_, count);
+      if (is_wanted) accumulators_.combine(evens_ + offset, odds_, above, count / 2);
+    }
+    items = above;
+    count >>= climb;
+  }
+}
+
+void Pyramid::push_remainder(Carry& carry, unsigned item_height) const {
+  for (std::size_t l = level_count_; l-- > 0;) {
+    const Level& level = levels_[l];
+    if (level.count % 2 == 1) carry.push(item_height + level.height, evens_ + level.offset + level.count / 2);
+  }
+}
+
+void Pyramid::descend(Columns top, bool has_first, Columns out) {
+  if (level_count_ == 0) accumulators_.copy(top, out);
+  Columns coarse = top;
+  for (std::size_t l = level_count_; l-- > 0;) {
+    const Level& level = levels_[l];
+    const Columns fine = l == 0 ? out : totals_ + levels_[l - 1].offset;
+    if (level.is_fused) {
+      accumulators_.kernel().fused.prefixes(accumulators_.address(level.totals, 0), accumulators_.address(coarse, 0),
+                                            accumulators_.address(fine, 0), level.count);
+      accumulators_.copy(coarse + (level.count >> kFusedLevels), fine + level.count);
+    } else {
+      const Columns evens = evens_ + level.offset;
+      const std::size_t skipped = has_first ? 0 : 1;
+      if (!has_first) accumulators_.copy(evens, odds_);
+      accumulators_.combine(coarse + skipped, evens + skipped, odds_ + skipped, (level.count + 1) / 2 - skipped);
+      accumulators_.merge(coarse, odds_, fine, level.count + 1);
+    }
+    coarse = fine;
+  }
+}
+
+}  // namespace upsweep::cpu

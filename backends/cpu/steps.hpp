@@ -1,0 +1,37 @@
+// Loops over arrays of items, built for each instruction set and chosen for this processor at run time.
+#pragma once
+
+#include <cstddef>
+
+#include "ir/types.hpp"
+
+namespace upsweep::cpu {
+
+/// `out[i] = op(a[i], b[i], c[i])`. Every pointer must be readable, used or not.
+using ArithmeticStep = void (*)(void* out, const void* a, const void* b, const void* c, std::size_t count);
+
+ArithmeticStep arithmetic_step(ir::Op op, ir::Type source, ir::Type result);
+
+/// Ways to move items of one size. `count` is the length of the longest array.
+struct Moves {
+  std::size_t item_bytes;
+  void (*split)(const void* items, void* evens, void* odds, std::size_t count);
+  void (*merge)(const void* evens, const void* odds, void* items, std::size_t count);
+  void (*reverse)(const void* items, void* reversed, std::size_t count);
+  /// Repeats the first item.
+  void (*fill)(void* items, std::size_t count);
+};
+
+Moves moves_for(ir::Type type);
+
+/// Copies around the caches, which saves reading the destination first. Call `finish_streaming` before another thread
+/// reads it.
+using StreamingCopy = void (*)(void* destination, const void* source, std::size_t bytes);
+
+StreamingCopy streaming_copy();
+void finish_streaming();
+
+/// Such as "AVX2".
+const char* instruction_set();
+
+}  // namespace upsweep::cpu

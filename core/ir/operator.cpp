@@ -1,0 +1,115 @@
+#include "ir/operator.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <upsweep/value.hpp>
+#include <utility>
+
+#include "ir/evaluate.hpp"
+
+namespace upsweep::ir {
+namespace {
+
+std::uint64_t extreme(Type type, bool largest) {
+  return with_type(type, [&]<class T>(T) {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (Limits::has_infinity) {
+      return detail::to_number(largest ? Limits::infinity() : -Limits::infinity()).bits;
+    } else {
+      return detail::to_number(largest ? Limits::max() : Limits::min()).bits;
+    }
+  });
+}
+
+/// A field of the operator that is one operation on that field of its two operands.
+struct Match {
+  Op op;
+  Type type;  ///< `boolean` where a wider field goes through `bool` and back.
+};
+
+std::optional<Match> match_field(const Program& program, std::size_t field) {
+  const std::vector<Node>& nodes = program.combine.nodes;
+  Node result = nodes[program.combine.results[field]];
+  const bool through_bool = program.fields[field] != Type::boolean && result.op == cast_to(result.type) &&
+                            nodes[result.operands[0]].type == Type::boolean;
+  if (through_bool) result = nodes[result.operands[0]];
+  if (!is_arithmetic(result.op) || operand_count(result.op) != 2) return std::nullopt;
+
+  const auto parameter = [&](Id id) -> std::size_t {
+    if (through_bool) {
+      if (nodes[id].op != Op::is_nonzero) return SIZE_MAX;
+      id = nodes[id].operands[0];
+    }
+    return nodes[id].op == Op::parameter ? nodes[id].number : SIZE_MAX;
+  };
+  const std::size_t a = parameter(result.operands[0]);
+  const std::size_t b = parameter(result.operands[1]);
+  // Every built-in operator commutes, so the operands may come in either order.
+  if (std::min(a, b) != field || std::max(a, b) != field + program.fields.size()) return std::nullopt;
+  return Match{result.op, result.type};
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> identity_of(Op op, Type type) {
+  switch (op) {
+    case Op::add:
+    case Op::bit_or:
+    case Op::bit_xor:
+      return 0;
+    case Op::multiply:
+      return convert(1, Type::u8, type);
+    case Op::bit_and:
+      return convert(UINT64_MAX, Type::i64, type);
+    case Op::min:
+    case Op::max:
+      return extreme(type, op == Op::min);
+    case Op::equal:
+    case Op::not_equal:
+      return type == Type::boolean ? std::optional<std::uint64_t>(op == Op::equal ? 1 : 0) : std::nullopt;
+    default:
+      return std::nullopt;
+  }
+}
+
+void recognise_operator(Program& program) {
+  Function identity;
+  for (std::size_t field = 0; field < program.fields.size(); ++field) {
+    const Type type = program.fields[field];
+    const auto match = match_field(program, field);
+    const auto bits = match ? identity_of(match->op, match->type) : std::nullopt;
+    if (!match || !bits) return;
+    identity.results.push_back(identity.add(Node::constant(type, convert(*bits, match->type, type))));
+    if (program.fields.size() == 1 && match->type == type) program.builtin = match->op;
+  }
+  if (program.seed == Seed::none) {
+    program.seed = Seed::identity;
+    program.init = std::move(identity);
+  }
+}
+
+void tolerate_padding(Program& program) {
+  if (!program.combine.can_fault()) return;
+  const auto fields = static_cast<std::uint16_t>(program.fields.size());
+  program.fields.push_back(Type::boolean);
+  for (Function* source : {&program.init, &program.load}) {
+    if (!source->results.empty()) source->results.push_back(source->add(Node::constant(Type::boolean, 1)));
+  }
+
+  Function guarded;
+  const Id left = guarded.add({Op::parameter, Type::boolean, fields});
+  const Id right = guarded.add({Op::parameter, Type::boolean, static_cast<std::uint16_t>(2 * fields + 1)});
+  const Id real = guarded.add({Op::bit_and, Type::boolean, 0, {left, right, kNone}});
+  const Id shift = real + 1;
+  for (Node node : program.combine.nodes) {
+    for_each_operand(node, [&](Id& operand) { operand += shift; });
+    if (node.op == Op::parameter && node.number >= fields) ++node.number;
+    if (can_fault(node)) node.operands[kMaskOperand] = real;
+    guarded.add(node);
+  }
+  for (const Id result : program.combine.results) guarded.results.push_back(result + shift);
+  guarded.results.push_back(real);
+  program.combine = std::move(guarded);
+}
+
+}  // namespace upsweep::ir

@@ -1,0 +1,21 @@
+// What can be known about, and done to, the operator of a reduce or scan.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "ir/program.hpp"
+
+namespace upsweep::ir {
+
+/// The bits of the identity of `op` on `type`, if `op` is a built-in operator.
+std::optional<std::uint64_t> identity_of(Op op, Type type);
+
+/// Sets `builtin` and, for a program with no init, the identity, where the operator is built in on every field.
+void recognise_operator(Program& program);
+
+/// Makes an accumulator of all zero bits safe to combine with anything, for kernels that pad their tiles with those.
+/// Most operators are safe as they are. One that can fault gets a field that tells real items from padding.
+void tolerate_padding(Program& program);
+
+}  // namespace upsweep::ir

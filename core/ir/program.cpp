@@ -1,0 +1,17 @@
+#include "ir/program.hpp"
+
+#include <algorithm>
+
+namespace upsweep::ir {
+
+bool Function::can_fault() const { return std::ranges::any_of(nodes, ir::can_fault); }
+
+bool Program::can_fault() const { return std::ranges::any_of(functions(), &Function::can_fault); }
+
+bool Program::uses(Type type) const {
+  return std::ranges::any_of(functions(), [&](const Function* function) {
+    return std::ranges::any_of(function->nodes, [&](const Node& node) { return node.type == type; });
+  });
+}
+
+}  // namespace upsweep::ir

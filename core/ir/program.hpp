@@ -1,0 +1,113 @@
+// A kernel, as every backend receives it: the buffers that it touches, and pure functions between them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "ir/types.hpp"
+
+namespace upsweep::ir {
+
+/// A node's position in its function. Operands come before their users.
+using Id = std::uint32_t;
+inline constexpr Id kNone = UINT32_MAX;
+
+/// One step of a function. Beside arithmetic there are:
+///
+///   constant    its bits are in the place of operands
+///   argument    host scalar `number`
+///   parameter   the function's parameter `number`
+///   index       the position of the item at hand
+///   load        from slot `number`; operands: index, fallback, mask
+///   store       to slot `number`; operands: index, value, mask
+///
+/// Only gathers and scatters have an index. A gather with no fallback reports an index out of range, unless its mask is
+/// false. `begin` and `result` mark out functions on the tape. A nested region would be marked out in the same way.
+struct Node {
+  Op op;
+  Type type;
+  std::uint16_t number = 0;
+  std::array<Id, 3> operands = {kNone, kNone, kNone};
+
+  static Node constant(Type type, std::uint64_t bits) {
+    return {Op::constant, type, 0, {static_cast<Id>(bits), static_cast<Id>(bits >> 32), 0}};
+  }
+
+  [[nodiscard]] std::uint64_t bits() const { return operands[0] | std::uint64_t{operands[1]} << 32; }
+
+  friend bool operator==(const Node&, const Node&) = default;
+};
+
+inline constexpr std::size_t kIndexOperand = 0;
+inline constexpr std::size_t kValueOperand = 1;
+inline constexpr std::size_t kMaskOperand = 2;
+
+/// Calls `visit` on each operand that the node has.
+template <class SomeNode, class Visit>
+void for_each_operand(SomeNode& node, Visit&& visit) {
+  if (node.op == Op::constant) return;
+  for (auto& operand : node.operands) {
+    if (operand != kNone) visit(operand);
+  }
+}
+
+/// Whether the node reports an index out of range.
+inline bool can_fault(const Node& node) {
+  if (node.op != Op::load && node.op != Op::store) return false;
+  return node.operands[kIndexOperand] != kNone && (node.op == Op::store || node.operands[kValueOperand] == kNone);
+}
+
+/// How a kernel uses a buffer. A stream, read or written, is touched only at the item's own index.
+enum class Role : std::uint8_t { read, write, gather, scatter, scalar };
+
+constexpr bool is_stream(Role role) { return role == Role::read || role == Role::write; }
+constexpr bool is_written(Role role) { return role == Role::write || role == Role::scatter; }
+
+struct Slot {
+  Type type;
+  Role role;
+  bool reversed = false;  ///< Item 0 of the stream is the buffer's last.
+  bool aligned = false;   ///< The stream begins, or if reversed ends, on a 16-byte boundary.
+
+  friend bool operator==(const Slot&, const Slot&) = default;
+};
+
+struct Function {
+  std::vector<Node> nodes;
+  std::vector<Id> results;
+
+  Id add(const Node& node) {
+    nodes.push_back(node);
+    return static_cast<Id>(nodes.size() - 1);
+  }
+
+  [[nodiscard]] bool can_fault() const;
+};
+
+enum class Kind : std::uint8_t { map, reduce, inclusive_scan, exclusive_scan };
+
+/// What the prefix of no items is. An identity is only ever an answer: it is not folded into other prefixes.
+enum class Seed : std::uint8_t { none, identity, init };
+
+struct Program {
+  Kind kind = Kind::map;
+  std::vector<Slot> slots;
+  std::size_t arguments = 0;
+
+  std::vector<Type> fields;  ///< Of the accumulator. A map has none.
+  Seed seed = Seed::none;
+  std::optional<Op> builtin;  ///< Set where `combine` is this one operation on a lone field.
+
+  Function init;     ///< () -> fields, unless the seed is `none`.
+  Function load;     ///< (index) -> fields
+  Function combine;  ///< (left fields, right fields) -> fields
+  Function store;    ///< (index, fields). It is the whole of a map, and the only function that writes.
+
+  [[nodiscard]] std::array<const Function*, 4> functions() const { return {&init, &load, &combine, &store}; }
+  [[nodiscard]] bool can_fault() const;
+  [[nodiscard]] bool uses(Type type) const;
+};
+
+}  // namespace upsweep::ir

@@ -1,0 +1,81 @@
+#include "ir/prune.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace upsweep::ir {
+namespace {
+
+using Marks = std::vector<bool>;
+
+Marks live_nodes(const Function& function, const Marks& live_fields) {
+  Marks live(function.nodes.size());
+  for (std::size_t field = 0; field < function.results.size(); ++field) {
+    if (live_fields[field]) live[function.results[field]] = true;
+  }
+  for (std::size_t id = live.size(); id-- > 0;) {
+    if (function.nodes[id].op == Op::store) live[id] = true;
+    if (live[id]) for_each_operand(function.nodes[id], [&](Id operand) { live[operand] = true; });
+  }
+  return live;
+}
+
+/// Marks the fields that the function's live nodes take as parameters. Returns whether it found a new one.
+bool mark_used_fields(const Function& function, Marks& live_fields) {
+  const Marks before = live_fields;
+  const Marks live = live_nodes(function, live_fields);
+  for (std::size_t id = 0; id < live.size(); ++id) {
+    const Node& node = function.nodes[id];
+    if (live[id] && node.op == Op::parameter) live_fields[node.number % live_fields.size()] = true;
+  }
+  return live_fields != before;
+}
+
+template <class T>
+std::vector<T> keep(const std::vector<T>& all, const Marks& live) {
+  std::vector<T> kept;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (live[i]) kept.push_back(all[i]);
+  }
+  return kept;
+}
+
+void compact(Function& function, const Marks& live_fields) {
+  // A parameter's new number is the count of live parameters before it.
+  const auto renumber = [&](std::size_t number) {
+    std::uint16_t before = 0;
+    for (std::size_t other = 0; other < number; ++other) {
+      if (live_fields[other % live_fields.size()]) ++before;
+    }
+    return before;
+  };
+  const Marks live = live_nodes(function, live_fields);
+  Function compacted;
+  std::vector<Id> moved(live.size(), kNone);
+  for (std::size_t id = 0; id < live.size(); ++id) {
+    if (!live[id]) continue;
+    Node node = function.nodes[id];
+    for_each_operand(node, [&](Id& operand) { operand = moved[operand]; });
+    if (node.op == Op::parameter) node.number = renumber(node.number);
+    moved[id] = compacted.add(node);
+  }
+  for (const Id result : keep(function.results, live_fields)) compacted.results.push_back(moved[result]);
+  function = std::move(compacted);
+}
+
+}  // namespace
+
+void prune(Program& program) {
+  Marks live_fields(program.fields.size());
+  bool growing = mark_used_fields(program.store, live_fields);
+  while (growing) growing = mark_used_fields(program.combine, live_fields);
+
+  for (Function* function : {&program.init, &program.load, &program.combine, &program.store}) {
+    compact(*function, live_fields);
+  }
+  program.fields = keep(program.fields, live_fields);
+  if (program.fields.empty()) program.kind = Kind::map;
+}
+
+}  // namespace upsweep::ir

@@ -1,0 +1,47 @@
+#include "ir/tape.hpp"
+
+#include <array>
+#include <upsweep/detail/recorder.hpp>
+#include <vector>
+
+#include "ir/operator.hpp"
+#include "ir/prune.hpp"
+#include "ir/simplifier.hpp"
+
+namespace upsweep::ir {
+
+Program lower(const Tape& tape) {
+  Program program;
+  program.kind = tape.kind;
+  program.slots.assign(tape.slots.begin(), tape.slots.end());
+
+  const std::array stages = {&program.init, &program.load, &program.combine, &program.store};
+  std::vector<Id> moved(tape.nodes.size(), kNone);
+  for (std::size_t id = 0; id < tape.nodes.size();) {
+    Function& function = *stages.at(tape.nodes[id].number);
+    Simplifier simplifier(function);
+    for (++id; id < tape.nodes.size() && tape.nodes[id].op != Op::begin; ++id) {
+      Node node = tape.nodes[id];
+      for_each_operand(node, [&](Id& operand) { operand = moved[operand]; });
+      if (node.op == Op::result) {
+        function.results.push_back(node.operands[0]);
+        continue;
+      }
+      if (node.op == Op::argument) ++program.arguments;
+      if ((node.op == Op::load || node.op == Op::store) && is_stream(program.slots[node.number].role)) {
+        // A gather or scatter at the item's own index has been found safe to run as a stream.
+        node.operands[kIndexOperand] = kNone;
+        if (node.op == Op::load) node.operands[kValueOperand] = kNone;
+      }
+      moved[id] = simplifier.add(node);
+    }
+  }
+
+  for (const Id result : program.load.results) program.fields.push_back(program.load.nodes[result].type);
+  if (!program.init.results.empty()) program.seed = Seed::init;
+  prune(program);
+  recognise_operator(program);
+  return program;
+}
+
+}  // namespace upsweep::ir

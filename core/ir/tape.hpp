@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "ir/program.hpp"
+
+namespace upsweep::ir {
+
+/// A call as it was recorded. Its functions follow one another, each opened by a `begin` whose number is a Stage.
+/// Equal tapes make equal programs, so the tape is the key of the in-memory kernel cache.
+struct Tape {
+  Kind kind;
+  std::span<const Node> nodes;
+  std::span<const Slot> slots;
+};
+
+/// Simplifies a tape, drops whatever no result depends on, and recognises built-in operators.
+Program lower(const Tape& tape);
+
+}  // namespace upsweep::ir

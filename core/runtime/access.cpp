@@ -1,0 +1,78 @@
+#include "runtime/access.hpp"
+
+#include <fmt/core.h>
+
+#include <upsweep/error.hpp>
+
+#include "runtime/storage.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+using ir::Role;
+
+struct Use {
+  const ir::Slot& slot;
+  const Access& access;
+
+  [[nodiscard]] std::size_t begin() const { return access.view.offset; }
+  [[nodiscard]] std::size_t end() const { return begin() + access.view.count * ir::size_of(slot.type); }
+  [[nodiscard]] bool is_positional() const { return ir::is_stream(slot.role) || access.at_own_index; }
+};
+
+bool overlap(const Use& a, const Use& b) {
+  if (a.access.view.count == 0 || b.access.view.count == 0) return false;
+  return a.access.view.storage->handle() == b.access.view.storage->handle() && a.begin() < b.end() && b.begin() < a.end();
+}
+
+/// Whether each item has the same place in both.
+bool coincide(const Use& a, const Use& b) {
+  return a.is_positional() && b.is_positional() && ir::size_of(a.slot.type) == ir::size_of(b.slot.type) &&
+         a.slot.reversed == b.slot.reversed && (a.slot.reversed ? a.end() == b.end() : a.begin() == b.begin());
+}
+
+bool may_overlap(ir::Kind kind, const Use& written, const Use& other) {
+  if (!ir::is_stream(written.slot.role) && !ir::is_stream(other.slot.role) && other.access.is_ordered) return true;
+  return kind != ir::Kind::reduce && !ir::is_written(other.slot.role) && coincide(written, other);
+}
+
+}  // namespace
+
+void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<const Access> accesses) {
+  for (std::size_t w = 0; w < slots.size(); ++w) {
+    if (!ir::is_written(slots[w].role)) continue;
+    const Use written{slots[w], accesses[w]};
+    for (std::size_t o = 0; o < slots.size(); ++o) {
+      const Use other{slots[o], accesses[o]};
+      if (o == w || !overlap(written, other) || may_overlap(kind, written, other)) continue;
+      throw Error(Errc::invalid_argument,
+                  fmt::format("an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map or scan may "
+                              "write over an input only with the same start, item size and direction, so write to a "
+                              "separate buffer",
+                              written.begin(), written.end(),
+                              ir::is_written(other.slot.role) ? "another output" : "an input", other.begin(), other.end()));
+    }
+  }
+}
+
+// A kernel reads its streams before anything else that it does for an item, and writes them after everything else.
+void promote_to_streams(std::span<ir::Slot> slots, std::span<const Access> accesses) {
+  for (std::size_t s = 0; s < slots.size(); ++s) {
+    if (!accesses[s].at_own_index || accesses[s].is_masked) continue;
+    const Use use{slots[s], accesses[s]};
+    const bool writes = ir::is_written(slots[s].role);
+    bool keeps_order = true;
+    for (std::size_t o = 0; o < slots.size(); ++o) {
+      const Use other{slots[o], accesses[o]};
+      if (o == s || !overlap(use, other)) continue;
+      if (writes) {
+        keeps_order &= o < s && other.slot.role == Role::read;
+      } else if (ir::is_written(other.slot.role)) {
+        keeps_order &= o > s && coincide(use, other);
+      }
+    }
+    if (keeps_order) slots[s].role = writes ? Role::write : Role::read;
+  }
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,128 @@
+// What a backend implements. The runtime validates every call first, and adds the call's name and the device's id to
+// the upsweep::Error with which a backend reports a failure.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <upsweep/device.hpp>
+#include <upsweep/error.hpp>
+#include <vector>
+
+#include "ir/program.hpp"
+
+namespace upsweep::backend {
+
+/// The root of the objects that own something of a vendor's.
+class Resource {
+ public:
+  Resource() = default;
+  Resource(const Resource&) = delete;
+  Resource& operator=(const Resource&) = delete;
+  virtual ~Resource() = default;
+};
+
+/// An allocation, aligned to at least 16 bytes. The runtime frees it only when no queue has work on it.
+class Memory : public Resource {
+ public:
+  /// The address of the first byte or, where memory has no address, the vendor's name for it.
+  [[nodiscard]] void* handle() const { return handle_; }
+
+ protected:
+  explicit Memory(void* handle) : handle_(handle) {}
+
+ private:
+  void* handle_;
+};
+
+/// A program, ready to run on one device. Any number of queues may launch it at once.
+class Kernel : public Resource {};
+
+class Event : public Resource {
+ public:
+  virtual bool has_happened() = 0;
+  virtual void wait() = 0;
+  /// Both events have happened, and are of one device.
+  virtual double seconds_since(Event& earlier) = 0;
+};
+
+/// The buffer in one slot of a program.
+struct Binding {
+  void* handle = nullptr;    ///< Null for an empty buffer.
+  std::uint64_t offset = 0;  ///< In bytes, to item 0. For a reversed stream, to the end of item 0.
+  std::uint64_t count = 0;
+};
+
+/// Where a kernel reports the first index out of range. All zeros until then.
+struct Fault {
+  std::uint64_t code = 0;  ///< Launch::fault_code, plus 1 for a store.
+  std::uint64_t index = 0;
+  std::uint64_t count = 0;
+};
+
+struct Launch {
+  /// How many items to load. An exclusive scan loads one fewer than it stores; a reduce stores one.
+  std::uint64_t inputs = 0;
+  /// How many items to store. Never 0.
+  std::uint64_t outputs = 0;
+  std::span<const Binding> buffers;
+  std::span<const std::uint64_t> arguments;
+  Binding fault;  ///< A Fault, if the program can have one.
+  std::uint32_t fault_code = 0;
+};
+
+/// In order. The runtime makes one call at a time on each queue.
+class Queue : public Resource {
+ public:
+  /// `write` and `read` are done with the host's memory when they return, and `read` has waited for all earlier work.
+  virtual void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) = 0;
+  virtual void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) = 0;
+  virtual void launch(const Kernel& kernel, const Launch& launch) = 0;
+  virtual void finish() = 0;
+  virtual std::unique_ptr<Event> record() = 0;
+  /// The event is of this device.
+  virtual void wait(Event& event) = 0;
+};
+
+/// Its functions may be called from several threads at once.
+class Device : public Resource {
+ public:
+  /// `bytes` is not 0.
+  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  virtual std::unique_ptr<Queue> create_queue() = 0;
+  virtual std::unique_ptr<Kernel> compile(const ir::Program& program) = 0;
+};
+
+/// What the runtime offers to one device.
+class Host : public Resource {
+ public:
+  /// The binary that the disk cache holds for `key`, or else what `compile` returns, which is then stored there.
+  /// The key must cover everything on which the binary depends.
+  virtual std::string cached_binary(std::string_view key, const std::function<std::string()>& compile) = 0;
+  /// Keeps the books for memory that the backend takes for itself. `change` is in bytes, and negative for a release.
+  virtual void count_scratch(std::ptrdiff_t change) = 0;
+  virtual void log(std::string_view message) = 0;
+};
+
+class Backend : public Resource {
+ public:
+  /// At least one device, the best first. The runtime fills in the ids. Throws `no_device` with the reason otherwise.
+  virtual std::vector<DeviceInfo> devices() = 0;
+  virtual std::unique_ptr<Device> open(std::size_t index, Host& host) = 0;
+};
+
+/// What a plugin exports under the name `upsweep_plugin`. It is used only by the same version of the library.
+struct Plugin {
+  const char* version;
+  std::unique_ptr<Backend> (*create)();
+};
+
+/// The backend that is linked into the library. It does its work before a call returns.
+std::unique_ptr<Backend> create_builtin();
+
+}  // namespace upsweep::backend

@@ -1,0 +1,107 @@
+#include "runtime/device_state.hpp"
+
+#include <chrono>
+#include <utility>
+
+#include "runtime/fork.hpp"
+#include "runtime/log.hpp"
+#include "runtime/queue_state.hpp"
+
+namespace upsweep::detail {
+
+DeviceState::DeviceState(DeviceInfo info, backend::Backend& backend, std::size_t index, bool is_host)
+    : info_(std::move(info)), is_host_(is_host) {
+  device_ = backend.open(index, *this);  // last, as the backend may call back at once
+}
+
+Statistics DeviceState::statistics() const {
+  return {kernel_count_, compiled_, allocations_, static_cast<std::size_t>(scratch_bytes_)};
+}
+
+void DeviceState::fail(std::string_view name, Errc code, std::string_view cause) const {
+  throw Error(code, fmt::format("upsweep::{} on {}: {}", name, info_.id, cause));
+}
+
+bool DeviceState::is_inherited() const { return !is_host_ && drivers_are_inherited(); }
+
+void DeviceState::refuse_after_fork() {
+  throw Error(Errc::device_failure,
+              "the device was started before this process was forked, and its driver does not survive a fork; fork "
+              "first, or use the cpu backend in the child");
+}
+
+std::unique_ptr<backend::Memory> DeviceState::allocate(std::size_t bytes) {
+  std::unique_ptr<backend::Memory> memory;
+  try {
+    memory = device_->allocate(bytes);
+  } catch (const Error& error) {
+    if (error.code() != Errc::out_of_memory) throw;
+    std::unique_lock lock(queues_mutex_);
+    const auto queues = queues_;
+    lock.unlock();
+    for (const auto& known : queues) {
+      if (const auto queue = known.lock()) queue->drain();
+    }
+    memory = device_->allocate(bytes);
+  }
+  ++allocations_;
+  return memory;
+}
+
+std::shared_ptr<QueueState> DeviceState::create_queue() {
+  auto queue = std::make_shared<QueueState>(*this, device_->create_queue());
+  const std::scoped_lock lock(queues_mutex_);
+  std::erase_if(queues_, [](const auto& known) { return known.expired(); });
+  queues_.push_back(queue);
+  return queue;
+}
+
+const CachedKernel& DeviceState::kernel(const ir::Tape& tape) {
+  CachedKernel& entry = kernels_.entry(tape);
+  if (!entry.ready.load(std::memory_order_acquire)) {
+    const std::scoped_lock lock(entry.building);
+    if (!entry.ready) build(entry, tape);
+  }
+  return entry;
+}
+
+void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
+  const ir::Program program = ir::lower(tape);
+  if (!info_.has_double && program.uses(ir::Type::f64)) {
+    throw Error(Errc::unsupported, "this device has no double precision; use float, or another device");
+  }
+  entry.kernel = device_->compile(program);
+  entry.has_seed = program.seed != ir::Seed::none;
+  entry.can_fault = program.can_fault();
+  entry.ready = true;
+  ++kernel_count_;
+  if (is_host_) {
+    ++compiled_;
+    log("compiled a kernel for the interpreter");
+  }
+}
+
+std::string DeviceState::cached_binary(std::string_view key, const std::function<std::string()>& compile) {
+  std::call_once(disk_opened_, [this] { disk_.emplace(); });
+  const DiskCache& disk = *disk_;  // NOLINT(bugprone-unchecked-optional-access)
+  if (auto binary = disk.find(key)) {
+    log("read a kernel from the disk cache");
+    return std::move(*binary);
+  }
+  const auto start = std::chrono::steady_clock::now();
+  std::string binary = compile();
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  log(fmt::format("compiled a kernel in {:.0f} ms", time.count()));
+  ++compiled_;
+  disk.store(key, binary);
+  return binary;
+}
+
+void DeviceState::count_scratch(std::ptrdiff_t change) {
+  scratch_bytes_ += change;
+  if (change > 0) ++allocations_;
+}
+
+void DeviceState::log(std::string_view message) { detail::log("{}: {}", info_.id, message); }
+
+}  // namespace upsweep::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <optional>
+#include <string_view>
+#include <upsweep/device.hpp>
+#include <upsweep/error.hpp>
+#include <vector>
+
+#include "runtime/backend.hpp"
+#include "runtime/disk_cache.hpp"
+#include "runtime/kernel_cache.hpp"
+#include "runtime/storage.hpp"
+
+namespace upsweep::detail {
+
+class QueueState;
+
+/// An open device. It is never destroyed, so static Buffers and Queues may outlive anything.
+class DeviceState final : private backend::Host {
+ public:
+  DeviceState(DeviceInfo info, backend::Backend& backend, std::size_t index, bool is_host);
+
+  [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  /// Whether the device is the host itself, where work ends before a call returns.
+  [[nodiscard]] bool is_host() const { return is_host_; }
+  [[nodiscard]] Statistics statistics() const;
+  [[nodiscard]] CellPool& cells() { return cells_; }
+
+  /// Runs the body of the public function `name`, and puts that name and this device's id on any error.
+  template <class Body>
+  decltype(auto) call(std::string_view name, Body&& body) const {
+    try {
+      if (is_inherited()) refuse_after_fork();
+      return body();
+    } catch (const Error& error) {
+      fail(name, error.code(), error.what());
+    } catch (const std::bad_alloc&) {
+      fail(name, Errc::out_of_memory, "the host is out of memory; free some and try again");
+    }
+  }
+
+  [[noreturn]] void fail(std::string_view name, Errc code, std::string_view cause) const;
+
+  /// Whether this process is a fork of the one that started the device's driver, which then cannot be used.
+  [[nodiscard]] bool is_inherited() const;
+
+  /// Destroys one of the backend's objects or, in a fork, abandons it to the parent.
+  template <class T>
+  void dispose(std::unique_ptr<T>& object) const {
+    if (is_inherited()) std::ignore = object.release();
+    object.reset();
+  }
+
+  /// If memory is short, first waits for the queues that hold buffers which their users have dropped.
+  std::unique_ptr<backend::Memory> allocate(std::size_t bytes);
+  void count_pool(std::size_t bytes) { scratch_bytes_ += static_cast<std::ptrdiff_t>(bytes); }
+
+  std::shared_ptr<QueueState> create_queue();
+
+  /// The tape's kernel, compiled if this is its first use.
+  const CachedKernel& kernel(const ir::Tape& tape);
+
+ private:
+  std::string cached_binary(std::string_view key, const std::function<std::string()>& compile) override;
+  void count_scratch(std::ptrdiff_t change) override;
+  void log(std::string_view message) override;
+
+  [[noreturn]] static void refuse_after_fork();
+  void build(CachedKernel& entry, const ir::Tape& tape);
+
+  DeviceInfo info_;
+  bool is_host_;
+  std::unique_ptr<backend::Device> device_;
+  KernelCache kernels_;
+  CellPool cells_{*this};
+
+  std::mutex queues_mutex_;
+  std::vector<std::weak_ptr<QueueState>> queues_;
+
+  std::once_flag disk_opened_;
+  std::optional<DiskCache> disk_;
+
+  std::atomic<std::size_t> kernel_count_ = 0;
+  std::atomic<std::size_t> compiled_ = 0;
+  std::atomic<std::size_t> allocations_ = 0;
+  std::atomic<std::ptrdiff_t> scratch_bytes_ = 0;
+};
+
+}  // namespace upsweep::detail

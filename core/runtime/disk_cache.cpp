@@ -1,0 +1,83 @@
+#include "runtime/disk_cache.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+#include <upsweep/device.hpp>
+
+#include "runtime/log.hpp"
+#include "runtime/text.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string digest(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+std::string entry_name(std::string_view key) { return digest(fmt::format("{}\n{}", version(), key)); }
+
+/// An entry is this header and then the binary. It repeats the file's name, so a misplaced entry is a miss too.
+std::string header(std::string_view name, std::string_view binary) { return fmt::format("{} {}\n", name, digest(binary)); }
+
+fs::path chosen_root() {
+  if (const auto named = environment("UPSWEEP_CACHE_DIR"); !named.empty()) return named;
+  if (const auto caches = environment("XDG_CACHE_HOME"); !caches.empty()) return fs::path(caches) / "upsweep";
+  if (const auto home = environment("HOME"); !home.empty()) return fs::path(home) / ".cache" / "upsweep";
+  return {};
+}
+
+bool is_private(const fs::path& folder) {
+  struct stat status = {};
+  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+}  // namespace
+
+DiskCache::DiskCache() {
+  const fs::path root = chosen_root();
+  if (root.empty()) return;
+  std::error_code ignored;
+  fs::create_directories(root, ignored);
+  const fs::path folder = fs::absolute(root / "kernels", ignored);
+  mkdir(folder.c_str(), S_IRWXU);
+  if (is_private(folder)) {
+    folder_ = folder;
+  } else {
+    log("not caching kernels: {} cannot be made, or others can write to it", folder.string());
+  }
+}
+
+std::optional<std::string> DiskCache::find(std::string_view key) const {
+  if (folder_.empty()) return std::nullopt;
+  const std::string name = entry_name(key);
+  std::ostringstream contents;
+  contents << std::ifstream(folder_ / name, std::ios::binary).rdbuf();
+  const std::string entry = std::move(contents).str();
+  std::string binary = entry.substr(entry.find('\n') + 1);
+  if (!entry.starts_with(header(name, binary))) return std::nullopt;
+  return binary;
+}
+
+void DiskCache::store(std::string_view key, std::string_view binary) const {
+  if (folder_.empty()) return;
+  const std::string name = entry_name(key);
+  std::string draft = (folder_ / (name + ".XXXXXX")).string();
+  const int descriptor = mkstemp(draft.data());
+  if (descriptor < 0) return;
+  const std::string entry = header(name, binary).append(binary);
+  const bool written = write(descriptor, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
+  // Renaming is atomic, so that a process racing with this one sees a whole entry or none.
+  if (close(descriptor) != 0 || !written || rename(draft.c_str(), (folder_ / name).c_str()) != 0) unlink(draft.c_str());
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "ir/tape.hpp"
+#include "runtime/backend.hpp"
+
+namespace upsweep::detail {
+
+/// A tape's kernel, and what the runtime must know about its program.
+struct CachedKernel {
+  ir::Kind kind;
+  std::vector<ir::Node> nodes;
+  std::vector<ir::Slot> slots;
+
+  std::mutex building;
+  std::atomic<bool> ready = false;  // the members below are set
+  std::unique_ptr<backend::Kernel> kernel;
+  bool has_seed = false;
+  bool can_fault = false;
+};
+
+/// One device's kernels, by tape. A hit hashes and compares the tape, and does nothing else.
+class KernelCache {
+ public:
+  /// The tape's entry, which lives as long as the cache. It is not ready if it is new.
+  CachedKernel& entry(const ir::Tape& tape);
+
+ private:
+  std::mutex mutex_;
+  std::unordered_multimap<std::uint64_t, CachedKernel> entries_;
+};
+
+}  // namespace upsweep::detail

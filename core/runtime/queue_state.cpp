@@ -1,0 +1,127 @@
+#include "runtime/queue_state.hpp"
+
+#include <array>
+#include <utility>
+
+#include "runtime/log.hpp"
+#include "runtime/text.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+// A fault's code is never 0, and leaves its lowest bit to the kernel.
+std::uint32_t fault_code(Primitive primitive) { return 2 * (static_cast<std::uint32_t>(primitive) + 1); }
+
+std::string describe(const backend::Fault& fault) {
+  const bool stored = fault.code % 2 == 1;
+  return fmt::format("upsweep::{} {} index {}, which is out of range for a buffer of size {}; no memory was touched there. {}",
+                     name_of(static_cast<Primitive>(fault.code / 2 - 1)), stored ? "stored at" : "read at",
+                     static_cast<std::int64_t>(fault.index), fault.count,
+                     stored ? "Give up::store a mask to skip such items" : "Use at_or to read with a fallback");
+}
+
+}  // namespace
+
+std::string_view name_of(Primitive primitive) {
+  constexpr std::array kNames = {"map", "for_each", "evaluate", "reduce", "inclusive_scan", "exclusive_scan"};
+  return kNames.at(static_cast<std::size_t>(primitive));
+}
+
+QueueState::QueueState(DeviceState& device, std::unique_ptr<backend::Queue> queue)
+    : device_(device),
+      queue_(std::move(queue)),
+      waits_after_each_call_(is_switched_on("UPSWEEP_SYNC")),
+      fault_(device.cells().take(sizeof(backend::Fault))) {}
+
+QueueState::~QueueState() {
+  try {
+    if (device_.is_inherited()) {
+      retention_.abandon_events();
+    } else {
+      queue_->finish();
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the device is lost, and nobody is left to tell
+  }
+  device_.dispose(queue_);
+}
+
+void QueueState::launch(Primitive primitive, const CachedKernel& kernel, backend::Launch launch,
+                        std::span<const Access> accesses) {
+  log("{}: launching {} with {} inputs and {} outputs", device_.info().id, name_of(primitive), launch.inputs,
+      launch.outputs);
+  const std::scoped_lock lock(mutex_);
+  if (kernel.can_fault) {
+    if (!fault_is_initialised_) clear_fault();
+    launch.fault = {fault_.storage->handle(), fault_.offset, 1};
+    launch.fault_code = fault_code(primitive);
+    may_have_faulted_ = true;
+  }
+  if (!device_.is_host()) {
+    if (retention_.is_due()) retention_.collect(*queue_);
+    for (const Access& access : accesses) retention_.hold(access.view.storage);
+  }
+  queue_->launch(*kernel.kernel, launch);
+  if (waits_after_each_call_) {
+    queue_->finish();
+    after_wait();
+  }
+}
+
+void QueueState::write(const View& view, const void* source, std::size_t bytes) {
+  if (bytes == 0) return;
+  const std::scoped_lock lock(mutex_);
+  if (!device_.is_host()) retention_.hold(view.storage);
+  queue_->write(view.storage->handle(), view.offset, source, bytes);
+}
+
+std::unique_ptr<backend::Event> QueueState::record() {
+  const std::scoped_lock lock(mutex_);
+  return queue_->record();
+}
+
+void QueueState::wait(backend::Event& event) {
+  const std::scoped_lock lock(mutex_);
+  queue_->wait(event);
+}
+
+void QueueState::read(const View& view, void* destination, std::size_t bytes) {
+  if (bytes == 0) return finish();
+  const std::scoped_lock lock(mutex_);
+  queue_->read(view.storage->handle(), view.offset, destination, bytes);
+  after_wait();
+}
+
+void QueueState::finish() {
+  const std::scoped_lock lock(mutex_);
+  queue_->finish();
+  after_wait();
+}
+
+void QueueState::collect() {
+  const std::scoped_lock lock(mutex_);
+  retention_.collect(*queue_);
+}
+
+void QueueState::drain() {
+  const std::scoped_lock lock(mutex_);
+  queue_->finish();
+  retention_.release_all();
+}
+
+void QueueState::after_wait() {
+  retention_.release_all();
+  if (!std::exchange(may_have_faulted_, false)) return;
+  backend::Fault fault;
+  queue_->read(fault_.storage->handle(), fault_.offset, &fault, sizeof fault);
+  if (fault.code == 0) return;
+  clear_fault();
+  throw Error(Errc::out_of_range, describe(fault));
+}
+
+void QueueState::clear_fault() {
+  const backend::Fault none;
+  queue_->write(fault_.storage->handle(), fault_.offset, &none, sizeof none);
+  fault_is_initialised_ = true;
+}
+
+}  // namespace upsweep::detail

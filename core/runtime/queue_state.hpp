@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string_view>
+#include <upsweep/detail/recorder.hpp>
+
+#include "runtime/access.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/retention.hpp"
+
+namespace upsweep::detail {
+
+std::string_view name_of(Primitive primitive);
+
+/// A backend's queue, made safe to share between threads. It keeps storage alive and reports delayed errors.
+class QueueState {
+ public:
+  QueueState(DeviceState& device, std::unique_ptr<backend::Queue> queue);
+  QueueState(const QueueState&) = delete;
+  QueueState& operator=(const QueueState&) = delete;
+  ~QueueState();
+
+  [[nodiscard]] DeviceState& device() const { return device_; }
+
+  void launch(Primitive primitive, const CachedKernel& kernel, backend::Launch launch, std::span<const Access> accesses);
+  void write(const View& view, const void* source, std::size_t bytes);
+  std::unique_ptr<backend::Event> record();
+  void wait(backend::Event& event);
+
+  /// These two are the waits, which throw delayed errors.
+  void read(const View& view, void* destination, std::size_t bytes);
+  void finish();
+
+  /// Lets go of the storage whose work has ended.
+  void collect();
+  /// Waits, and lets go of all storage. A bad index is still reported by the next wait.
+  void drain();
+
+ private:
+  void after_wait();
+  void clear_fault();
+
+  DeviceState& device_;
+  std::unique_ptr<backend::Queue> queue_;
+  bool waits_after_each_call_;
+
+  std::mutex mutex_;
+  Retention retention_;
+  View fault_;  // holds a backend::Fault
+  bool fault_is_initialised_ = false;
+  bool may_have_faulted_ = false;
+};
+
+}  // namespace upsweep::detail

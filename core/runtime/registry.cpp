@@ -1,0 +1,126 @@
+// Starts backends when they are first asked for, and chooses among their devices.
+
+#include <fmt/core.h>
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <upsweep/device.hpp>
+
+#include "runtime/device_state.hpp"
+#include "runtime/fork.hpp"
+#include "runtime/log.hpp"
+#include "runtime/plugin.hpp"
+#include "runtime/selector.hpp"
+#include "runtime/text.hpp"
+
+namespace upsweep {
+namespace detail {
+namespace {
+
+class StartedBackend {
+ public:
+  explicit StartedBackend(std::string_view name) : is_host_(name == "cpu") {
+    info_.name = name;
+    try {
+      check_fork();
+      backend_ = is_host_ ? backend::create_builtin() : load_plugin(name);
+      info_.devices = backend_->devices();
+    } catch (const Error& error) {
+      info_.reason = error.what();
+    }
+    for (std::size_t index = 0; index < info_.devices.size(); ++index) {
+      info_.devices[index].id = fmt::format("{}:{}", name, index);
+    }
+    open_.resize(info_.devices.size());
+  }
+
+  [[nodiscard]] const BackendInfo& info() const { return info_; }
+
+  DeviceState& open(const Choice& choice) {
+    if (info_.devices.empty()) throw Error(Errc::no_device, info_.reason);
+    if (choice.index >= info_.devices.size()) {
+      throw Error(Errc::no_device, fmt::format("there is no device {}:{}; the last one is {}", info_.name, choice.index,
+                                               info_.devices.back().id));
+    }
+    if (choice.needs_gpu && !info_.devices[choice.index].is_gpu) throw Error(Errc::no_device, "it has no GPU");
+    check_fork();
+    const std::scoped_lock lock(mutex_);
+    auto& state = open_[choice.index];
+    if (!state) state = std::make_unique<DeviceState>(info_.devices[choice.index], *backend_, choice.index, is_host_);
+    return *state;
+  }
+
+ private:
+  void check_fork() const {
+    if (is_host_ || claim_drivers()) return;
+    throw Error(Errc::no_device,
+                "this process was forked after a driver had started, and drivers do not survive a fork; fork first, or "
+                "use the cpu backend in the child");
+  }
+
+  bool is_host_;
+  BackendInfo info_;
+  std::unique_ptr<backend::Backend> backend_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<DeviceState>> open_;
+};
+
+/// Never destroyed: a driver may have shut down by the time that static destructors run.
+StartedBackend& started(std::size_t backend) {
+  static std::array<std::once_flag, kBackendNames.size()> once;
+  static std::array<StartedBackend*, kBackendNames.size()> all;
+  std::call_once(once[backend], [&] { all[backend] = new StartedBackend(kBackendNames[backend]); });
+  return *all[backend];
+}
+
+DeviceState& first_that_starts(std::string_view selector) {
+  std::string reasons;
+  for (const Choice& choice : parse_selector(selector)) {
+    try {
+      DeviceState& device = started(choice.backend).open(choice);
+      log("chose {} ({})", device.info().id, device.info().name);
+      return device;
+    } catch (const Error& error) {
+      const std::string reason = fmt::format("{} cannot start: {}", kBackendNames[choice.backend], error.what());
+      log("{}", reason);
+      reasons += (reasons.empty() ? "" : ". ") + reason;
+    }
+  }
+  throw Error(Errc::no_device, reasons);
+}
+
+DeviceState& choose(std::string_view selector, std::string_view origin) {
+  try {
+    return first_that_starts(selector);
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("upsweep::Device{}: {}", origin, error.what()));
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+std::string_view version() { return UPSWEEP_VERSION; }
+
+std::vector<BackendInfo> backends() {
+  std::vector<BackendInfo> all(detail::kBackendNames.size());
+  for (std::size_t backend = 0; backend < all.size(); ++backend) all[backend] = detail::started(backend).info();
+  return all;
+}
+
+std::vector<DeviceInfo> devices() {
+  std::vector<DeviceInfo> all;
+  for (const BackendInfo& backend : backends()) all.insert(all.end(), backend.devices.begin(), backend.devices.end());
+  return all;
+}
+
+Device::Device() : state_(&detail::choose(detail::environment("UPSWEEP_BACKEND"), ", from UPSWEEP_BACKEND")) {}
+
+Device::Device(std::string_view name) : state_(&detail::choose(name, "")) {}
+
+const DeviceInfo& Device::info() const { return state_->info(); }
+
+Statistics Device::statistics() const { return state_->statistics(); }
+
+}  // namespace upsweep

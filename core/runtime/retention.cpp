@@ -1,0 +1,36 @@
+#include "runtime/retention.hpp"
+
+#include <atomic>
+#include <tuple>
+#include <utility>
+
+namespace upsweep::detail {
+
+Retention::Retention() { start_batch(); }
+
+void Retention::start_batch() {
+  static std::atomic<std::uint64_t> last = 0;
+  batch_ = ++last;
+  open_.clear();
+}
+
+void Retention::collect(backend::Queue& queue) {
+  if (!open_.empty()) {
+    auto end = queue.record();
+    closed_.emplace_back() = {std::move(end), std::move(open_)};
+    start_batch();
+  }
+  if (closed_.size() > kMostBatches) closed_.front().end->wait();
+  while (!closed_.empty() && closed_.front().end->has_happened()) closed_.pop_front();
+}
+
+void Retention::release_all() {
+  closed_.clear();
+  if (!open_.empty()) start_batch();
+}
+
+void Retention::abandon_events() {
+  for (Batch& batch : closed_) std::ignore = batch.end.release();
+}
+
+}  // namespace upsweep::detail

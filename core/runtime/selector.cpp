@@ -1,0 +1,60 @@
+#include "runtime/selector.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <string>
+#include <upsweep/error.hpp>
+
+#include "runtime/text.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+constexpr std::size_t kLongestSelector = 1024;
+
+[[noreturn]] void refuse(std::string_view cause) {
+  throw Error(Errc::invalid_argument,
+              fmt::format("{}; use auto, cuda, hip, opencl or cpu, with an optional index as in cuda:1, or a "
+                          "comma-separated list of those",
+                          cause));
+}
+
+Choice parse_choice(std::string_view text) {
+  const auto parts = split(text, ':');
+  std::string name = lower_case(parts[0]);
+  if (name == "openmp") name = "cpu";
+  if (name == "rocm") name = "hip";
+  Choice choice;
+  choice.backend = static_cast<std::size_t>(std::ranges::find(kBackendNames, name) - kBackendNames.begin());
+  if (choice.backend == kBackendNames.size()) refuse(fmt::format("\"{}\" is not a backend", text));
+  if (parts.size() > 1) {
+    const char* const end = parts[1].data() + parts[1].size();
+    const auto parsed = std::from_chars(parts[1].data(), end, choice.index);  // NOLINT(bugprone-suspicious-stringview-data-usage)
+    if (parts.size() > 2 || parsed.ec != std::errc() || parsed.ptr != end) {
+      refuse(fmt::format("\"{}\" does not end in a device index", text));
+    }
+  }
+  return choice;
+}
+
+}  // namespace
+
+std::vector<Choice> parse_selector(std::string_view text) {
+  if (text.size() > kLongestSelector) refuse(fmt::format("the name is longer than {} characters", kLongestSelector));
+  std::vector<Choice> choices;
+  for (const std::string_view piece : split(trimmed(text).empty() ? "auto" : text, ',')) {
+    if (lower_case(piece) == "auto") {
+      for (std::size_t backend = 0; backend < kBackendNames.size(); ++backend) {
+        choices.push_back({backend, 0, kBackendNames[backend] != "cpu"});
+      }
+    } else if (!piece.empty()) {
+      choices.push_back(parse_choice(piece));
+    }
+  }
+  if (choices.empty()) refuse(fmt::format("\"{}\" names no backend", text));
+  return choices;
+}
+
+}  // namespace upsweep::detail

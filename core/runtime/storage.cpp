@@ -1,0 +1,88 @@
+#include "runtime/storage.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <upsweep/buffer.hpp>
+#include <utility>
+
+#include "runtime/device_state.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+constexpr std::size_t kSmallestCell = 16;
+constexpr std::size_t kSlabBytes = 64 << 10;
+
+class Allocation final : public Storage {
+ public:
+  Allocation(DeviceState& device, std::unique_ptr<backend::Memory> memory)
+      : Storage(device, memory->handle()), memory_(std::move(memory)) {}
+  ~Allocation() override { device().dispose(memory_); }
+
+ private:
+  std::unique_ptr<backend::Memory> memory_;
+};
+
+}  // namespace
+
+std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::size_t bytes) {
+  return std::make_shared<Allocation>(device, device.allocate(bytes));
+}
+
+class CellPool::Lease final : public Storage {
+ public:
+  Lease(CellPool& pool, std::vector<Place>& home, Place place)
+      : Storage(pool.device_, place.handle), pool_(pool), home_(home), offset_(place.offset) {}
+
+  ~Lease() override {
+    const std::scoped_lock lock(pool_.mutex_);
+    home_.push_back({handle(), offset_});  // within the capacity that `take` reserved
+  }
+
+ private:
+  CellPool& pool_;
+  std::vector<Place>& home_;
+  std::size_t offset_;
+};
+
+View CellPool::take(std::size_t bytes) {
+  const std::size_t size = std::bit_ceil(std::max(bytes, kSmallestCell));
+  std::unique_lock lock(mutex_);
+  std::vector<Place>& places = free_[size];
+  if (places.empty()) {
+    lock.unlock();  // an allocation that fails at first makes the queues give their cells back
+    const std::size_t slab_bytes = std::max(kSlabBytes, size);
+    auto slab = device_.allocate(slab_bytes);
+    lock.lock();
+    places.reserve(places.capacity() + slab_bytes / size);
+    void* const handle = slabs_.emplace_back(std::move(slab))->handle();
+    for (std::size_t offset = 0; offset < slab_bytes; offset += size) places.push_back({handle, offset});
+    device_.count_pool(slab_bytes);
+  }
+  View view{std::make_shared<Lease>(*this, places, places.back()), places.back().offset, 1};
+  places.pop_back();
+  return view;
+}
+
+void check_device(const View& view, const DeviceState& device) {
+  if (!view.storage || &view.storage->device() == &device) return;
+  throw Error(Errc::invalid_argument,
+              fmt::format("a Buffer or Scalar belongs to another device, {}; use a queue of that device, or download "
+                          "the data and upload it to this one",
+                          view.storage->device().info().id));
+}
+
+View slice(const View& view, std::size_t item_bytes, std::size_t offset, std::size_t count) {
+  if (offset > view.count || count > view.count - offset) {
+    const std::string place = view.storage ? " on " + view.storage->device().info().id : "";
+    throw Error(Errc::out_of_range,
+                fmt::format("upsweep::Buffer::slice{}: {} items from offset {} are out of range for a buffer of size {}; "
+                            "keep offset + count within size()",
+                            place, count, offset, view.count));
+  }
+  return {view.storage, view.offset + offset * item_bytes, count};
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,66 @@
+// The memory behind Buffers and Scalars.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <upsweep/detail/recorder.hpp>
+#include <vector>
+
+#include "runtime/backend.hpp"
+
+namespace upsweep::detail {
+
+class DeviceState;
+
+/// Memory that Views share. It is given back when the last View is gone and no queue retains it.
+class Storage : public backend::Resource {
+ public:
+  Storage(DeviceState& device, void* handle) : device_(device), handle_(handle) {}
+
+  [[nodiscard]] DeviceState& device() const { return device_; }
+  [[nodiscard]] void* handle() const { return handle_; }
+
+  /// Notes that a queue's batch uses this. Returns false if that was known.
+  bool join_batch(std::uint64_t batch) {
+    if (batch_.load(std::memory_order_relaxed) == batch) return false;
+    batch_.store(batch, std::memory_order_relaxed);
+    return true;
+  }
+
+ private:
+  DeviceState& device_;
+  void* handle_;
+  std::atomic<std::uint64_t> batch_ = 0;
+};
+
+/// Storage with an allocation of its own.
+std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::size_t bytes);
+
+/// Small pieces of a device's memory, for Scalars, which are too many and too brief to get an allocation each.
+class CellPool {
+ public:
+  explicit CellPool(DeviceState& device) : device_(device) {}
+
+  View take(std::size_t bytes);
+
+ private:
+  struct Place {
+    void* handle;
+    std::size_t offset;
+  };
+  class Lease;
+
+  DeviceState& device_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<backend::Memory>> slabs_;
+  std::map<std::size_t, std::vector<Place>> free_;  // by size
+};
+
+/// Throws `invalid_argument` if the view's memory is another device's.
+void check_device(const View& view, const DeviceState& device);
+
+}  // namespace upsweep::detail
