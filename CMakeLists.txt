@@ -22,6 +22,8 @@ endif()
 add_subdirectory(core)
 add_subdirectory(backends)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
+
 if(UPSWEEP_BUILD_TESTS OR UPSWEEP_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

@@ -1,0 +1,30 @@
+# Uses Upsweep as other projects do. Each test is the function of that name in cases.sh.
+
+set(plugins "")
+foreach(backend cuda hip opencl)
+  if(TARGET upsweep_${backend})
+    string(APPEND plugins " ${backend}")
+  endif()
+endforeach()
+
+set(environment
+  CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER}
+  CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
+  SOURCE=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR} WORK=${CMAKE_CURRENT_BINARY_DIR}/work
+  BINDIR=${CMAKE_INSTALL_BINDIR} LIBDIR=${CMAKE_INSTALL_LIBDIR} PLUGINS=${plugins})
+
+# package_test(CASE PROPERTY VALUE ...)
+function(package_test case)
+  add_test(NAME package.${case} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cases.sh ${case})
+  set_tests_properties(package.${case} PROPERTIES ENVIRONMENT "${environment}" LABELS package ${ARGN})
+endfunction()
+
+package_test(install_and_move FIXTURES_SETUP installed_tree)
+package_test(find_package FIXTURES_REQUIRED installed_tree)
+package_test(pkg_config FIXTURES_REQUIRED installed_tree FIXTURES_SETUP installed_tour)
+package_test(backend_not_built FIXTURES_REQUIRED installed_tour)
+package_test(no_gpu_library FIXTURES_REQUIRED installed_tour)
+if(TARGET upsweep_opencl)
+  package_test(no_device FIXTURES_REQUIRED installed_tour)
+endif()
+package_test(fetch_content COST 100)  # the longest, so it starts first

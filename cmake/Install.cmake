@@ -1,0 +1,17 @@
+# Installs the library for find_package(upsweep) and pkg-config. No file holds the prefix, so the tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/upsweep)
+
+install(TARGETS upsweep EXPORT upsweep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/include/upsweep TYPE INCLUDE)
+
+install(EXPORT upsweep NAMESPACE upsweep:: FILE upsweep-targets.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(upsweep-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/upsweep-config.cmake ${PROJECT_BINARY_DIR}/upsweep-config-version.cmake
+  DESTINATION ${package_dir})
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(${CMAKE_CURRENT_LIST_DIR}/upsweep.pc.in upsweep.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/upsweep.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
