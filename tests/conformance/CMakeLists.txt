@@ -1,0 +1,47 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(upsweep-conformance-statics SHARED support/statics.cpp)
+target_link_libraries(upsweep-conformance-statics PRIVATE upsweep::upsweep)
+
+add_executable(upsweep-conformance
+  accumulators.cpp
+  arithmetic.cpp
+  bad_input.cpp
+  conversions.cpp
+  disk_cache.cpp
+  environment.cpp
+  float_modes.cpp
+  huge.cpp
+  indexing.cpp
+  layouts.cpp
+  main.cpp
+  many_tiles.cpp
+  operators.cpp
+  processes.cpp
+  queues.cpp
+  random_expressions.cpp
+  reference.cpp
+  scalars.cpp
+  smoke.cpp
+  statistics.cpp
+  sums.cpp
+  threads.cpp
+  tuples.cpp
+  user_operators.cpp
+  views.cpp
+  support/arithmetic.cpp
+  support/child.cpp
+  support/folds.cpp
+  support/harness.cpp
+  support/items.cpp
+  support/report.cpp)
+target_link_libraries(upsweep-conformance
+  PRIVATE upsweep::upsweep upsweep-conformance-statics GTest::gtest OpenMP::OpenMP_CXX)
+
+# The suite is mostly templates that run once, so more optimisation would cost more time than it saves.
+target_compile_options(upsweep-conformance PRIVATE -O1)
+
+add_test(NAME conformance COMMAND upsweep-conformance)
+
+# It is installed so that the owner of a device can check it without the sources.
+install(TARGETS upsweep-conformance upsweep-conformance-statics)

@@ -1,0 +1,88 @@
+// Counts, indices and byte offsets past 2^32. Only a few items of each result come back to the host.
+
+#include <optional>
+#include <ranges>
+#include <vector>
+
+#include "support/folds.hpp"
+
+namespace conformance {
+namespace {
+
+constexpr std::size_t kPower = std::size_t{1} << 32;
+constexpr const char* kNoRoom = "the device cannot allocate 4 GiB in one piece";
+
+template <class T>
+std::optional<up::Buffer<T>> try_allocate(const up::Queue& q, std::size_t count) {
+  try {
+    return q.allocate<T>(count);
+  } catch (const up::Error& error) {
+    if (error.code() != up::Errc::out_of_memory) throw;
+    return std::nullopt;
+  }
+}
+
+DEVICE_TEST(Huge, ScanOfBytes) {
+  NEEDS_FULL();
+  const auto room = try_allocate<U8>(q, kPower + 1);
+  if (!room) GTEST_SKIP() << kNoRoom;
+  const up::Buffer<U8>& x = *room;
+  up::map(q, up::iota(x.size()), x, [](auto i) { return i == 5 || i == kPower; });
+  EXPECT_EQ(up::reduce(q, x).get(), 2U);
+  up::inclusive_scan(q, x, x);
+  EXPECT_TRUE(same(q.download(x.slice(4, 2)), {0, 1}));
+  EXPECT_TRUE(same(q.download(x.slice(kPower - 1, 2)), {1, 2}));
+  EXPECT_EQ(up::reduce(q, x).get(), kPower - 5 + 2);
+}
+
+DEVICE_TEST(Huge, ReverseGatherAndStore) {
+  NEEDS_FULL();
+  constexpr std::size_t kCount = kPower + 70'001;
+  const auto room = try_allocate<U8>(q, kCount);
+  if (!room) GTEST_SKIP() << kNoRoom;
+  const up::Buffer<U8>& x = *room;
+  const auto pattern = [](auto i) { return (i ^ (i >> 13) ^ (i >> 29)) & 255; };
+  up::for_each(q, kCount, [&](auto i) { up::store(x, i, pattern(i)); });
+  const auto differs = up::transform(up::zip(up::reverse(x), up::iota(kCount)),
+                                     [&](auto v, auto i) { return v != pattern(kCount - 1 - i); });
+  EXPECT_EQ(up::reduce(q, differs).get(), 0U);
+
+  const Sizes places = {0, kPower / 2, kPower - 1, kPower, kCount - 1};
+  const Guarded<U64> y(q, places.size());
+  up::map(q, q.upload(places), y.buffer(), [&](auto i) { return x[i]; });
+  EXPECT_TRUE(y.holds(tabulate(places.size(), [&](std::size_t i) { return U64{pattern(places[i])}; })));
+}
+
+DEVICE_TEST(Huge, ByteOffsetsOfWideItems) {
+  NEEDS_FULL();
+  constexpr std::size_t kCount = kPower / sizeof(U64) + 70'001;
+  const auto room = try_allocate<U64>(q, kCount);
+  if (!room) GTEST_SKIP() << kNoRoom;
+  const up::Buffer<U64>& x = *room;
+  const auto index = up::iota(kCount);
+  up::map(q, index, x);
+  up::inclusive_scan(q, x, x);
+  EXPECT_EQ(up::reduce(q, x * 2 != index * (index + 1)).get(), 0U);
+  EXPECT_TRUE(same(q.download(x.slice(kCount - 1, 1)), {kCount * (kCount - 1) / 2}));
+}
+
+DEVICE_TEST(Huge, OrderOfEvaluation) {
+  NEEDS_FULL();
+  constexpr std::size_t kTail = 70'001;
+  constexpr std::size_t kCount = kPower + kTail;
+  const auto item = [](auto i) { return i ^ (i >> 29); };
+  const auto in = up::cast<U32>(up::transform(up::iota(kCount), item));
+  const Guarded<U32> y(q, kTail);
+  up::inclusive_scan(q, in, up::sink([&](auto i, auto v) { up::store(y.buffer(), i - kPower, v, i >= kPower); }), kMix);
+  const auto total = up::reduce(q, in, kMix);
+
+  // The first 2^32 items are one block, so its total starts every later prefix.
+  const U32 head = reference::reduce<U32>(std::views::iota(std::size_t{0}, kPower) | std::views::transform(item), kMix);
+  const auto want =
+      reference::inclusive_scan<U32>(tabulate(kTail, [&](std::size_t i) { return item(kPower + i); }), kMix, head);
+  EXPECT_TRUE(y.holds(want));
+  EXPECT_EQ(total.get(), want.back());
+}
+
+}  // namespace
+}  // namespace conformance

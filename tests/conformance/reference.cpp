@@ -1,0 +1,73 @@
+// The reference judges everything else, so it is first checked against the definition, written out word for word.
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "support/folds.hpp"
+
+namespace conformance {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// Spells out the order in which it is applied.
+std::string bracket(const std::string& a, const std::string& b) { return "(" + a + " " + b + ")"; }
+
+std::string total(const Words& items, std::size_t first, std::size_t count) {
+  if (count == 1) return items[first];
+  return bracket(total(items, first, count / 2), total(items, first + count / 2, count / 2));
+}
+
+std::string prefix(const Words& items, std::size_t count, std::string so_far) {
+  for (std::size_t first = 0; first < count;) {
+    const std::size_t size = std::bit_floor(count - first);
+    so_far = so_far.empty() ? total(items, first, size) : bracket(so_far, total(items, first, size));
+    first += size;
+  }
+  return so_far;
+}
+
+TEST(Reference, GivesTheDocumentedTree) {
+  const Words items = {"a", "b", "c", "d", "e", "f", "g"};
+  EXPECT_EQ(reference::reduce(items, bracket), "((((a b) (c d)) (e f)) g)");
+  EXPECT_EQ(reference::reduce(items, bracket, std::string("init")), "(((init ((a b) (c d))) (e f)) g)");
+}
+
+TEST(Reference, FollowsTheDefinitionAtEveryLength) {
+  const std::string init = "init";
+  const Words items = tabulate(300, [](std::size_t i) { return std::to_string(i); });
+  EXPECT_TRUE(reference::inclusive_scan(items, bracket) ==
+              tabulate(300, [&](std::size_t i) { return prefix(items, i + 1, ""); }));
+  EXPECT_TRUE(reference::inclusive_scan(items, bracket, init) ==
+              tabulate(300, [&](std::size_t i) { return prefix(items, i + 1, init); }));
+  EXPECT_TRUE(reference::exclusive_scan(items, bracket, init) ==
+              tabulate(300, [&](std::size_t i) { return prefix(items, i, init); }));
+}
+
+TEST(Reference, NoItemsGiveInitOrTheIdentity) {
+  const std::vector<float> none;
+  EXPECT_TRUE(same_value(reference::reduce(none), 0.0F));
+  EXPECT_TRUE(same_value(reference::reduce(none, reference::times), 1.0F));
+  EXPECT_TRUE(same_value(reference::reduce(none, reference::min), std::numeric_limits<float>::infinity()));
+  EXPECT_TRUE(same_value(reference::reduce(none, reference::max, 7), 7.0F));
+  EXPECT_THROW(std::ignore = reference::reduce(Words{}, bracket), std::invalid_argument);
+}
+
+TEST(Reference, HasTheLibrarysArithmetic) {
+  EXPECT_EQ(reference::plus(std::numeric_limits<I32>::max(), 1), std::numeric_limits<I32>::lowest());
+  EXPECT_EQ(reference::times(U16{65'535}, U16{65'535}), 1);
+  EXPECT_TRUE(same_value(reference::min(0.0F, -0.0F), -0.0F));
+  EXPECT_TRUE(same_value(reference::max(-0.0F, 0.0F), 0.0F));
+  EXPECT_TRUE(std::isnan(reference::min(NAN, 1.0F)) && std::isnan(reference::max(NAN, 1.0F)));
+  EXPECT_TRUE(reference::max(std::tuple(1, 4.0), std::tuple(3, 2.0)) == std::tuple(3, 4.0));
+  EXPECT_TRUE(same(reference::inclusive_scan<U32>(std::vector<U8>{200, 100}), {200, 300}));
+  EXPECT_TRUE(same(reference::exclusive_scan(std::vector{-0.0F, 1.0F}), {0.0F, -0.0F}));
+}
+
+}  // namespace
+}  // namespace conformance
