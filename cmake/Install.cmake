@@ -4,6 +4,8 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/upsweep)
 
+# The library needs nothing else of the tree at load time.
+set_target_properties(upsweep PROPERTIES INSTALL_RPATH "")
 install(TARGETS upsweep EXPORT upsweep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/include/upsweep TYPE INCLUDE)
 

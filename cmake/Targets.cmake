@@ -20,6 +20,10 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-Wall;-Wextra;-Wconversion;-Wshadow>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${UPSWEEP_WERROR}>>:-Werror>")
 
+# Installed programs find the library wherever the tree is moved.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})
+
 # upsweep_add_plugin(NAME SOURCES ... LIBRARIES ...) makes the target upsweep_NAME: libupsweep_NAME.so, which the
 # library loads from its own folder. A plugin must not link `upsweep`.
 function(upsweep_add_plugin name)
