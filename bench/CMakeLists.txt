@@ -1,0 +1,82 @@
+set(UPSWEEP_BENCH_ARCH native CACHE STRING "The -march of the benchmark's CPU peers")
+set(UPSWEEP_BENCH_CCCL "" CACHE PATH "A folder with cub/, cuda/ and thrust/, to use instead of the CUDA toolkit's")
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+
+include_directories(.)
+
+add_executable(upsweep-bench
+  cases.cpp checker.cpp comparison.cpp host.cpp input.cpp json.cpp lineup.cpp main.cpp options.cpp runner.cpp table.cpp
+  teams/cpu.cpp teams/upsweep.cpp)
+target_link_libraries(upsweep-bench PRIVATE
+  upsweep::upsweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+
+# Nothing in these is timed, and they are slow to optimise.
+set_source_files_properties(json.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# The CPU peers may fuse multiply-adds, which Upsweep may not.
+set(cpu_flags -O3 -march=${UPSWEEP_BENCH_ARCH} -ffp-contract=fast)
+list(JOIN cpu_flags " " cpu_flags_text)
+add_library(upsweep-bench-cpu OBJECT teams/cpu_openmp.cpp)
+target_compile_options(upsweep-bench-cpu PRIVATE ${cpu_flags})
+target_link_libraries(upsweep-bench-cpu PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(upsweep-bench PRIVATE upsweep-bench-cpu)
+target_compile_definitions(upsweep-bench PRIVATE BENCH_CPU_FLAGS="${cpu_flags_text}")
+
+find_package(TBB QUIET)
+if(TBB_FOUND)
+  target_sources(upsweep-bench-cpu PRIVATE teams/cpu_tbb.cpp)
+  target_link_libraries(upsweep-bench-cpu PRIVATE TBB::tbb)
+  target_compile_definitions(upsweep-bench PRIVATE BENCH_HAS_TBB)
+  message(STATUS "Benchmark peers TBB and std::execution: built")
+else()
+  message(STATUS "Benchmark peers TBB and std::execution: not built, as TBB was not found")
+endif()
+
+find_package(OpenCL QUIET)
+find_path(UPSWEEP_BOOST_COMPUTE_DIR boost/compute.hpp)
+if(OpenCL_FOUND AND UPSWEEP_BOOST_COMPUTE_DIR)
+  add_library(upsweep-bench-boost OBJECT teams/boost_compute.cpp)
+  target_include_directories(upsweep-bench-boost SYSTEM PRIVATE ${UPSWEEP_BOOST_COMPUTE_DIR})
+  target_compile_definitions(upsweep-bench-boost PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_ALLOW_DEPRECATED_HEADERS)
+  target_link_libraries(upsweep-bench-boost PRIVATE OpenCL::OpenCL)
+  target_link_libraries(upsweep-bench PRIVATE upsweep-bench-boost)
+  target_compile_definitions(upsweep-bench PRIVATE BENCH_HAS_BOOST_COMPUTE)
+  message(STATUS "Benchmark peer Boost.Compute: built")
+else()
+  message(STATUS "Benchmark peer Boost.Compute: not built, as its headers or OpenCL were not found")
+endif()
+
+# CUB has all that the benchmark calls from CUDA 12.9 on.
+find_package(CUDAToolkit 12.9 QUIET)
+if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND NOT DEFINED CMAKE_CUDA_COMPILER)
+  set(ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE})
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs that the benchmark's CUB peer is compiled for")
+  endif()
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  enable_language(CUDA)
+  add_library(upsweep-bench-cub STATIC teams/cub.cu)
+  set_target_properties(upsweep-bench-cub PROPERTIES CUDA_STANDARD 20 CUDA_EXTENSIONS OFF)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows it only from 3.25.2
+  target_compile_options(upsweep-bench-cub PRIVATE -O3)
+  target_compile_definitions(upsweep-bench-cub PRIVATE CCCL_DISABLE_NVTX)
+  target_include_directories(upsweep-bench-cub PRIVATE ${UPSWEEP_BENCH_CCCL})
+  target_link_libraries(upsweep-bench-cub PRIVATE CUDA::cudart_static)
+  target_link_libraries(upsweep-bench PRIVATE upsweep-bench-cub)
+  target_compile_definitions(upsweep-bench PRIVATE BENCH_HAS_CUB)
+  message(STATUS "Benchmark peer CUB: built for ${CMAKE_CUDA_ARCHITECTURES}")
+else()
+  message(STATUS "Benchmark peer CUB: not built, as no working nvcc of CUDA 12.9 or later was found")
+endif()
+
+add_test(NAME bench
+  COMMAND ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:upsweep-bench> -P ${CMAKE_CURRENT_SOURCE_DIR}/test.cmake)

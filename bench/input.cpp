@@ -1,0 +1,55 @@
+#include "input.hpp"
+
+#include <cstdint>
+#include <type_traits>
+#include <variant>
+
+#include "host.hpp"
+
+namespace bench {
+namespace {
+
+/// The SplitMix64 generator, whose outputs can be computed in any order.
+std::uint64_t random_bits(std::uint64_t index) {
+  std::uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15U;
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
+  return bits ^ (bits >> 31U);
+}
+
+/// From -1 to 1.
+double uniform(std::uint64_t index) { return static_cast<double>(random_bits(index) >> 11U) * 0x1p-52 - 1; }
+
+// What is summed has a mean of zero. So no signed sum overflows, and a peer that adds floats one by one stays accurate.
+template <class W, class T = typename W::Item>
+T random_item(std::size_t index) {
+  if constexpr (W::kAffine) {
+    // The products of these ratios telescope. Others would overflow, or sink into subnormals, which are slow on a CPU.
+    const double scale = (3 + uniform(2 * index + 2)) / (3 + uniform(2 * index));
+    return {static_cast<float>(scale), static_cast<float>(uniform(2 * index + 1))};
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(W::kFused ? (uniform(index) - 1) / 2 : uniform(index));
+  } else if constexpr (std::is_signed_v<T>) {
+    return static_cast<T>(uniform(index) * (sizeof(T) == 4 ? 0x1p12 : 0x1p42));
+  } else {
+    return static_cast<T>(random_bits(index));
+  }
+}
+
+}  // namespace
+
+InputKey input_key(const Task& task) {
+  return std::visit([]<class W>(W) { return InputKey(typeid(typename W::Item), W::kFused); }, task.work);
+}
+
+void generate_input(const Task& task, std::span<std::byte> array) {
+  const auto generate = [&]<class W>(W) {
+    const auto items = items_of<typename W::Item>(array);
+    for_each_block(items.size(), [items](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) items[i] = random_item<W>(i);
+    });
+  };
+  std::visit(generate, task.work);
+}
+
+}  // namespace bench

@@ -1,0 +1,69 @@
+// What the contenders are asked to compute. The peers' compilers read this too, so it includes nothing of Upsweep's.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <variant>
+
+namespace bench {
+
+/// Reduce and scan add, except that they compose Affine items. Map computes `2 * x + 1`.
+enum class Primitive : std::uint8_t { map, reduce, inclusive_scan, exclusive_scan };
+
+/// The function `scale * x + shift`.
+struct alignas(8) Affine {
+  float scale;
+  float shift;
+};
+
+/// The part of a task that is known at compile time. A fused primitive takes `2 * x + 1` as its input.
+template <Primitive P, class T, bool Fused = false>
+struct Work {
+  using Item = T;
+  static constexpr Primitive kPrimitive = P;
+  static constexpr bool kFused = Fused;
+  static constexpr bool kAffine = std::is_same_v<T, Affine>;
+};
+
+template <class T, bool Fused = false>
+using Map = Work<Primitive::map, T, Fused>;
+template <class T, bool Fused = false>
+using Reduce = Work<Primitive::reduce, T, Fused>;
+template <class T, bool Fused = false>
+using Scan = Work<Primitive::inclusive_scan, T, Fused>;
+template <class T, bool Fused = false>
+using ExclusiveScan = Work<Primitive::exclusive_scan, T, Fused>;
+
+/// Every team is compiled for each of these.
+using AnyWork = std::variant<Map<float>, Map<float, true>,                                              //
+                             Reduce<float>, Reduce<float, true>, Reduce<double>, Reduce<std::int32_t>,  //
+                             Scan<float>, Scan<float, true>, ExclusiveScan<float>,                      //
+                             Scan<double>, ExclusiveScan<double>,                                       //
+                             Scan<std::int32_t>, ExclusiveScan<std::int32_t>,                           //
+                             Scan<std::int64_t>, ExclusiveScan<std::int64_t>,                           //
+                             Scan<std::uint8_t>, Scan<Affine>>;
+
+struct Task {
+  AnyWork work;
+  std::size_t count = 0;       ///< Items of input.
+  std::size_t in_offset = 0;   ///< Items from the start of the input array.
+  std::size_t out_offset = 0;  ///< Items from the start of the output array.
+
+  [[nodiscard]] std::size_t item_bytes() const {
+    return std::visit([]<class W>(W) { return sizeof(typename W::Item); }, work);
+  }
+
+  [[nodiscard]] std::size_t output_count() const {
+    return std::visit([](auto kind) { return kind.kPrimitive; }, work) == Primitive::reduce ? 1 : count;
+  }
+
+  [[nodiscard]] std::size_t input_bytes() const { return count * item_bytes(); }
+  [[nodiscard]] std::size_t output_bytes() const { return output_count() * item_bytes(); }
+
+  [[nodiscard]] bool needs_double() const {
+    return std::visit([]<class W>(W) { return std::is_same_v<typename W::Item, double>; }, work);
+  }
+};
+
+}  // namespace bench

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "task.hpp"
+
+namespace bench {
+
+enum class Role : std::uint8_t { ours, peer, copy };
+
+/// One way to do a task. A copy moves the task's number of input bytes, from the start of one array to the other's.
+struct Contender {
+  std::string name;
+  Role role;
+  std::function<void()> call;  ///< Does the task once. It need not wait for a device.
+  std::string threads = {};    ///< The pool of host threads that does the work, if one does.
+};
+
+/// Contenders that share an input array, an output array and a clock.
+class Team {
+ public:
+  Team() = default;
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  virtual ~Team() = default;
+
+  /// Makes the team's device the current one, for an API that has such a thing. It precedes the calls below.
+  virtual void select() {}
+
+  /// Takes the input of this task and of later ones. It stays valid until the next load.
+  virtual void load(const Task& task, std::span<const std::byte> input) = 0;
+
+  /// Those that can do the task, with their scratch memory allocated.
+  virtual std::vector<Contender> contenders(const Task& task) = 0;
+
+  /// Runs `calls`, waits for the work that it queues, and returns the seconds that this took on the team's device.
+  virtual double time(const std::function<void()>& calls) = 0;
+
+  /// Spoils `result.size()` bytes of the output array from byte `first`, runs `call`, and reads those bytes.
+  virtual void collect(const std::function<void()>& call, std::size_t first, std::span<std::byte> result) = 0;
+};
+
+}  // namespace bench

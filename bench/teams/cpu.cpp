@@ -1,0 +1,58 @@
+#include <chrono>
+#include <cstring>
+
+#include "host.hpp"
+#include "teams/cpu_peers.hpp"
+#include "teams/teams.hpp"
+
+namespace bench {
+namespace {
+
+/// Past this, one thread is no rival to all of them.
+constexpr std::size_t kMostSerialBytes = std::size_t{16} << 20;
+
+class CpuTeam final : public Team {
+ public:
+  explicit CpuTeam(std::size_t bytes) : out_(bytes) {}
+
+  void load(const Task& /*task*/, std::span<const std::byte> input) override { in_ = input; }
+
+  // Those that share a pool of threads are neighbours, as each change of pool costs a wait.
+  std::vector<Contender> contenders(const Task& task) override {
+    const CpuTask job{task, in_.data(), out_.bytes().data()};
+    std::vector<Contender> contenders;
+    if (task.input_bytes() <= kMostSerialBytes) contenders.push_back(serial_peer(job));
+#ifdef BENCH_HAS_TBB
+    contenders.push_back(tbb_peer(job));
+    contenders.push_back(parallel_std_peer(job));
+#endif
+    contenders.push_back(openmp_peer(job));
+    contenders.push_back(streaming_copy(job));
+    return contenders;
+  }
+
+  double time(const std::function<void()>& calls) override {
+    const auto start = std::chrono::steady_clock::now();
+    calls();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  void collect(const std::function<void()>& call, std::size_t first, std::span<std::byte> result) override {
+    std::byte* const out = out_.bytes().data() + first;
+    for_each_block(result.size(),
+                   [&](std::size_t begin, std::size_t end) { std::memset(out + begin, 0xff, end - begin); });
+    call();
+    for_each_block(result.size(),
+                   [&](std::size_t begin, std::size_t end) { std::memcpy(&result[begin], out + begin, end - begin); });
+  }
+
+ private:
+  std::span<const std::byte> in_;
+  HostArray out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Team> make_cpu_team(std::size_t bytes) { return std::make_unique<CpuTeam>(bytes); }
+
+}  // namespace bench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+
+#include "team.hpp"
+
+namespace bench {
+
+/// A task, with the whole arrays that it reads and writes a part of.
+struct CpuTask {
+  Task task;
+  const std::byte* in;
+  std::byte* out;
+};
+
+Contender tbb_peer(const CpuTask& job);
+Contender parallel_std_peer(const CpuTask& job);
+Contender serial_peer(const CpuTask& job);
+Contender openmp_peer(const CpuTask& job);
+Contender streaming_copy(const CpuTask& job);
+
+}  // namespace bench

@@ -1,0 +1,120 @@
+#include <cstdio>
+#include <limits>
+#include <string_view>
+#include <variant>
+
+#include "teams/cub_peers.cuh"
+#include "teams/cuda_handles.cuh"
+#include "teams/teams.hpp"
+
+namespace bench {
+namespace {
+
+__global__ void probe() {}
+
+/// Whether this file was compiled for the current device.
+bool has_kernels() {
+  cudaFuncAttributes attributes;
+  if (cudaFuncGetAttributes(&attributes, probe) == cudaSuccess) return true;
+  std::fprintf(stderr, "upsweep-bench: CUB is left out (%s): configure with -DCMAKE_CUDA_ARCHITECTURES=native\n",
+               cudaGetErrorString(cudaGetLastError()));
+  return false;
+}
+
+class CubTeam final : public Team {
+ public:
+  /// The device must be current.
+  CubTeam(int ordinal, std::size_t bytes) : ordinal_(ordinal), in_(allocate(bytes)), out_(allocate(bytes)) {}
+
+  void select() override { check(cudaSetDevice(ordinal_)); }
+
+  void load(const Task& /*task*/, std::span<const std::byte> input) override {
+    check(cudaMemcpyAsync(in_.get(), input.data(), input.size(), cudaMemcpyHostToDevice, stream_.get()));
+    check(cudaStreamSynchronize(stream_.get()));
+  }
+
+  std::vector<Contender> contenders(const Task& task) override {
+    std::vector<Contender> contenders;
+    if (has_kernels_ && task.count <= std::numeric_limits<int>::max()) {
+      contenders = std::visit([&](auto work) { return this->peers(work, task); }, task.work);
+    }
+    const auto copy = [this, bytes = task.input_bytes()] {
+      check(cudaMemcpyAsync(out_.get(), in_.get(), bytes, cudaMemcpyDeviceToDevice, stream_.get()));
+    };
+    contenders.push_back({"cudaMemcpyAsync", Role::copy, copy});
+    return contenders;
+  }
+
+  double time(const std::function<void()>& calls) override {
+    check(cudaEventRecord(start_.get(), stream_.get()));
+    calls();
+    check(cudaEventRecord(stop_.get(), stream_.get()));
+    check(cudaStreamSynchronize(stream_.get()));
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
+    return milliseconds * 1e-3;
+  }
+
+  void collect(const std::function<void()>& call, std::size_t first, std::span<std::byte> result) override {
+    check(cudaMemsetAsync(out_.get() + first, 0xff, result.size(), stream_.get()));
+    call();
+    check(cudaMemcpyAsync(result.data(), out_.get() + first, result.size(), cudaMemcpyDeviceToHost, stream_.get()));
+    check(cudaStreamSynchronize(stream_.get()));
+  }
+
+ private:
+  template <class W>
+  std::vector<Contender> peers(W /*work*/, const Task& task) const {
+    using T = typename W::Item;
+    const T* const in = reinterpret_cast<const T*>(in_.get()) + task.in_offset;
+    T* const out = reinterpret_cast<T*>(out_.get()) + task.out_offset;
+    const auto count = static_cast<int>(task.count);
+    if constexpr (W::kPrimitive == Primitive::map) {
+      return cub_map<W>(in, out, count, stream_.get());
+    } else if constexpr (W::kPrimitive == Primitive::reduce) {
+      return cub_reduce<W>(in, out, count, stream_.get());
+    } else {
+      return cub_scan<W>(in, out, count, stream_.get());
+    }
+  }
+
+  int ordinal_;
+  DeviceMemory in_;
+  DeviceMemory out_;
+  Stream stream_ = create_stream();
+  Event start_ = create_event();
+  Event stop_ = create_event();
+  bool has_kernels_ = has_kernels();
+};
+
+}  // namespace
+
+std::unique_ptr<Team> make_cub_team(int ordinal, std::size_t bytes) {
+  check(cudaSetDevice(ordinal));
+  return std::make_unique<CubTeam>(ordinal, bytes);
+}
+
+std::optional<int> find_nvidia_gpu(const std::string& id, const std::string& name) {
+  constexpr std::string_view kCuda = "cuda:";
+  if (id.starts_with(kCuda)) return std::stoi(id.substr(kCuda.size()));
+
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) return std::nullopt;  // no driver
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp properties;
+    check(cudaGetDeviceProperties(&properties, ordinal));
+    if (name.starts_with(properties.name)) return ordinal;
+  }
+  return std::nullopt;
+}
+
+std::string describe_cub() {
+  std::string text = "CUB " + std::to_string(CUB_MAJOR_VERSION) + "." + std::to_string(CUB_MINOR_VERSION) + "." +
+                     std::to_string(CUB_SUBMINOR_VERSION);
+#ifndef BENCH_CUB_REPRODUCIBLE
+  text += " (its reproducible reduce needs 3.2: see UPSWEEP_BENCH_CCCL)";
+#endif
+  return text;
+}
+
+}  // namespace bench

@@ -1,0 +1,174 @@
+// Upsweep, called as a user would call it.
+
+#include <array>
+#include <functional>
+#include <limits>
+#include <tuple>
+#include <upsweep/upsweep.hpp>
+#include <variant>
+
+#include "host.hpp"
+#include "teams/teams.hpp"
+
+namespace bench {
+namespace {
+
+namespace up = upsweep;
+
+template <class T>
+void spoil(const up::Queue& q, const up::Buffer<T>& buffer) {
+  up::map(q, up::iota(buffer.size()), buffer, [](auto /*index*/) { return std::numeric_limits<T>::max(); });
+}
+
+/// The input and output for one type of item.
+template <class T>
+class Arrays {
+ public:
+  Arrays(const up::Queue& q, std::span<const std::byte> input)
+      : q_(q), in_(q.upload(items_of<const T>(input))), out_(q.allocate<T>(in_.size())) {}
+
+  template <class W>
+  std::function<void()> bind(const Task& task) {
+    const up::Buffer<T> x = in_.slice(task.in_offset, task.count);
+    const up::Buffer<T> y = out_.slice(task.out_offset, task.count);
+    reduces_ = W::kPrimitive == Primitive::reduce;
+    if constexpr (W::kFused) {
+      return [this, x, y] { call<W::kPrimitive>(2 * x + 1, y); };
+    } else {
+      return [this, x, y] { call<W::kPrimitive>(x, y); };
+    }
+  }
+
+  void collect(const std::function<void()>& run, std::size_t first, std::span<std::byte> result) {
+    const std::span<T> items = items_of<T>(result);
+    if (reduces_) {
+      run();
+      items.front() = total_.get();
+    } else {
+      const up::Buffer<T> y = out_.slice(first / sizeof(T), items.size());
+      spoil(q_, y);
+      run();
+      q_.read(y, items);
+    }
+  }
+
+ private:
+  template <Primitive P, class In>
+  void call(const In& x, const up::Buffer<T>& y) {
+    if constexpr (P == Primitive::map) up::map(q_, x, y, [](auto v) { return 2 * v + 1; });
+    if constexpr (P == Primitive::reduce) total_ = up::reduce(q_, x);
+    if constexpr (P == Primitive::inclusive_scan) up::inclusive_scan(q_, x, y);
+    if constexpr (P == Primitive::exclusive_scan) up::exclusive_scan(q_, x, y);
+  }
+
+  up::Queue q_;
+  up::Buffer<T> in_;
+  up::Buffer<T> out_;
+  up::Scalar<T> total_;
+  bool reduces_ = false;
+};
+
+/// Pairs are tuples, with a buffer for each field.
+template <>
+class Arrays<Affine> {
+ public:
+  Arrays(const up::Queue& q, std::span<const std::byte> input) : q_(q), staging_(input.size() / 2) {
+    const auto pairs = items_of<const Affine>(input);
+    const auto floats = items_of<float>(staging_.bytes());
+    for (Field& field : fields_) {
+      for_each_block(pairs.size(), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) floats[i] = pairs[i].*field.member;
+      });
+      field.in = q.upload(floats);
+      field.out = q.allocate<float>(floats.size());
+    }
+  }
+
+  template <class W>
+  std::function<void()> bind(const Task& task) {
+    static_assert(W::kPrimitive == Primitive::inclusive_scan);
+    const auto& [scale, shift] = fields_;
+    const auto x = up::zip(scale.in.slice(task.in_offset, task.count), shift.in.slice(task.in_offset, task.count));
+    const auto y = up::zip(scale.out.slice(task.out_offset, task.count), shift.out.slice(task.out_offset, task.count));
+    return [this, x, y] {
+      up::inclusive_scan(q_, x, y, [](auto first, auto second) {
+        auto [a, b] = first;
+        auto [c, d] = second;
+        return std::tuple(a * c, b * c + d);
+      });
+    };
+  }
+
+  void collect(const std::function<void()>& run, std::size_t first, std::span<std::byte> result) {
+    const auto pairs = items_of<Affine>(result);
+    const auto floats = items_of<float>(staging_.bytes()).first(pairs.size());
+    for (const Field& field : fields_) spoil(q_, field.out);
+    run();
+    for (const Field& field : fields_) {
+      q_.read(field.out.slice(first / sizeof(Affine), pairs.size()), floats);
+      for_each_block(pairs.size(), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) pairs[i].*field.member = floats[i];
+      });
+    }
+  }
+
+ private:
+  struct Field {
+    float Affine::* member;
+    up::Buffer<float> in;
+    up::Buffer<float> out;
+  };
+
+  up::Queue q_;
+  HostArray staging_;
+  std::array<Field, 2> fields_ = {{{&Affine::scale, {}, {}}, {&Affine::shift, {}, {}}}};
+};
+
+class UpsweepTeam final : public Team {
+ public:
+  explicit UpsweepTeam(const up::Device& device) : q_(device) {}
+
+  void load(const Task& task, std::span<const std::byte> input) override {
+    collect_ = nullptr;
+    arrays_.reset();  // first, so that the device holds one set at a time
+    if (task.needs_double() && !q_.device().info().has_double) return;
+    const auto create = [&]<class W>(W) {
+      const auto arrays = std::make_shared<Arrays<typename W::Item>>(q_, input);
+      collect_ = std::bind_front(&Arrays<typename W::Item>::collect, arrays);
+      arrays_ = arrays;
+    };
+    std::visit(create, task.work);
+  }
+
+  std::vector<Contender> contenders(const Task& task) override {
+    const auto bind = [&]<class W>(W) {
+      return std::static_pointer_cast<Arrays<typename W::Item>>(arrays_)->template bind<W>(task);
+    };
+    const std::string& id = q_.device().info().id;
+    const std::string host_threads = id.starts_with("cpu") ? "openmp" : id;
+    return {{"upsweep", Role::ours, std::visit(bind, task.work), q_.device().info().is_gpu ? "" : host_threads}};
+  }
+
+  double time(const std::function<void()>& calls) override {
+    const up::Event start = q_.record();
+    calls();
+    const up::Event stop = q_.record();
+    q_.finish();
+    return up::elapsed(start, stop).count();
+  }
+
+  void collect(const std::function<void()>& call, std::size_t first, std::span<std::byte> result) override {
+    collect_(call, first, result);
+  }
+
+ private:
+  up::Queue q_;
+  std::shared_ptr<void> arrays_;  // the Arrays of the loaded item
+  std::function<void(const std::function<void()>&, std::size_t, std::span<std::byte>)> collect_;
+};
+
+}  // namespace
+
+std::unique_ptr<Team> make_upsweep_team(const up::Device& device) { return std::make_unique<UpsweepTeam>(device); }
+
+}  // namespace bench

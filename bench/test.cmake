@@ -1,0 +1,51 @@
+# Runs every case on the CPU, on a little data, and reads the JSON. Nothing here depends on a time.
+
+cmake_minimum_required(VERSION 3.25)
+
+# More than a few of the checker's blocks, and no whole number of them.
+set(bytes 1200000)
+execute_process(COMMAND ${BENCH} --list --bytes ${bytes} OUTPUT_VARIABLE names COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^\n]+" names "${names}")
+if(NOT "scan/f32/inclusive" IN_LIST names OR NOT "sweep/reduce/18" IN_LIST names OR "sweep/reduce/19" IN_LIST names)
+  message(FATAL_ERROR "--list gave ${names}")
+endif()
+
+execute_process(COMMAND ${BENCH} --device cpu --bytes ${bytes} --repeats 1 --json bench.json COMMAND_ERROR_IS_FATAL ANY)
+file(READ bench.json report)
+
+set(index 0)
+foreach(name IN LISTS names)
+  string(JSON case GET "${report}" cases ${index})
+  math(EXPR index "${index} + 1")
+  string(JSON reported GET "${case}" name)
+  if(NOT reported STREQUAL name)
+    message(FATAL_ERROR "expected the case ${name}, but found ${reported}")
+  endif()
+
+  set(roles "")
+  string(JSON count LENGTH "${case}" contenders)
+  math(EXPR last "${count} - 1")
+  foreach(contender RANGE ${last})
+    string(JSON role GET "${case}" contenders ${contender} role)
+    string(JSON check GET "${case}" contenders ${contender} check)
+    list(APPEND roles ${role})
+    if(NOT check STREQUAL "right")
+      message(FATAL_ERROR "a result of ${name} is ${check}: ${case}")
+    endif()
+  endforeach()
+  if(NOT roles MATCHES "^ours(;peer)+;copy$")
+    message(FATAL_ERROR "${name} was run by ${roles}")
+  endif()
+
+  string(JSON plain TYPE "${case}" ratios 0 plain)
+  if(name MATCHES "odd|offset|fused" AND NOT plain STREQUAL "NUMBER")
+    message(FATAL_ERROR "${name} has no ratio to its plain case")
+  endif()
+endforeach()
+
+foreach(bad "--filter;(" "--filter;no-such-case" "--bytes;1" "--repeats;0" "--device;abacus")
+  execute_process(COMMAND ${BENCH} ${bad} RESULT_VARIABLE status ERROR_VARIABLE complaint)
+  if(NOT status MATCHES "^[1-9][0-9]*$" OR complaint STREQUAL "")
+    message(FATAL_ERROR "${bad} was not refused with a message: ${status}")
+  endif()
+endforeach()
