@@ -1,0 +1,19 @@
+# Each source holds a mistake, under MISTAKE, and its remedy. The remedy must compile, and the mistake must be refused
+# with a message that leads to it.
+function(add_compile_fail_test name message)
+  add_test(NAME compile_fail.${name}
+    COMMAND ${CMAKE_COMMAND}
+      -DCOMPILER=${CMAKE_CXX_COMPILER}
+      -DINCLUDE=${PROJECT_SOURCE_DIR}/core/include
+      -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp
+      -DMESSAGE=${message}
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
+endfunction()
+
+add_compile_fail_test(floating_init "a floating init cannot start a reduce or scan of integers")
+add_compile_fail_test(if_on_value "use up::select")
+add_compile_fail_test(number_as_operator "the operator comes before the initial value")
+add_compile_fail_test(number_as_reduce_operator "the operator comes before the initial value")
+add_compile_fail_test(operator_of_plain_numbers "the operator must take two `auto` parameters")
+add_compile_fail_test(operator_of_wrong_shape "must have the same shape as the input")
+add_compile_fail_test(std_max_on_value "up::min or up::max")
