@@ -12,7 +12,7 @@
 namespace conformance {
 namespace {
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 constexpr U64 kFlushBits = 0x8040;  // MXCSR: flush to zero, and denormals are zero
 U64 control_word() { return __builtin_ia32_stmxcsr(); }
 void set_control_word(U64 word) { __builtin_ia32_ldmxcsr(static_cast<unsigned>(word)); }

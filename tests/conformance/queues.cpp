@@ -123,9 +123,10 @@ DEVICE_TEST(Queues, RunSideBySide) {
   const auto items = random_items<U32>(1 << 20);
   const auto want = reference::inclusive_scan(items, kMix, 7U);
   const auto x = q.upload(items);
-  std::vector<up::Queue> queues;
+  const std::array queues = {q, up::Queue(q.device()), up::Queue(q.device()), up::Queue(q.device())};
   std::vector<Guarded<U32>> outputs;
-  for (std::size_t i = 0; i < 4; ++i) outputs.emplace_back(queues.emplace_back(q.device()), items.size() - 77'777 * i);
+  outputs.reserve(queues.size());
+  for (const up::Queue& queue : queues) outputs.emplace_back(queue, items.size() - 77'777 * outputs.size());
   q.finish();
   for (std::size_t turn = 0; turn < 16; ++turn) {
     const auto& y = outputs[turn % 4].buffer();

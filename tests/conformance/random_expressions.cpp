@@ -179,7 +179,8 @@ void check_expression(const up::Queue& q, U64 seed, std::size_t types) {
 template <class Real>
 void check_expressions(const up::Queue& q, std::size_t types) {
   const U64 first = 1000 * static_cast<U64>(testing::GTEST_FLAG(random_seed)) + 100 * types;
-  for (U64 i = 0; i < (is_full_run() ? 24 : 6); ++i) check_expression<Real>(q, first + i, types);
+  const U64 count = is_full_run() ? 24 : 6;
+  for (U64 i = 0; i < count; ++i) check_expression<Real>(q, first + i, types);
 }
 
 DEVICE_TEST(RandomExpressions, OfIntegers) { check_expressions<I16>(q, kIntegerTypes); }
