@@ -11,7 +11,8 @@ namespace bench {
 struct Case {
   std::string name;
   Task task;
-  std::string plain = {};  ///< The earlier case of which this is a variant, if any.
+  /// The earlier case of which this is a variant, if any.
+  std::string plain = {};  // NOLINT(readability-redundant-member-init): lets an initializer leave it out
 };
 
 /// Every case whose input fits in `bytes`, which is a multiple of 16.

@@ -26,10 +26,10 @@ Json describe(const Measurement& measurement) {
                {"bytes_per_second", measurement.bandwidth()},
                {"calls_per_timing", measurement.calls},
                {"timings", measurement.seconds},
-               {"check", measurement.difference ? "right" : "unchecked"}};
+               {"check", measurement.checked ? "right" : "unchecked"}};
   if (measurement.wrong()) {
     json["check"] = "wrong";
-    json["difference"] = *measurement.difference;
+    json["difference"] = measurement.difference;
   }
   return json;
 }

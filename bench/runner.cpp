@@ -28,9 +28,8 @@ Runner::Runner(const std::vector<upsweep::Device>& devices, const Settings& sett
     : settings_(settings),
       input_(settings.bytes + kRoomForOffsets),
       entries_(line_up(devices, input_.bytes().size())),
-      result_(settings.check ? settings.bytes : 0) {
-  if (settings.check) checker_.emplace(input_.bytes());
-}
+      result_(settings.check ? settings.bytes : 0),
+      checker_(input_.bytes().first(settings.check ? input_.bytes().size() : 0)) {}
 
 std::vector<Measurement> Runner::run(const Task& task) {
   load(task);
@@ -38,7 +37,10 @@ std::vector<Measurement> Runner::run(const Task& task) {
 
   for (Heat& heat : heats) {
     heat.entry->selected().time(heat.contender.call);  // compiles kernels and starts threads
-    for (int trial = 0; trial < 2; ++trial) heat.measurement.calls = calls_per_timing(time_one_call(heat));
+    for (int trial = 0; trial < 2; ++trial) {
+      // The quickest trial counts, as a stall would otherwise leave a short call to be timed alone.
+      heat.measurement.calls = std::max(heat.measurement.calls, calls_per_timing(time_one_call(heat)));
+    }
   }
 
   // The contenders take turns, so that a drift in clocks or temperature falls on all alike.
@@ -48,7 +50,7 @@ std::vector<Measurement> Runner::run(const Task& task) {
 
   std::vector<Measurement> measurements;
   for (Heat& heat : heats) {
-    if (checker_) check(task, heat);
+    if (settings_.check) check(task, heat);
     std::ranges::sort(heat.measurement.seconds);
     measurements.push_back(std::move(heat.measurement));
   }
@@ -99,7 +101,8 @@ void Runner::check(const Task& task, Heat& heat) {
   const auto result = result_.bytes().first(is_copy ? task.input_bytes() : task.output_bytes());
   heat.entry->selected().collect(heat.contender.call, is_copy ? 0 : task.out_offset * task.item_bytes(), result);
   const bool exact = heat.contender.role == Role::ours && heat.entry->devices.front().exact;
-  heat.measurement.difference = is_copy ? checker_->check_copy(result) : checker_->check(task, result, exact);
+  heat.measurement.checked = true;
+  heat.measurement.difference = is_copy ? checker_.check_copy(result) : checker_.check(task, result, exact);
 }
 
 }  // namespace bench

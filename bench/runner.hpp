@@ -43,8 +43,9 @@ class Runner {
   std::vector<Entry> entries_;
   std::string spinning_;  // the pool of threads that was used last
 
+  // These take no memory if nothing is checked.
   HostArray result_;
-  std::optional<Checker> checker_;
+  Checker checker_;
 };
 
 }  // namespace bench

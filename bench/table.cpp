@@ -43,7 +43,7 @@ void print_rows(const Outcome& outcome) {
   for (const Measurement& measurement : outcome.measurements) {
     if (!measurement.wrong()) continue;
     fmt::print("{:<19} {:<8} WRONG: {}: {}\n", name, measurement.devices.front(), measurement.name,
-               *measurement.difference);
+               measurement.difference);
   }
   if (!outcome.error.empty()) fmt::print("{:<19} ERROR: {}\n", name, outcome.error);
   std::fflush(stdout);

@@ -18,7 +18,8 @@ struct Contender {
   std::string name;
   Role role;
   std::function<void()> call;  ///< Does the task once. It need not wait for a device.
-  std::string threads = {};    ///< The pool of host threads that does the work, if one does.
+  /// The pool of host threads that does the work, if one does.
+  std::string threads = {};  // NOLINT(readability-redundant-member-init): lets an initializer leave it out
 };
 
 /// Contenders that share an input array, an output array and a clock.

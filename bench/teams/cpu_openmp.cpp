@@ -66,7 +66,7 @@ void run_in_parallel(const Loops<W>& loops, const Shares& shares, std::vector<ty
 /// Both pointers are aligned to cache lines. A streaming store does not first read the line that it replaces.
 void stream(const std::byte* from, std::byte* to, std::size_t bytes) {
   std::size_t done = 0;
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
   for (; done + 64 <= bytes; done += 64) {
     _mm512_stream_si512(reinterpret_cast<__m512i*>(to + done), *reinterpret_cast<const __m512i*>(from + done));
   }
