@@ -1,0 +1,58 @@
+# Checks one FORM of upsweep-info's report, with a backend that starts and with a misspelt one.
+
+cmake_minimum_required(VERSION 3.25)
+
+# Sets `report`.
+function(run_info backend expected_status)
+  set(ENV{UPSWEEP_BACKEND} ${backend})
+  execute_process(COMMAND ${INFO} ${ARGN} OUTPUT_VARIABLE output RESULT_VARIABLE status)
+  if(NOT status STREQUAL expected_status)
+    message(FATAL_ERROR "with ${backend}, the status is ${status}, not ${expected_status}:\n${output}")
+  endif()
+  set(report "${output}" PARENT_SCOPE)
+endfunction()
+
+function(expect text pattern)
+  if(NOT text MATCHES "${pattern}")
+    message(FATAL_ERROR "'${pattern}' does not match:\n${text}")
+  endif()
+endfunction()
+
+# The arguments after the pattern are a path into the report. A null reads as "".
+function(expect_field pattern)
+  string(JSON field GET "${report}" ${ARGN})
+  expect("${field}" "${pattern}")
+endfunction()
+
+if(FORM STREQUAL "text")
+  run_info(cpu 0)
+  foreach(backend cuda hip opencl)
+    expect("${report}" "\n${backend}(:0 +[^ \n]| +absent: [^\n])")
+  endforeach()
+  expect("${report}" "\ncpu[^\n]* GiB, exact\n")
+  expect("${report}" "\nChosen: cpu")
+
+  run_info(cdua 1)
+  expect("${report}" "\ncpu.*\nChosen: none[^\n]*\n[^\n]*cdua")
+else()
+  run_info(cpu 0 --json)
+  expect_field("^cpu" chosen)
+  expect_field("^$" error)
+  set(index 0)
+  foreach(backend cuda hip opencl cpu)
+    expect_field("^${backend}$" backends ${index} name)
+    string(JSON devices LENGTH "${report}" backends ${index} devices)
+    if(devices EQUAL 0)
+      expect_field("." backends ${index} reason)
+    else()
+      expect_field("^${backend}" backends ${index} devices 0 id)
+      expect_field("^[1-9][0-9]*$" backends ${index} devices 0 memory)
+    endif()
+    math(EXPR index "${index} + 1")
+  endforeach()
+  expect_field("^ON$" backends 3 devices 0 exact)
+
+  run_info(cdua 1 --json)
+  expect_field("^$" chosen)
+  expect_field("cdua" error)
+endif()
