@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_path(UPSWEEP_XXHASH_INCLUDE xxhash.h REQUIRED)
+
+add_executable(upsweep-tour tour.cpp)
+target_link_libraries(upsweep-tour PRIVATE upsweep::upsweep)
+
+add_executable(upsweep-demo demo/main.cpp demo/source.cpp)
+target_include_directories(upsweep-demo SYSTEM PRIVATE ${UPSWEEP_XXHASH_INCLUDE})
+target_link_libraries(upsweep-demo PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fmt)
+
+if(UPSWEEP_BUILD_TESTS)
+  # For 1, 2, 3, 4: the sum of the squares, and y[i] = y[i-1] / 2 + x[i].
+  add_test(NAME examples.tour COMMAND upsweep-tour)
+  set_tests_properties(examples.tour PROPERTIES
+    PASS_REGULAR_EXPRESSION "on [a-z0-9:]+: energy 30, smoothed 1 2\\.5 4\\.25 6\\.125\n")
+
+  add_test(NAME examples.demo COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/demo/test.sh $<TARGET_FILE:upsweep-demo>)
+endif()
