@@ -1,3 +1,5 @@
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(cpu)
+add_subdirectory(gpu)
+add_subdirectory(cuda)

@@ -18,7 +18,8 @@ Accumulators::Accumulators(const Kernel& kernel, const Call& call, Arena& arena)
 
 Columns Accumulators::allocate(const Kernel& kernel, Arena& arena, std::size_t count) {
   auto** const fields = arena.take<std::byte*>(kernel.fields.size());
-  for (std::size_t f = 0; f < kernel.fields.size(); ++f) fields[f] = arena.take<std::byte>(count * kernel.fields[f].item_bytes);
+  for (std::size_t f = 0; f < kernel.fields.size(); ++f)
+    fields[f] = arena.take<std::byte>(count * kernel.fields[f].item_bytes);
   return {fields};
 }
 

@@ -24,7 +24,8 @@ class alignas(64) Arena {
   template <class T>
   T* take(std::size_t count) {
     static_assert(std::is_trivially_destructible_v<T>);
-    const std::size_t lines = (count * sizeof(T) + sizeof(Line) - 1) / sizeof(Line);  // NOLINT(bugprone-sizeof-expression)
+    const std::size_t lines =
+        (count * sizeof(T) + sizeof(Line) - 1) / sizeof(Line);  // NOLINT(bugprone-sizeof-expression)
     if (block_ == blocks_.size() || used_ + lines > blocks_[block_].size()) advance(lines);
     used_ += lines;
     return reinterpret_cast<T*>(blocks_[block_].data() + (used_ - lines));

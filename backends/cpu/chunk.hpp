@@ -9,8 +9,8 @@
 
 namespace upsweep::cpu {
 
-/// The tree over one chunk of the input. Its lowest levels are worked out tile by tile, in the first-level cache, and the
-/// rest once for the whole chunk, so that the short top levels are seldom visited.
+/// The tree over one chunk of the input. Its lowest levels are worked out tile by tile, in the first-level cache, and
+/// the rest once for the whole chunk, so that the short top levels are seldom visited.
 class ChunkTree {
  public:
   static constexpr unsigned kTileHeight = kFusedLevels;

@@ -70,7 +70,8 @@ struct VectorTree {
       alignas(V) std::array<T, 2 * kLanes> children;
       hn::StoreInterleaved2(prefixes, middles, D{}, children.data());
       sweep_down<Height - 1, 2 * Node>(hn::Load(D{}, children.data()), lefts, out);
-      sweep_down<Height - 1, 2 * Node + 1>(hn::Load(D{}, children.data() + kLanes), lefts, out + (kLanes << (Height - 1)));
+      sweep_down<Height - 1, 2 * Node + 1>(hn::Load(D{}, children.data() + kLanes), lefts,
+                                           out + (kLanes << (Height - 1)));
     }
   }
 

@@ -44,7 +44,8 @@ Kernel::Kernel(const ir::Program& program)
     if (fused.granule != 0) neutral = neutral_of(*program.builtin, program.fields[0]);
   }
 
-  const std::size_t tree_bytes = fused.granule != 0 ? accumulator_bytes : 4 * accumulator_bytes + combine.bytes_per_item / 2;
+  const std::size_t tree_bytes =
+      fused.granule != 0 ? accumulator_bytes : 4 * accumulator_bytes + combine.bytes_per_item / 2;
   const std::size_t hot_bytes = 1 + input_bytes + load.bytes_per_item + tree_bytes + store.bytes_per_item;
   tile = std::clamp(std::bit_floor(kTileBytes / hot_bytes), kSmallestTile, kLargestTile);
   const std::size_t chunk_items = kChunkBytes / std::max({input_bytes, accumulator_bytes, std::size_t{2}});

@@ -8,7 +8,8 @@ void run_map(const Kernel& kernel, const Call& call, Team& team) {
   const std::uint64_t count = call.launch.outputs;
   // Long stretches suit the processor's prefetcher; many of them balance the load.
   const std::uint64_t stretch = kernel.chunk() * std::clamp<std::uint64_t>(count / kernel.chunk() / 256, 1, 16);
-  const std::size_t tile = call.streaming != nullptr ? std::min<std::size_t>(kernel.tile, TUNE("MT", 256)) : kernel.tile;
+  const std::size_t tile =
+      call.streaming != nullptr ? std::min<std::size_t>(kernel.tile, TUNE("MT", 256)) : kernel.tile;
   const std::size_t ahead = TUNE("MA", 2048);
   Tickets tickets;
   team.run(count / stretch, [&](Arena& arena) {

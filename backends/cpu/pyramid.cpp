@@ -24,7 +24,8 @@ Pyramid::Pyramid(Accumulators& accumulators, std::size_t capacity, unsigned heig
 void Pyramid::rise(Columns items, std::size_t count, const Columns* top) {
   const FusedSteps& fused = accumulators_.kernel().fused;
   level_count_ = 0;
-  for (std::size_t offset = 0, height = 0; height < height_ && count != 0; offset += share_of(levels_[level_count_++].count)) {
+  for (std::size_t offset = 0, height = 0; height < height_ && count != 0;
+       offset += share_of(levels_[level_count_++].count)) {
     const bool is_fused = fused.granule != 0 && height + kFusedLevels <= height_ && count % fused.granule == 0;
     levels_[level_count_] = {items, count, offset, static_cast<unsigned>(height), is_fused};
     const unsigned climb = is_fused ? kFusedLevels : 1;

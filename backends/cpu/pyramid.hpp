@@ -17,7 +17,8 @@ class Pyramid {
   /// Writes the `count >> height` totals of the top level. Without `top`, only prepares for `descend`.
   void rise(Columns items, std::size_t count, const Columns* top);
 
-  /// After `rise`: appends the blocks that did not reach the top level. Each item stands for 2^item_height of the carry's.
+  /// After `rise`: appends the blocks that did not reach the top level. Each item stands for 2^item_height of the
+  /// carry's.
   void push_remainder(Carry& carry, unsigned item_height) const;
 
   /// After `rise`: turns the top level's prefixes into the `count + 1` prefixes of the items. Without `has_first`, the

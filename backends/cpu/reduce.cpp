@@ -47,7 +47,8 @@ class SpanReducer {
 
 void run_reduce(const Kernel& kernel, const Call& call, Team& team) {
   const std::uint64_t inputs = call.launch.inputs;
-  const auto span_height = std::max(kernel.chunk_height, static_cast<unsigned>(std::bit_width(inputs >> kMostSpansLog2)));
+  const auto span_height =
+      std::max(kernel.chunk_height, static_cast<unsigned>(std::bit_width(inputs >> kMostSpansLog2)));
   const std::uint64_t span = std::uint64_t{1} << span_height;
   const std::uint64_t whole_spans = inputs / span;
 

@@ -31,7 +31,9 @@ Action action_of(const ir::Node& node, std::span<const ir::Slot> slots) {
   }
 }
 
-bool reads_stream(const Step& step) { return step.action == Action::point_at_stream || step.action == Action::copy_stream; }
+bool reads_stream(const Step& step) {
+  return step.action == Action::point_at_stream || step.action == Action::copy_stream;
+}
 
 bool needs_register(const Step& step) {
   if (step.action == Action::write_stream) return step.reversed;

@@ -1,5 +1,6 @@
-// Threads draw chunks in order. A thread totals a chunk and publishes that, then scans it while it is still in the cache,
-// so memory is read once. It totals its next chunk between the tiles of that scan, so reading and writing overlap.
+// Threads draw chunks in order. A thread totals a chunk and publishes that, then scans it while it is still in the
+// cache, so memory is read once. It totals its next chunk between the tiles of that scan, so reading and writing
+// overlap.
 
 #include <algorithm>
 #include <atomic>

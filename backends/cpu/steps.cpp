@@ -97,7 +97,8 @@ void stream(void* destination, const void* source, std::size_t bytes) {
   const std::size_t end = head + (bytes - head) / kLine * kLine;
   if (head != 0) std::memmove(to, from, head);
   for (std::size_t at = head; at < end; at += 4 * hn::Lanes(d)) {
-    hn::Stream(hn::LoadU(d, reinterpret_cast<const std::uint32_t*>(from + at)), d, reinterpret_cast<std::uint32_t*>(to + at));
+    hn::Stream(hn::LoadU(d, reinterpret_cast<const std::uint32_t*>(from + at)), d,
+               reinterpret_cast<std::uint32_t*>(to + at));
   }
   if (end != bytes) std::memmove(to + end, from + end, bytes - end);
 }

@@ -91,6 +91,8 @@ enum class Kind : std::uint8_t { map, reduce, inclusive_scan, exclusive_scan };
 /// What the prefix of no items is. An identity is only ever an answer: it is not folded into other prefixes.
 enum class Seed : std::uint8_t { none, identity, init };
 
+inline constexpr std::size_t kMostAccumulatorBytes = 256;
+
 struct Program {
   Kind kind = Kind::map;
   std::vector<Slot> slots;

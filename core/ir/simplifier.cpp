@@ -53,7 +53,8 @@ std::optional<Id> Simplifier::narrow_arithmetic(const Node& cast) {
 
   const auto is_leaf = [&](Id id) { return converted_from(id) || at(id).op == Op::argument; };
   if (!is_leaf(wide.operands[0]) || !is_leaf(wide.operands[1])) return std::nullopt;
-  return intern({wide.op, cast.type, 0, {truncate(wide.operands[0], cast.type), truncate(wide.operands[1], cast.type), kNone}});
+  return intern(
+      {wide.op, cast.type, 0, {truncate(wide.operands[0], cast.type), truncate(wide.operands[1], cast.type), kNone}});
 }
 
 std::optional<Id> Simplifier::narrow_to_bool(const Node& test) {
@@ -80,8 +81,10 @@ std::optional<Id> Simplifier::select_as_extreme(const Node& select) {
   const Node test = at(select.operands[2]);
   if (is_float(select.type) || (test.op != Op::less && test.op != Op::less_equal)) return std::nullopt;
   const auto [lower, higher, none] = test.operands;
-  if (select.operands[0] == lower && select.operands[1] == higher) return intern({Op::min, select.type, 0, test.operands});
-  if (select.operands[0] == higher && select.operands[1] == lower) return intern({Op::max, select.type, 0, test.operands});
+  if (select.operands[0] == lower && select.operands[1] == higher)
+    return intern({Op::min, select.type, 0, test.operands});
+  if (select.operands[0] == higher && select.operands[1] == lower)
+    return intern({Op::max, select.type, 0, test.operands});
   return std::nullopt;
 }
 

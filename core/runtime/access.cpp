@@ -22,7 +22,8 @@ struct Use {
 
 bool overlap(const Use& a, const Use& b) {
   if (a.access.view.count == 0 || b.access.view.count == 0) return false;
-  return a.access.view.storage->handle() == b.access.view.storage->handle() && a.begin() < b.end() && b.begin() < a.end();
+  return a.access.view.storage->handle() == b.access.view.storage->handle() && a.begin() < b.end() &&
+         b.begin() < a.end();
 }
 
 /// Whether each item has the same place in both.
@@ -45,12 +46,13 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
     for (std::size_t o = 0; o < slots.size(); ++o) {
       const Use other{slots[o], accesses[o]};
       if (o == w || !overlap(written, other) || may_overlap(kind, written, other)) continue;
-      throw Error(Errc::invalid_argument,
-                  fmt::format("an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map or scan may "
-                              "write over an input only with the same start, item size and direction, so write to a "
-                              "separate buffer",
-                              written.begin(), written.end(),
-                              ir::is_written(other.slot.role) ? "another output" : "an input", other.begin(), other.end()));
+      throw Error(
+          Errc::invalid_argument,
+          fmt::format("an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map or scan may "
+                      "write over an input only with the same start, item size and direction, so write to a "
+                      "separate buffer",
+                      written.begin(), written.end(), ir::is_written(other.slot.role) ? "another output" : "an input",
+                      other.begin(), other.end()));
     }
   }
 }

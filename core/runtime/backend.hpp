@@ -66,7 +66,7 @@ struct Fault {
 };
 
 struct Launch {
-  /// How many items to load. An exclusive scan loads one fewer than it stores; a reduce stores one.
+  /// How many items to load. An exclusive scan may load one fewer than it stores. A map ignores this.
   std::uint64_t inputs = 0;
   /// How many items to store. Never 0.
   std::uint64_t outputs = 0;

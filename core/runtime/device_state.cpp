@@ -70,6 +70,13 @@ void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
   if (!info_.has_double && program.uses(ir::Type::f64)) {
     throw Error(Errc::unsupported, "this device has no double precision; use float, or another device");
   }
+  std::size_t accumulator_bytes = 0;
+  for (const ir::Type field : program.fields) accumulator_bytes += ir::size_of(field);
+  if (accumulator_bytes > ir::kMostAccumulatorBytes) {
+    throw Error(Errc::unsupported,
+                fmt::format("the accumulator has {} bytes, and the limit is {}; use fewer or narrower fields",
+                            accumulator_bytes, ir::kMostAccumulatorBytes));
+  }
   entry.kernel = device_->compile(program);
   entry.has_seed = program.seed != ir::Seed::none;
   entry.can_fault = program.can_fault();

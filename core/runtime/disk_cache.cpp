@@ -26,7 +26,9 @@ std::string digest(std::string_view bytes) {
 std::string entry_name(std::string_view key) { return digest(fmt::format("{}\n{}", version(), key)); }
 
 /// An entry is this header and then the binary. It repeats the file's name, so a misplaced entry is a miss too.
-std::string header(std::string_view name, std::string_view binary) { return fmt::format("{} {}\n", name, digest(binary)); }
+std::string header(std::string_view name, std::string_view binary) {
+  return fmt::format("{} {}\n", name, digest(binary));
+}
 
 fs::path chosen_root() {
   if (const auto named = environment("UPSWEEP_CACHE_DIR"); !named.empty()) return named;

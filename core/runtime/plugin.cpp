@@ -29,14 +29,15 @@ std::unique_ptr<backend::Backend> load_plugin(std::string_view name) {
   }
   void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   if (library == nullptr) {
-    throw Error(Errc::no_device, fmt::format("a library is missing or unusable ({}); install the vendor's driver and runtime",
-                                             dlerror()));  // NOLINT(concurrency-mt-unsafe)
+    throw Error(Errc::no_device,
+                fmt::format("a library is missing or unusable ({}); install the vendor's driver and runtime",
+                            dlerror()));  // NOLINT(concurrency-mt-unsafe)
   }
   const auto* plugin = static_cast<const backend::Plugin*>(dlsym(library, "upsweep_plugin"));
   if (plugin == nullptr || plugin->version != version()) {
-    throw Error(Errc::no_device,
-                fmt::format("{} is not a plugin of version {}; install the library and its plugins together", path,
-                            version()));
+    throw Error(
+        Errc::no_device,
+        fmt::format("{} is not a plugin of version {}; install the library and its plugins together", path, version()));
   }
   return plugin->create();
 }

@@ -12,7 +12,8 @@ namespace upsweep {
 namespace detail {
 
 struct EventState {
-  EventState(DeviceState& owner, std::unique_ptr<backend::Event> recorded) : device(owner), event(std::move(recorded)) {}
+  EventState(DeviceState& owner, std::unique_ptr<backend::Event> recorded)
+      : device(owner), event(std::move(recorded)) {}
   EventState(const EventState&) = delete;
   EventState& operator=(const EventState&) = delete;
   ~EventState() { device.dispose(event); }

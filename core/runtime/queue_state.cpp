@@ -14,10 +14,11 @@ std::uint32_t fault_code(Primitive primitive) { return 2 * (static_cast<std::uin
 
 std::string describe(const backend::Fault& fault) {
   const bool stored = fault.code % 2 == 1;
-  return fmt::format("upsweep::{} {} index {}, which is out of range for a buffer of size {}; no memory was touched there. {}",
-                     name_of(static_cast<Primitive>(fault.code / 2 - 1)), stored ? "stored at" : "read at",
-                     static_cast<std::int64_t>(fault.index), fault.count,
-                     stored ? "Give up::store a mask to skip such items" : "Use at_or to read with a fallback");
+  return fmt::format(
+      "upsweep::{} {} index {}, which is out of range for a buffer of size {}; no memory was touched there. {}",
+      name_of(static_cast<Primitive>(fault.code / 2 - 1)), stored ? "stored at" : "read at",
+      static_cast<std::int64_t>(fault.index), fault.count,
+      stored ? "Give up::store a mask to skip such items" : "Use at_or to read with a fallback");
 }
 
 }  // namespace

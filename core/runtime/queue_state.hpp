@@ -26,7 +26,8 @@ class QueueState {
 
   [[nodiscard]] DeviceState& device() const { return device_; }
 
-  void launch(Primitive primitive, const CachedKernel& kernel, backend::Launch launch, std::span<const Access> accesses);
+  void launch(Primitive primitive, const CachedKernel& kernel, backend::Launch launch,
+              std::span<const Access> accesses);
   void write(const View& view, const void* source, std::size_t bytes);
   std::unique_ptr<backend::Event> record();
   void wait(backend::Event& event);

@@ -49,11 +49,15 @@ Ref record_init(Number number, Type type) {
   return record_argument(number, type);
 }
 
-Ref record_input_index(std::size_t count, Direction direction) { return Trace::current().input_index(count, direction); }
+Ref record_input_index(std::size_t count, Direction direction) {
+  return Trace::current().input_index(count, direction);
+}
 
 Ref record_output_index(Direction direction) { return Trace::current().output_index(direction); }
 
-Ref record_read(const View& view, Type type, Direction direction) { return Trace::current().read(view, type, direction); }
+Ref record_read(const View& view, Type type, Direction direction) {
+  return Trace::current().read(view, type, direction);
+}
 
 void record_write(const View& view, Ref value, Direction direction) { Trace::current().write(view, value, direction); }
 

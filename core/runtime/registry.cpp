@@ -82,6 +82,7 @@ DeviceState& first_that_starts(std::string_view selector) {
       log("chose {} ({})", device.info().id, device.info().name);
       return device;
     } catch (const Error& error) {
+      if (error.code() == Errc::invalid_argument) throw;  // a mistaken setting, which no other device would mend
       const std::string reason = fmt::format("{} cannot start: {}", kBackendNames[choice.backend], error.what());
       log("{}", reason);
       reasons += (reasons.empty() ? "" : ". ") + reason;

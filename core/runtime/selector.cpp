@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <string>
 #include <upsweep/error.hpp>
 
@@ -30,11 +29,9 @@ Choice parse_choice(std::string_view text) {
   choice.backend = static_cast<std::size_t>(std::ranges::find(kBackendNames, name) - kBackendNames.begin());
   if (choice.backend == kBackendNames.size()) refuse(fmt::format("\"{}\" is not a backend", text));
   if (parts.size() > 1) {
-    const char* const end = parts[1].data() + parts[1].size();
-    const auto parsed = std::from_chars(parts[1].data(), end, choice.index);  // NOLINT(bugprone-suspicious-stringview-data-usage)
-    if (parts.size() > 2 || parsed.ec != std::errc() || parsed.ptr != end) {
-      refuse(fmt::format("\"{}\" does not end in a device index", text));
-    }
+    const auto index = parse_count(parts[1]);
+    if (parts.size() > 2 || !index) refuse(fmt::format("\"{}\" does not end in a device index", text));
+    choice.index = *index;
   }
   return choice;
 }

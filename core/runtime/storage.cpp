@@ -13,7 +13,7 @@ namespace upsweep::detail {
 namespace {
 
 constexpr std::size_t kSmallestCell = 16;
-constexpr std::size_t kSlabBytes = 64 << 10;
+constexpr std::size_t kSlabBytes = 16 << 10;
 
 class Allocation final : public Storage {
  public:
@@ -77,10 +77,11 @@ void check_device(const View& view, const DeviceState& device) {
 View slice(const View& view, std::size_t item_bytes, std::size_t offset, std::size_t count) {
   if (offset > view.count || count > view.count - offset) {
     const std::string place = view.storage ? " on " + view.storage->device().info().id : "";
-    throw Error(Errc::out_of_range,
-                fmt::format("upsweep::Buffer::slice{}: {} items from offset {} are out of range for a buffer of size {}; "
-                            "keep offset + count within size()",
-                            place, count, offset, view.count));
+    throw Error(
+        Errc::out_of_range,
+        fmt::format("upsweep::Buffer::slice{}: {} items from offset {} are out of range for a buffer of size {}; "
+                    "keep offset + count within size()",
+                    place, count, offset, view.count));
   }
   return {view.storage, view.offset + offset * item_bytes, count};
 }

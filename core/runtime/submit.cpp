@@ -38,9 +38,10 @@ std::size_t checked_outputs(ir::Kind kind, std::size_t inputs, std::size_t given
   const std::size_t expected = kind == ir::Kind::reduce ? 1 : inputs;
   if (given == kAnySize) return expected;
   if (given == expected || (kind == ir::Kind::exclusive_scan && given == inputs + 1)) return given;
-  throw Error(Errc::invalid_argument,
-              fmt::format("the sizes differ: the input has {} items and the output has {}; give the output {}{}", inputs,
-                          given, expected, kind == ir::Kind::exclusive_scan ? ", or one more for the total" : ""));
+  throw Error(
+      Errc::invalid_argument,
+      fmt::format("the sizes differ: the input has {} items and the output has {}; give the output {}{}", inputs, given,
+                  expected, kind == ir::Kind::exclusive_scan ? ", or one more for the total" : ""));
 }
 
 /// Also settles the slot's alignment, which is part of the kernel's key.
@@ -70,14 +71,15 @@ void run(QueueState& queue, Primitive primitive, Trace& trace, std::size_t input
                 fmt::format("{}, and the operator has no known identity; pass an init after the operator",
                             is_exclusive ? "the first result combines no items" : "the input is empty"));
   }
-  queue.launch(primitive, kernel, {is_exclusive ? outputs - 1 : inputs, outputs, buffers, trace.arguments(), {}, 0},
-               accesses);
+  // No result may depend on an exclusive scan's last item, and a bad read there must not count.
+  if (is_exclusive && kernel.can_fault) inputs = outputs - 1;
+  queue.launch(primitive, kernel, {inputs, outputs, buffers, trace.arguments(), {}, 0}, accesses);
 }
 
 }  // namespace
 
-void submit(QueueState& queue, Primitive primitive, std::size_t inputs, std::size_t outputs,
-            void (*trace)(const void*), const void* context) {
+void submit(QueueState& queue, Primitive primitive, std::size_t inputs, std::size_t outputs, void (*trace)(const void*),
+            const void* context) {
   DeviceState& device = queue.device();
   const std::string_view name = name_of(primitive);
   outputs = device.call(name, [&] { return checked_outputs(kind_of(primitive), inputs, outputs); });

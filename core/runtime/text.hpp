@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +35,14 @@ inline std::vector<std::string_view> split(std::string_view text, char separator
     start = end + 1;
   }
   return pieces;
+}
+
+/// The number that is the whole of `text`, in decimal.
+inline std::optional<std::size_t> parse_count(std::string_view text) {
+  std::size_t count = 0;
+  const auto parsed = std::from_chars(text.begin(), text.end(), count);
+  if (parsed.ec != std::errc() || parsed.ptr != text.end()) return std::nullopt;
+  return count;
 }
 
 /// The variable's value without surrounding spaces. Empty if it is not set.

@@ -110,7 +110,10 @@ Ref Trace::read(const View& view, Type type, Direction direction) {
 void Trace::write(const View& view, Ref value, Direction direction) {
   check_size("output", view.count, outputs_);
   const Type type = type_of(value);
-  add({Op::store, type, slot_for({type, Role::write, direction == Direction::backward}, {view}), {kNone, value.node, kNone}});
+  add({Op::store,
+       type,
+       slot_for({type, Role::write, direction == Direction::backward}, {view}),
+       {kNone, value.node, kNone}});
 }
 
 Ref Trace::scalar(const View& view, Type type) {
@@ -120,7 +123,8 @@ Ref Trace::scalar(const View& view, Type type) {
 
 Ref Trace::gather(const View& view, Type type, Ref index, const Ref* fallback) {
   const auto slot = slot_for({type, Role::gather}, {view, is_own_index(index, view), false, stores_allowed_});
-  return add({Op::load, type, slot, {cast(index, Type::u64).node, fallback != nullptr ? id_of(*fallback) : kNone, kNone}});
+  return add(
+      {Op::load, type, slot, {cast(index, Type::u64).node, fallback != nullptr ? id_of(*fallback) : kNone, kNone}});
 }
 
 void Trace::scatter(const View& view, Ref index, Ref value, const Ref* mask) {

@@ -14,11 +14,11 @@ namespace upsweep {
     return detail::operate<detail::Op::code, detail::Rule::rule>(first, second); \
   }
 
-#define UPSWEEP_ASSIGNING(symbol, code, rule)           \
-  UPSWEEP_BINARY(symbol, code, rule, a, b)              \
-  template <class T, detail::Single B>                  \
-  Value<T>& operator symbol##=(Value<T>& a, const B& b) { \
-    return a = a symbol b;                              \
+#define UPSWEEP_ASSIGNING(symbol, code, rule)                \
+  UPSWEEP_BINARY(symbol, code, rule, a, b)                   \
+  template <class T, detail::Single B>                       \
+  Value<T>& operator symbol## = (Value<T> & a, const B& b) { \
+    return a = a symbol b;                                   \
   }
 
 UPSWEEP_ASSIGNING(+, add, promoted)
@@ -111,10 +111,10 @@ auto abs(const X& x) {
 }
 
 // These mean what they do in <cmath>, and are exact or correctly rounded. Integers are converted to `double`.
-#define UPSWEEP_MATHS(name, count)                                            \
-  template <detail::Operand... Xs>                                            \
-    requires(sizeof...(Xs) == (count))                                        \
-  auto name(const Xs&... xs) {                                                \
+#define UPSWEEP_MATHS(name, count)                                           \
+  template <detail::Operand... Xs>                                           \
+    requires(sizeof...(Xs) == (count))                                       \
+  auto name(const Xs&... xs) {                                               \
     return detail::operate<detail::Op::name, detail::Rule::floating>(xs...); \
   }
 

@@ -45,7 +45,8 @@ class CellOutput {
 
 template <class A, class X>
 void record_results(const X& item) {
-  for_each_field<A>(item, []<class F>(std::type_identity<F>, const auto& field) { record_result(record_as<F>(field)); });
+  for_each_field<A>(item,
+                    []<class F>(std::type_identity<F>, const auto& field) { record_result(record_as<F>(field)); });
 }
 
 template <class A, class Init>

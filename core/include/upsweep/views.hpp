@@ -93,7 +93,9 @@ class Zipped : public Expression {
 
   [[nodiscard]] auto trace(Direction direction) const {
     return std::apply(
-        [&](const auto&... parts) { return std::tuple<decltype(parts.trace(direction))...>{parts.trace(direction)...}; },
+        [&](const auto&... parts) {
+          return std::tuple<decltype(parts.trace(direction))...>{parts.trace(direction)...};
+        },
         parts_);
   }
 
@@ -145,7 +147,8 @@ auto transform(const In& in, F f) {
 /// Pairs up inputs, or outputs, of one size. Items reach a function as separate arguments and an operator as tuples.
 template <class... Xs>
 auto zip(Xs... parts) {
-  static_assert(sizeof...(Xs) > 0 && ((Input<Xs> && ...) || (Output<Xs> && ...)), "zip takes all inputs or all outputs");
+  static_assert(sizeof...(Xs) > 0 && ((Input<Xs> && ...) || (Output<Xs> && ...)),
+                "zip takes all inputs or all outputs");
   return detail::Zipped<Xs...>(std::move(parts)...);
 }
 

@@ -22,8 +22,8 @@ template <class T>
 inline constexpr std::size_t kWidth = std::is_same_v<T, bool> ? 0 : sizeof(T);
 
 template <std::size_t Bytes>
-using SignedOfWidth = std::tuple_element_t<Bytes == 8 ? 3 : Bytes / 2,
-                                           std::tuple<std::int8_t, std::int16_t, std::int32_t, std::int64_t>>;
+using SignedOfWidth =
+    std::tuple_element_t<Bytes == 8 ? 3 : Bytes / 2, std::tuple<std::int8_t, std::int16_t, std::int32_t, std::int64_t>>;
 
 /// T, at the width of Other if that is of the same kind and wider.
 template <class T, class Other>

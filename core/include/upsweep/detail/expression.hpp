@@ -72,11 +72,13 @@ auto elementwise(F f, const Xs&... xs) {
   }
 }
 
+template <class T, class... Xs>
+inline constexpr bool kHasValue = (std::is_same_v<Xs, Value<T>> || ...);
+
 /// The type in which operands meet: as in C++, except that a host `double` takes the type of a traced `float`.
 template <class... Xs>
-using Common = std::conditional_t<(std::is_same_v<Xs, Value<float>> || ...) &&
-                                      !(std::is_same_v<Xs, Value<double>> || ...),
-                                  float, std::common_type_t<Item<Xs>...>>;
+using Common =
+    std::conditional_t<kHasValue<float, Xs...> && !kHasValue<double, Xs...>, float, std::common_type_t<Item<Xs>...>>;
 
 /// The rules that choose the type in which an operation works.
 enum class Rule : std::uint8_t {

@@ -1,0 +1,127 @@
+#include "cuda/api.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <string>
+
+#include "gpu/nvidia.hpp"
+#include "gpu/plugin.hpp"
+#include "gpu/stream_backend.hpp"
+
+namespace upsweep::cuda {
+namespace {
+
+std::string explain(CUresult status) {
+  const char* name = "an unknown error";
+  const char* meaning = "";
+  if (cuGetErrorName(status, &name) != CUDA_SUCCESS || cuGetErrorString(status, &meaning) != CUDA_SUCCESS) {
+    return fmt::format("error {}", static_cast<int>(status));
+  }
+  return fmt::format("{} ({})", name, meaning);
+}
+
+CUdevice device_of(int ordinal) {
+  CUdevice device = 0;
+  Api::check(cuDeviceGet(&device, ordinal), "finding a device");
+  return device;
+}
+
+int attribute(int ordinal, CUdevice_attribute which) {
+  int value = 0;
+  Api::check(cuDeviceGetAttribute(&value, which, device_of(ordinal)), "asking about a device");
+  return value;
+}
+
+int capability(int ordinal) {
+  return 10 * attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+/// Programmatic dependent launch, which hides most of the gap between short kernels.
+bool overlaps_launches(int ordinal) { return capability(ordinal) >= 90 && !std::getenv("NOPDL"); }
+
+}  // namespace
+
+// A failure here shows in the call that the scope is for.
+Api::Scope::Scope(Context context) {
+  CUcontext current = nullptr;
+  has_pushed_ = cuCtxGetCurrent(&current) == CUDA_SUCCESS && current != context.primary &&
+                cuCtxPushCurrent(context.primary) == CUDA_SUCCESS;
+}
+
+Api::Scope::~Scope() {
+  if (has_pushed_) cuCtxPopCurrent(nullptr);
+}
+
+void Api::check(CUresult status, const char* action) {
+  if (status != CUDA_SUCCESS) throw gpu::vendor_error(action, explain(status), status == kOutOfMemory);
+}
+
+int Api::start() {
+  int count = 0;
+  CUresult status = cuInit(0);
+  if (status == CUDA_SUCCESS) status = cuDeviceGetCount(&count);
+  if (status == CUDA_SUCCESS && count == 0) status = CUDA_ERROR_NO_DEVICE;
+  if (status != CUDA_SUCCESS) {
+    throw Error(
+        Errc::no_device,
+        fmt::format("the driver offers no device: {}; check nvidia-smi and CUDA_VISIBLE_DEVICES", explain(status)));
+  }
+  return count;
+}
+
+DeviceInfo Api::describe(int ordinal) {
+  std::array<char, 256> name{};
+  DeviceInfo info;
+  check(cuDeviceGetName(name.data(), name.size() - 1, device_of(ordinal)), "asking for a device's name");
+  check(cuDeviceTotalMem(&info.memory, device_of(ordinal)), "asking about a device's memory");
+  info.name = name.data();
+  info.is_gpu = true;
+  return info;
+}
+
+gpu::Target Api::target(int ordinal) {
+  if (capability(ordinal) < gpu::kOldestNvidia) {
+    throw Error(Errc::no_device, "the GPU's compute capability is below 7.0; use the opencl backend for it");
+  }
+  return gpu::nvidia_target(
+      static_cast<std::size_t>(attribute(ordinal, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)),
+      static_cast<std::size_t>(attribute(ordinal, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)),
+      overlaps_launches(ordinal));
+}
+
+Compiler Api::compiler(int ordinal) { return Compiler(capability(ordinal)); }
+
+// The primary context is the one that the runtime API uses too. It is kept for good, as the device is.
+Api::Context Api::open(int ordinal) {
+  Context context{nullptr, overlaps_launches(ordinal)};
+  check(cuDevicePrimaryCtxRetain(&context.primary, device_of(ordinal)), "opening the device");
+  return context;
+}
+
+CUresult Api::allow_shared_bytes(Function function, std::size_t bytes) {
+  return cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
+}
+
+CUresult Api::launch(Context context, Function function, const gpu::Dispatch& dispatch, Stream stream,
+                     void** arguments) {
+  CUlaunchAttribute overlap{};
+  overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  overlap.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config{.gridDimX = static_cast<unsigned>(dispatch.blocks),
+                              .gridDimY = 1,
+                              .gridDimZ = 1,
+                              .blockDimX = static_cast<unsigned>(dispatch.threads),
+                              .blockDimY = 1,
+                              .blockDimZ = 1,
+                              .sharedMemBytes = static_cast<unsigned>(dispatch.shared_bytes),
+                              .hStream = stream,
+                              .attrs = &overlap,
+                              .numAttrs = context.overlaps_launches ? 1U : 0U};
+  return cuLaunchKernelEx(&config, function, arguments, nullptr);
+}
+
+}  // namespace upsweep::cuda
+
+UPSWEEP_DEFINE_PLUGIN(upsweep::gpu::StreamBackend<upsweep::cuda::Api>);

@@ -1,0 +1,14 @@
+# The kernels are embedded as text. Editing one configures the build again.
+file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_files})
+set(embedded "")
+foreach(path IN LISTS kernel_files)
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} text)
+  string(APPEND embedded "File{\"${name}\", R\"kernel(#line 1 \"${name}\"\n${text})kernel\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT gpu_kernels.inc CONTENT "@embedded@" @ONLY)
+
+add_library(upsweep_gpu STATIC device.cpp glue.cpp nvidia.cpp plan.cpp queue.cpp source.cpp target.cpp)
+target_include_directories(upsweep_gpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(upsweep_gpu PUBLIC upsweep_ir)

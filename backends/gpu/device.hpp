@@ -1,0 +1,60 @@
+// The part of a backend's Device that all GPUs share: from a program to loaded kernels.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gpu/source.hpp"
+#include "gpu/target.hpp"
+#include "runtime/backend.hpp"
+
+namespace upsweep::gpu {
+
+/// A vendor's loaded binary. Its kernels are numbered as in Source::entries.
+class Module : public backend::Resource {
+ public:
+  /// The most threads in a block with which every kernel can be launched. It may be below the device's limit.
+  [[nodiscard]] virtual std::size_t most_threads() const = 0;
+  /// How many blocks of the first kernel, with all its shared memory, fit on a multiprocessor at once.
+  [[nodiscard]] virtual std::size_t resident_blocks() const = 0;
+};
+
+struct Kernel final : backend::Kernel {
+  Plan plan;
+  std::unique_ptr<Module> module;
+  std::size_t resident_blocks = 1;  ///< On the whole device.
+};
+
+class Device : public backend::Device {
+ public:
+  std::unique_ptr<backend::Kernel> compile(const ir::Program& program) final;
+
+  [[nodiscard]] backend::Host& host() const { return host_; }
+
+ protected:
+  /// Applies UPSWEEP_TUNING to the target.
+  Device(backend::Host& host, Target target);
+
+  /// Names everything but the source on which a binary depends: compiler, version, options and architecture.
+  [[nodiscard]] virtual std::string compiler_identity() const = 0;
+  /// Throws `compile_failed` with the compiler's messages.
+  virtual std::string build(const Source& source) = 0;
+  virtual std::unique_ptr<Module> load(const Source& source, const std::string& binary) = 0;
+
+ private:
+  backend::Host& host_;
+  Target target_;
+};
+
+/// The error for a compiler that refuses a kernel.
+Error compile_error(std::string_view compiler, std::string_view messages);
+
+/// The error for a vendor's call that fails while doing `action`.
+Error vendor_error(std::string_view action, std::string_view status, bool is_out_of_memory);
+
+/// The error for an allocation that fails.
+Error out_of_memory(std::size_t asked, std::string_view available);
+
+}  // namespace upsweep::gpu

@@ -1,0 +1,73 @@
+// What a kernel knows about its call. The generated functions follow this file, and the kernels call them by name:
+//
+//   Acc                             the accumulator; `pack` and `unpack` move it to and from words
+//   Acc seed(c)                     the init or the identity, else zeros
+//   Acc combine(c, left, right)     the operator. An Acc of zeros is safe to give it, whatever it does
+//
+//   Inputs                          the raw words of INPUT_GROUP consecutive items of every input stream
+//   fetch_group(c, &in, first)      reads them, with as few accesses as their alignment allows
+//   Acc load_item(c, &in, k, index)
+//   Acc load_one(c, index)          both steps for a lone item
+//
+//   Outputs                         the same for OUTPUT_GROUP items of every output stream
+//   store_item(c, &out, k, index, value)
+//   flush_group(c, &out, first)
+//   store_one(c, index, value)
+//
+// A map has no accumulator. Its `store_item` takes `&in` in the place of `value`, and its `store_one` takes neither.
+
+#define THREADS (LANES * WARPS)
+
+typedef struct {
+  Header header;
+  u64 words[WORDS_ARE_SPILLED ? 1 : WORD_COUNT];  // each buffer's offset and size, then the host's scalars
+} Parameters;
+
+typedef struct {
+  Header header;
+#if WORDS_ARE_SPILLED
+  const GLOBAL u64* words;
+#else
+  const u64* words;
+#endif
+  GLOBAL u8* scratch;
+  GLOBAL u8* fault;
+  LOCAL u8* arena;  // all of the block's shared memory
+  CONTEXT_BUFFERS
+} Context;
+
+#define KERNEL_PARAMETERS                                            \
+  const Parameters parameters, GLOBAL u8 *scratch, GLOBAL u8 *fault, \
+      GLOBAL u64 *spilled BUFFER_PARAMETERS ARENA_PARAMETER
+
+#if WORDS_ARE_SPILLED
+#define WORDS_SOURCE spilled
+#else
+#define WORDS_SOURCE parameters.words
+#endif
+
+// Opens every kernel, and declares `c`.
+#define BEGIN_KERNEL                  \
+  DECLARE_ARENA                       \
+  Context context;                    \
+  const Context* const c = &context;  \
+  context.header = parameters.header; \
+  context.words = WORDS_SOURCE;       \
+  context.scratch = scratch;          \
+  context.fault = fault;              \
+  context.arena = (LOCAL u8*)arena;   \
+  await_previous_kernel();            \
+  BIND_BUFFERS
+
+FUNCTION u32 lane(void) { return thread_index() % LANES; }
+FUNCTION u32 warp(void) { return WARPS == 1 ? 0 : thread_index() / LANES; }
+
+// Records the first index out of range, in the layout of backend::Fault. Returns what a bad read gives.
+FUNCTION u32 report_fault(const Context* c, bool is_enabled, u64 index, u64 count, u32 is_store) {
+  GLOBAL u64* const fault = (GLOBAL u64*)(c->fault + c->header.fault_offset);
+  if (is_enabled && claim((GLOBAL u32*)fault, (u32)c->header.fault_code + is_store)) {
+    fault[1] = index;
+    fault[2] = count;
+  }
+  return 0;
+}

@@ -1,0 +1,45 @@
+// The part of the prelude that CUDA and HIP share. A prelude gives the kernels these names, and no others:
+//
+//   types          boolean, i8 to u64, f32, f64, u32x4; to_bits_ and from_bits_ for the two floats
+//   declarations   FUNCTION, KERNEL(threads, blocks a multiprocessor), GLOBAL, LOCAL, ARENA_PARAMETER, DECLARE_ARENA
+//   place          thread_index, block_index, block_count
+//   order          sync_block, sync_lanes, await_previous_kernel
+//   others         highest_bit; claim, which sets a word that is 0 and says whether it did
+//
+//   if HAS_EXCHANGE      exchange(word, lane)
+//   if HINTS_STREAMING   load_streaming, store_streaming
+//   if IS_SINGLE_PASS    load_relaxed, store_relaxed, fetch_increment, pause_briefly; and count_in, an increment that
+//                        releases the thread's writes and acquires those of the threads that counted in before
+
+typedef unsigned char boolean;
+typedef signed char i8;
+typedef unsigned char u8;
+typedef short i16;
+typedef unsigned short u16;
+typedef int i32;
+typedef unsigned int u32;
+typedef long long i64;
+typedef unsigned long long u64;
+typedef float f32;
+typedef double f64;
+typedef uint4 u32x4;
+
+#define FUNCTION static __device__ inline __attribute__((always_inline))
+#define GLOBAL
+#define LOCAL
+#define ARENA_PARAMETER
+#define DECLARE_ARENA extern __shared__ u32x4 arena[];
+
+FUNCTION u32 to_bits_f32(f32 x) { return __float_as_uint(x); }
+FUNCTION f32 from_bits_f32(u64 bits) { return __uint_as_float((u32)bits); }
+FUNCTION u64 to_bits_f64(f64 x) { return (u64)__double_as_longlong(x); }
+FUNCTION f64 from_bits_f64(u64 bits) { return __longlong_as_double((i64)bits); }
+
+FUNCTION u32 thread_index(void) { return threadIdx.x; }
+FUNCTION u32 block_index(void) { return blockIdx.x; }
+FUNCTION u32 block_count(void) { return gridDim.x; }
+FUNCTION void sync_block(void) { __syncthreads(); }
+FUNCTION u32 highest_bit(u32 x) { return 31 - __clz((int)x); }
+
+FUNCTION bool claim(u32* word, u32 value) { return *(volatile u32*)word == 0 && atomicCAS(word, 0U, value) == 0; }
+FUNCTION u64 fetch_increment(u64* counter) { return atomicAdd(counter, 1ULL); }

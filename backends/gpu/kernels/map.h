@@ -1,0 +1,30 @@
+// Each thread maps MAP_GROUPS groups of items. Neighbouring threads take neighbouring groups.
+
+KERNEL(THREADS, 1) upsweep_map(KERNEL_PARAMETERS) {
+  BEGIN_KERNEL
+  const u64 count = c->header.outputs;
+  const u64 block_first = (c->header.first + block_index()) * (THREADS * MAP_GROUPS * INPUT_GROUP);
+
+  if (block_first + THREADS * MAP_GROUPS * INPUT_GROUP > count) {
+    // The last block is short. It takes one item a thread at a time, from the first group that is not whole.
+    const u64 whole = count - count % INPUT_GROUP;
+    for (u64 index = whole + thread_index(); index < count; index += THREADS) store_one(c, index);
+  }
+
+  Inputs in[MAP_GROUPS] = {{{0}}};
+  UNROLL
+  for (u32 g = 0; g < MAP_GROUPS; ++g) {
+    const u64 first = block_first + (g * THREADS + thread_index()) * INPUT_GROUP;
+    if (first + INPUT_GROUP <= count) fetch_group(c, &in[g], first);
+  }
+  UNROLL
+  for (u32 g = 0; g < MAP_GROUPS; ++g) {
+    const u64 first = block_first + (g * THREADS + thread_index()) * INPUT_GROUP;
+    if (first + INPUT_GROUP <= count) {
+      Outputs out = {{0}};
+      UNROLL
+      for (u32 k = 0; k < INPUT_GROUP; ++k) store_item(c, &out, k, first + k, &in[g]);
+      flush_group(c, &out, first);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+// Blocks sum up spans of the input, and one block then sums up those.
+
+FUNCTION void store_result(const Context* c) {
+  if (thread_index() == 0) store_one(c, 0, fold_digits(c, c->header.inputs));
+}
+
+FUNCTION void gather_spans(const Context* c) {
+  const u32 span_height = (u32)c->header.span_height;
+  for (u32 height = thread_index(); height < span_height; height += THREADS) {
+    if ((c->header.inputs >> height & 1) != 0) {
+      set_local(control(c)->digits, height, get_global(scratch_array(c, SCRATCH_DIGITS), height));
+    }
+  }
+  sum_up_spans(c, (u32)(c->header.inputs >> span_height));
+}
+
+#if IS_SINGLE_PASS
+
+// The block that finishes last does the rest. None waits for another.
+KERNEL(THREADS, 1) upsweep_reduce(KERNEL_PARAMETERS) {
+  BEGIN_KERNEL
+  sum_up_input(c);
+  if (block_count() > 1) {
+    if (thread_index() == 0) {
+      publish_span(c);
+      GLOBAL u32* const finished = (GLOBAL u32*)(c->scratch + SCRATCH_FINISHED);
+      const bool is_last = count_in(finished) == block_count() - 1;
+      if (is_last) *finished = 0;
+      control(c)->is_last = is_last;
+    }
+    sync_block();
+    if (control(c)->is_last == 0) return;
+    gather_spans(c);
+  }
+  store_result(c);
+}
+
+#else
+
+// One block, launched after upsweep_total_spans.
+KERNEL(THREADS, 1) upsweep_reduce(KERNEL_PARAMETERS) {
+  BEGIN_KERNEL
+  gather_spans(c);
+  store_result(c);
+}
+
+#endif

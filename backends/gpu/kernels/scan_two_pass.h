@@ -1,0 +1,41 @@
+// The scan for devices that promise no progress between blocks. upsweep_total_spans has totalled the spans. Each block
+// now sums up those before its own, and scans its span a tile at a time.
+
+// Adds a tile that starts at `first` to the kept digits, as one adds to a binary number.
+FUNCTION void add_to_digits(const Context* c, u64 first, Acc total) {
+  u32 height = highest_bit(TILE_ITEMS);
+  for (; (first >> height & 1) != 0; ++height) total = combine(c, get_local(control(c)->digits, height), total);
+  set_local(control(c)->digits, height, total);
+}
+
+KERNEL(THREADS, SCAN_BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
+  BEGIN_KERNEL
+  const u64 span_first = (u64)block_index() << c->header.span_height;
+  const u64 span_end = least(c->header.outputs, span_first + ((u64)1 << c->header.span_height));
+  const bool keeps_books = thread_index() == WARPS - 1;  // it gets the tile's total from sweep_warps_up
+
+  Inputs in[INPUT_GROUPS];
+  fetch_tile(c, span_first, share_of_tile(c->header.inputs, span_first), in);
+  sum_up_spans(c, block_index());
+  if (keeps_books) set_local(control(c)->bounds, 1, fold_digits(c, span_first));
+
+  for (u64 first = span_first; first < span_end; first += TILE_ITEMS) {
+    const u64 next = first + TILE_ITEMS;
+    park_tile(c, first, share_of_tile(c->header.inputs, first), in, 0);
+    fetch_tile(c, next, next < span_end ? share_of_tile(c->header.inputs, next) : 0, in);
+
+    Acc items[ITEMS];
+    const Acc lane_node = sweep_tile_up(c, 0, items);
+    share_warp_total(c, 0, lane_node);
+    sync_block();
+    const Acc warp_node = sweep_warps_up(c, 0);
+    if (keeps_books) {
+      add_to_digits(c, first, warp_node);
+      set_local(control(c)->bounds, 0, get_local(control(c)->bounds, 1));
+      set_local(control(c)->bounds, 1, fold_digits(c, next));
+    }
+    sync_block();
+    sweep_tile_down(c, first, 0, warp_node, lane_node, items);
+    store_tile(c, first, 0);
+  }
+}

@@ -1,0 +1,146 @@
+// The tree across one thread's items and across the lanes of a warp. Sweeping up leaves at each position the total of
+// the largest aligned block that ends there. Sweeping down turns those into the prefixes that end there.
+
+// The start of a block's shared memory. Parked tiles follow, from CONTROL_BYTES on.
+typedef struct {
+  u32 exchange[HAS_EXCHANGE ? 1 : LANES * ACC_WORDS];
+  u32 digits[(KEEPS_DIGITS ? MOST_DIGITS : 1) * ACC_WORDS];
+  u32 warp_totals[PLACES * WARPS * ACC_WORDS];
+  u32 bounds[2 * ACC_WORDS];
+  u32 parked[PLACES];
+  u32 tickets[2];
+  u32 epoch;
+  u32 is_last;
+} Control;
+
+typedef char ControlFits[sizeof(Control) <= CONTROL_BYTES ? 1 : -1];
+
+FUNCTION LOCAL Control* control(const Context* c) { return (LOCAL Control*)c->arena; }
+
+FUNCTION Acc padding(void) {
+  const u32 words[ACC_WORDS] = {0};
+  return unpack(words, 0);
+}
+
+// Defines reading and writing item `index` of an array of accumulators, each a whole number of words.
+#define DEFINE_ARRAY(space, SPACE)                                               \
+  FUNCTION Acc get_##space(const SPACE u32* array, u32 index) {                  \
+    u32 words[ACC_WORDS];                                                        \
+    UNROLL                                                                       \
+    for (u32 w = 0; w < ACC_WORDS; ++w) words[w] = array[index * ACC_WORDS + w]; \
+    return unpack(words, 0);                                                     \
+  }                                                                              \
+  FUNCTION void set_##space(SPACE u32* array, u32 index, Acc value) {            \
+    u32 words[ACC_WORDS] = {0};                                                  \
+    pack(words, 0, value);                                                       \
+    UNROLL                                                                       \
+    for (u32 w = 0; w < ACC_WORDS; ++w) array[index * ACC_WORDS + w] = words[w]; \
+  }
+
+DEFINE_ARRAY(local, LOCAL)
+// Volatile, as another block may have written it during this launch.
+DEFINE_ARRAY(global, volatile GLOBAL)
+
+// A prefix that may be of nothing: with no init, there is none before the first item.
+typedef struct {
+  Acc value;
+  bool exists;
+} Prefix;
+
+FUNCTION Prefix first_prefix(const Context* c) {
+  const Prefix prefix = {seed(c), FOLDS_INIT};
+  return prefix;
+}
+
+FUNCTION Prefix extend(const Context* c, Prefix prefix, Acc total) {
+  if (FOLDS_INIT || prefix.exists) total = combine(c, prefix.value, total);
+  const Prefix longer = {total, true};
+  return longer;
+}
+
+// Every lane of the warp must call this. Without lane exchange a block is one warp, and goes through shared memory.
+FUNCTION Acc from_lane(const Context* c, Acc value, u32 source) {
+#if LANES == 1
+  return value;
+#else
+  u32 words[ACC_WORDS] = {0};
+  pack(words, 0, value);
+#if HAS_EXCHANGE
+  UNROLL
+  for (u32 w = 0; w < ACC_WORDS; ++w) words[w] = exchange(words[w], source % LANES);
+#else
+  sync_block();
+  UNROLL
+  for (u32 w = 0; w < ACC_WORDS; ++w) control(c)->exchange[w * LANES + lane()] = words[w];
+  sync_block();
+  UNROLL
+  for (u32 w = 0; w < ACC_WORDS; ++w) words[w] = control(c)->exchange[w * LANES + source % LANES];
+#endif
+  return unpack(words, 0);
+#endif
+}
+
+// Returns the total. `count` is a power of two, at most 128.
+FUNCTION Acc sweep_items_up(const Context* c, Acc* items, u32 count) {
+  UNROLL
+  for (u32 end = 2; end <= count; end += 2) {
+    UNROLL
+    for (u32 level = 0; level < 7; ++level) {
+      if (end % (2U << level) == 0) items[end - 1] = combine(c, items[end - 1 - (1U << level)], items[end - 1]);
+    }
+  }
+  return items[count - 1];
+}
+
+// Leaves the last item alone: its prefix comes from further up the tree.
+FUNCTION void sweep_items_down(const Context* c, Acc* items, u32 count, Prefix before) {
+  UNROLL
+  for (u32 end = 1; end < count; ++end) {
+    const u32 start = end & (end - 1);
+    items[end - 1] =
+        start == 0 ? extend(c, before, items[end - 1]).value : combine(c, items[start - 1], items[end - 1]);
+  }
+}
+
+// Across the first `width` lanes.
+FUNCTION Acc sweep_lanes_up(const Context* c, Acc node, u32 width) {
+  UNROLL
+  for (u32 level = 0; level < LANE_BITS; ++level) {
+    const u32 step = 1U << level;
+    if (step < width) {
+      const Acc left = from_lane(c, node, lane() - step);
+      if ((lane() + 1) % (2 * step) == 0 && lane() < width) node = combine(c, left, node);
+    }
+  }
+  return node;
+}
+
+// The prefixes on the two sides of a tile, a warp's part of it, or a thread's. Only an inclusive scan uses `after`.
+typedef struct {
+  Prefix before;
+  Acc after;
+} Bounds;
+
+// From the bounds of `width` lanes together, gives each lane its own.
+FUNCTION Bounds sweep_lanes_down(const Context* c, Acc node, u32 width, Bounds bounds) {
+  UNROLL
+  for (u32 level = LANE_BITS; level > 0; --level) {
+    const u32 step = 1U << (level - 1);
+    if (step < width) {
+      Prefix left = {from_lane(c, node, lane() - step), true};
+      if (lane() + 1 == step) left = bounds.before;
+      if ((lane() + 1) % (2 * step) == step && lane() < width) node = extend(c, left, node).value;
+    }
+  }
+  if (width > 1) {
+    const Prefix left = {from_lane(c, node, lane() - 1), true};
+    if (lane() != 0) bounds.before = left;
+    if (lane() != width - 1) bounds.after = node;
+  }
+  return bounds;
+}
+
+// The tree across the warps of a block, which each warp works out for itself. Lane WARPS - 1 gets the block's total.
+FUNCTION Acc sweep_warps_up(const Context* c, u32 place) {
+  return sweep_lanes_up(c, get_local(control(c)->warp_totals, place * WARPS + lane() % WARPS), WARPS);
+}

@@ -1,0 +1,73 @@
+// Values travel as runs of 32-bit words: between memory and registers, between lanes, and between blocks. Every offset
+// and size here is a constant once loops are unrolled, so the words stay in registers.
+
+#define UNROLL _Pragma("unroll")
+
+FUNCTION u64 least(u64 a, u64 b) { return a < b ? a : b; }
+
+// `at` and `bytes` are in bytes. A value of 4 or 8 bytes starts on a word.
+FUNCTION u64 get_bits(const u32* words, u32 at, u32 bytes) {
+  if (bytes == 8) return words[at / 4] | (u64)words[at / 4 + 1] << 32;
+  return words[at / 4] >> (at % 4 * 8);
+}
+
+// The place must hold zeros, and `bits` nothing above its `bytes`.
+FUNCTION void put_bits(u32* words, u32 at, u32 bytes, u64 bits) {
+  words[at / 4] |= (u32)bits << (at % 4 * 8);
+  if (bytes == 8) words[at / 4 + 1] = (u32)(bits >> 32);
+}
+
+#define DEFINE_BITS(T, Unsigned)                             \
+  FUNCTION Unsigned to_bits_##T(T x) { return (Unsigned)x; } \
+  FUNCTION T from_bits_##T(u64 bits) { return (T)bits; }
+
+DEFINE_BITS(boolean, u8)
+DEFINE_BITS(i8, u8)
+DEFINE_BITS(u8, u8)
+DEFINE_BITS(i16, u16)
+DEFINE_BITS(u16, u16)
+DEFINE_BITS(i32, u32)
+DEFINE_BITS(u32, u32)
+DEFINE_BITS(i64, u64)
+DEFINE_BITS(u64, u64)
+
+// Defines one aligned access of 1, 2, 4, 8 or 16 bytes, in one address space.
+#define DEFINE_ACCESS(space, SPACE, LOAD_VECTOR, STORE_VECTOR)                            \
+  FUNCTION void read_##space(u32* words, const SPACE u8* address, u32 bytes) {            \
+    if (bytes == 16) {                                                                    \
+      const u32x4 vector = LOAD_VECTOR((const SPACE u32x4*)address);                      \
+      words[0] = vector.x, words[1] = vector.y, words[2] = vector.z, words[3] = vector.w; \
+    } else if (bytes == 8) {                                                              \
+      const u64 pair = *(const SPACE u64*)address;                                        \
+      words[0] = (u32)pair, words[1] = (u32)(pair >> 32);                                 \
+    } else if (bytes == 4) {                                                              \
+      words[0] = *(const SPACE u32*)address;                                              \
+    } else {                                                                              \
+      words[0] = bytes == 2 ? *(const SPACE u16*)address : *address;                      \
+    }                                                                                     \
+  }                                                                                       \
+  FUNCTION void write_##space(SPACE u8* address, const u32* words, u32 bytes) {           \
+    if (bytes == 16) {                                                                    \
+      u32x4 vector;                                                                       \
+      vector.x = words[0], vector.y = words[1], vector.z = words[2], vector.w = words[3]; \
+      STORE_VECTOR((SPACE u32x4*)address, vector);                                        \
+    } else if (bytes == 8) {                                                              \
+      *(SPACE u64*)address = get_bits(words, 0, 8);                                       \
+    } else if (bytes == 4) {                                                              \
+      *(SPACE u32*)address = words[0];                                                    \
+    } else if (bytes == 2) {                                                              \
+      *(SPACE u16*)address = (u16)words[0];                                               \
+    } else {                                                                              \
+      *address = (u8)words[0];                                                            \
+    }                                                                                     \
+  }
+
+#define LOAD_PLAIN(address) (*(address))
+#define STORE_PLAIN(address, vector) (*(address) = (vector))
+
+#if HINTS_STREAMING
+DEFINE_ACCESS(global, GLOBAL, load_streaming, store_streaming)
+#else
+DEFINE_ACCESS(global, GLOBAL, LOAD_PLAIN, STORE_PLAIN)
+#endif
+DEFINE_ACCESS(local, LOCAL, LOAD_PLAIN, STORE_PLAIN)

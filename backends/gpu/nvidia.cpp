@@ -1,0 +1,26 @@
+#include "gpu/nvidia.hpp"
+
+#include <fmt/core.h>
+
+#include "gpu/source.hpp"
+
+namespace upsweep::gpu {
+
+Target nvidia_target(std::size_t multiprocessors, std::size_t shared_bytes, bool overlaps_launches) {
+  Target target;
+  target.limits = {.lanes = 32,
+                   .blocks_cooperate = true,
+                   .multiprocessors = multiprocessors,
+                   .threads_per_block = 1024,
+                   .shared_bytes_per_block = shared_bytes};
+  target.tuning.streaming = 1;
+  // A block can have nearly all of a multiprocessor's shared memory. Two blocks of a scan should fit in it.
+  if (shared_bytes < 200 << 10) target.tuning.scan_threads = shared_bytes < 99 << 10 ? 64 : 128;
+  target.prelude = fmt::format(
+      "#define OVERLAPS_LAUNCHES {:d}\n"
+      "#define KERNEL(threads, blocks) extern \"C\" __global__ void __launch_bounds__(threads, blocks)\n{}{}",
+      overlaps_launches, kernel_file("cuda_like.h"), kernel_file("ptx.h"));
+  return target;
+}
+
+}  // namespace upsweep::gpu

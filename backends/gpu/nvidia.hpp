@@ -1,0 +1,16 @@
+// NVIDIA's GPUs, whichever API reaches them.
+#pragma once
+
+#include <string>
+
+#include "gpu/target.hpp"
+
+namespace upsweep::gpu {
+
+/// The oldest compute capability whose memory model the kernels rely on.
+inline constexpr int kOldestNvidia = 70;
+
+/// The target for a CUDA compiler. `shared_bytes` is the most that a block can ask for.
+Target nvidia_target(std::size_t multiprocessors, std::size_t shared_bytes, bool overlaps_launches);
+
+}  // namespace upsweep::gpu

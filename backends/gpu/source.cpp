@@ -1,0 +1,90 @@
+#include "gpu/source.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "gpu/glue.hpp"
+#include "ir/operator.hpp"
+
+namespace upsweep::gpu {
+namespace {
+
+struct File {
+  std::string_view name;
+  std::string_view text;
+};
+
+constexpr std::array kFiles = {
+#include "gpu_kernels.inc"
+};
+
+std::string constants(const ir::Program& program, const Plan& plan) {
+  const auto definitions = std::to_array<std::pair<std::string_view, std::size_t>>({
+      {"IS_SINGLE_PASS", plan.is_single_pass},
+      {"IS_INCLUSIVE", plan.kind == ir::Kind::inclusive_scan},
+      {"HAS_EXCHANGE", plan.has_exchange},
+      {"HINTS_STREAMING", plan.hints_streaming},
+      {"FOLDS_INIT", program.seed == ir::Seed::init},
+      // Most load functions can run on the zeros past the end of the input, which saves a test.
+      {"LOAD_IS_GUARDED", program.load.can_fault() || program.combine.can_fault()},
+      {"KEEPS_DIGITS", plan.sums_up_spans()},
+      {"LANES", plan.lanes},
+      {"LANE_BITS", std::countr_zero(plan.lanes)},
+      {"WARPS", plan.warps},
+      {"INPUT_GROUP", plan.input_group},
+      {"OUTPUT_GROUP", plan.output_group},
+      {"MAP_GROUPS", plan.map_groups},
+      {"ACC_BYTES", plan.accumulator_bytes},
+      {"ACC_WORDS", plan.accumulator_words()},
+      {"SPAN_LOADS", plan.span_loads},
+      {"ITEMS", plan.items},
+      {"PLACES", plan.places},
+      {"SCAN_BLOCKS", plan.scan_blocks},
+      {"BATCH_TILES", plan.batch_tiles},
+      {"CONTROL_BYTES", plan.control_bytes()},
+      {"PLACE_BYTES", plan.place_bytes()},
+      {"WORD_COUNT", plan.word_count},
+      {"WORDS_ARE_SPILLED", plan.words_are_spilled},
+  });
+  std::string text;
+  for (const auto& [name, value] : definitions) text += fmt::format("#define {} {}\n", name, value);
+  return text;
+}
+
+}  // namespace
+
+std::string_view kernel_file(std::string_view name) { return std::ranges::find(kFiles, name, &File::name)->text; }
+
+Source make_source(ir::Program program, const Target& target) {
+  ir::tolerate_padding(program);
+  Source source{make_plan(program, target.limits, target.tuning), {}, {}};
+  const Plan& plan = source.plan;
+  const auto append = [&](auto... names) { ((source.text += kernel_file(names)), ...); };
+
+  source.text = constants(program, plan) + buffer_macros(program) + target.prelude;
+  append("header.h", "words.h", "context.h");
+  source.text += generated_functions(program, plan);
+  if (plan.kind == ir::Kind::map) {
+    append("map.h");
+    source.entries = {"upsweep_map"};
+    return source;
+  }
+
+  append("tree.h");
+  if (plan.kind == ir::Kind::reduce) {
+    append("span.h", "reduce.h");
+  } else if (plan.is_single_pass) {
+    append("tile.h", "tile_tree.h", "scan_single_pass.h");
+  } else {
+    append("span.h", "tile.h", "scan_two_pass.h");
+  }
+  source.entries = {plan.is_scan() ? "upsweep_scan" : "upsweep_reduce"};
+  if (!plan.is_single_pass) source.entries.push_back("upsweep_total_spans");
+  return source;
+}
+
+}  // namespace upsweep::gpu

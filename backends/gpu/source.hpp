@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/plan.hpp"
+#include "gpu/target.hpp"
+#include "ir/program.hpp"
+
+namespace upsweep::gpu {
+
+/// One program's kernels for one target, ready to compile.
+struct Source {
+  Plan plan;
+  std::string text;
+  /// The kernel that stores the results comes first. upsweep_total_spans, if there is one, comes second.
+  std::vector<const char*> entries;
+};
+
+Source make_source(ir::Program program, const Target& target);
+
+/// A file of kernels/, as it was embedded at build time.
+std::string_view kernel_file(std::string_view name);
+
+}  // namespace upsweep::gpu

@@ -1,0 +1,66 @@
+#include "gpu/target.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <upsweep/error.hpp>
+
+#include "runtime/text.hpp"
+
+namespace upsweep::gpu {
+namespace {
+
+struct Setting {
+  std::string_view name;
+  std::size_t Tuning::* field;
+  std::size_t least;
+  std::size_t most;
+  bool is_power_of_two;
+};
+
+constexpr std::array kSettings = {
+    Setting{"map_threads", &Tuning::map_threads, 1, 1024, true},
+    Setting{"map_bytes", &Tuning::map_bytes, 16, 256, true},
+    Setting{"reduce_threads", &Tuning::reduce_threads, 1, 1024, true},
+    Setting{"reduce_bytes", &Tuning::reduce_bytes, 16, 256, true},
+    Setting{"spans", &Tuning::spans, 2, 32768, true},
+    Setting{"scan_threads", &Tuning::scan_threads, 1, 1024, true},
+    Setting{"scan_bytes", &Tuning::scan_bytes, 4, 256, true},
+    Setting{"scan_items", &Tuning::scan_items, 1, 128, true},
+    Setting{"scan_blocks", &Tuning::scan_blocks, 1, 32, false},
+    Setting{"places", &Tuning::places, 1, 8, false},
+    Setting{"batch_tiles", &Tuning::batch_tiles, 64, 65536, true},
+    Setting{"direct", &Tuning::direct, 0, 1000, false},
+    Setting{"streaming", &Tuning::streaming, 0, 1, false},
+    Setting{"two_pass", &Tuning::two_pass, 0, 1, false},
+};
+
+[[noreturn]] void refuse(std::string_view entry, std::string_view remedy) {
+  throw Error(Errc::invalid_argument, fmt::format("UPSWEEP_TUNING has \"{:.80}\"; {}", entry, remedy));
+}
+
+}  // namespace
+
+void apply_overrides(Tuning& tuning, std::string_view text) {
+  for (const std::string_view entry : detail::split(text, ',')) {
+    if (entry.empty()) continue;
+    const auto parts = detail::split(entry, '=');
+    const auto* const setting = std::ranges::find(kSettings, detail::lower_case(parts[0]), &Setting::name);
+    if (parts.size() != 2 || setting == kSettings.end()) {
+      std::string names;
+      for (const Setting& known : kSettings) names += fmt::format("{}{}", names.empty() ? "" : ", ", known.name);
+      refuse(entry, "write name=number, where the name is one of " + names);
+    }
+    const auto value = detail::parse_count(parts[1]);
+    if (!value || *value < setting->least || *value > setting->most ||
+        (setting->is_power_of_two && !std::has_single_bit(*value))) {
+      refuse(entry, fmt::format("give {} from {} to {}", setting->is_power_of_two ? "a power of two" : "a number",
+                                setting->least, setting->most));
+    }
+    tuning.*setting->field = *value;
+  }
+}
+
+}  // namespace upsweep::gpu

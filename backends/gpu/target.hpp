@@ -1,0 +1,53 @@
+// What the shared GPU code must know about a device. Nothing here changes a result.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace upsweep::gpu {
+
+/// What the device can do.
+struct Limits {
+  /// Lanes in a warp, where lanes can exchange words. Otherwise 0, and a block then acts as one warp.
+  std::size_t lanes = 0;
+  /// Whether a block that has started is sure to progress, and can see what other blocks write during a launch.
+  bool blocks_cooperate = false;
+  std::size_t multiprocessors = 1;
+  std::size_t threads_per_block = 1;
+  std::size_t shared_bytes_per_block = 0;
+  std::size_t parameter_bytes = 4096;
+};
+
+/// What the device does best. Every count is a power of two, apart from `places` and `scan_blocks`.
+struct Tuning {
+  std::size_t map_threads = 256;
+  std::size_t map_bytes = 16;  ///< Of the widest stream, for each thread.
+
+  std::size_t reduce_threads = 256;
+  std::size_t reduce_bytes = 128;  ///< That a thread loads at once.
+  std::size_t spans = 4096;        ///< The most blocks in a reduce, or in a scan in two passes.
+
+  std::size_t scan_threads = 256;
+  std::size_t scan_bytes = 128;       ///< Of a tile, for each thread.
+  std::size_t scan_items = 64;        ///< The most items for each thread.
+  std::size_t scan_blocks = 2;        ///< That should fit on a multiprocessor.
+  std::size_t places = 3;             ///< Tiles that a block of the single pass parks.
+  std::size_t batch_tiles = 1 << 16;  ///< The most tiles in one launch of the single pass.
+  std::size_t direct = 1;
+
+  std::size_t streaming = 0;  ///< 1 to tell the caches that streams are used once.
+  std::size_t two_pass = 0;   ///< 1 to have no block wait for another, even where that is safe.
+};
+
+/// Overrides fields by name, from text such as "two_pass=1, scan_threads=128". Throws `invalid_argument` for bad text.
+void apply_overrides(Tuning& tuning, std::string_view text);
+
+struct Target {
+  Limits limits;
+  Tuning tuning;
+  std::string prelude;  ///< See kernels/cuda_like.h for what it defines.
+};
+
+}  // namespace upsweep::gpu

@@ -1,0 +1,34 @@
+// IR to text, in the part of C that CUDA, HIP and OpenCL C share. The text relies on the type names of ir::name_of, on
+// FUNCTION, and on to_bits_T and from_bits_T for each type T. Nothing that a user wrote appears in it.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "ir/program.hpp"
+
+namespace upsweep::codegen {
+
+/// The variable that holds a node's value.
+std::string variable(ir::Id id);
+
+class Printer {
+ public:
+  /// Spells a node that depends on how the kernel reaches memory: an expression for an argument, parameter, index or
+  /// load, and a statement for a store.
+  using Spelling = std::function<std::string(const ir::Node&)>;
+
+  /// One statement for each node.
+  std::string statements(const ir::Function& function, const Spelling& spell);
+
+  /// Definitions of the operations that those statements call.
+  [[nodiscard]] std::string operations() const;
+
+ private:
+  std::string call(const ir::Function& function, const ir::Node& node);
+
+  std::map<std::string, std::string> operations_;
+};
+
+}  // namespace upsweep::codegen

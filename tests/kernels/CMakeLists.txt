@@ -1,0 +1,9 @@
+add_library(upsweep_samples STATIC samples.cpp)
+target_include_directories(upsweep_samples PUBLIC .)
+target_link_libraries(upsweep_samples PUBLIC upsweep_runtime upsweep_gpu)
+
+if(TARGET upsweep_cuda_compiler)
+  add_executable(upsweep-nvrtc-test nvrtc_test.cpp)
+  target_link_libraries(upsweep-nvrtc-test PRIVATE upsweep_samples upsweep_cuda_compiler GTest::gtest_main)
+  add_test(NAME kernels.nvrtc COMMAND upsweep-nvrtc-test)
+endif()

@@ -1,0 +1,55 @@
+// Compiles each kind of kernel for NVIDIA's GPUs, which needs none of them.
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <tuple>
+#include <upsweep/error.hpp>
+
+#include "cuda/compiler.hpp"
+#include "gpu/nvidia.hpp"
+#include "gpu/source.hpp"
+#include "samples.hpp"
+
+namespace upsweep::test {
+namespace {
+
+void expect_cubins(int capability, const gpu::Target& target) {
+  const cuda::Compiler compiler(capability);
+  for (const Sample& sample : samples()) {
+    SCOPED_TRACE(sample.name);
+    const gpu::Source source = gpu::make_source(sample.program, target);
+    EXPECT_LE(source.plan.shared_bytes(source.plan.places), target.limits.shared_bytes_per_block);
+    const std::string cubin = compiler.compile(source.text);
+    EXPECT_EQ(cubin.substr(1, 3), "ELF");
+    for (const char* entry : source.entries) EXPECT_NE(cubin.find(entry), std::string::npos) << entry;
+  }
+}
+
+TEST(Nvrtc, CompilesForHopper) { expect_cubins(90, gpu::nvidia_target(132, 227 << 10, true)); }
+
+TEST(Nvrtc, CompilesTwoPassesForTuring) {
+  gpu::Target target = gpu::nvidia_target(40, 64 << 10, false);
+  target.tuning.two_pass = 1;
+  expect_cubins(75, target);
+}
+
+TEST(Nvrtc, GivesPtxForAGpuNewerThanItself) {
+  const gpu::Source source = gpu::make_source(samples().front().program, gpu::nvidia_target(132, 227 << 10, true));
+  const std::string ptx = cuda::Compiler(990).compile(source.text);
+  EXPECT_NE(ptx.find(".entry upsweep_map"), std::string::npos);
+  EXPECT_EQ(ptx.find("fma."), std::string::npos) << "2 * v + 1 must round twice";
+}
+
+TEST(Nvrtc, ReportsWhatTheCompilerSaid) {
+  try {
+    std::ignore = cuda::Compiler(90).compile("int f() { return undeclared; }");
+    FAIL() << "no error";
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), Errc::compile_failed);
+    EXPECT_NE(std::string(error.what()).find("undeclared"), std::string::npos);
+  }
+}
+
+}  // namespace
+}  // namespace upsweep::test

@@ -1,0 +1,118 @@
+// Puts a backend that only keeps the programs it is given in the place of the CPU's.
+
+#include "samples.hpp"
+
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <tuple>
+#include <upsweep/upsweep.hpp>
+
+#include "runtime/backend.hpp"
+
+namespace upsweep::test {
+namespace {
+
+ir::Program latest;
+
+struct Memory final : backend::Memory {
+  Memory() : backend::Memory(this) {}
+};
+
+struct Event final : backend::Event {
+  bool has_happened() override { return true; }
+  void wait() override {}
+  double seconds_since(backend::Event& /*earlier*/) override { return 0; }
+};
+
+struct IdleQueue final : backend::Queue {
+  void write(void* /*handle*/, std::size_t /*offset*/, const void* /*source*/, std::size_t /*bytes*/) override {}
+  void read(void* /*handle*/, std::size_t /*offset*/, void* out, std::size_t bytes) override {
+    std::memset(out, 0, bytes);
+  }
+  void launch(const backend::Kernel& /*kernel*/, const backend::Launch& /*launch*/) override {}
+  void finish() override {}
+  std::unique_ptr<backend::Event> record() override { return std::make_unique<Event>(); }
+  void wait(backend::Event& /*event*/) override {}
+};
+
+struct KeepingDevice final : backend::Device {
+  std::unique_ptr<backend::Memory> allocate(std::size_t /*bytes*/) override { return std::make_unique<Memory>(); }
+  std::unique_ptr<backend::Queue> create_queue() override { return std::make_unique<IdleQueue>(); }
+  std::unique_ptr<backend::Kernel> compile(const ir::Program& program) override {
+    latest = program;
+    return std::make_unique<backend::Kernel>();
+  }
+};
+
+struct KeepingBackend final : backend::Backend {
+  std::vector<DeviceInfo> devices() override { return {DeviceInfo{}}; }
+  std::unique_ptr<backend::Device> open(std::size_t /*index*/, backend::Host& /*host*/) override {
+    return std::make_unique<KeepingDevice>();
+  }
+};
+
+std::vector<Sample> trace_samples() {
+  constexpr std::size_t kCount = 64;
+  const Queue q{Device("cpu")};
+  const auto x = q.allocate<float>(kCount);
+  const auto y = q.allocate<float>(kCount);
+  const auto shifted = q.allocate<float>(kCount + 1).slice(1, kCount);
+  const auto wide = q.allocate<double>(kCount);
+  const auto bytes = q.allocate<std::uint8_t>(kCount);
+  const auto counts = q.allocate<std::uint32_t>(kCount);
+  const auto affine = [](auto first, auto second) {
+    auto [a, b] = first;
+    auto [c, d] = second;
+    return std::tuple(a * c, b * c + d);
+  };
+
+  std::vector<Sample> all;
+  const auto keep = [&](const char* name) { all.push_back({name, latest}); };
+  map(q, x, y, [](auto v) { return 2 * v + 1; });
+  keep("map");
+  map(q, zip(reverse(x), wide, bytes), counts, [](auto a, auto b, auto c) {
+    return select(isnan(a) || isinf(b), cast<std::uint32_t>(round(fma(a, a, sqrt(abs(a))))),
+                  (c << 3) % cast<int>(min(a / b, 7)));
+  });
+  keep("map_maths");
+  for_each(q, kCount, [&](auto i) { store(y, counts[i], x.at_or(i + 1, 0) + x[bytes[i]], i > 2); });
+  keep("gather_scatter");
+  const auto sum = reduce(q, x);
+  keep("reduce");
+  reduce(q, bytes > 7, counts.slice(0, 1));
+  keep("reduce_count");
+  std::ignore = reduce(q, zip(x, shifted), affine);
+  keep("reduce_affine");
+  exclusive_scan(q, x, y);
+  keep("exclusive_scan");
+  inclusive_scan(q, x, y);
+  keep("inclusive_scan");
+  inclusive_scan(q, wide, reverse(q.allocate<double>(kCount)), max, sum);
+  keep("scan_double");
+  inclusive_scan(q, bytes, bytes);
+  keep("scan_bytes");
+  exclusive_scan(q, bytes, counts);
+  keep("scan_widening");
+  inclusive_scan(q, shifted, shifted);
+  keep("scan_misaligned");
+  inclusive_scan(q, zip(x, y), zip(x, y), affine);
+  keep("scan_affine");
+  inclusive_scan(q, bytes, sink([&](auto i, auto v) { store(y, v, i); }),
+                 [&](auto a, auto b) { return counts[a * 8 + b]; });
+  keep("scan_gathering");
+  return all;
+}
+
+}  // namespace
+
+const std::vector<Sample>& samples() {
+  static const std::vector<Sample> kSamples = trace_samples();
+  return kSamples;
+}
+
+}  // namespace upsweep::test
+
+std::unique_ptr<upsweep::backend::Backend> upsweep::backend::create_builtin() {
+  return std::make_unique<test::KeepingBackend>();
+}

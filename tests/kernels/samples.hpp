@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/program.hpp"
+
+namespace upsweep::test {
+
+struct Sample {
+  std::string name;
+  ir::Program program;
+};
+
+/// One program of each kind that makes a kernel take a different shape, traced through the public API.
+const std::vector<Sample>& samples();
+
+}  // namespace upsweep::test
