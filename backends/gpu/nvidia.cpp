@@ -23,4 +23,13 @@ Target nvidia_target(std::size_t multiprocessors, std::size_t shared_bytes, bool
   return target;
 }
 
+std::vector<std::string> nvrtc_options(std::string_view form, int capability) {
+  return {fmt::format("--gpu-architecture={}_{}", form, capability),
+          "--fmad=false",
+          "--ftz=false",
+          "--prec-div=true",
+          "--prec-sqrt=true",
+          "--disable-warnings"};
+}
+
 }  // namespace upsweep::gpu

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "gpu/target.hpp"
 
@@ -12,5 +14,8 @@ inline constexpr int kOldestNvidia = 70;
 
 /// The target for a CUDA compiler. `shared_bytes` is the most that a block can ask for.
 Target nvidia_target(std::size_t multiprocessors, std::size_t shared_bytes, bool overlaps_launches);
+
+/// NVRTC's options for exact arithmetic. `form` is "sm" for a cubin, or "compute" for PTX.
+std::vector<std::string> nvrtc_options(std::string_view form, int capability);
 
 }  // namespace upsweep::gpu

@@ -1,0 +1,51 @@
+// The part of the prelude that is particular to AMD's GPUs. It uses the compiler's builtins, which every ROCm has,
+// rather than HIP's warp functions, which differ between versions.
+
+// Shared memory runs out before registers do, so the compiler needs no bound on those.
+#define KERNEL(threads, blocks) extern "C" __global__ void __launch_bounds__(threads)
+
+#if HAS_EXCHANGE && defined(__AMDGCN_WAVEFRONT_SIZE)
+static_assert(LANES == __AMDGCN_WAVEFRONT_SIZE, "the runtime and the compiler disagree on the size of a wavefront");
+#endif
+
+// A wavefront runs in lockstep, so this only keeps the compiler from moving accesses across it.
+FUNCTION void sync_lanes(void) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+// The instruction names a lane by a byte offset.
+FUNCTION u32 exchange(u32 word, u32 source) { return (u32)__builtin_amdgcn_ds_bpermute((int)(source * 4), (int)word); }
+
+// The builtins do not take HIP's vectors, which are classes.
+typedef u32 NativeVector __attribute__((ext_vector_type(4)));
+
+FUNCTION u32x4 load_streaming(const u32x4* address) {
+  const NativeVector native = __builtin_nontemporal_load((const NativeVector*)address);
+  return u32x4(native.x, native.y, native.z, native.w);
+}
+
+FUNCTION void store_streaming(u32x4* address, u32x4 vector) {
+  const NativeVector native = {vector.x, vector.y, vector.z, vector.w};
+  __builtin_nontemporal_store(native, (NativeVector*)address);
+}
+
+// Agent scope gets past every cache that only part of the GPU sees. On gfx942 that includes the second level.
+FUNCTION u64 load_relaxed(const u64* address) {
+  return __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+FUNCTION void store_relaxed(u64* address, u64 value) {
+  __hip_atomic_store(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+FUNCTION u32 count_in(u32* counter) {
+  return __hip_atomic_fetch_add(counter, 1U, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+// About 128 cycles. On early gfx908, a spin with no sleep can starve the wavefront that it waits for.
+FUNCTION void pause_briefly(void) { __builtin_amdgcn_s_sleep(2); }
+
+// The kernels of a stream never overlap.
+FUNCTION void await_previous_kernel(void) {}

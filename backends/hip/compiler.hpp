@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace upsweep::hip {
+
+/// hipRTC, set up for one GPU. It needs no GPU and no driver.
+class Compiler {
+ public:
+  explicit Compiler(std::vector<std::string> options) : options_(std::move(options)) {}
+
+  /// Has hipRTC load the libraries on which it depends, which it otherwise does at the first compilation.
+  static void load();
+
+  [[nodiscard]] std::string identity() const;
+
+  /// A code object for AMD, or PTX for NVIDIA.
+  [[nodiscard]] std::string compile(const std::string& source) const;
+
+ private:
+  std::vector<std::string> options_;
+};
+
+}  // namespace upsweep::hip

@@ -1,0 +1,23 @@
+// What differs between HIP on AMD's GPUs and on NVIDIA's. The build links one of platform_*.cpp.
+#pragma once
+
+#include <cstddef>
+
+#include "gpu/target.hpp"
+#include "hip/compiler.hpp"
+#include "hip/runtime.hpp"
+
+namespace upsweep::hip {
+
+struct Platform {
+  /// What to try when there is no device.
+  static const char* remedy();
+  /// These two throw `no_device` for a GPU that the kernels cannot be compiled for.
+  static gpu::Target target(int ordinal);
+  static Compiler compiler(int ordinal);
+  /// Keeps the device open for as long as the process lasts.
+  static void retain(int ordinal);
+  static hipError_t allow_shared_bytes(hipFunction_t function, std::size_t bytes);
+};
+
+}  // namespace upsweep::hip

@@ -1,0 +1,53 @@
+// HIP's handles are CUDA's here, so CUDA's driver API fills in where HIP has no call.
+
+#include <algorithm>
+#include <upsweep/error.hpp>
+
+#include "gpu/nvidia.hpp"
+#include "hip/platform.hpp"
+#include "hip/status.hpp"
+
+namespace upsweep::hip {
+namespace {
+
+int capability(int ordinal) {
+  return static_cast<int>(10 * attribute(ordinal, hipDeviceAttributeComputeCapabilityMajor) +
+                          attribute(ordinal, hipDeviceAttributeComputeCapabilityMinor));
+}
+
+}  // namespace
+
+const char* Platform::remedy() {
+  return "this build is for NVIDIA's GPUs, so check nvidia-smi and CUDA_VISIBLE_DEVICES";
+}
+
+gpu::Target Platform::target(int ordinal) {
+  if (capability(ordinal) < gpu::kOldestNvidia) {
+    throw Error(Errc::no_device, "the GPU's compute capability is below 7.0; use the opencl backend for it");
+  }
+  int shared_bytes = 0;
+  check(hipCUResultTohipError(cuDeviceGetAttribute(&shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                                                   device_of(ordinal))),
+        "asking about shared memory");
+  return gpu::nvidia_target(attribute(ordinal, hipDeviceAttributeMultiprocessorCount),
+                            static_cast<std::size_t>(shared_bytes), false);
+}
+
+// hipRTC hands back only PTX, which the driver compiles for the GPU at hand. So it need not be for a newer GPU than
+// every NVRTC knows.
+Compiler Platform::compiler(int ordinal) {
+  return Compiler(gpu::nvrtc_options("compute", std::min(capability(ordinal), 90)));
+}
+
+// CUDA's runtime lets go of the context at exit, which may be before a static queue unloads its kernels.
+void Platform::retain(int ordinal) {
+  hipCtx_t primary = nullptr;
+  check(hipDevicePrimaryCtxRetain(&primary, device_of(ordinal)), "opening the device");
+}
+
+hipError_t Platform::allow_shared_bytes(hipFunction_t function, std::size_t bytes) {
+  return hipCUResultTohipError(
+      cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes)));
+}
+
+}  // namespace upsweep::hip
