@@ -1,0 +1,64 @@
+// The prelude for OpenCL C 1.2. It defines the names that cuda_like.h lists. With HAS_PTX, ptx.h follows it.
+
+#pragma OPENCL FP_CONTRACT OFF
+
+typedef uchar boolean;
+typedef char i8;
+typedef uchar u8;
+typedef short i16;
+typedef int i32;
+typedef uint u32;
+typedef long i64;
+typedef float f32;
+typedef uint4 u32x4;
+// A tile is written in pieces of one width and read in another, and a lone work-item has no barrier between the two.
+typedef ushort __attribute__((may_alias)) u16;
+typedef ulong __attribute__((may_alias)) u64;
+
+#define FUNCTION static inline __attribute__((always_inline))
+#define KERNEL(threads, blocks) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
+#define GLOBAL __global
+#define LOCAL __local
+// The type of its items is what aligns it.
+#define ARENA_PARAMETER , __local u32x4* arena
+#define DECLARE_ARENA
+
+FUNCTION u32 to_bits_f32(f32 x) { return as_uint(x); }
+FUNCTION f32 from_bits_f32(u64 bits) { return as_float((u32)bits); }
+
+#if HAS_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double f64;
+FUNCTION u64 to_bits_f64(f64 x) { return as_ulong(x); }
+FUNCTION f64 from_bits_f64(u64 bits) { return as_double(bits); }
+#endif
+
+FUNCTION u32 thread_index(void) { return LANES * WARPS == 1 ? 0 : (u32)get_local_id(0); }
+FUNCTION u32 block_index(void) { return (u32)get_group_id(0); }
+FUNCTION u32 block_count(void) { return (u32)get_num_groups(0); }
+FUNCTION u32 highest_bit(u32 x) { return 31 - clz(x); }
+
+// Device memory is ordered too: in a scan in place, one work-item overwrites what another has read.
+FUNCTION void sync_block(void) {
+#if LANES * WARPS > 1
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+FUNCTION bool claim(GLOBAL u32* word, u32 value) { return atomic_cmpxchg((volatile GLOBAL u32*)word, 0U, value) == 0; }
+
+#if HAS_PTX
+
+#define OVERLAPS_LAUNCHES 0
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+FUNCTION u64 fetch_increment(GLOBAL u64* counter) { return atom_add((volatile GLOBAL ulong*)counter, 1UL); }
+
+#else
+
+// The whole work-group acts as one warp.
+FUNCTION void sync_lanes(void) { sync_block(); }
+
+// The kernels of a queue never overlap.
+FUNCTION void await_previous_kernel(void) {}
+
+#endif

@@ -1,0 +1,60 @@
+#include "opencl/allocator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "gpu/device.hpp"
+
+namespace upsweep::opencl {
+namespace {
+
+/// A buffer, counted in `in_use` for as long as it lives.
+class Memory final : public backend::Memory {
+ public:
+  Memory(OwnedMemory buffer, std::size_t bytes, std::atomic<std::size_t>& in_use)
+      : backend::Memory(buffer.get()), buffer_(std::move(buffer)), bytes_(bytes), in_use_(in_use) {
+    in_use_ += bytes_;
+  }
+  ~Memory() override { in_use_ -= bytes_; }
+
+ private:
+  OwnedMemory buffer_;
+  std::size_t bytes_;
+  std::atomic<std::size_t>& in_use_;
+};
+
+}  // namespace
+
+Allocator::Allocator(Hardware hardware, cl_context context)
+    : context_(context),
+      queue_(create<OwnedQueue>("creating a queue", clCreateCommandQueue, context, hardware.id,
+                                cl_command_queue_properties{0})),
+      largest_(hardware.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
+      capacity_(hardware.get<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE)) {}
+
+std::unique_ptr<backend::Memory> Allocator::allocate(std::size_t bytes) {
+  const std::size_t free = capacity_ - std::min<std::size_t>(in_use_, capacity_);
+  const auto refusal = [&] {
+    return gpu::out_of_memory(bytes,
+                              fmt::format("at most {} are free, with a limit of {} for one buffer", free, largest_));
+  };
+  if (bytes > std::min(free, largest_)) throw refusal();
+
+  cl_int status = CL_SUCCESS;
+  OwnedMemory buffer(clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status));
+  if (status == CL_SUCCESS) {
+    const cl_uchar zero = 0;
+    status = clEnqueueWriteBuffer(queue_.get(), buffer.get(), CL_TRUE, 0, sizeof zero, &zero, 0, nullptr, nullptr);
+  }
+  if (status == CL_SUCCESS) status = clFinish(queue_.get());
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
+      status == CL_INVALID_BUFFER_SIZE) {
+    throw refusal();
+  }
+  check(status, "allocating");
+  return std::make_unique<Memory>(std::move(buffer), bytes, in_use_);
+}
+
+}  // namespace upsweep::opencl

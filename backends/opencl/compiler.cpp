@@ -1,0 +1,76 @@
+#include "opencl/compiler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gpu/device.hpp"
+#include "opencl/target.hpp"
+
+namespace upsweep::opencl {
+namespace {
+
+constexpr std::size_t kNvidiaRegisters = 65536;  // on a multiprocessor
+
+std::string options_for(Hardware hardware) {
+  // Asking for correct rounding fails the build on a device that lacks it.
+  const bool can_round = hardware.floats_have(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+  return fmt::format("-cl-std=CL1.2 -w{}", can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
+
+std::string platform_text(Hardware hardware, cl_platform_info property) {
+  return query_text(clGetPlatformInfo, hardware.platform(), property);
+}
+
+}  // namespace
+
+Compiler::Compiler(Hardware hardware, cl_context context)
+    : hardware_(hardware),
+      context_(context),
+      bounds_registers_(takes_ptx(hardware) && hardware.has_extension("cl_nv_compiler_options")),
+      options_(options_for(hardware)),
+      identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n", platform_text(hardware, CL_PLATFORM_NAME),
+                            platform_text(hardware, CL_PLATFORM_VERSION), hardware.text(CL_DEVICE_NAME),
+                            hardware.text(CL_DEVICE_VERSION), hardware.text(CL_DRIVER_VERSION), options_)) {}
+
+cl_int Compiler::build(cl_program program, const gpu::Plan& plan) const {
+  std::string options = options_;
+  // OpenCL C cannot say how many work-groups should fit on a multiprocessor, so this says what that leaves a thread.
+  if (bounds_registers_) {
+    const std::size_t registers = kNvidiaRegisters / (plan.threads() * plan.blocks) / 8 * 8;
+    if (registers < 256) options += fmt::format(" -cl-nv-maxrregcount={}", std::max<std::size_t>(registers, 32));
+  }
+  return clBuildProgram(program, 1, &hardware_.id, options.c_str(), nullptr, nullptr);
+}
+
+OwnedProgram Compiler::compile(const gpu::Source& source) const {
+  const char* text = source.text.c_str();
+  auto program = create<OwnedProgram>("creating a program", clCreateProgramWithSource, context_, 1U, &text, nullptr);
+  const cl_int status = build(program.get(), source.plan);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw gpu::compile_error("the OpenCL compiler", query_text(clGetProgramBuildInfo, program.get(), hardware_.id,
+                                                               cl_program_build_info{CL_PROGRAM_BUILD_LOG}));
+  }
+  check(status, "compiling a kernel");
+  return program;
+}
+
+OwnedProgram Compiler::load(const gpu::Source& source, const std::string& binary) const {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const std::size_t size = binary.size();
+  OwnedProgram program(clCreateProgramWithBinary(context_, 1, &hardware_.id, &size, &bytes, nullptr, nullptr));
+  if (program && build(program.get(), source.plan) == CL_SUCCESS) return program;
+  // A driver may keep no binary, or may have changed under the same version.
+  return compile(source);
+}
+
+std::string binary_of(cl_program program) {
+  std::string binary(query<std::size_t>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARY_SIZES}), '\0');
+  if (binary.empty()) return binary;
+  char* destination = binary.data();
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof destination, static_cast<void*>(&destination), nullptr),
+        "fetching a compiled kernel");
+  return binary;
+}
+
+}  // namespace upsweep::opencl

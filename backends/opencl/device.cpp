@@ -1,0 +1,74 @@
+#include "opencl/device.hpp"
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "gpu/device.hpp"
+#include "opencl/allocator.hpp"
+#include "opencl/compiler.hpp"
+#include "opencl/module.hpp"
+#include "opencl/queue.hpp"
+#include "opencl/target.hpp"
+
+namespace upsweep::opencl {
+namespace {
+
+OwnedContext open_context(Hardware hardware) {
+  const std::array<cl_context_properties, 3> properties = {
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(hardware.platform()), 0};
+  return create<OwnedContext>("opening the device", clCreateContext, properties.data(), 1U, &hardware.id, nullptr,
+                              nullptr);
+}
+
+class Device final : public gpu::Device {
+ public:
+  Device(Hardware hardware, backend::Host& host)
+      : gpu::Device(host, target_for(hardware)),
+        hardware_(hardware),
+        context_(open_context(hardware)),
+        allocator_(hardware, context_.get()),
+        compiler_(hardware, context_.get()) {}
+
+  std::unique_ptr<backend::Memory> allocate(std::size_t bytes) override { return allocator_.allocate(bytes); }
+
+  std::unique_ptr<backend::Queue> create_queue() override { return open_queue(*this, hardware_, context_.get()); }
+
+ private:
+  [[nodiscard]] std::string compiler_identity() const override { return compiler_.identity(); }
+
+  std::string build(const gpu::Source& source) override {
+    OwnedProgram program = compiler_.compile(source);
+    std::string binary = binary_of(program.get());
+    const std::scoped_lock lock(fresh_mutex_);
+    fresh_[source.text] = std::move(program);
+    return binary;
+  }
+
+  std::unique_ptr<gpu::Module> load(const gpu::Source& source, const std::string& binary) override {
+    std::unique_lock lock(fresh_mutex_);
+    const auto fresh = fresh_.extract(source.text);
+    lock.unlock();
+    return std::make_unique<Module>(hardware_, fresh ? std::move(fresh.mapped()) : compiler_.load(source, binary),
+                                    source);
+  }
+
+  Hardware hardware_;
+  OwnedContext context_;
+  Allocator allocator_;
+  Compiler compiler_;
+
+  /// Programs on their way from `build` to `load`. A binary is often only intermediate code, and slow to load.
+  std::map<std::string, OwnedProgram> fresh_;
+  std::mutex fresh_mutex_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Device> open_device(Hardware hardware, backend::Host& host) {
+  return std::make_unique<Device>(hardware, host);
+}
+
+}  // namespace upsweep::opencl

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "gpu/device.hpp"
+#include "gpu/queue.hpp"
+#include "opencl/api.hpp"
+
+namespace upsweep::opencl {
+
+class Module final : public gpu::Module {
+ public:
+  Module(Hardware hardware, OwnedProgram program, const gpu::Source& source);
+
+  [[nodiscard]] std::size_t most_threads() const override { return most_threads_; }
+  /// OpenCL cannot tell, so this is what the plan aims for. Too many is harmless: the rest start later.
+  [[nodiscard]] std::size_t resident_blocks() const override { return resident_blocks_; }
+
+  /// Any number of threads may call this at once.
+  void enqueue(cl_command_queue queue, const gpu::Dispatch& dispatch) const;
+
+ private:
+  OwnedProgram program_;
+  std::vector<OwnedKernel> kernels_;
+  std::size_t most_threads_ = SIZE_MAX;
+  std::size_t resident_blocks_;
+  /// A kernel's arguments are its own state, from when they are set until it is enqueued.
+  mutable std::mutex arguments_mutex_;
+};
+
+}  // namespace upsweep::opencl

@@ -1,0 +1,98 @@
+#include "opencl/queue.hpp"
+
+#include <cstdint>
+
+#include "gpu/queue.hpp"
+#include "opencl/module.hpp"
+
+namespace upsweep::opencl {
+namespace {
+
+/// A marker in a queue.
+class Event final : public backend::Event {
+ public:
+  explicit Event(cl_command_queue queue) {
+    cl_event marker = nullptr;
+    check(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker), "recording an event");
+    event_.reset(marker);
+  }
+
+  [[nodiscard]] cl_event get() const { return event_.get(); }
+
+  bool has_happened() override {
+    const auto state = query<cl_int>(clGetEventInfo, get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+    if (state < 0) check(state, "running the work before an event");
+    return state == CL_COMPLETE;
+  }
+
+  void wait() override {
+    cl_event marker = get();
+    check(clWaitForEvents(1, &marker), "waiting for an event");
+  }
+
+  double seconds_since(backend::Event& earlier) override {
+    return static_cast<double>(static_cast<std::int64_t>(nanoseconds() - static_cast<Event&>(earlier).nanoseconds())) /
+           1e9;
+  }
+
+ private:
+  [[nodiscard]] cl_ulong nanoseconds() const {
+    return query<cl_ulong>(clGetEventProfilingInfo, get(), cl_profiling_info{CL_PROFILING_COMMAND_END});
+  }
+
+  OwnedEvent event_;
+};
+
+class Queue final : public gpu::Queue {
+ public:
+  Queue(gpu::Device& device, Hardware hardware, cl_context context)
+      : gpu::Queue(device),
+        queue_(create<OwnedQueue>("creating a queue", clCreateCommandQueue, context, hardware.id,
+                                  cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})) {}
+
+  // A blocking write promises only that the source may be reused, and another queue may read the buffer next.
+  void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
+    check(clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(handle), CL_TRUE, offset, bytes, source, 0, nullptr,
+                               nullptr),
+          "copying to the device");
+    finish();
+  }
+
+  void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
+    check(clEnqueueReadBuffer(queue_.get(), static_cast<cl_mem>(handle), CL_TRUE, offset, bytes, destination, 0,
+                              nullptr, nullptr),
+          "copying from the device");
+  }
+
+  void finish() override { check(clFinish(queue_.get()), "waiting for the queue"); }
+
+  std::unique_ptr<backend::Event> record() override {
+    auto event = std::make_unique<Event>(queue_.get());
+    flush();
+    return event;
+  }
+
+  void wait(backend::Event& event) override {
+    cl_event marker = static_cast<Event&>(event).get();
+    check(clEnqueueBarrierWithWaitList(queue_.get(), 1, &marker, nullptr), "ordering after an event");
+  }
+
+ private:
+  void dispatch(const gpu::Dispatch& dispatch) override {
+    static_cast<const Module&>(dispatch.module).enqueue(queue_.get(), dispatch);
+    flush();
+  }
+
+  /// Until then a driver may hold commands back, and another queue would wait for them for ever.
+  void flush() { check(clFlush(queue_.get()), "starting the queue's work"); }
+
+  OwnedQueue queue_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Queue> open_queue(gpu::Device& device, Hardware hardware, cl_context context) {
+  return std::make_unique<Queue>(device, hardware, context);
+}
+
+}  // namespace upsweep::opencl

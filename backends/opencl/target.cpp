@@ -1,0 +1,72 @@
+#include "opencl/target.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gpu/nvidia.hpp"
+#include "gpu/source.hpp"
+
+namespace upsweep::opencl {
+namespace {
+
+/// A driver may keep a little local memory for itself, and NVIDIA's does.
+constexpr std::size_t kReservedLocalBytes = 128;
+
+gpu::Limits limits_of(Hardware hardware) {
+  const auto extents =
+      query_list<std::size_t>(clGetDeviceInfo, hardware.id, cl_device_info{CL_DEVICE_MAX_WORK_ITEM_SIZES});
+  const std::size_t local_bytes = hardware.get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
+  return {.multiprocessors = hardware.get<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS),
+          .threads_per_block = std::min(hardware.get<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), extents.at(0)),
+          .shared_bytes_per_block = local_bytes - std::min(local_bytes, kReservedLocalBytes),
+          .parameter_bytes = hardware.get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE)};
+}
+
+/// A work-group has only 48 KiB of local memory, so a multiprocessor takes several small ones.
+void tune_for_nvidia(gpu::Tuning& tuning) {
+  tuning.scan_threads = 128;
+  tuning.scan_items = 128;
+  tuning.scan_blocks = 4;
+  tuning.places = 2;
+  tuning.streaming = 1;
+}
+
+/// Each exchange between lanes costs two barriers, which are cheapest when the work-group is about one wavefront.
+void tune_for_gpu(gpu::Tuning& tuning) {
+  tuning.reduce_threads = tuning.scan_threads = 64;
+  tuning.reduce_blocks = tuning.scan_blocks = 8;
+  tuning.reduce_bytes = tuning.scan_bytes = 64;
+}
+
+/// A core runs a work-group's items in turn, so barriers only cost time: to run, and far more to compile.
+void tune_for_cpu(gpu::Tuning& tuning) { tuning.reduce_threads = tuning.scan_threads = 1; }
+
+}  // namespace
+
+bool takes_ptx(Hardware hardware) {
+  if (!hardware.has_extension("cl_nv_device_attribute_query")) return false;
+  const cl_uint capability = 10 * hardware.get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                             hardware.get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  return capability >= gpu::kOldestNvidia;
+}
+
+gpu::Target target_for(Hardware hardware) {
+  const bool has_ptx = takes_ptx(hardware);
+  gpu::Target target{limits_of(hardware), {}, {}};
+  target.prelude = fmt::format("#define HAS_PTX {:d}\n#define HAS_DOUBLE {:d}\n{}", has_ptx,
+                               hardware.has_extension("cl_khr_fp64"), gpu::kernel_file("opencl.h"));
+  if (has_ptx) {
+    target.limits.lanes = 32;
+    target.limits.blocks_cooperate = true;
+    target.prelude += gpu::kernel_file("ptx.h");
+    tune_for_nvidia(target.tuning);
+  } else if (hardware.is(CL_DEVICE_TYPE_CPU)) {
+    tune_for_cpu(target.tuning);
+  } else {
+    tune_for_gpu(target.tuning);
+  }
+  return target;
+}
+
+}  // namespace upsweep::opencl
