@@ -8,6 +8,31 @@
 static_assert(LANES == __AMDGCN_WAVEFRONT_SIZE, "the runtime and the compiler disagree on the size of a wavefront");
 #endif
 
+// Left to itself the compiler works out every test of a lane's number before the scan's loop, and keeps each as a mask
+// in scalar registers, of which there are too few. Hiding where the number comes from has it test on the spot.
+FUNCTION u32 opaque_thread_index(void) {
+  u32 index = thread_index();
+  asm volatile("" : "+v"(index));
+  return index % (LANES * WARPS);
+}
+#define thread_index opaque_thread_index
+
+// ROCm 5's hipRTC ignores the option that asks for this, and gives the hardware's root, which may be one place out.
+// The signs of two exact residuals tell whether a neighbour is nearer.
+FUNCTION f32 rounded_sqrt(f32 x) {
+  const bool is_tiny = x < 0x1p-96F;  // the residuals would underflow
+  const f32 scaled = is_tiny ? x * 0x1p32F : x;
+  const f32 estimate = __builtin_amdgcn_sqrtf(scaled);
+  const f32 below = from_bits_f32(to_bits_f32(estimate) - 1);
+  const f32 above = from_bits_f32(to_bits_f32(estimate) + 1);
+  f32 root = estimate;
+  if (__builtin_fmaf(-below, estimate, scaled) <= 0) root = below;
+  if (__builtin_fmaf(-above, estimate, scaled) > 0) root = above;
+  return is_tiny ? root * 0x1p-16F : root;
+}
+FUNCTION f64 rounded_sqrt(f64 x) { return sqrt(x); }
+#define sqrt rounded_sqrt
+
 // A wavefront runs in lockstep, so this only keeps the compiler from moving accesses across it.
 FUNCTION void sync_lanes(void) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
