@@ -7,3 +7,8 @@ if(TARGET upsweep_cuda_compiler)
   target_link_libraries(upsweep-nvrtc-test PRIVATE upsweep_samples upsweep_cuda_compiler GTest::gtest_main)
   add_test(NAME kernels.nvrtc COMMAND upsweep-nvrtc-test)
 endif()
+
+add_library(upsweep_shell STATIC shell.cpp)
+target_include_directories(upsweep_shell PUBLIC .)
+
+include(hiprtc.cmake)
