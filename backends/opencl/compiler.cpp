@@ -28,6 +28,7 @@ Compiler::Compiler(Hardware hardware, cl_context context)
     : hardware_(hardware),
       context_(context),
       bounds_registers_(takes_ptx(hardware) && hardware.has_extension("cl_nv_compiler_options")),
+      is_pocl_(platform_text(hardware, CL_PLATFORM_NAME) == "Portable Computing Language"),
       options_(options_for(hardware)),
       identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n", platform_text(hardware, CL_PLATFORM_NAME),
                             platform_text(hardware, CL_PLATFORM_VERSION), hardware.text(CL_DEVICE_NAME),
@@ -56,15 +57,18 @@ OwnedProgram Compiler::compile(const gpu::Source& source) const {
 }
 
 OwnedProgram Compiler::load(const gpu::Source& source, const std::string& binary) const {
+  if (binary.empty()) return compile(source);
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   const std::size_t size = binary.size();
   OwnedProgram program(clCreateProgramWithBinary(context_, 1, &hardware_.id, &size, &bytes, nullptr, nullptr));
   if (program && build(program.get(), source.plan) == CL_SUCCESS) return program;
-  // A driver may keep no binary, or may have changed under the same version.
-  return compile(source);
+  return compile(source);  // the driver has changed, and kept its version
 }
 
-std::string binary_of(cl_program program) {
+std::string Compiler::binary_of(cl_program program) const {
+  // To give a binary, PoCL compiles every kernel again for work-groups of any size, and then never runs that code. It
+  // has a disk cache of its own, in which it finds a kernel by its source.
+  if (is_pocl_) return {};
   std::string binary(query<std::size_t>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARY_SIZES}), '\0');
   if (binary.empty()) return binary;
   char* destination = binary.data();

@@ -17,6 +17,9 @@ class Compiler {
   /// Throws `compile_failed` with the compiler's messages.
   [[nodiscard]] OwnedProgram compile(const gpu::Source& source) const;
 
+  /// Empty if the driver has none worth keeping.
+  [[nodiscard]] std::string binary_of(cl_program program) const;
+
   /// From what `binary_of` gave for this source, perhaps in another process.
   [[nodiscard]] OwnedProgram load(const gpu::Source& source, const std::string& binary) const;
 
@@ -26,11 +29,9 @@ class Compiler {
   Hardware hardware_;
   cl_context context_;
   bool bounds_registers_;
+  bool is_pocl_;
   std::string options_;
   std::string identity_;
 };
-
-/// Empty if the driver keeps none.
-std::string binary_of(cl_program program);
 
 }  // namespace upsweep::opencl

@@ -41,7 +41,7 @@ class Device final : public gpu::Device {
 
   std::string build(const gpu::Source& source) override {
     OwnedProgram program = compiler_.compile(source);
-    std::string binary = binary_of(program.get());
+    std::string binary = compiler_.binary_of(program.get());
     const std::scoped_lock lock(fresh_mutex_);
     fresh_[source.text] = std::move(program);
     return binary;

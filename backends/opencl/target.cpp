@@ -40,7 +40,10 @@ void tune_for_gpu(gpu::Tuning& tuning) {
 }
 
 /// A core runs a work-group's items in turn, so barriers only cost time: to run, and far more to compile.
-void tune_for_cpu(gpu::Tuning& tuning) { tuning.reduce_threads = tuning.scan_threads = 1; }
+void tune_for_cpu(gpu::Tuning& tuning) {
+  tuning.reduce_threads = tuning.scan_threads = 1;
+  tuning.map_threads = 1024;
+}
 
 }  // namespace
 
