@@ -94,7 +94,7 @@ std::size_t fit_batch(const Plan& plan, std::size_t wanted) {
 
 std::size_t Plan::control_bytes() const {
   const std::size_t accumulators =
-      (has_exchange ? 0 : lanes) + (sums_up_spans() ? MOST_DIGITS : 1) + places * warps + 2;
+      (has_exchange ? 0 : lanes) + (sums_up_spans() ? (warps + 1) * MOST_DIGITS : 2) + places * warps + 2;
   return round_up(4 * (accumulators * accumulator_words() + places + 5), 128);
 }
 
@@ -115,6 +115,8 @@ std::vector<std::size_t> output_streams(const ir::Program& program) {
 Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& tuning) {
   Plan plan;
   plan.kind = program.kind;
+  plan.experiment = tuning.experiment;
+  plan.rounds = tuning.rounds;
   plan.is_single_pass = limits.blocks_cooperate && tuning.two_pass == 0;
   plan.hints_streaming = limits.blocks_cooperate && tuning.streaming != 0;
   plan.word_count = std::max<std::size_t>(2 * program.slots.size() + program.arguments, 1);
@@ -135,14 +137,14 @@ Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& t
   }
 
   pack_fields(plan, program.fields);
+  // A wide accumulator needs all the registers that it can get.
+  if (plan.accumulator_words() <= 4) plan.blocks = plan.is_scan() ? tuning.scan_blocks : tuning.reduce_blocks;
   set_threads(plan, limits, plan.is_scan() ? tuning.scan_threads : tuning.reduce_threads);
   plan.input_group = std::min(fitting(kVectorBytes, in.widest == 0 ? plan.accumulator_bytes : in.widest),
                               fitting(tuning.scan_bytes, plan.accumulator_bytes));
   if (plan.is_scan()) {
     plan.items = std::min(fitting(tuning.scan_bytes, std::max(plan.accumulator_bytes, in.bytes)), tuning.scan_items);
     plan.places = plan.is_single_pass ? tuning.places : 1;
-    plan.scan_blocks = tuning.scan_blocks;
-    plan.direct = tuning.direct;
   }
   fit_shared_memory(plan, limits);
   if (plan.is_scan()) {

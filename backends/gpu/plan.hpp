@@ -20,6 +20,7 @@ struct Plan {
   bool hints_streaming = false;
   std::size_t lanes = 1;
   std::size_t warps = 1;
+  std::size_t blocks = 1;  ///< That should fit on a multiprocessor, which bounds the registers of a thread.
 
   /// Consecutive items that a thread reads, or writes, together.
   std::size_t input_group = 1;
@@ -34,9 +35,9 @@ struct Plan {
 
   std::size_t items = 1;  ///< Of a scan's tile, for each thread.
   std::size_t places = 1;
-  std::size_t scan_blocks = 1;
+  std::size_t experiment = 0;
+  std::size_t rounds = 0;
   std::size_t batch_tiles = 1;
-  std::size_t direct = 1;
 
   /// Two for each slot, then the arguments. Too many for a kernel's parameters are spilled to device memory.
   std::size_t word_count = 0;

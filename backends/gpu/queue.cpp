@@ -18,11 +18,13 @@ constexpr std::uint64_t kLaunchesBetweenClearings = std::uint64_t{1} << 31;
 
 std::uint64_t pieces(std::uint64_t count, std::uint64_t size) { return (count + size - 1) / size; }
 
-/// The least height of a span, if `count` items are to make no more spans than the plan allows.
-unsigned span_height(const Plan& plan, std::uint64_t count) {
-  const std::uint64_t round = plan.threads() * plan.span_loads * plan.input_group;
-  return static_cast<unsigned>(std::countr_zero(
-      std::bit_ceil(std::max({pieces(count, plan.most_spans), round, std::uint64_t{plan.tile_items()}}))));
+/// The height of the spans into which `count` items are cut.
+unsigned span_height(const Kernel& kernel, std::uint64_t count) {
+  const Plan& plan = kernel.plan;
+  const std::uint64_t round = std::max(plan.threads() * plan.span_loads * plan.input_group, plan.tile_items());
+  // Starting and ending a block takes as long as a few rounds, so short spans are only for filling the device once.
+  const std::uint64_t wanted = std::clamp(pieces(count, kernel.resident_blocks), round, plan.rounds * round);
+  return static_cast<unsigned>(std::countr_zero(std::bit_ceil(std::max(wanted, pieces(count, plan.most_spans)))));
 }
 
 }  // namespace
@@ -95,7 +97,7 @@ void Queue::run_map(const Kernel& kernel) {
 
 void Queue::run_reduce(const Kernel& kernel) {
   Header& header = parameters_.header;
-  header.span_height = span_height(kernel.plan, header.inputs);
+  header.span_height = span_height(kernel, header.inputs);
   // A second round in one block is quicker than handing totals from block to block.
   if (pieces(header.inputs, u64{1} << header.span_height) == 2) ++header.span_height;
   const std::uint64_t spans = std::max<std::uint64_t>(pieces(header.inputs, u64{1} << header.span_height), 1);
@@ -109,7 +111,7 @@ void Queue::run_single_pass(const Kernel& kernel) {
   const std::uint64_t tiles = pieces(header.outputs, plan.tile_items());
   for (; header.first < tiles; header.first += plan.batch_tiles) {
     header.tiles = std::min<std::uint64_t>(tiles - header.first, plan.batch_tiles);
-    const bool has_block_each = header.tiles <= kernel.resident_blocks * plan.direct;
+    const bool has_block_each = header.tiles <= kernel.resident_blocks;
     run(kernel, kMainEntry, has_block_each ? header.tiles : kernel.resident_blocks, has_block_each ? 1 : plan.places);
     if (launches_until_clearing_ != 0) --launches_until_clearing_;
   }
@@ -117,7 +119,7 @@ void Queue::run_single_pass(const Kernel& kernel) {
 
 void Queue::run_two_passes(const Kernel& kernel) {
   Header& header = parameters_.header;
-  header.span_height = span_height(kernel.plan, header.outputs);
+  header.span_height = span_height(kernel, header.outputs);
   const std::uint64_t spans = pieces(header.outputs, u64{1} << header.span_height);
   if (spans > 1) run(kernel, kTotalSpansEntry, spans - 1, 0);
   run(kernel, kMainEntry, spans, 1);

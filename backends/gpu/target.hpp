@@ -27,7 +27,10 @@ struct Tuning {
 
   std::size_t reduce_threads = 256;
   std::size_t reduce_bytes = 128;  ///< That a thread loads at once.
-  std::size_t spans = 4096;        ///< The most blocks in a reduce, or in a scan in two passes.
+  std::size_t reduce_blocks = 4;
+  std::size_t experiment = 0;
+  std::size_t rounds = 8;
+  std::size_t spans = 4096;  ///< The most blocks in a reduce, or in a scan in two passes.
 
   std::size_t scan_threads = 256;
   std::size_t scan_bytes = 128;       ///< Of a tile, for each thread.
@@ -35,7 +38,6 @@ struct Tuning {
   std::size_t scan_blocks = 2;        ///< That should fit on a multiprocessor.
   std::size_t places = 3;             ///< Tiles that a block of the single pass parks.
   std::size_t batch_tiles = 1 << 16;  ///< The most tiles in one launch of the single pass.
-  std::size_t direct = 1;
 
   std::size_t streaming = 0;  ///< 1 to tell the caches that streams are used once.
   std::size_t two_pass = 0;   ///< 1 to have no block wait for another, even where that is safe.

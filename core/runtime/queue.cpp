@@ -103,11 +103,15 @@ void Queue::wait(const Event& event) const {
 }
 
 std::chrono::duration<double> elapsed(const Event& from, const Event& to) {
-  if (!from.state() || !to.state() || &from.state()->device != &to.state()->device) {
-    throw Error(Errc::invalid_argument,
-                "upsweep::elapsed: the events are empty or of different devices; record both on queues of one device");
+  if (!from.state() || !to.state()) {
+    throw Error(Errc::invalid_argument, "upsweep::elapsed: an event is empty; get both from Queue::record");
   }
   return from.state()->device.call("elapsed", [&] {
+    if (&to.state()->device != &from.state()->device) {
+      throw Error(Errc::invalid_argument,
+                  fmt::format("the second event is of another device, {}; record both on queues of one device",
+                              to.state()->device.info().id));
+    }
     from.state()->event->wait();
     to.state()->event->wait();
     return std::chrono::duration<double>(to.state()->event->seconds_since(*from.state()->event));

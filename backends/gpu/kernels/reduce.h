@@ -17,7 +17,7 @@ FUNCTION void gather_spans(const Context* c) {
 #if IS_SINGLE_PASS
 
 // The block that finishes last does the rest. None waits for another.
-KERNEL(THREADS, 1) upsweep_reduce(KERNEL_PARAMETERS) {
+KERNEL(THREADS, BLOCKS) upsweep_reduce(KERNEL_PARAMETERS) {
   BEGIN_KERNEL
   sum_up_input(c);
   if (block_count() > 1) {

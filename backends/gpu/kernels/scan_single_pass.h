@@ -4,14 +4,15 @@
 
 #define NO_TILE 0xFFFFFFFFU
 
-// Returns the epoch above the ticket. The last draw of a launch starts the next epoch, so the host resets nothing.
-FUNCTION u64 draw_ticket(const Context* c) {
+FUNCTION GLOBAL u64* ticket_counter(const Context* c) { return (GLOBAL u64*)(c->scratch + SCRATCH_TICKETS); }
+
+// The counter holds the epoch above the ticket. The last draw of a launch starts the next epoch, so the host resets
+// nothing. This is apart from the draw itself, so that a thread can do other work until the counter answers.
+FUNCTION u32 ticket_of(const Context* c, u64 drawn) {
   const u32 tiles = (u32)c->header.tiles;
   const u32 draws = tiles == block_count() ? tiles : tiles + block_count();
-  GLOBAL u64* const counter = (GLOBAL u64*)(c->scratch + SCRATCH_TICKETS);
-  const u64 drawn = fetch_increment(counter);
-  if ((u32)drawn == draws - 1) store_relaxed(counter, ((drawn >> 32) + 1) << 32);
-  return drawn + ((u64)1 << 32);
+  if ((u32)drawn == draws - 1) store_relaxed(ticket_counter(c), ((drawn >> 32) + 1) << 32);
+  return (u32)drawn;
 }
 
 // Two warps find the prefixes before and after the tile, side by side.
@@ -27,7 +28,7 @@ FUNCTION void find_bounds(const Context* c, u32 epoch, u64 tile, u32 place, bool
   }
 }
 
-KERNEL(THREADS, SCAN_BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
+KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
   BEGIN_KERNEL
   LOCAL Control* const shared = control(c);
   const u32 tiles = (u32)c->header.tiles;
@@ -35,9 +36,9 @@ KERNEL(THREADS, SCAN_BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
   const bool is_alone = c->header.outputs <= TILE_ITEMS;
 
   if (thread_index() == 0) {
-    const u64 drawn = is_alone ? 0 : draw_ticket(c);
-    shared->tickets[0] = (u32)drawn;
-    shared->epoch = (u32)(drawn >> 32);
+    const u64 drawn = is_alone ? 0 : fetch_increment(ticket_counter(c));
+    shared->tickets[0] = is_alone ? 0 : ticket_of(c, drawn);
+    shared->epoch = (u32)(drawn >> 32) + 1;  // never 0, which is what cleared slots hold
   }
   sync_block();
   const u32 epoch = shared->epoch;
@@ -47,7 +48,7 @@ KERNEL(THREADS, SCAN_BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
     const u64 fresh_first = (c->header.first + fresh) * TILE_ITEMS;
     const u32 fresh_count = fresh < tiles ? share_of_tile(c->header.inputs, fresh_first) : 0;
     Inputs in[INPUT_GROUPS];
-    Acc items[ITEMS];
+    Row row;
     fetch_tile(c, fresh_first, fresh_count, in);
 
     // Finish the oldest parked tile while those loads travel.
@@ -55,23 +56,23 @@ KERNEL(THREADS, SCAN_BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
       if (shared->parked[place] >= tiles) return;
       const u64 oldest = c->header.first + shared->parked[place];
       find_bounds(c, epoch, oldest, place, is_alone);
-      const Acc lane_node = sweep_tile_up(c, place, items);
+      const Acc lane_node = sweep_tile_up(c, place, &row);
       const Acc warp_node = sweep_warps_up(c, place);
       sync_block();  // the bounds are known
-      sweep_tile_down(c, oldest * TILE_ITEMS, place, warp_node, lane_node, items);
+      sweep_tile_down(c, oldest * TILE_ITEMS, place, warp_node, lane_node, &row);
       store_tile(c, oldest * TILE_ITEMS, place);
     }
 
     // Park the fresh tile in its place, and publish its total.
-    u32 next = NO_TILE;
+    const bool draws_again = thread_index() == 0 && fresh < tiles && tiles != block_count();
+    const u64 drawn = draws_again ? fetch_increment(ticket_counter(c)) : 0;
     if (fresh < tiles) {
-      if (thread_index() == 0 && tiles != block_count()) next = (u32)draw_ticket(c);
       park_tile(c, fresh_first, fresh_count, in, place);
-      share_warp_total(c, place, sweep_tile_up(c, place, items));
+      share_warp_total(c, place, sweep_tile_up(c, place, &row));
     }
     if (thread_index() == 0) {
       shared->parked[place] = fresh;
-      shared->tickets[(round + 1) % 2] = next;
+      shared->tickets[(round + 1) % 2] = draws_again ? ticket_of(c, drawn) : NO_TILE;
     }
     sync_block();  // the warps' totals and the next ticket are known
     if (fresh < tiles && warp() == 0 && !is_alone) {

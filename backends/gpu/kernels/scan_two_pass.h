@@ -8,7 +8,7 @@ FUNCTION void add_to_digits(const Context* c, u64 first, Acc total) {
   set_local(control(c)->digits, height, total);
 }
 
-KERNEL(THREADS, SCAN_BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
+KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
   BEGIN_KERNEL
   const u64 span_first = (u64)block_index() << c->header.span_height;
   const u64 span_end = least(c->header.outputs, span_first + ((u64)1 << c->header.span_height));
@@ -24,8 +24,8 @@ KERNEL(THREADS, SCAN_BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
     park_tile(c, first, share_of_tile(c->header.inputs, first), in, 0);
     fetch_tile(c, next, next < span_end ? share_of_tile(c->header.inputs, next) : 0, in);
 
-    Acc items[ITEMS];
-    const Acc lane_node = sweep_tile_up(c, 0, items);
+    Row row;
+    const Acc lane_node = sweep_tile_up(c, 0, &row);
     share_warp_total(c, 0, lane_node);
     sync_block();
     const Acc warp_node = sweep_warps_up(c, 0);
@@ -35,7 +35,7 @@ KERNEL(THREADS, SCAN_BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
       set_local(control(c)->bounds, 1, fold_digits(c, next));
     }
     sync_block();
-    sweep_tile_down(c, first, 0, warp_node, lane_node, items);
+    sweep_tile_down(c, first, 0, warp_node, lane_node, &row);
     store_tile(c, first, 0);
   }
 }

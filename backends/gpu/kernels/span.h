@@ -32,7 +32,7 @@ FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count)
     const u32 leaf = v * LANES + lane();
     nodes[v] = padding();
     if (leaf < count && leaves.are_totals) nodes[v] = get_global(scratch_array(c, SCRATCH_TOTALS), (u32)first + leaf);
-    if (leaf < count && !leaves.are_totals) fetch_group(c, &in[v], (first + leaf) * INPUT_GROUP);
+    if (leaf < count && !leaves.are_totals) fetch_group(c, &in[v], (first + lane() + (u64)v * LANES) * INPUT_GROUP);
   }
   UNROLL
   for (u32 v = 0; v < SPAN_LOADS; ++v) {
@@ -40,7 +40,8 @@ FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count)
     if (!leaves.are_totals && (leaf < count || !LOAD_IS_GUARDED)) {
       Acc items[INPUT_GROUP];
       UNROLL
-      for (u32 k = 0; k < INPUT_GROUP; ++k) items[k] = load_item(c, &in[v], k, (first + leaf) * INPUT_GROUP + k);
+      for (u32 k = 0; k < INPUT_GROUP; ++k)
+        items[k] = load_item(c, &in[v], k, (first + lane() + (u64)v * LANES) * INPUT_GROUP + k);
       nodes[v] = sweep_items_up(c, items, INPUT_GROUP);
     }
     nodes[v] = sweep_lanes_up(c, nodes[v], LANES);
@@ -61,20 +62,21 @@ FUNCTION void sum_up(const Context* c, Leaves leaves, u32 span_bits) {
   const u64 run_first = (u64)warp() << run_bits;
   const u64 run_count = leaves.count <= run_first ? 0 : least(leaves.count - run_first, (u64)1 << run_bits);
 
-  Acc pending[MOST_DIGITS - 12];  // the last lane's digits of the number of rounds so far
+  LOCAL u32* const pending = control(c)->pending + warp() * MOST_DIGITS * ACC_WORDS;  // the digits of the rounds so far
   for (u64 done = 0; done < run_count; done += WARP_LEAVES) {
     Acc total = total_leaves(c, leaves, leaves.first + run_first + done, (u32)least(run_count - done, WARP_LEAVES));
     if (lane() == LANES - 1 && done + WARP_LEAVES <= run_count) {
       u32 level = 0;
-      for (; (done >> (round_bits + level) & 1) != 0; ++level) total = combine(c, pending[level], total);
-      pending[level] = total;
+      for (; (done >> (round_bits + level) & 1) != 0; ++level) total = combine(c, get_local(pending, level), total);
+      set_local(pending, level, total);
     }
   }
   if (lane() == LANES - 1) {
     const bool is_whole = run_count >> run_bits != 0;
-    set_local(control(c)->warp_totals, warp(), is_whole ? pending[run_bits - round_bits] : padding());
+    set_local(control(c)->warp_totals, warp(), is_whole ? get_local(pending, run_bits - round_bits) : padding());
     for (u32 bit = round_bits; !is_whole && run_count >> bit != 0; ++bit) {
-      if ((run_count >> bit & 1) != 0) set_local(control(c)->digits, leaves.height + bit, pending[bit - round_bits]);
+      if ((run_count >> bit & 1) != 0)
+        set_local(control(c)->digits, leaves.height + bit, get_local(pending, bit - round_bits));
     }
   }
   sync_block();
@@ -138,7 +140,7 @@ FUNCTION Acc fold_digits(const Context* c, u64 count) {
 }
 
 #if !IS_SINGLE_PASS
-KERNEL(THREADS, 1) upsweep_total_spans(KERNEL_PARAMETERS) {
+KERNEL(THREADS, BLOCKS) upsweep_total_spans(KERNEL_PARAMETERS) {
   BEGIN_KERNEL
   sum_up_input(c);
   if (thread_index() == 0) publish_span(c);

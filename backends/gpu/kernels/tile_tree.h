@@ -5,8 +5,8 @@
 // nodes, so the tree has the same size for any array.
 
 #define UPPER_NODES (BATCH_TILES / LANES > LANES ? BATCH_TILES / LANES : LANES)
-// The levels whose nodes are all asked for at once. Wide accumulators have no registers to spare for that.
-#define NEAR_LEVELS (ACC_WORDS <= 4 ? 3 : 1)
+// Wide accumulators have no registers to spare for several levels.
+#define LEVELS_AT_ONCE (ACC_WORDS <= 4 ? 3 : 1)
 
 FUNCTION GLOBAL u64* node_slots(const Context* c, u32 level, u64 index) {
   const u32 node =
@@ -14,22 +14,19 @@ FUNCTION GLOBAL u64* node_slots(const Context* c, u32 level, u64 index) {
   return (GLOBAL u64*)(c->scratch + SCRATCH_TREE) + node * ACC_WORDS;
 }
 
-FUNCTION bool try_node(const Context* c, u32 epoch, u32 level, u64 index, Acc* total) {
+// Reads a node if `is_wanted`, and otherwise gives padding. Returns false if the node has yet to be published.
+FUNCTION bool try_node(const Context* c, u32 epoch, u32 level, u64 index, bool is_wanted, Acc* total) {
   u32 words[ACC_WORDS];
-  bool is_current = true;
+  u32 stale = 0;
   UNROLL
   for (u32 w = 0; w < ACC_WORDS; ++w) {
-    const u64 slot = load_relaxed(node_slots(c, level, index) + w);
+    const u64 slot = is_wanted ? load_relaxed(node_slots(c, level, index) + w) : (u64)epoch << 32;
     words[w] = (u32)slot;
-    is_current &= (u32)(slot >> 32) == epoch;
+    stale |= (u32)(slot >> 32) ^ epoch;
   }
   *total = unpack(words, 0);
-  const bool is_of_earlier_launch = (index + 1) << (LANE_BITS * level) <= c->header.first;
-  return is_current || is_of_earlier_launch;
-}
-
-FUNCTION void await_node(const Context* c, u32 epoch, u32 level, u64 index, Acc* total) {
-  while (!try_node(c, epoch, level, index, total)) pause_briefly();
+  const bool is_of_earlier_launch = index < c->header.first >> (LANE_BITS * level);
+  return (stale == 0) | is_of_earlier_launch;
 }
 
 // Publishes a tile's total, which every lane holds. The last of LANES siblings also publishes their parent.
@@ -42,22 +39,33 @@ FUNCTION void publish_tile(const Context* c, u32 epoch, u64 index, Acc total) {
       for (u32 w = 0; w < ACC_WORDS; ++w) store_relaxed(node_slots(c, level, index) + w, (u64)epoch << 32 | words[w]);
     }
     if (index % LANES != LANES - 1) return;
-    if (lane() != LANES - 1) await_node(c, epoch, level, index - (LANES - 1) + lane(), &total);
+    Acc elder;
+    while (!try_node(c, epoch, level, index - (LANES - 1) + lane(), lane() != LANES - 1, &elder)) pause_briefly();
+    if (lane() != LANES - 1) total = elder;
     total = from_lane(c, sweep_lanes_up(c, total, LANES), LANES - 1);
   }
 }
 
-// Folds in the aligned blocks among the elder siblings of the tile's ancestor at `level`. Each lane brings one sibling.
-FUNCTION Prefix fold_level(const Context* c, u32 epoch, u64 tile, u32 level, Prefix prefix, Acc sibling, bool has_it) {
-  const u64 index = tile >> (LANE_BITS * level);
-  const u32 elders = (u32)index % LANES;
-  if (elders == 0) return prefix;
-  if (lane() < elders && !has_it) await_node(c, epoch, level, index - elders + lane(), &sibling);
-  const Acc node = sweep_lanes_up(c, sibling, LANES);
+// At each of LEVELS_AT_ONCE levels, folds in the aligned blocks among the elder siblings of the tile's ancestor. Each
+// lane brings one sibling. The whole block waits for this, so it has no branch that would keep the levels in turn.
+FUNCTION Prefix fold_levels(const Context* c, u32 epoch, u64 tile, u32 lowest, Prefix prefix) {
+  Acc nodes[LEVELS_AT_ONCE];
+  for (;; pause_briefly()) {
+    bool has_all = true;
+    UNROLL
+    for (u32 l = 0; l < LEVELS_AT_ONCE; ++l) {
+      const u64 index = tile >> (LANE_BITS * (lowest + l));
+      has_all &= try_node(c, epoch, lowest + l, index - index % LANES + lane(), lane() < index % LANES, &nodes[l]);
+    }
+    if (has_all) break;
+  }
   UNROLL
-  for (u32 bit = LANE_BITS; bit > 0; --bit) {
-    const u32 high = elders >> (bit - 1);
-    if ((high & 1) != 0) prefix = extend(c, prefix, from_lane(c, node, (high << (bit - 1)) - 1));
+  for (u32 l = 0; l < LEVELS_AT_ONCE; ++l) nodes[l] = sweep_lanes_up(c, nodes[l], LANES);
+  UNROLL
+  for (u32 bit = LEVELS_AT_ONCE * LANE_BITS; bit > 0; --bit) {
+    const u32 high = (u32)(tile >> (LANE_BITS * lowest)) >> (bit - 1);
+    const Acc block = from_lane(c, nodes[(bit - 1) / LANE_BITS], (high << ((bit - 1) % LANE_BITS)) - 1);
+    if ((high & 1) != 0) prefix = extend(c, prefix, block);
   }
   return prefix;
 }
@@ -65,22 +73,10 @@ FUNCTION Prefix fold_level(const Context* c, u32 epoch, u64 tile, u32 level, Pre
 // The prefix before a tile. It reads only totals, never another tile's prefix, so no chain of waits runs through the
 // array.
 FUNCTION Acc prefix_before_tile(const Context* c, u32 epoch, u64 tile) {
-  Acc siblings[NEAR_LEVELS];
-  bool has_sibling[NEAR_LEVELS];
-  UNROLL
-  for (u32 level = 0; level < NEAR_LEVELS; ++level) {
-    const u64 index = tile >> (LANE_BITS * level);
-    const u32 elders = (u32)index % LANES;
-    siblings[level] = padding();
-    has_sibling[level] = lane() < elders && try_node(c, epoch, level, index - elders + lane(), &siblings[level]);
-  }
   Prefix prefix = first_prefix(c);
-  u32 levels = NEAR_LEVELS;
-  while (tile >> (LANE_BITS * levels) != 0) ++levels;
-  for (; levels > NEAR_LEVELS; --levels) prefix = fold_level(c, epoch, tile, levels - 1, prefix, padding(), false);
-  UNROLL
-  for (u32 level = NEAR_LEVELS; level > 0; --level) {
-    prefix = fold_level(c, epoch, tile, level - 1, prefix, siblings[level - 1], has_sibling[level - 1]);
-  }
+  u32 level = 0;
+  while (tile >> (LANE_BITS * level) != 0) level += LEVELS_AT_ONCE;
+  ROLLED
+  for (; level != 0; level -= LEVELS_AT_ONCE) prefix = fold_levels(c, epoch, tile, level - LEVELS_AT_ONCE, prefix);
   return prefix.value;
 }

@@ -5,6 +5,7 @@
 typedef struct {
   u32 exchange[HAS_EXCHANGE ? 1 : LANES * ACC_WORDS];
   u32 digits[(KEEPS_DIGITS ? MOST_DIGITS : 1) * ACC_WORDS];
+  u32 pending[(KEEPS_DIGITS ? WARPS * MOST_DIGITS : 1) * ACC_WORDS];
   u32 warp_totals[PLACES * WARPS * ACC_WORDS];
   u32 bounds[2 * ACC_WORDS];
   u32 parked[PLACES];

@@ -2,6 +2,7 @@
 // and size here is a constant once loops are unrolled, so the words stay in registers.
 
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 
 FUNCTION u64 least(u64 a, u64 b) { return a < b ? a : b; }
 
