@@ -39,7 +39,7 @@ int capability(int ordinal) {
 }
 
 /// Programmatic dependent launch, which hides most of the gap between short kernels.
-bool overlaps_launches(int ordinal) { return capability(ordinal) >= 90 && !std::getenv("NOPDL"); }
+bool overlaps_launches(int ordinal) { return capability(ordinal) >= 90; }
 
 }  // namespace
 

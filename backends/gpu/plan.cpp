@@ -115,10 +115,7 @@ std::vector<std::size_t> output_streams(const ir::Program& program) {
 Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& tuning) {
   Plan plan;
   plan.kind = program.kind;
-  plan.experiment = tuning.experiment;
-  plan.rounds = tuning.rounds;
   plan.is_single_pass = limits.blocks_cooperate && tuning.two_pass == 0;
-  plan.hints_streaming = limits.blocks_cooperate && tuning.streaming != 0;
   plan.word_count = std::max<std::size_t>(2 * program.slots.size() + program.arguments, 1);
   const std::size_t parameter_bytes = sizeof(Header) + 8 * (plan.word_count + program.slots.size() + 4);
   plan.words_are_spilled = plan.word_count > kMostParameterWords || parameter_bytes > limits.parameter_bytes;

@@ -17,7 +17,6 @@ struct Plan {
   ir::Kind kind = ir::Kind::map;
   bool is_single_pass = false;
   bool has_exchange = false;
-  bool hints_streaming = false;
   std::size_t lanes = 1;
   std::size_t warps = 1;
   std::size_t blocks = 1;  ///< That should fit on a multiprocessor, which bounds the registers of a thread.
@@ -35,8 +34,6 @@ struct Plan {
 
   std::size_t items = 1;  ///< Of a scan's tile, for each thread.
   std::size_t places = 1;
-  std::size_t experiment = 0;
-  std::size_t rounds = 0;
   std::size_t batch_tiles = 1;
 
   /// Two for each slot, then the arguments. Too many for a kernel's parameters are spilled to device memory.

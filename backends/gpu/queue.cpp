@@ -22,8 +22,9 @@ std::uint64_t pieces(std::uint64_t count, std::uint64_t size) { return (count + 
 unsigned span_height(const Kernel& kernel, std::uint64_t count) {
   const Plan& plan = kernel.plan;
   const std::uint64_t round = std::max(plan.threads() * plan.span_loads * plan.input_group, plan.tile_items());
+  constexpr std::uint64_t kRoundsWorthABlock = 8;
   // Starting and ending a block takes as long as a few rounds, so short spans are only for filling the device once.
-  const std::uint64_t wanted = std::clamp(pieces(count, kernel.resident_blocks), round, plan.rounds * round);
+  const std::uint64_t wanted = std::clamp(pieces(count, kernel.resident_blocks), round, kRoundsWorthABlock * round);
   return static_cast<unsigned>(std::countr_zero(std::bit_ceil(std::max(wanted, pieces(count, plan.most_spans)))));
 }
 

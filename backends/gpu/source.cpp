@@ -27,7 +27,6 @@ std::string constants(const ir::Program& program, const Plan& plan) {
       {"IS_SINGLE_PASS", plan.is_single_pass},
       {"IS_INCLUSIVE", plan.kind == ir::Kind::inclusive_scan},
       {"HAS_EXCHANGE", plan.has_exchange},
-      {"HINTS_STREAMING", plan.hints_streaming},
       {"FOLDS_INIT", program.seed == ir::Seed::init},
       // Most load functions can run on the zeros past the end of the input, which saves a test.
       {"LOAD_IS_GUARDED", program.load.can_fault() || program.combine.can_fault()},
@@ -44,7 +43,6 @@ std::string constants(const ir::Program& program, const Plan& plan) {
       {"ITEMS", plan.items},
       {"PLACES", plan.places},
       {"BLOCKS", plan.blocks},
-      {"EXPERIMENT", plan.experiment},
       {"BATCH_TILES", plan.batch_tiles},
       {"CONTROL_BYTES", plan.control_bytes()},
       {"PLACE_BYTES", plan.place_bytes()},

@@ -26,8 +26,6 @@ constexpr std::array kSettings = {
     Setting{"reduce_threads", &Tuning::reduce_threads, 1, 1024, true},
     Setting{"reduce_bytes", &Tuning::reduce_bytes, 16, 256, true},
     Setting{"reduce_blocks", &Tuning::reduce_blocks, 1, 32, false},
-    Setting{"experiment", &Tuning::experiment, 0, 1000, false},
-    Setting{"rounds", &Tuning::rounds, 0, 1000, false},
     Setting{"spans", &Tuning::spans, 2, 32768, true},
     Setting{"scan_threads", &Tuning::scan_threads, 1, 1024, true},
     Setting{"scan_bytes", &Tuning::scan_bytes, 4, 256, true},
@@ -35,7 +33,6 @@ constexpr std::array kSettings = {
     Setting{"scan_blocks", &Tuning::scan_blocks, 1, 32, false},
     Setting{"places", &Tuning::places, 1, 8, false},
     Setting{"batch_tiles", &Tuning::batch_tiles, 64, 65536, true},
-    Setting{"streaming", &Tuning::streaming, 0, 1, false},
     Setting{"two_pass", &Tuning::two_pass, 0, 1, false},
 };
 

@@ -20,17 +20,15 @@ struct Limits {
   std::size_t parameter_bytes = 4096;
 };
 
-/// What the device does best. Every count is a power of two, apart from `places` and `scan_blocks`.
+/// What the device does best. Every count is a power of two, apart from those of places and of blocks.
 struct Tuning {
   std::size_t map_threads = 256;
   std::size_t map_bytes = 16;  ///< Of the widest stream, for each thread.
 
   std::size_t reduce_threads = 256;
   std::size_t reduce_bytes = 128;  ///< That a thread loads at once.
-  std::size_t reduce_blocks = 4;
-  std::size_t experiment = 0;
-  std::size_t rounds = 8;
-  std::size_t spans = 4096;  ///< The most blocks in a reduce, or in a scan in two passes.
+  std::size_t reduce_blocks = 4;   ///< That should fit on a multiprocessor.
+  std::size_t spans = 4096;        ///< The most blocks in a reduce, or in a scan in two passes.
 
   std::size_t scan_threads = 256;
   std::size_t scan_bytes = 128;       ///< Of a tile, for each thread.
@@ -39,8 +37,7 @@ struct Tuning {
   std::size_t places = 3;             ///< Tiles that a block of the single pass parks.
   std::size_t batch_tiles = 1 << 16;  ///< The most tiles in one launch of the single pass.
 
-  std::size_t streaming = 0;  ///< 1 to tell the caches that streams are used once.
-  std::size_t two_pass = 0;   ///< 1 to have no block wait for another, even where that is safe.
+  std::size_t two_pass = 0;  ///< 1 to have no block wait for another, even where that is safe.
 };
 
 /// Overrides fields by name, from text such as "two_pass=1, scan_threads=128". Throws `invalid_argument` for bad text.

@@ -29,7 +29,6 @@ void tune_for_nvidia(gpu::Tuning& tuning) {
   tuning.scan_items = 128;
   tuning.scan_blocks = 4;
   tuning.places = 2;
-  tuning.streaming = 1;
 }
 
 /// Each exchange between lanes costs two barriers, which are cheapest when the work-group is about one wavefront.
@@ -64,7 +63,7 @@ gpu::Target target_for(Hardware hardware) {
     target.limits.blocks_cooperate = true;
     target.prelude += gpu::kernel_file("ptx.h");
     tune_for_nvidia(target.tuning);
-  } else if (hardware.is(CL_DEVICE_TYPE_CPU)) {
+  } else if (hardware.is(CL_DEVICE_TYPE_CPU) && !hardware.is_rusticl()) {  // which runs a CPU as it would a GPU
     tune_for_cpu(target.tuning);
   } else {
     tune_for_gpu(target.tuning);

@@ -53,10 +53,9 @@ TEST(Hiprtc, CompilesFor64Lanes) { expect_code_objects(CDNA_ARCHITECTURE ":srame
 
 TEST(Hiprtc, CompilesFor32Lanes) { expect_code_objects(RDNA_ARCHITECTURE, target_with(32)); }
 
-TEST(Hiprtc, CompilesTwoPassesWithStreamingHints) {
+TEST(Hiprtc, CompilesTwoPasses) {
   gpu::Target target = target_with(64);
   target.tuning.two_pass = 1;
-  target.tuning.streaming = 1;
   expect_code_objects(CDNA_ARCHITECTURE, target);
 }
 

@@ -43,19 +43,6 @@ FUNCTION void sync_lanes(void) {
 // The instruction names a lane by a byte offset.
 FUNCTION u32 exchange(u32 word, u32 source) { return (u32)__builtin_amdgcn_ds_bpermute((int)(source * 4), (int)word); }
 
-// The builtins do not take HIP's vectors, which are classes.
-typedef u32 NativeVector __attribute__((ext_vector_type(4)));
-
-FUNCTION u32x4 load_streaming(const u32x4* address) {
-  const NativeVector native = __builtin_nontemporal_load((const NativeVector*)address);
-  return u32x4(native.x, native.y, native.z, native.w);
-}
-
-FUNCTION void store_streaming(u32x4* address, u32x4 vector) {
-  const NativeVector native = {vector.x, vector.y, vector.z, vector.w};
-  __builtin_nontemporal_store(native, (NativeVector*)address);
-}
-
 // Agent scope gets past every cache that only part of the GPU sees. On gfx942 that includes the second level.
 FUNCTION u64 load_relaxed(const u64* address) {
   return __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);

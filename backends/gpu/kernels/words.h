@@ -33,10 +33,10 @@ DEFINE_BITS(i64, u64)
 DEFINE_BITS(u64, u64)
 
 // Defines one aligned access of 1, 2, 4, 8 or 16 bytes, in one address space.
-#define DEFINE_ACCESS(space, SPACE, LOAD_VECTOR, STORE_VECTOR)                            \
+#define DEFINE_ACCESS(space, SPACE)                                                       \
   FUNCTION void read_##space(u32* words, const SPACE u8* address, u32 bytes) {            \
     if (bytes == 16) {                                                                    \
-      const u32x4 vector = LOAD_VECTOR((const SPACE u32x4*)address);                      \
+      const u32x4 vector = *(const SPACE u32x4*)address;                                  \
       words[0] = vector.x, words[1] = vector.y, words[2] = vector.z, words[3] = vector.w; \
     } else if (bytes == 8) {                                                              \
       const u64 pair = *(const SPACE u64*)address;                                        \
@@ -51,7 +51,7 @@ DEFINE_BITS(u64, u64)
     if (bytes == 16) {                                                                    \
       u32x4 vector;                                                                       \
       vector.x = words[0], vector.y = words[1], vector.z = words[2], vector.w = words[3]; \
-      STORE_VECTOR((SPACE u32x4*)address, vector);                                        \
+      *(SPACE u32x4*)address = vector;                                                    \
     } else if (bytes == 8) {                                                              \
       *(SPACE u64*)address = get_bits(words, 0, 8);                                       \
     } else if (bytes == 4) {                                                              \
@@ -63,12 +63,5 @@ DEFINE_BITS(u64, u64)
     }                                                                                     \
   }
 
-#define LOAD_PLAIN(address) (*(address))
-#define STORE_PLAIN(address, vector) (*(address) = (vector))
-
-#if HINTS_STREAMING
-DEFINE_ACCESS(global, GLOBAL, load_streaming, store_streaming)
-#else
-DEFINE_ACCESS(global, GLOBAL, LOAD_PLAIN, STORE_PLAIN)
-#endif
-DEFINE_ACCESS(local, LOCAL, LOAD_PLAIN, STORE_PLAIN)
+DEFINE_ACCESS(global, GLOBAL)
+DEFINE_ACCESS(local, LOCAL)
