@@ -77,4 +77,8 @@ bool Hardware::floats_have(cl_device_fp_config features) const {
 
 cl_platform_id Hardware::platform() const { return get<cl_platform_id>(CL_DEVICE_PLATFORM); }
 
+std::string Hardware::platform_text(cl_platform_info property) const {
+  return query_text(clGetPlatformInfo, platform(), property);
+}
+
 }  // namespace upsweep::opencl

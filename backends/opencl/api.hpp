@@ -82,6 +82,11 @@ struct Hardware {
   [[nodiscard]] bool has_extension(std::string_view name) const;
   [[nodiscard]] bool floats_have(cl_device_fp_config features) const;
   [[nodiscard]] cl_platform_id platform() const;
+  [[nodiscard]] std::string platform_text(cl_platform_info property) const;
+
+  /// Two drivers that need special care.
+  [[nodiscard]] bool is_pocl() const { return platform_text(CL_PLATFORM_NAME) == "Portable Computing Language"; }
+  [[nodiscard]] bool is_rusticl() const { return platform_text(CL_PLATFORM_NAME) == "rusticl"; }
 };
 
 }  // namespace upsweep::opencl

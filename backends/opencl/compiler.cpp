@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "gpu/device.hpp"
 #include "opencl/target.hpp"
+#include "opencl/ungrouped_digits.hpp"
 
 namespace upsweep::opencl {
 namespace {
@@ -18,20 +20,15 @@ std::string options_for(Hardware hardware) {
   return fmt::format("-cl-std=CL1.2 -w{}", can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
 }
 
-std::string platform_text(Hardware hardware, cl_platform_info property) {
-  return query_text(clGetPlatformInfo, hardware.platform(), property);
-}
-
 }  // namespace
 
 Compiler::Compiler(Hardware hardware, cl_context context)
     : hardware_(hardware),
       context_(context),
       bounds_registers_(takes_ptx(hardware) && hardware.has_extension("cl_nv_compiler_options")),
-      is_pocl_(platform_text(hardware, CL_PLATFORM_NAME) == "Portable Computing Language"),
       options_(options_for(hardware)),
-      identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n", platform_text(hardware, CL_PLATFORM_NAME),
-                            platform_text(hardware, CL_PLATFORM_VERSION), hardware.text(CL_DEVICE_NAME),
+      identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n", hardware.platform_text(CL_PLATFORM_NAME),
+                            hardware.platform_text(CL_PLATFORM_VERSION), hardware.text(CL_DEVICE_NAME),
                             hardware.text(CL_DEVICE_VERSION), hardware.text(CL_DRIVER_VERSION), options_)) {}
 
 cl_int Compiler::build(cl_program program, const gpu::Plan& plan) const {
@@ -41,6 +38,8 @@ cl_int Compiler::build(cl_program program, const gpu::Plan& plan) const {
     const std::size_t registers = kNvidiaRegisters / (plan.threads() * plan.blocks) / 8 * 8;
     if (registers < 256) options += fmt::format(" -cl-nv-maxrregcount={}", std::max<std::size_t>(registers, 32));
   }
+  std::optional<UngroupedDigits> for_pocl;
+  if (hardware_.is_pocl()) for_pocl.emplace();
   return clBuildProgram(program, 1, &hardware_.id, options.c_str(), nullptr, nullptr);
 }
 
@@ -68,7 +67,7 @@ OwnedProgram Compiler::load(const gpu::Source& source, const std::string& binary
 std::string Compiler::binary_of(cl_program program) const {
   // To give a binary, PoCL compiles every kernel again for work-groups of any size, and then never runs that code. It
   // has a disk cache of its own, in which it finds a kernel by its source.
-  if (is_pocl_) return {};
+  if (hardware_.is_pocl()) return {};
   std::string binary(query<std::size_t>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARY_SIZES}), '\0');
   if (binary.empty()) return binary;
   char* destination = binary.data();

@@ -29,7 +29,6 @@ class Compiler {
   Hardware hardware_;
   cl_context context_;
   bool bounds_registers_;
-  bool is_pocl_;
   std::string options_;
   std::string identity_;
 };

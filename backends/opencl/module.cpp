@@ -8,27 +8,33 @@ namespace upsweep::opencl {
 Module::Module(Hardware hardware, OwnedProgram program, const gpu::Source& source)
     : program_(std::move(program)), resident_blocks_(source.plan.blocks) {
   for (const char* name : source.entries) {
-    kernels_.push_back(create<OwnedKernel>("finding a kernel", clCreateKernel, program_.get(), name));
-    const auto threads = query<std::size_t>(clGetKernelWorkGroupInfo, kernels_.back().get(), hardware.id,
+    entries_.push_back({create<OwnedKernel>("finding a kernel", clCreateKernel, program_.get(), name)});
+    const auto threads = query<std::size_t>(clGetKernelWorkGroupInfo, entries_.back().kernel.get(), hardware.id,
                                             cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE});
     most_threads_ = std::min(most_threads_, threads);
   }
 }
 
-void Module::enqueue(cl_command_queue queue, const gpu::Dispatch& dispatch) const {
-  cl_kernel kernel = kernels_[dispatch.entry].get();
+bool Module::enqueue(cl_command_queue queue, const gpu::Dispatch& dispatch) const {
+  Entry& entry = entries_[dispatch.entry];
+  cl_kernel kernel = entry.kernel.get();
   cl_uint position = 0;
   const auto pass = [&](std::size_t bytes, const void* value) {
     check(clSetKernelArg(kernel, position++, bytes, value), "passing an argument to a kernel");
   };
   const std::size_t items = dispatch.blocks * dispatch.threads;
 
-  const std::scoped_lock lock(arguments_mutex_);
+  const std::scoped_lock lock(mutex_);
   pass(dispatch.parameters.size(), dispatch.parameters.data());
   for (void* const& memory : dispatch.memories) pass(sizeof memory, static_cast<const void*>(&memory));
   pass(std::max(dispatch.shared_bytes, sizeof(cl_uint4)), nullptr);  // a map needs none, but none is an error
   check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &dispatch.threads, 0, nullptr, nullptr),
         "launching a kernel");
+
+  const bool is_extreme = dispatch.blocks < entry.fewest_blocks || dispatch.blocks > entry.most_blocks;
+  entry.fewest_blocks = std::min(entry.fewest_blocks, dispatch.blocks);
+  entry.most_blocks = std::max(entry.most_blocks, dispatch.blocks);
+  return is_extreme;
 }
 
 }  // namespace upsweep::opencl

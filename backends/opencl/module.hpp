@@ -19,16 +19,22 @@ class Module final : public gpu::Module {
   /// OpenCL cannot tell, so this is what the plan aims for. Too many is harmless: the rest start later.
   [[nodiscard]] std::size_t resident_blocks() const override { return resident_blocks_; }
 
-  /// Any number of threads may call this at once.
-  void enqueue(cl_command_queue queue, const gpu::Dispatch& dispatch) const;
+  /// Any number of threads may call this at once. Returns whether the launch is the kernel's smallest or largest yet.
+  bool enqueue(cl_command_queue queue, const gpu::Dispatch& dispatch) const;
 
  private:
+  struct Entry {
+    OwnedKernel kernel;
+    std::size_t fewest_blocks = SIZE_MAX;
+    std::size_t most_blocks = 0;
+  };
+
   OwnedProgram program_;
-  std::vector<OwnedKernel> kernels_;
   std::size_t most_threads_ = SIZE_MAX;
   std::size_t resident_blocks_;
   /// A kernel's arguments are its own state, from when they are set until it is enqueued.
-  mutable std::mutex arguments_mutex_;
+  mutable std::mutex mutex_;
+  mutable std::vector<Entry> entries_;
 };
 
 }  // namespace upsweep::opencl

@@ -48,7 +48,9 @@ class Queue final : public gpu::Queue {
   Queue(gpu::Device& device, Hardware hardware, cl_context context)
       : gpu::Queue(device),
         queue_(create<OwnedQueue>("creating a queue", clCreateCommandQueue, context, hardware.id,
-                                  cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})) {}
+                                  cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})),
+        compiles_at_launch_(hardware.is_pocl()),
+        finishes_by_event_(hardware.is_rusticl()) {}
 
   // A blocking write promises only that the source may be reused, and another queue may read the buffer next.
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
@@ -64,7 +66,10 @@ class Queue final : public gpu::Queue {
           "copying from the device");
   }
 
-  void finish() override { check(clFinish(queue_.get()), "waiting for the queue"); }
+  void finish() override {
+    if (finishes_by_event_) record()->wait();
+    check(clFinish(queue_.get()), "waiting for the queue");
+  }
 
   std::unique_ptr<backend::Event> record() override {
     auto event = std::make_unique<Event>(queue_.get());
@@ -79,14 +84,19 @@ class Queue final : public gpu::Queue {
 
  private:
   void dispatch(const gpu::Dispatch& dispatch) override {
-    static_cast<const Module&>(dispatch.module).enqueue(queue_.get(), dispatch);
+    const bool is_extreme = static_cast<const Module&>(dispatch.module).enqueue(queue_.get(), dispatch);
     flush();
+    // PoCL makes machine code on its own threads when a kernel first runs on a small grid, or on a large one. If the
+    // process exited meanwhile, the compiler's statics would be destroyed under it.
+    if (is_extreme && compiles_at_launch_) finish();
   }
 
   /// Until then a driver may hold commands back, and another queue would wait for them for ever.
   void flush() { check(clFlush(queue_.get()), "starting the queue's work"); }
 
   OwnedQueue queue_;
+  bool compiles_at_launch_;
+  bool finishes_by_event_;  ///< In Mesa 22, clFinish does not wait for work that was flushed before it.
 };
 
 }  // namespace
