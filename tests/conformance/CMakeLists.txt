@@ -41,7 +41,8 @@ target_link_libraries(upsweep-conformance
 # The suite is mostly templates that run once, so more optimisation would cost more time than it saves.
 target_compile_options(upsweep-conformance PRIVATE -O1)
 
-add_test(NAME conformance COMMAND upsweep-conformance)
+# OpenCL's devices are slow to compile for, so tests/opencl runs them side by side.
+add_test(NAME conformance COMMAND upsweep-conformance --gtest_filter=-*/opencl_*)
 
 # It is installed so that the owner of a device can check it without the sources.
 install(TARGETS upsweep-conformance upsweep-conformance-statics)

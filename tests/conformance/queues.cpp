@@ -70,6 +70,18 @@ DEVICE_TEST(Queues, EventsOrderWorkAcrossQueues) {
   EXPECT_TRUE(x.holds(want));
 }
 
+DEVICE_TEST(Queues, FinishLeavesNothingUnderWay) {
+  const up::Queue other(q.device());
+  const auto items = random_items<U32>(1 << 20);
+  const auto want = reference::inclusive_scan(items, kMix, 7U);
+  for (int round = 0; round < 4; ++round) {
+    const auto x = q.upload(items);
+    up::inclusive_scan(q, x, x, kMix, 7U);
+    q.finish();
+    EXPECT_TRUE(same(other.download(x), want));
+  }
+}
+
 DEVICE_TEST(Queues, AScalarCrossesQueuesAfterAnEvent) {
   const up::Queue other(q.device());
   const auto x = q.upload(std::vector(kManyTiles, 1U));

@@ -1,0 +1,40 @@
+# The OpenCL backend on each driver that needs no GPU. Each test is the function of that name in cases.sh.
+
+if(NOT TARGET upsweep_opencl)
+  return()
+endif()
+
+add_library(upsweep-faulty-driver MODULE faulty_driver.cpp)
+target_link_libraries(upsweep-faulty-driver PRIVATE Sdk::opencl)
+set_target_properties(upsweep-faulty-driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(upsweep-opencl-memory-test memory_test.cpp)
+target_link_libraries(upsweep-opencl-memory-test PRIVATE upsweep::upsweep GTest::gtest_main)
+
+set(environment
+  CONFORMANCE=$<TARGET_FILE:upsweep-conformance> INFO=$<TARGET_FILE:upsweep-info>
+  FAULTY_DRIVER=$<TARGET_FILE:upsweep-faulty-driver> MEMORY_TEST=$<TARGET_FILE:upsweep-opencl-memory-test>
+  WORK=${CMAKE_CURRENT_BINARY_DIR}/work)
+
+# opencl_test(CASE SECONDS [ARGUMENT...]). The seconds are for a cold cache, so that the longest start first.
+function(opencl_test case seconds)
+  string(JOIN . name opencl ${case} ${ARGN})
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cases.sh ${case} ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS opencl SKIP_RETURN_CODE 77 COST ${seconds})
+endfunction()
+
+foreach(third 0 1 2)
+  opencl_test(pocl 80 ${third})
+endforeach()
+opencl_test(pocl_groups_of_64 40)
+opencl_test(pocl_groups_of_4 20)
+opencl_test(pocl_limit_of_1 10)
+opencl_test(pocl_memory_limits 1)
+opencl_test(rusticl 40)
+opencl_test(oclgrind_checks 10)
+opencl_test(oclgrind_small_device 10)
+opencl_test(oclgrind_sees_a_race 2)
+opencl_test(oclgrind_sees_an_overrun 2)
+opencl_test(faulty_drivers_hide_no_other 1)
+opencl_test(faulty_drivers_are_explained 1)
+opencl_test(other_drivers 1)

@@ -1,0 +1,158 @@
+#!/usr/bin/env bash
+# Usage: cases.sh CASE [ARGUMENT...], with the environment that CMakeLists.txt gives. Status 77 means skipped.
+set -euo pipefail
+
+installed=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}
+own=$WORK/$(IFS=. && echo "$*")
+rm -rf "$own"
+mkdir -p "$own/vendors"
+
+# A case sees only the drivers that it registers. The drivers' own caches outlast it, to make the next run quick.
+export OCL_ICD_VENDORS=$own/vendors/ UPSWEEP_BACKEND=opencl UPSWEEP_CACHE_DIR=$own/cache
+export POCL_CACHE_DIR=$WORK/pocl_cache MESA_SHADER_CACHE_DIR=$WORK/mesa_cache
+unset OCL_ICD_FILENAMES UPSWEEP_TUNING
+
+fail() {
+  echo "FAILED: $*"
+  exit 1
+}
+
+skip() {
+  echo "SKIPPED: $*"
+  exit 77
+}
+
+# use_driver NAME PACKAGE
+use_driver() {
+  [[ -f $installed/$1.icd ]] || skip "$installed has no $1.icd; install $2"
+  cp "$installed/$1.icd" "$OCL_ICD_VENDORS"
+}
+
+use_pocl() { use_driver pocl pocl-opencl-icd; }
+
+use_faulty_driver() {
+  echo "$FAULTY_DRIVER" >"$OCL_ICD_VENDORS/faulty.icd"
+  echo "$own/libabsent.so" >"$OCL_ICD_VENDORS/absent.icd"
+}
+
+# shape THREADS BYTES_A_THREAD [MORE]
+shape() { export UPSWEEP_TUNING="scan_threads=$1, reduce_threads=$1, scan_bytes=$2, reduce_bytes=$2, ${3:-}"; }
+
+run() { "$CONFORMANCE" --gtest_filter="$1"; }
+
+# pocl THIRD
+pocl() {
+  use_pocl
+  GTEST_TOTAL_SHARDS=3 GTEST_SHARD_INDEX=$1 run '*/opencl_0'
+}
+
+# The tuning asks for more than the device allows.
+pocl_groups_of_64() {
+  use_pocl
+  shape 256 16
+  POCL_MAX_WORK_GROUP_SIZE=64 run 'Smoke.*'
+}
+
+# Few spans are long ones, so a work-group takes many rounds and many tiles.
+pocl_groups_of_4() {
+  use_pocl
+  shape 4 32 spans=4
+  run 'Smoke.*'
+}
+
+pocl_limit_of_1() {
+  use_pocl
+  shape 256 16
+  POCL_MAX_WORK_GROUP_SIZE=1 run 'Smoke.*'
+}
+
+pocl_memory_limits() {
+  use_pocl
+  POCL_MEMORY_LIMIT=1 "$MEMORY_TEST"
+}
+
+# It has no double and no exact floats, and takes the shape of a GPU.
+rusticl() {
+  use_driver rusticl mesa-opencl-icd
+  RUSTICL_ENABLE=llvmpipe run "${1:-Smoke.*}"
+}
+
+need_oclgrind() { command -v oclgrind >/dev/null || skip "Oclgrind is not installed"; }
+
+# simulate FILTER [OPTION...]. Oclgrind exits with 0 whatever it finds, so anything in its log is a failure.
+simulate() {
+  local status=0
+  oclgrind --data-races --uniform-writes --check-api --max-errors 5 --log "$own/log" "${@:2}" \
+    "$CONFORMANCE" --gtest_filter="$1" || status=$?
+  [[ -s $own/log ]] || return "$status"
+  cat "$own/log"
+  return 1
+}
+
+oclgrind_checks() {
+  need_oclgrind
+  shape 16 32 spans=4
+  simulate 'Smoke.*'
+}
+
+# The default tile does not fit, and has to shrink.
+oclgrind_small_device() {
+  need_oclgrind
+  shape 64 256
+  simulate 'Smoke.*' --max-wgsize 8 --local-mem-size 2048
+}
+
+# expect_report DEFINITION WORDS [OPTION...]: a macro spoils the kernels, and the checks must notice.
+expect_report() {
+  shape 16 32
+  if simulate 'Smoke.PairsInPlace/*' --build-options "-D$1" "${@:3}"; then fail "the spoilt kernels passed"; fi
+  grep -q "$2" "$own/log" || fail "Oclgrind did not say '$2'"
+}
+
+oclgrind_sees_a_race() {
+  need_oclgrind
+  expect_report 'barrier(fences)=barrier(CLK_GLOBAL_MEM_FENCE)' 'data race' | tee "$own/output"
+  grep -q '^1 passed' "$own/output" || fail "the results should stay right, so that the log alone fails the run"
+}
+
+oclgrind_sees_an_overrun() {
+  need_oclgrind
+  expect_report 'get_local_id(d)=(get_local_id(d)+16)' 'Invalid \(read\|write\)' --quick
+}
+
+faulty_drivers_hide_no_other() {
+  use_pocl
+  use_faulty_driver
+  run 'Smoke.Map/*'
+
+  # With the loader's own sorting off, only the backend can put the GPU first.
+  local listed
+  listed=$(OCL_ICD_PLATFORM_SORT=none FAULTY_DRIVER_HAS_SOUND_DEVICES=1 UPSWEEP_BACKEND=cpu "$INFO" | grep '^opencl')
+  echo "$listed"
+  [[ $(wc -l <<<"$listed") == 3 ]] || fail "PoCL and the two sound devices should be listed, and no others"
+  grep -q '^opencl:0 *Sound GPU.*not exact.*no double' <<<"$listed" || fail "the GPU is not first, or is misdescribed"
+}
+
+faulty_drivers_are_explained() {
+  use_faulty_driver
+  local reason words
+  reason=$(UPSWEEP_BACKEND=cpu "$INFO" | grep '^opencl')
+  echo "$reason"
+  for words in 'no OpenCL device' 'Empty lists none' 'Broken fails to list' 'does not answer' \
+    'Ancient is older than OpenCL 1.2' 'Backwards is big-endian' 'Offline has no compiler'; do
+    [[ $reason == *"$words"* ]] || fail "the reason does not say '$words'"
+  done
+}
+
+# Whatever else is installed, such as a GPU's driver, takes the whole suite.
+other_drivers() {
+  local file
+  for file in "$installed"/*.icd; do
+    [[ ! -f $file || $file == */pocl.icd ]] || cp "$file" "$OCL_ICD_VENDORS"
+  done
+  unset UPSWEEP_BACKEND
+  [[ $("$INFO") == *$'\n'opencl:0* ]] || skip "no driver but PoCL offers a device"
+  run '*/opencl_*'
+}
+
+"$@"
