@@ -50,8 +50,13 @@ FUNCTION bool claim(GLOBAL u32* word, u32 value) { return atomic_cmpxchg((volati
 #if HAS_PTX
 
 #define OVERLAPS_LAUNCHES 0
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-FUNCTION u64 fetch_increment(GLOBAL u64* counter) { return atom_add((volatile GLOBAL ulong*)counter, 1UL); }
+#define asm __asm__  // the short spelling is not a keyword in OpenCL C
+
+FUNCTION u64 fetch_increment(GLOBAL u64* counter) {
+  u64 before;
+  asm volatile("atom.relaxed.gpu.global.add.u64 %0, [%1], 1;" : "=l"(before) : "l"(counter) : "memory");
+  return before;
+}
 
 #else
 
