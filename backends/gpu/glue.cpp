@@ -111,7 +111,7 @@ class Generator {
       unpacking += format("  value.f{} = from_bits_{}(get_bits(words, {}));\n", f, type, place);
     }
     return format(
-        "typedef struct {{\n{}}} Acc;\nFUNCTION void pack(u32* words, u32 k, Acc value) {{\n{}}}\n"
+        "typedef struct {{\n{}}} UNPADDED Acc;\nFUNCTION void pack(u32* words, u32 k, Acc value) {{\n{}}}\n"
         "FUNCTION Acc unpack(const u32* words, u32 k) {{\n  Acc value;\n{}  return value;\n}}\n",
         members, packing, unpacking);
   }

@@ -1,47 +1,11 @@
 #include "opencl/queue.hpp"
 
-#include <cstdint>
-
 #include "gpu/queue.hpp"
+#include "opencl/event.hpp"
 #include "opencl/module.hpp"
 
 namespace upsweep::opencl {
 namespace {
-
-/// A marker in a queue.
-class Event final : public backend::Event {
- public:
-  explicit Event(cl_command_queue queue) {
-    cl_event marker = nullptr;
-    check(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker), "recording an event");
-    event_.reset(marker);
-  }
-
-  [[nodiscard]] cl_event get() const { return event_.get(); }
-
-  bool has_happened() override {
-    const auto state = query<cl_int>(clGetEventInfo, get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
-    if (state < 0) check(state, "running the work before an event");
-    return state == CL_COMPLETE;
-  }
-
-  void wait() override {
-    cl_event marker = get();
-    check(clWaitForEvents(1, &marker), "waiting for an event");
-  }
-
-  double seconds_since(backend::Event& earlier) override {
-    return static_cast<double>(static_cast<std::int64_t>(nanoseconds() - static_cast<Event&>(earlier).nanoseconds())) /
-           1e9;
-  }
-
- private:
-  [[nodiscard]] cl_ulong nanoseconds() const {
-    return query<cl_ulong>(clGetEventProfilingInfo, get(), cl_profiling_info{CL_PROFILING_COMMAND_END});
-  }
-
-  OwnedEvent event_;
-};
 
 class Queue final : public gpu::Queue {
  public:
@@ -49,6 +13,7 @@ class Queue final : public gpu::Queue {
       : gpu::Queue(device),
         queue_(create<OwnedQueue>("creating a queue", clCreateCommandQueue, context, hardware.id,
                                   cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})),
+        has_timer_(hardware.get<std::size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION) != 0),
         compiles_at_launch_(hardware.is_pocl()),
         finishes_by_event_(hardware.is_rusticl()) {}
 
@@ -72,7 +37,7 @@ class Queue final : public gpu::Queue {
   }
 
   std::unique_ptr<backend::Event> record() override {
-    auto event = std::make_unique<Event>(queue_.get());
+    auto event = std::make_unique<Event>(queue_.get(), has_timer_);
     flush();
     return event;
   }
@@ -95,6 +60,7 @@ class Queue final : public gpu::Queue {
   void flush() { check(clFlush(queue_.get()), "starting the queue's work"); }
 
   OwnedQueue queue_;
+  bool has_timer_;
   bool compiles_at_launch_;
   bool finishes_by_event_;  ///< In Mesa 22, clFinish does not wait for work that was flushed before it.
 };

@@ -44,6 +44,13 @@ void tune_for_cpu(gpu::Tuning& tuning) {
   tuning.map_threads = 1024;
 }
 
+/// Mesa runs a CPU as it would a GPU, and takes up to half a minute to compile a GPU's tile.
+void tune_for_llvmpipe(gpu::Tuning& tuning) {
+  tune_for_gpu(tuning);
+  tuning.reduce_bytes = tuning.scan_bytes = 16;
+  tuning.scan_items = 4;
+}
+
 }  // namespace
 
 bool takes_ptx(Hardware hardware) {
@@ -58,15 +65,19 @@ gpu::Target target_for(Hardware hardware) {
   gpu::Target target{limits_of(hardware), {}, {}};
   target.prelude = fmt::format("#define HAS_PTX {:d}\n#define HAS_DOUBLE {:d}\n{}", has_ptx,
                                hardware.has_extension("cl_khr_fp64"), gpu::kernel_file("opencl.h"));
+  // Mesa 22 loses the members of an accumulator that has padding.
+  if (hardware.is_rusticl()) target.prelude += "#define UNPADDED __attribute__((packed))\n";
   if (has_ptx) {
     target.limits.lanes = 32;
     target.limits.blocks_cooperate = true;
     target.prelude += gpu::kernel_file("ptx.h");
     tune_for_nvidia(target.tuning);
-  } else if (hardware.is(CL_DEVICE_TYPE_CPU) && !hardware.is_rusticl()) {  // which runs a CPU as it would a GPU
-    tune_for_cpu(target.tuning);
-  } else {
+  } else if (!hardware.is(CL_DEVICE_TYPE_CPU)) {
     tune_for_gpu(target.tuning);
+  } else if (hardware.is_rusticl()) {
+    tune_for_llvmpipe(target.tuning);
+  } else {
+    tune_for_cpu(target.tuning);
   }
   return target;
 }

@@ -4,6 +4,11 @@
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
+// Follows the members of Acc. A prelude defines it for a compiler that must not leave gaps between them.
+#ifndef UNPADDED
+#define UNPADDED
+#endif
+
 FUNCTION u64 least(u64 a, u64 b) { return a < b ? a : b; }
 
 // `at` and `bytes` are in bytes. A value of 4 or 8 bytes starts on a word.
