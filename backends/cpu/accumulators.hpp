@@ -4,6 +4,7 @@
 
 #include "cpu/arena.hpp"
 #include "cpu/frame.hpp"
+#include "cpu/indexed.hpp"
 #include "cpu/kernel.hpp"
 
 namespace upsweep::cpu {
@@ -22,6 +23,8 @@ class Accumulators {
   Accumulators(const Kernel& kernel, const Call& call, Arena& arena);
 
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+
+  [[nodiscard]] const Call& call() const { return call_; }
 
   [[nodiscard]] std::byte* address(Columns columns, std::size_t field) const {
     return columns.fields[field] + columns.at * kernel_.fields[field].item_bytes;
@@ -44,6 +47,11 @@ class Accumulators {
   Columns load(std::uint64_t first, std::size_t count);
   void prefetch(std::uint64_t first, std::size_t count) const {
     if (call_.streaming != nullptr) load_.prefetch(first, count);
+  }
+
+  /// The address of an item of the kernel's plain input or output.
+  [[nodiscard]] std::byte* plain_item(std::size_t slot, std::uint64_t index) const {
+    return address_of(call_.launch.buffers[slot]) + index * kernel_.fields[0].item_bytes;
   }
 
   /// At most a tile of results.

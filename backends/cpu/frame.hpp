@@ -9,6 +9,9 @@
 
 namespace upsweep::cpu {
 
+/// How far ahead of its use input is prefetched.
+inline constexpr std::size_t kItemsAhead = 512;
+
 /// What the threads of one call share.
 struct Call {
   const backend::Launch& launch;

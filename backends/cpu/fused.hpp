@@ -9,15 +9,27 @@ namespace upsweep::cpu {
 
 inline constexpr unsigned kFusedLevels = 4;
 
+/// Each step also prefetches as many bytes as it reads, from `ahead`, spread evenly over its work. A burst of
+/// prefetches would stall the core instead. Where there is nothing to prefetch, pass `items`.
 struct FusedSteps {
+  using Totals = void (*)(const void* items, void* totals, std::size_t count, const void* ahead);
+  using Prefixes = void (*)(const void* items, const void* coarse, void* fine, std::size_t count, const void* ahead);
+
   /// The steps take a multiple of this many items. It is 0 where the operator has no fused steps.
   std::size_t granule = 0;
   /// Writes the total of each 16 items.
-  void (*totals)(const void* items, void* totals, std::size_t count) = nullptr;
-  /// Given the prefix before each 16 items, writes the prefix before each item. `fine` may be `items`.
-  void (*prefixes)(const void* items, const void* coarse, void* fine, std::size_t count) = nullptr;
+  Totals totals = nullptr;
+  /// Given the prefixes around each 16 items, writes the prefix before each item. `fine` may be `items`.
+  Prefixes prefixes = nullptr;
+  /// The same, or the prefix after each item, for a scan's results. The second writes whole cache lines, around the
+  /// cache.
+  Prefixes results = nullptr;
+  Prefixes streamed_results = nullptr;
+  /// `streamed_results` and the `totals` of `next` in one loop, so that memory is never left idle.
+  void (*overlapped)(const void* items, const void* coarse, void* fine, std::size_t count, const void* ahead,
+                     const void* next, void* next_totals) = nullptr;
 };
 
-FusedSteps fused_steps(ir::Op op, ir::Type type);
+FusedSteps fused_steps(ir::Op op, ir::Type type, bool is_inclusive);
 
 }  // namespace upsweep::cpu

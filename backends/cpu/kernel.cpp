@@ -20,6 +20,15 @@ std::optional<std::uint64_t> neutral_of(ir::Op op, ir::Type type) {
   return ir::identity_of(op, type);
 }
 
+/// The slot, if the function is `length` nodes that end in an access to a forward stream.
+std::optional<std::size_t> lone_stream(const ir::Program& program, const ir::Function& function, std::size_t length) {
+  if (function.nodes.size() != length) return std::nullopt;
+  const ir::Node& last = function.nodes.back();
+  if (last.op != ir::Op::load && last.op != ir::Op::store) return std::nullopt;
+  const ir::Slot& slot = program.slots[last.number];
+  return ir::is_stream(slot.role) && !slot.reversed ? std::optional<std::size_t>(last.number) : std::nullopt;
+}
+
 }  // namespace
 
 Kernel::Kernel(const ir::Program& program)
@@ -39,9 +48,11 @@ Kernel::Kernel(const ir::Program& program)
     if (slot.role == ir::Role::read) input_bytes += ir::size_of(slot.type);
     if (ir::is_stream(slot.role)) stream_bytes += ir::size_of(slot.type);
   }
-  if (program.builtin) {
-    fused = fused_steps(*program.builtin, program.fields[0]);
-    if (fused.granule != 0) neutral = neutral_of(*program.builtin, program.fields[0]);
+  if (program.builtin) fused = fused_steps(*program.builtin, program.fields[0], kind == ir::Kind::inclusive_scan);
+  if (program.builtin && fused.granule != 0) {
+    neutral = neutral_of(*program.builtin, program.fields[0]);
+    plain_input = lone_stream(program, program.load, 1);
+    plain_output = lone_stream(program, program.store, 2);  // the parameter, and its store
   }
 
   const std::size_t tree_bytes =

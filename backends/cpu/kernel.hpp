@@ -26,6 +26,10 @@ struct Kernel final : backend::Kernel {
   FusedSteps fused;
   /// For the fused steps, which always take a prefix: a value that changes no bit of what it is combined with.
   std::optional<std::uint64_t> neutral;
+  /// For the fused steps, which can work on a stream where it lies: the slot that `load` merely reads, and the one that
+  /// `store` merely writes, front to back.
+  std::optional<std::size_t> plain_input;
+  std::optional<std::size_t> plain_output;
 
   std::size_t stream_bytes = 0;  ///< Read and written for each item.
   std::size_t tile = 0;          ///< Items whose registers fit in the first-level cache. A power of two.

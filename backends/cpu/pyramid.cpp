@@ -33,7 +33,8 @@ void Pyramid::rise(Columns items, std::size_t count, const Columns* top) {
     const bool is_wanted = height < height_ || top != nullptr;
     const Columns above = height == height_ && top != nullptr ? *top : totals_ + offset;
     if (is_fused) {
-      if (is_wanted) fused.totals(accumulators_.address(items, 0), accumulators_.address(above, 0), count);
+      const std::byte* const below = accumulators_.address(items, 0);
+      if (is_wanted) fused.totals(below, accumulators_.address(above, 0), count, below);
     } else {
       accumulators_.split(items, evens_ + offset, odds_, count);
       if (is_wanted) accumulators_.combine(evens_ + offset, odds_, above, count / 2);
@@ -57,8 +58,9 @@ void Pyramid::descend(Columns top, bool has_first, Columns out) {
     const Level& level = levels_[l];
     const Columns fine = l == 0 ? out : totals_ + levels_[l - 1].offset;
     if (level.is_fused) {
-      accumulators_.kernel().fused.prefixes(accumulators_.address(level.totals, 0), accumulators_.address(coarse, 0),
-                                            accumulators_.address(fine, 0), level.count);
+      const std::byte* const totals = accumulators_.address(level.totals, 0);
+      accumulators_.kernel().fused.prefixes(totals, accumulators_.address(coarse, 0), accumulators_.address(fine, 0),
+                                            level.count, totals);
       accumulators_.copy(coarse + (level.count >> kFusedLevels), fine + level.count);
     } else {
       const Columns evens = evens_ + level.offset;

@@ -21,12 +21,10 @@ class SpanReducer {
   /// Appends the items from `first`, the start of a chunk, to `end`.
   void append(Carry& carry, std::uint64_t first, std::uint64_t end) {
     const Kernel& kernel = accumulators_.kernel();
-    const std::size_t ahead = TUNE("RA", 2);
     for (; first < end; first += kernel.chunk()) {
       const std::size_t count = std::min<std::uint64_t>(kernel.chunk(), end - first);
       for (std::size_t at = 0; at < count; at += kernel.tile) {
-        if (ahead) accumulators_.prefetch(first + at + ahead * kernel.tile, kernel.tile);
-        tree_.add_tile(first, at, std::min(kernel.tile, count - at));
+        tree_.add_tile(first, at, std::min(kernel.tile, count - at), first + at + kItemsAhead);
       }
       tree_.close(count, total_);
       if (count == kernel.chunk()) {

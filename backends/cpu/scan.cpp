@@ -45,29 +45,13 @@ class Scanner {
   }
 
   void run() {
-    const std::size_t mode = TUNE("SM", 1);
-    const std::size_t ahead = TUNE("SA", 2) * kernel_.tile;
     for (std::uint64_t current = board_.chunks;;) {
       // Waiting comes before drawing, so a thread never holds an unpublished chunk while it waits.
       if (current < board_.chunks) descend(current);
       const std::uint64_t next = board_.tickets.draw();
-      const std::uint64_t next_first = next * kernel_.chunk();
-      const std::size_t to_total = share(next, launch_.inputs);
-      const std::size_t to_store = share(current, launch_.outputs);
-      for (std::size_t at = 0; at < std::max(to_total, to_store); at += kernel_.tile) {
-        const std::size_t third = kernel_.tile / 4;
-        const std::uint64_t coming = next_first + at + ahead;
-        if (mode == 1) accumulators_.prefetch(coming, third);
-        if (mode == 2) accumulators_.prefetch(coming, kernel_.tile);
-        if (at < to_total) tree_.add_tile(next_first, at, std::min(kernel_.tile, to_total - at));
-        if (mode == 1) accumulators_.prefetch(coming + third, 2 * third);
-        if (mode == 3) accumulators_.prefetch(coming, kernel_.tile);
-        if (at < to_store) scan_tile(current * kernel_.chunk(), at);
-        if (mode == 1) accumulators_.prefetch(coming + 3 * third, third);
-        if (at < to_store) store_tile(current * kernel_.chunk() + at);
-      }
+      finish_and_total(current, next);
       if (next >= board_.chunks) return;
-      tree_.close(to_total, board_.totals + next);
+      tree_.close(share(next, launch_.inputs), board_.totals + next);
       board_.is_published[next].store(true, std::memory_order_release);
       current = next;
     }
@@ -100,16 +84,38 @@ class Scanner {
     tree_.descend(bounds_, has_start_ || chunk != 0, coarse_);
   }
 
-  void scan_tile(std::uint64_t chunk_first, std::size_t at) {
-    const std::uint64_t first = chunk_first + at;
-    const std::size_t count = std::min<std::uint64_t>(kernel_.tile, launch_.inputs - first);
-    tree_.scan_tile(first, count, coarse_ + (at >> ChunkTree::kTileHeight), has_start_ || first != 0, prefixes_);
-    if (first == 0) accumulators_.copy(seed_, prefixes_);
+  /// Either chunk may be past the end.
+  void finish_and_total(std::uint64_t current, std::uint64_t next) {
+    const std::uint64_t first = current * kernel_.chunk();
+    const std::uint64_t next_first = next * kernel_.chunk();
+    const std::size_t to_store = share(current, launch_.outputs);
+    const std::size_t to_total = share(next, launch_.inputs);
+    const bool are_whole = to_store == kernel_.chunk() && to_total == kernel_.chunk();
+    if (are_whole && first != 0 && tree_.scan_and_add_chunk(first, coarse_, next_first)) return;
+
+    for (std::size_t at = 0; at < std::max(to_total, to_store); at += kernel_.tile) {
+      // The longer of the two steps does the prefetching.
+      const std::uint64_t coming = next_first + at + kernel_.tile;
+      if (at < to_total) {
+        tree_.add_tile(next_first, at, std::min(kernel_.tile, to_total - at),
+                       at < to_store ? ChunkTree::kNothingAhead : coming);
+      }
+      if (at < to_store) finish_tile(first, at, coming);
+    }
   }
 
-  void store_tile(std::uint64_t first) {
-    const std::size_t count = std::min<std::uint64_t>(kernel_.tile, launch_.outputs - first);
-    accumulators_.store(first, count, prefixes_ + (kernel_.kind == ir::Kind::inclusive_scan ? 1 : 0));
+  void finish_tile(std::uint64_t chunk_first, std::size_t at, std::uint64_t ahead) {
+    const std::uint64_t first = chunk_first + at;
+    const std::size_t count = std::min<std::uint64_t>(kernel_.tile, launch_.inputs - first);
+    const Columns coarse = coarse_ + (at >> ChunkTree::kTileHeight);
+    const bool is_inclusive = kernel_.kind == ir::Kind::inclusive_scan;
+    const bool shows_seed = first == 0 && !is_inclusive;  // which the neutral value must not stand in for
+    if (count == kernel_.tile && !shows_seed && tree_.scan_tile_to_output(first, coarse, ahead)) return;
+
+    tree_.scan_tile(first, count, coarse, has_start_ || first != 0, prefixes_, ahead);
+    if (shows_seed) accumulators_.copy(seed_, prefixes_);
+    accumulators_.store(first, std::min<std::uint64_t>(kernel_.tile, launch_.outputs - first),
+                        prefixes_ + (is_inclusive ? 1 : 0));
   }
 
   const Kernel& kernel_;
