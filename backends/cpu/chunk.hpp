@@ -39,6 +39,18 @@ class ChunkTree {
     }
   }
 
+  /// Takes in all the `count` items of a chunk.
+  void add_chunk(std::uint64_t first, std::size_t count) {
+    if (count == kernel_.chunk() && kernel_.plain_input && is_fused(kernel_.tile)) {
+      kernel_.fused.chunk_totals(accumulators_.plain_item(*kernel_.plain_input, first),
+                                 accumulators_.address(nodes_, 0), count);
+      return;
+    }
+    for (std::size_t at = 0; at < count; at += kernel_.tile) {
+      add_tile(first, at, std::min(kernel_.tile, count - at), first + at + kItemsAhead);
+    }
+  }
+
   /// Call after the chunk's last tile. Writes `total` if the chunk is whole.
   void close(std::size_t count, Columns total) { upper_.rise(nodes_, count >> kTileHeight, &total); }
 
@@ -76,8 +88,8 @@ class ChunkTree {
     std::byte* const out = direct_output(first);
     if (out == nullptr || !kernel_.plain_input || !is_streaming()) return false;
     const auto input = [&](std::uint64_t index) { return accumulators_.plain_item(*kernel_.plain_input, index); };
-    kernel_.fused.overlapped(input(first), accumulators_.address(coarse, 0), out, kernel_.chunk(),
-                             input(next + kItemsAhead), input(next), accumulators_.address(nodes_, 0));
+    kernel_.fused.overlapped(input(first), accumulators_.address(coarse, 0), out, kernel_.chunk(), input(next),
+                             accumulators_.address(nodes_, 0));
     return true;
   }
 

@@ -164,29 +164,42 @@ struct VectorTree {
 
   template <bool IsInclusive, bool IsStreamed>
   static HWY_INLINE void scan_granule(const void* items, const void* coarse, void* fine, std::size_t at,
-                                      const void* ahead) {
+                                      const T* ahead) {
     const T* const around = static_cast<const T*>(coarse) + (at >> kFusedLevels);
     Lefts lefts;
     sweep_up<kFusedLevels>(static_cast<const T*>(items) + at, lefts);
-    sweep_down<kFusedLevels>(
-        hn::LoadU(D{}, around), hn::LoadU(D{}, around + 1), lefts,
-        Writer<IsInclusive, IsStreamed>{static_cast<T*>(fine) + at, static_cast<const T*>(ahead) + at});
+    sweep_down<kFusedLevels>(hn::LoadU(D{}, around), hn::LoadU(D{}, around + 1), lefts,
+                             Writer<IsInclusive, IsStreamed>{static_cast<T*>(fine) + at, ahead});
   }
 
   template <bool IsInclusive, bool IsStreamed>
   [[gnu::nonnull]] static void prefixes(const void* items, const void* coarse, void* fine, std::size_t count,
                                         const void* ahead) {
     for (std::size_t at = 0; at < count; at += kGranule)
-      scan_granule<IsInclusive, IsStreamed>(items, coarse, fine, at, ahead);
+      scan_granule<IsInclusive, IsStreamed>(items, coarse, fine, at, static_cast<const T*>(ahead) + at);
+  }
+
+  /// Visits each granule, taking turns among kStreams parts of the items.
+  template <class Visit>
+  static HWY_INLINE void in_streams(std::size_t count, const Visit& visit) {
+    for (std::size_t at = 0; at < count / kStreams; at += kGranule) {
+#pragma GCC unroll 1
+      for (std::size_t stream = 0; stream < kStreams; ++stream)
+        visit(at * kStreams + stream * kGranule, at + stream * (count / kStreams));
+    }
+  }
+
+  static void chunk_totals(const void* items, void* out, std::size_t count) {
+    in_streams(count, [&](std::size_t /*done*/, std::size_t at) HWY_ATTR { total_granule(items, out, at, nullptr); });
   }
 
   template <bool IsInclusive>
-  [[gnu::nonnull]] static void overlapped(const void* items, const void* coarse, void* fine, std::size_t count,
-                                          const void* ahead, const void* next, void* next_totals) {
-    for (std::size_t at = 0; at < count; at += kGranule) {
+  static void overlapped(const void* items, const void* coarse, void* fine, std::size_t count, const void* next,
+                         void* next_totals) {
+    in_streams(count, [&](std::size_t done, std::size_t at) HWY_ATTR {
       total_granule(next, next_totals, at, nullptr);
-      scan_granule<IsInclusive, true>(items, coarse, fine, at, ahead);
-    }
+      scan_granule<IsInclusive, true>(items, coarse, fine, done, nullptr);
+    });
   }
 
   template <bool IsInclusive>
@@ -195,6 +208,7 @@ struct VectorTree {
                                         &prefixes<false, false>,
                                         &prefixes<IsInclusive, false>,
                                         &prefixes<IsInclusive, true>,
+                                        &chunk_totals,
                                         &overlapped<IsInclusive>};
 
   static FusedSteps steps(bool is_inclusive) { return is_inclusive ? kSteps<true> : kSteps<false>; }

@@ -8,6 +8,8 @@
 namespace upsweep::cpu {
 
 inline constexpr unsigned kFusedLevels = 4;
+/// A core reads memory fastest when its own prefetcher follows a few streams at once.
+inline constexpr std::size_t kStreams = 4;
 
 /// Each step also prefetches as many bytes as it reads, from `ahead`, spread evenly over its work. A burst of
 /// prefetches would stall the core instead. Where there is nothing to prefetch, pass `items`.
@@ -25,9 +27,12 @@ struct FusedSteps {
   /// cache.
   Prefixes results = nullptr;
   Prefixes streamed_results = nullptr;
-  /// `streamed_results` and the `totals` of `next` in one loop, so that memory is never left idle.
-  void (*overlapped)(const void* items, const void* coarse, void* fine, std::size_t count, const void* ahead,
-                     const void* next, void* next_totals) = nullptr;
+
+  /// These two read a whole chunk from memory, and need no prefetching. The first is `totals`. The second is that for
+  /// `next` and `streamed_results` in one loop, so that memory is never left idle.
+  void (*chunk_totals)(const void* items, void* totals, std::size_t count) = nullptr;
+  void (*overlapped)(const void* items, const void* coarse, void* fine, std::size_t count, const void* next,
+                     void* next_totals) = nullptr;
 };
 
 FusedSteps fused_steps(ir::Op op, ir::Type type, bool is_inclusive);

@@ -60,7 +60,7 @@ Kernel::Kernel(const ir::Program& program)
   const std::size_t hot_bytes = 1 + input_bytes + load.bytes_per_item + tree_bytes + store.bytes_per_item;
   tile = std::clamp(std::bit_floor(kTileBytes / hot_bytes), kSmallestTile, kLargestTile);
   const std::size_t chunk_items = kChunkBytes / std::max({input_bytes, accumulator_bytes, std::size_t{2}});
-  chunk_height = static_cast<unsigned>(std::countr_zero(std::max(tile, std::bit_floor(chunk_items))));
+  chunk_height = static_cast<unsigned>(std::countr_zero(std::max(kStreams * tile, std::bit_floor(chunk_items))));
 }
 
 }  // namespace upsweep::cpu

@@ -23,9 +23,7 @@ class SpanReducer {
     const Kernel& kernel = accumulators_.kernel();
     for (; first < end; first += kernel.chunk()) {
       const std::size_t count = std::min<std::uint64_t>(kernel.chunk(), end - first);
-      for (std::size_t at = 0; at < count; at += kernel.tile) {
-        tree_.add_tile(first, at, std::min(kernel.tile, count - at), first + at + kItemsAhead);
-      }
+      tree_.add_chunk(first, count);
       tree_.close(count, total_);
       if (count == kernel.chunk()) {
         carry.push(kernel.chunk_height, total_);
