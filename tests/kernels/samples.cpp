@@ -98,6 +98,14 @@ std::vector<Sample> trace_samples() {
   keep("scan_misaligned");
   inclusive_scan(q, zip(x, y), zip(x, y), affine);
   keep("scan_affine");
+  exclusive_scan(q, zip(x, y), zip(discard, y), affine, std::tuple(1.0F, 0.0F));
+  keep("scan_affine_init");
+  inclusive_scan(q, counts, counts, [](auto first, auto /*second*/) { return first; });
+  keep("scan_first");
+  inclusive_scan(q, counts, counts, [](auto /*first*/, auto second) { return second; });
+  keep("scan_second");
+  inclusive_scan(q, counts, counts, plus, 5);
+  keep("scan_init");
   inclusive_scan(q, bytes, sink([&](auto i, auto v) { store(y, v, i); }),
                  [&](auto a, auto b) { return counts[a * 8 + b]; });
   keep("scan_gathering");

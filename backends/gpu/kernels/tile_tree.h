@@ -61,11 +61,17 @@ FUNCTION Prefix fold_levels(const Context* c, u32 epoch, u64 tile, u32 lowest, P
   }
   UNROLL
   for (u32 l = 0; l < LEVELS_AT_ONCE; ++l) nodes[l] = sweep_lanes_up(c, nodes[l], LANES);
+  // The digits are found by comparing. Given this many tests of single bits, ptxas 13 runs out of predicate registers.
+  const u32 elders = (u32)(tile >> (LANE_BITS * lowest)) % (1U << (LEVELS_AT_ONCE * LANE_BITS));
+  u32 rest = elders;
   UNROLL
   for (u32 bit = LEVELS_AT_ONCE * LANE_BITS; bit > 0; --bit) {
-    const u32 high = (u32)(tile >> (LANE_BITS * lowest)) >> (bit - 1);
-    const Acc block = from_lane(c, nodes[(bit - 1) / LANE_BITS], (high << ((bit - 1) % LANE_BITS)) - 1);
-    if ((high & 1) != 0) prefix = extend(c, prefix, block);
+    const u32 length = 1U << (bit - 1);
+    const Acc block = from_lane(c, nodes[(bit - 1) / LANE_BITS], (elders / length << ((bit - 1) % LANE_BITS)) - 1);
+    if (rest >= length) {
+      rest -= length;
+      prefix = extend(c, prefix, block);
+    }
   }
   return prefix;
 }
