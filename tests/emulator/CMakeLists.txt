@@ -1,0 +1,19 @@
+find_package(Boost REQUIRED CONFIG COMPONENTS context)
+
+add_executable(upsweep-emulator-test
+  block.cpp device.cpp emulator.cpp grid.cpp main.cpp
+  map_reduce_test.cpp mutation_test.cpp scan_test.cpp)
+target_link_libraries(upsweep-emulator-test
+  PRIVATE upsweep_runtime upsweep_gpu upsweep_shell Boost::context GTest::gtest)
+target_compile_definitions(upsweep-emulator-test
+  PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}" EMULATOR_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+set_source_files_properties(map_reduce_test.cpp mutation_test.cpp scan_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+# Only the kernels are instrumented. They call back into the program, which brings the sanitizers' allocator.
+target_link_options(upsweep-emulator-test PRIVATE -fsanitize=address,undefined)
+set_target_properties(upsweep-emulator-test PROPERTIES ENABLE_EXPORTS ON)
+
+foreach(lanes 32 64)
+  add_test(NAME emulator.${lanes}_lanes COMMAND upsweep-emulator-test --gtest_filter=*/${lanes})
+endforeach()
+set_tests_properties(emulator.32_lanes emulator.64_lanes PROPERTIES TIMEOUT 900)

@@ -1,0 +1,25 @@
+// What a kernel asks of the emulator. Both sides compile this. A call may let other threads run before it returns.
+#pragma once
+
+#pragma GCC visibility push(default)
+namespace emulated {
+
+unsigned thread_index();
+unsigned block_index();
+unsigned block_count();
+void* shared_memory();
+
+/// Threads that wait for each other must do so at the same `site` in the source.
+void sync_block(const char* site);
+void sync_lanes(const char* site);
+unsigned exchange(unsigned word, unsigned source);
+
+/// Other threads see the value some time later, and may see later stores first.
+void store_relaxed(unsigned long long* address, unsigned long long value);
+/// Lets others run. The atomic update that follows then counts as progress.
+void before_update();
+/// Sleeps until some atomic has changed.
+void pause();
+
+}  // namespace emulated
+#pragma GCC visibility pop

@@ -1,0 +1,37 @@
+#include "emulator.hpp"
+
+#include <utility>
+
+#include "runtime/device_state.hpp"
+
+namespace upsweep::test {
+
+Model small_gpu(std::size_t lanes, std::size_t warps, std::size_t items) {
+  Model model;
+  model.limits = {.lanes = lanes,
+                  .blocks_cooperate = true,
+                  .multiprocessors = 6,
+                  .threads_per_block = lanes * warps,
+                  .shared_bytes_per_block = 64 << 10};
+  model.tuning.scan_items = items;
+  model.tuning.reduce_bytes = 32;
+  return model;
+}
+
+Emulator::Emulator(Model model)
+    : conditions_{{}, Random(static_cast<Random::result_type>(GTEST_FLAG_GET(random_seed)))},
+      backend_(emulated_backend(std::move(model), conditions_)),
+      device_(std::make_unique<detail::DeviceState>(backend_->devices().front(), *backend_, 0, false)),
+      queue_(Device(*device_)) {}
+
+Emulator::~Emulator() = default;
+
+testing::AssertionResult scans_floats(Emulator& gpu, std::size_t count) {
+  const Queue& q = gpu.queue();
+  const auto items = gpu.random_items<float>(count);
+  const auto out = q.allocate<float>(count);
+  inclusive_scan(q, q.upload(items), out);
+  return same_bits(q.download(out), reference::inclusive_scan(items));
+}
+
+}  // namespace upsweep::test

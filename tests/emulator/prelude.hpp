@@ -1,0 +1,96 @@
+// The kernels' prelude for the host's C++ compiler. gpu/kernels/cuda_like.h lists the names.
+#pragma once
+
+#include "calls.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming): the names are the kernels'
+using boolean = unsigned char;
+using i8 = signed char;
+using u8 = unsigned char;
+using i16 = short;
+using u16 = unsigned short;
+using i32 = int;
+using u32 = unsigned;
+using i64 = long long;
+using u64 = unsigned long long;
+using f32 = float;
+using f64 = double;
+
+/// A GPU faults on a vector that is not aligned, and so the sanitizer does here.
+struct alignas(16) u32x4 {
+  u32 x, y, z, w;
+};
+
+#define TEXT_OF(line) #line
+#define SITE_AT(line) __FILE__ ":" TEXT_OF(line)
+#define sync_block() emulated::sync_block(SITE_AT(__LINE__))
+#define sync_lanes() emulated::sync_lanes(SITE_AT(__LINE__))
+// NOLINTEND(readability-identifier-naming)
+
+#define FUNCTION inline
+#define KERNEL(threads, blocks) static void
+#define GLOBAL
+#define LOCAL
+#define ARENA_PARAMETER
+#define DECLARE_ARENA void* const arena = emulated::shared_memory();
+
+using emulated::block_count, emulated::block_index, emulated::exchange, emulated::thread_index;
+
+FUNCTION u32 to_bits_f32(f32 x) { return __builtin_bit_cast(u32, x); }
+FUNCTION f32 from_bits_f32(u64 bits) { return __builtin_bit_cast(f32, static_cast<u32>(bits)); }
+FUNCTION u64 to_bits_f64(f64 x) { return __builtin_bit_cast(u64, x); }
+FUNCTION f64 from_bits_f64(u64 bits) { return __builtin_bit_cast(f64, bits); }
+FUNCTION u32 highest_bit(u32 x) { return 31 - static_cast<u32>(__builtin_clz(x)); }
+
+FUNCTION void await_previous_kernel() {}
+FUNCTION void pause_briefly() { emulated::pause(); }
+FUNCTION u64 load_relaxed(const u64* address) { return *address; }
+
+FUNCTION void store_relaxed(u64* address, u64 value) {
+  [[maybe_unused]] const u64 checked = *static_cast<volatile u64*>(address);  // the sanitizer does not see the store
+  emulated::store_relaxed(address, value);
+}
+
+FUNCTION bool claim(u32* word, u32 value) {
+  if (*word != 0) return false;
+  *word = value;
+  return true;
+}
+
+FUNCTION u64 fetch_increment(u64* counter) {
+  emulated::before_update();
+  return (*counter)++;
+}
+
+FUNCTION u32 count_in(u32* counter) {
+  emulated::before_update();
+  return (*counter)++;
+}
+
+// <cmath> would take longer to compile than a kernel does.
+#define DEFINE_MATHS(name)                  \
+  template <class... Rest>                  \
+  f32 name(f32 x, Rest... rest) {           \
+    return __builtin_##name##f(x, rest...); \
+  }                                         \
+  template <class... Rest>                  \
+  f64 name(f64 x, Rest... rest) {           \
+    return __builtin_##name(x, rest...);    \
+  }
+
+DEFINE_MATHS(ceil)
+DEFINE_MATHS(copysign)
+DEFINE_MATHS(fabs)
+DEFINE_MATHS(floor)
+DEFINE_MATHS(fma)
+DEFINE_MATHS(sqrt)
+DEFINE_MATHS(trunc)
+
+/// Calls a kernel with the arguments of a gpu::Dispatch.
+template <class Parameters, class... Memories>
+void call_kernel(void (*kernel)(Parameters, Memories...), const void* parameters, void* const* memories) {
+  struct InOrder {  // only braces fix the order in which arguments are worked out
+    InOrder(decltype(kernel) function, const Parameters& first, Memories... rest) { function(first, rest...); }
+  };
+  const InOrder call{kernel, *static_cast<const Parameters*>(parameters), static_cast<Memories>(*memories++)...};
+}
