@@ -36,6 +36,8 @@ std::string define(std::string_view name, const ir::Node& node, Type source) {
     bounds = fmt::format("  const T highest = (T){:#x}UL, lowest = {};\n", ir::highest(node.type),
                          ir::is_signed(node.type) ? "(T)(-highest - 1)" : "0");
   }
+  std::string value(ir::is_float(source) ? row.on_floats : row.on_integers);
+  if (node.type == Type::i16 && !ir::is_float(source)) value = fmt::format("KEEP_WIDE((u32)({}))", value);
   return fmt::format(
       "#define to_bits to_bits_{s}\n#define from_bits from_bits_{s}\n"
       "FUNCTION {t} {name}({parameters}) {{\n"
@@ -43,8 +45,7 @@ std::string define(std::string_view name, const ir::Node& node, Type source) {
       "  return (T)({value});\n}}\n"
       "#undef to_bits\n#undef from_bits\n",
       fmt::arg("s", s), fmt::arg("t", t), fmt::arg("u", ir::size_of(source) == 8 ? "u64" : "u32"),
-      fmt::arg("name", name), fmt::arg("parameters", parameters), fmt::arg("bounds", bounds),
-      fmt::arg("value", ir::is_float(source) ? row.on_floats : row.on_integers));
+      fmt::arg("name", name), fmt::arg("parameters", parameters), fmt::arg("bounds", bounds), fmt::arg("value", value));
 }
 
 }  // namespace

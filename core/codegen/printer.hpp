@@ -1,5 +1,5 @@
 // IR to text, in the part of C that CUDA, HIP and OpenCL C share. The text relies on the type names of ir::name_of, on
-// FUNCTION, and on to_bits_T and from_bits_T for each type T. Nothing that a user wrote appears in it.
+// FUNCTION and KEEP_WIDE, and on to_bits_T and from_bits_T for each type T. Nothing that a user wrote appears in it.
 #pragma once
 
 #include <functional>

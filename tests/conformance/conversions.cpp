@@ -55,6 +55,21 @@ void check_from_integers(const up::Queue& q) {
 
 DEVICE_TEST(Conversions, IntegersWrap) { check_to_integers<bool, I8, U8, I16, U16, I32, U32, I64, U64>(q); }
 
+template <class T>
+void check_narrowed_negation(const up::Queue& q) {
+  const std::vector<float> items = {-1e9F, -32768, -128, -1, 0, 127, 32767, 1e9F};
+  const Guarded<I64> y(q, items.size());
+  up::map(q, q.upload(items), y.buffer(), [](auto v) { return up::cast<T>(-up::cast<T>(v)); });
+  EXPECT_TRUE(y.holds(
+      tabulate(items.size(), [&](std::size_t i) { return I64{static_cast<T>(-host_cast<T, float>(items[i]))}; })));
+}
+
+DEVICE_TEST(Conversions, ANarrowedNegationWrapsBeforeItWidens) {
+  check_narrowed_negation<I8>(q);
+  check_narrowed_negation<I16>(q);
+  check_narrowed_negation<U16>(q);
+}
+
 DEVICE_TEST(Conversions, FloatToIntegersSaturates) {
   NEEDS_EXACT(q);
   check_to_integers<float>(q);

@@ -43,7 +43,7 @@ FUNCTION f64 from_bits_f64(u64 bits) { return __builtin_bit_cast(f64, bits); }
 FUNCTION u32 highest_bit(u32 x) { return 31 - static_cast<u32>(__builtin_clz(x)); }
 
 FUNCTION void await_previous_kernel() {}
-FUNCTION void pause_briefly() { emulated::pause(); }
+FUNCTION void pause_for(u32 /*units*/) { emulated::pause(); }
 FUNCTION u64 load_relaxed(const u64* address) { return *address; }
 
 FUNCTION void store_relaxed(u64* address, u64 value) {

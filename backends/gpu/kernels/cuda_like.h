@@ -7,7 +7,8 @@
 //   others         highest_bit; claim, which sets a word that is 0 and says whether it did
 //
 //   if HAS_EXCHANGE      exchange(word, lane)
-//   if IS_SINGLE_PASS    load_relaxed, store_relaxed, fetch_increment, pause_briefly; and count_in, an increment that
+//   if IS_SINGLE_PASS    load_relaxed, store_relaxed, fetch_increment, pause_for(units); and count_in, an increment
+//   that
 //                        releases the thread's writes and acquires those of the threads that counted in before
 
 typedef unsigned char boolean;

@@ -24,7 +24,14 @@ FUNCTION u32 count_in(GLOBAL u32* counter) {
   return before;
 }
 
-FUNCTION void pause_briefly(void) { asm volatile("nanosleep.u32 100;"); }
+FUNCTION void pause_for(u32 units) { asm volatile("nanosleep.u32 %0;" ::"r"(100 * units)); }
+
+// ptxas turns a 16-bit negation that is then widened into a 32-bit one, so that -(-32768) comes out as 32768.
+#define KEEP_WIDE keep_wide
+FUNCTION u32 keep_wide(u32 word) {
+  asm("" : "+r"(word));
+  return word;
+}
 
 // With OVERLAPS_LAUNCHES a kernel is set up while the one before it still runs, and waits here for that one's results.
 FUNCTION void await_previous_kernel(void) {

@@ -7,6 +7,9 @@
 #define UPPER_NODES (BATCH_TILES / LANES > LANES ? BATCH_TILES / LANES : LANES)
 // Wide accumulators have no registers to spare for several levels.
 #define LEVELS_AT_ONCE (ACC_WORDS <= 4 ? 3 : 1)
+#ifndef LONGEST_PAUSE
+#define LONGEST_PAUSE 8
+#endif
 
 FUNCTION GLOBAL u64* node_slots(const Context* c, u32 level, u64 index) {
   const u32 node =
@@ -29,6 +32,12 @@ FUNCTION bool try_node(const Context* c, u32 epoch, u32 level, u64 index, bool i
   return (stale == 0) | is_of_earlier_launch;
 }
 
+// Waits longer each time. Every block may be asking for the same node, and that would hold up the one that writes it.
+FUNCTION void back_off(u32* units) {
+  pause_for(*units);
+  if (*units < LONGEST_PAUSE) *units *= 2;
+}
+
 // Publishes a tile's total, which every lane holds. The last of LANES siblings also publishes their parent.
 FUNCTION void publish_tile(const Context* c, u32 epoch, u64 index, Acc total) {
   for (u32 level = 0;; ++level, index /= LANES) {
@@ -40,7 +49,8 @@ FUNCTION void publish_tile(const Context* c, u32 epoch, u64 index, Acc total) {
     }
     if (index % LANES != LANES - 1) return;
     Acc elder;
-    while (!try_node(c, epoch, level, index - (LANES - 1) + lane(), lane() != LANES - 1, &elder)) pause_briefly();
+    u32 pause = 1;
+    while (!try_node(c, epoch, level, index - (LANES - 1) + lane(), lane() != LANES - 1, &elder)) back_off(&pause);
     if (lane() != LANES - 1) total = elder;
     total = from_lane(c, sweep_lanes_up(c, total, LANES), LANES - 1);
   }
@@ -50,7 +60,7 @@ FUNCTION void publish_tile(const Context* c, u32 epoch, u64 index, Acc total) {
 // lane brings one sibling. The whole block waits for this, so it has no branch that would keep the levels in turn.
 FUNCTION Prefix fold_levels(const Context* c, u32 epoch, u64 tile, u32 lowest, Prefix prefix) {
   Acc nodes[LEVELS_AT_ONCE];
-  for (;; pause_briefly()) {
+  for (u32 pause = 1;; back_off(&pause)) {
     bool has_all = true;
     UNROLL
     for (u32 l = 0; l < LEVELS_AT_ONCE; ++l) {

@@ -9,6 +9,11 @@
 #define UNPADDED
 #endif
 
+// Wraps what is about to be cut to a signed 16 bits. A prelude defines it for a compiler that must not work in 16.
+#ifndef KEEP_WIDE
+#define KEEP_WIDE
+#endif
+
 FUNCTION u64 least(u64 a, u64 b) { return a < b ? a : b; }
 
 // `at` and `bytes` are in bytes. A value of 4 or 8 bytes starts on a word.

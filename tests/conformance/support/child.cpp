@@ -22,10 +22,19 @@ std::map<std::string, Program>& programs() {
   return all;
 }
 
+std::vector<std::string> copy_environment() {
+  std::vector<std::string> entries;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
+/// Copied before any backend starts: the Khronos loader cuts OCL_ICD_FILENAMES short where it lies, and a child would
+/// then number its devices differently.
+const std::vector<std::string> kEnvironment = copy_environment();
+
 std::vector<std::string> environment_with(const Environment& changes) {
   std::vector<std::string> entries;
-  for (char* const* entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
+  for (const std::string& text : kEnvironment) {
     const std::string name = text.substr(0, text.find('='));
     if (!changes.contains(name) && name != "UPSWEEP_LOG" && name != "UPSWEEP_SYNC") entries.push_back(text);
   }
