@@ -21,6 +21,7 @@ class StreamBackend final : public backend::Backend {
   std::vector<DeviceInfo> devices() override {
     std::vector<DeviceInfo> found;
     const int count = Api::start();
+    found.reserve(static_cast<std::size_t>(count));
     for (int ordinal = 0; ordinal < count; ++ordinal) found.push_back(Api::describe(ordinal));
     return found;
   }
@@ -175,7 +176,8 @@ class StreamBackend final : public backend::Backend {
 
     void dispatch(const Dispatch& dispatch) override {
       arguments_.assign({const_cast<std::byte*>(dispatch.parameters.data())});
-      for (void* const& memory : dispatch.memories) arguments_.push_back(const_cast<void**>(&memory));
+      for (void* const& memory : dispatch.memories)
+        arguments_.push_back(static_cast<void*>(const_cast<void**>(&memory)));
       const auto function = static_cast<const VendorModule&>(dispatch.module).function(dispatch.entry);
       stream_.call("launching a kernel",
                    [&] { return Api::launch(context_, function, dispatch, stream_.get(), arguments_.data()); });

@@ -49,7 +49,8 @@ Owner create(const char* action, Create vendor_call, Args... args) {
 template <class Value, class Get, class... Subject>
 Value query(Get get, Subject... subject) {
   Value value{};
-  check(get(subject..., sizeof value, &value, nullptr), "asking the driver for a property");
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some properties are handles
+  check(get(subject..., sizeof value, static_cast<void*>(&value), nullptr), "asking the driver for a property");
   return value;
 }
 

@@ -57,8 +57,11 @@ struct Search {
   void note(std::string_view name, std::string_view why) { passed_over += fmt::format("; {} {}", name, why); }
 
   void try_device(Hardware hardware) try {
-    if (const std::string_view why = obstacle(hardware); !why.empty()) return note(hardware.text(CL_DEVICE_NAME), why);
-    found.push_back({hardware, describe(hardware)});
+    if (const std::string_view why = obstacle(hardware); !why.empty()) {
+      note(hardware.text(CL_DEVICE_NAME), why);
+    } else {
+      found.push_back({hardware, describe(hardware)});
+    }
   } catch (const Error&) {
     note("a device", "does not answer its driver");
   }

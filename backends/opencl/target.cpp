@@ -16,7 +16,7 @@ constexpr std::size_t kReservedLocalBytes = 128;
 gpu::Limits limits_of(Hardware hardware) {
   const auto extents =
       query_list<std::size_t>(clGetDeviceInfo, hardware.id, cl_device_info{CL_DEVICE_MAX_WORK_ITEM_SIZES});
-  const std::size_t local_bytes = hardware.get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
+  const auto local_bytes = static_cast<std::size_t>(hardware.get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE));
   return {.multiprocessors = hardware.get<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS),
           .threads_per_block = std::min(hardware.get<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), extents.at(0)),
           .shared_bytes_per_block = local_bytes - std::min(local_bytes, kReservedLocalBytes),

@@ -86,9 +86,12 @@ void QueueState::wait(backend::Event& event) {
 }
 
 void QueueState::read(const View& view, void* destination, std::size_t bytes) {
-  if (bytes == 0) return finish();
   const std::scoped_lock lock(mutex_);
-  queue_->read(view.storage->handle(), view.offset, destination, bytes);
+  if (bytes == 0) {
+    queue_->finish();
+  } else {
+    queue_->read(view.storage->handle(), view.offset, destination, bytes);
+  }
   after_wait();
 }
 

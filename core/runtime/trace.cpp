@@ -149,7 +149,7 @@ bool Trace::is_own_index(Ref index, const View& view) const {
 std::uint16_t Trace::slot_for(ir::Slot slot, Access access) {
   // An access at the item's own index may become a stream, depending on the stores before and after it. So it shares a
   // slot only with a read that no store separates from it. Outputs never share, so that a repeated one is caught.
-  const bool may_share = slot.role != Role::write && !(access.at_own_index && slot.role == Role::scatter);
+  const bool may_share = slot.role != Role::write && (!access.at_own_index || slot.role != Role::scatter);
   for (std::size_t known = slots_.size(); may_share && known-- > 0;) {
     const Access& other = accesses_[known];
     if (slots_[known] == slot && other.view.storage == access.view.storage && other.view.offset == access.view.offset &&
