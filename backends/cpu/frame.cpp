@@ -26,7 +26,10 @@ Frame::Frame(const Routine& routine, const Call& call, Arena& arena, std::size_t
 }
 
 void Frame::run(std::uint64_t first, std::size_t count, std::byte* const* parameters) {
-  for (const Routine::Step& step : routine_.varying) execute(step, first, count, parameters);
+  const std::span steps = routine_.varying;
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    if (execute(steps[at], first, count, parameters)) at = steps[at].jump;
+  }
 }
 
 std::byte* Frame::stream_items(const Routine::Step& step, std::uint64_t first, std::size_t count) const {
@@ -42,15 +45,17 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
   }
 }
 
-[[gnu::always_inline]] inline void Frame::execute(const Routine::Step& step, std::uint64_t first, std::size_t count,
+[[gnu::always_inline]] inline bool Frame::execute(const Routine::Step& step, std::uint64_t first, std::size_t count,
                                                   std::byte* const* parameters) {
   const backend::Launch& launch = call_.launch;
   const std::size_t size = step.moves.item_bytes;
   std::byte*& value = values_[step.id];
+  const auto wide_operand = [&](std::size_t which) {
+    return reinterpret_cast<const std::uint64_t*>(operand(step, which));
+  };
   const auto indexed = [&] {
-    return IndexedAccess{launch, launch.buffers[step.node.number],
-                         reinterpret_cast<const std::uint64_t*>(operand(step, ir::kIndexOperand)),
-                         reinterpret_cast<const std::uint8_t*>(operand(step, ir::kMaskOperand)), count};
+    return IndexedAccess{launch, launch.buffers[step.node.number], wide_operand(ir::kIndexOperand), mask_of(step),
+                         count};
   };
   switch (step.action) {
     case Action::constant:
@@ -72,11 +77,7 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
       value = stream_items(step, first, count);
       break;
     case Action::copy_stream:
-      if (step.reversed) {
-        step.moves.reverse(stream_items(step, first, count), value, count);
-      } else {
-        std::memcpy(value, stream_items(step, first, count), count * size);
-      }
+      copy_stream(step, first, count);
       break;
     case Action::arithmetic: {
       std::byte* const a = operand(step, 0);
@@ -92,6 +93,55 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
     case Action::write_stream:
       write_stream(step, first, count);
       break;
+    case Action::atomic_add:
+      atomic_add(step.node.type, indexed(), operand(step, ir::kValueOperand), value);
+      break;
+    case Action::fault: {
+      const auto item = std::find(mask_of(step), mask_of(step) + count, 1) - mask_of(step);
+      report(launch, static_cast<ir::Cause>(step.node.number), wide_operand(0)[item], wide_operand(1)[item]);
+      break;
+    }
+    case Action::copy:
+      std::memcpy(value, operand(step, 0), count * size);
+      break;
+    case Action::assign:
+      step.arithmetic(operand(step, 0), operand(step, 1), operand(step, 0), mask_of(step), count);
+      break;
+    case Action::when:
+      return !both_masks(value, mask_of(step) != nullptr ? values_[step.region] : operand(step, 0), operand(step, 0),
+                         count);
+    case Action::loop:
+      if (mask_of(step) != nullptr) {
+        std::memcpy(value, mask_of(step), count);
+      } else {
+        std::memset(value, 1, count);
+      }
+      break;
+    case Action::test:
+      return !both_masks(mask_of(step), mask_of(step), operand(step, 1), count);
+    case Action::end:
+      return true;
+  }
+  return false;
+}
+
+void Frame::copy_stream(const Routine::Step& step, std::uint64_t first, std::size_t count) {
+  const auto copy = [&](std::size_t to, std::uint64_t from, std::size_t items) {
+    std::byte* const place = values_[step.id] + to * step.moves.item_bytes;
+    if (step.reversed) {
+      step.moves.reverse(stream_items(step, from, items), place, items);
+    } else {
+      std::memcpy(place, stream_items(step, from, items), items * step.moves.item_bytes);
+    }
+  };
+  if (step.node.shift == 0) {
+    copy(0, first, count);
+  } else if (step.node.shift < 0) {
+    copy(0, first - (first != 0 ? 1 : 0), 1);
+    copy(1, first, count - 1);
+  } else {
+    copy(0, first + 1, count - 1);
+    copy(count - 1, std::min(first + count, call_.launch.buffers[step.node.number].count - 1), 1);
   }
 }
 

@@ -40,12 +40,19 @@ class Frame {
   void prefetch(std::uint64_t first, std::size_t count) const;
 
  private:
-  void execute(const Routine::Step& step, std::uint64_t first, std::size_t count, std::byte* const* parameters);
+  /// Returns whether to take the step's jump.
+  bool execute(const Routine::Step& step, std::uint64_t first, std::size_t count, std::byte* const* parameters);
+  void copy_stream(const Routine::Step& step, std::uint64_t first, std::size_t count);
   void write_stream(const Routine::Step& step, std::uint64_t first, std::size_t count);
   [[nodiscard]] std::byte* stream_items(const Routine::Step& step, std::uint64_t first, std::size_t count) const;
   [[nodiscard]] std::byte* operand(const Routine::Step& step, std::size_t which, std::byte* otherwise = nullptr) const {
     const ir::Id id = step.node.operands[which];
     return id == ir::kNone ? otherwise : values_[id];
+  }
+
+  /// Which items are active at the step. Null if all are.
+  [[nodiscard]] std::uint8_t* mask_of(const Routine::Step& step) const {
+    return step.region == ir::kNone ? nullptr : reinterpret_cast<std::uint8_t*>(values_[step.region]);
   }
 
   const Routine& routine_;

@@ -1,20 +1,12 @@
 #include "cpu/indexed.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "ir/semantics.hpp"
 
 namespace upsweep::cpu {
 namespace {
-
-void report(const IndexedAccess& access, std::uint64_t index, bool is_store) {
-  auto& fault = *reinterpret_cast<backend::Fault*>(address_of(access.launch.fault));
-  const std::atomic_ref code(fault.code);
-  std::uint64_t none = 0;
-  if (code.load() != 0 || !code.compare_exchange_strong(none, access.launch.fault_code + (is_store ? 1 : 0))) return;
-  fault.index = index;
-  fault.count = access.buffer.count;
-}
 
 bool is_enabled(const IndexedAccess& access, std::size_t i) { return access.mask == nullptr || access.mask[i] != 0; }
 
@@ -29,32 +21,52 @@ void gather_as(const IndexedAccess& access, const T* fallbacks, T* out) {
   const backend::Binding buffer = access.buffer;
   for (std::size_t i = 0; i < access.count; ++i) {
     const std::uint64_t index = access.indices[i];
-    if (index < buffer.count) [[likely]] {
+    if (!is_enabled(access, i)) {
+      out[i] = 0;
+    } else if (index < buffer.count) [[likely]] {
       out[i] = item<T>(buffer, index).load(std::memory_order_relaxed);
     } else if (fallbacks != nullptr) {
       out[i] = fallbacks[i];
     } else {
       out[i] = 0;
-      if (is_enabled(access, i)) report(access, index, false);
+      report(access.launch, ir::Cause::read, index, buffer.count);
     }
   }
 }
 
-template <class T>
-void scatter_as(const IndexedAccess& access, const T* values) {
+/// Calls `change(item, i)` for each index that is enabled and in range.
+template <class T, class Change>
+void change_items(const IndexedAccess& access, const Change& change) {
   const backend::Binding buffer = access.buffer;
   for (std::size_t i = 0; i < access.count; ++i) {
     if (!is_enabled(access, i)) continue;
     const std::uint64_t index = access.indices[i];
     if (index < buffer.count) [[likely]] {
-      item<T>(buffer, index).store(values[i], std::memory_order_relaxed);
+      change(item<T>(buffer, index), i);
     } else {
-      report(access, index, true);
+      report(access.launch, ir::Cause::store, index, buffer.count);
     }
   }
 }
 
+template <class T>
+void add_as(const IndexedAccess& access, const void* values, void* earlier) {
+  std::fill_n(static_cast<T*>(earlier), access.count, 0);
+  change_items<T>(access, [&](std::atomic_ref<T> item, std::size_t i) {
+    static_cast<T*>(earlier)[i] = item.fetch_add(static_cast<const T*>(values)[i], std::memory_order_relaxed);
+  });
+}
+
 }  // namespace
+
+void report(const backend::Launch& launch, ir::Cause cause, std::uint64_t index, std::uint64_t count) {
+  auto& fault = *reinterpret_cast<backend::Fault*>(address_of(launch.fault));
+  const std::atomic_ref code(fault.code);
+  std::uint64_t none = 0;
+  if (code.load() != 0 || !code.compare_exchange_strong(none, launch.fault_code + static_cast<unsigned>(cause))) return;
+  fault.index = index;
+  fault.count = count;
+}
 
 void gather(ir::Type type, const IndexedAccess& access, const void* fallbacks, void* out) {
   ir::with_type(type, [&]<class T>(T) {
@@ -63,7 +75,16 @@ void gather(ir::Type type, const IndexedAccess& access, const void* fallbacks, v
 }
 
 void scatter(ir::Type type, const IndexedAccess& access, const void* values) {
-  ir::with_type(type, [&]<class T>(T) { scatter_as(access, static_cast<const ir::Stored<T>*>(values)); });
+  ir::with_type(type, [&]<class T>(T) {
+    using S = ir::Stored<T>;
+    change_items<S>(access, [&](std::atomic_ref<S> item, std::size_t i) {
+      item.store(static_cast<const S*>(values)[i], std::memory_order_relaxed);
+    });
+  });
+}
+
+void atomic_add(ir::Type type, const IndexedAccess& access, const void* values, void* earlier) {
+  (ir::size_of(type) == 8 ? add_as<std::uint64_t> : add_as<std::uint32_t>)(access, values, earlier);
 }
 
 }  // namespace upsweep::cpu

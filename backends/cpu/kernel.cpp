@@ -24,7 +24,7 @@ std::optional<std::uint64_t> neutral_of(ir::Op op, ir::Type type) {
 std::optional<std::size_t> lone_stream(const ir::Program& program, const ir::Function& function, std::size_t length) {
   if (function.nodes.size() != length) return std::nullopt;
   const ir::Node& last = function.nodes.back();
-  if (last.op != ir::Op::load && last.op != ir::Op::store) return std::nullopt;
+  if (!ir::has_slot(last.op) || last.shift != 0) return std::nullopt;
   const ir::Slot& slot = program.slots[last.number];
   return ir::is_stream(slot.role) && !slot.reversed ? std::optional<std::size_t>(last.number) : std::nullopt;
 }

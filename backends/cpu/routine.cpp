@@ -25,7 +25,24 @@ Action action_of(const ir::Node& node, std::span<const ir::Slot> slots) {
     case Op::load:
       if (slots[node.number].role == Role::scalar) return Action::scalar;
       if (slots[node.number].role == Role::gather) return Action::gather;
-      return slots[node.number].reversed ? Action::copy_stream : Action::point_at_stream;
+      return slots[node.number].reversed || node.shift != 0 ? Action::copy_stream : Action::point_at_stream;
+    case Op::atomic_add:
+      return Action::atomic_add;
+    case Op::fault:
+      return Action::fault;
+    case Op::variable:
+    case Op::read:
+      return Action::copy;
+    case Op::assign:
+      return Action::assign;
+    case Op::when:
+      return Action::when;
+    case Op::loop:
+      return Action::loop;
+    case Op::test:
+      return Action::test;
+    case Op::end:
+      return Action::end;
     default:
       return Action::arithmetic;
   }
@@ -37,14 +54,42 @@ bool reads_stream(const Step& step) {
 
 bool needs_register(const Step& step) {
   if (step.action == Action::write_stream) return step.reversed;
-  return step.action != Action::parameter && step.action != Action::point_at_stream && step.action != Action::scatter;
+  constexpr std::array kWithout = {Action::parameter, Action::point_at_stream, Action::scatter,
+                                   Action::fault,     Action::assign,          Action::test,
+                                   Action::end};
+  return std::ranges::find(kWithout, step.action) == kWithout.end();
 }
 
-/// For each node, the position in `steps` of its last user. Results outlast every step.
+/// Tells each step its region, and each region's steps where to jump.
+void link_regions(std::vector<Step>& steps) {
+  std::vector<std::size_t> open;  // the first step of each region, and the tests among its steps
+  std::vector<ir::Id> regions = {ir::kNone};
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    Step& step = steps[at];
+    step.region = regions.back();
+    if (ir::opens_region(step.node.op)) regions.push_back(step.id);
+    if (ir::opens_region(step.node.op) || step.action == Action::test) open.push_back(at);
+    if (step.action != Action::end) continue;
+    for (; steps[open.back()].action == Action::test; open.pop_back()) steps[open.back()].jump = at;
+    steps[open.back()].jump = at;
+    step.jump = steps[open.back()].action == Action::loop ? open.back() : at;
+    open.pop_back();
+    regions.pop_back();
+  }
+}
+
+/// For each node, the position in `steps` of its last user. What a loop takes from outside lasts to the loop's end, and
+/// results outlast every step.
 std::vector<std::size_t> last_uses(const std::vector<Step>& steps, const ir::Function& function) {
   std::vector<std::size_t> last(function.nodes.size(), SIZE_MAX);
+  std::vector<const Step*> loops;
   for (std::size_t at = 0; at < steps.size(); ++at) {
-    ir::for_each_operand(steps[at].node, [&](ir::Id operand) { last[operand] = at; });
+    ir::for_each_operand(steps[at].node, [&](ir::Id operand) {
+      const auto outermost = std::ranges::find_if(loops, [&](const Step* loop) { return loop->id > operand; });
+      last[operand] = outermost == loops.end() ? at : (*outermost)->jump;
+    });
+    if (steps[at].action == Action::loop) loops.push_back(&steps[at]);
+    if (!loops.empty() && loops.back()->jump == at) loops.pop_back();
   }
   for (const ir::Id result : function.results) last[result] = steps.size();
   return last;
@@ -54,7 +99,7 @@ std::vector<std::size_t> last_uses(const std::vector<Step>& steps, const ir::Fun
 /// it changes anything, but a scatter may change an operand that it has yet to read.
 std::size_t steps_before_overwrite(const std::vector<Step>& steps) {
   for (std::size_t at = 0; at < steps.size(); ++at) {
-    if (steps[at].node.op == Op::store) return steps[at].action == Action::scatter ? at : at + 1;
+    if (ir::is_store(steps[at].node.op)) return steps[at].action == Action::write_stream ? at + 1 : at;
   }
   return SIZE_MAX;
 }
@@ -62,7 +107,7 @@ std::size_t steps_before_overwrite(const std::vector<Step>& steps) {
 /// Gives each step a register, and reuses those whose values are dead, so that a tile stays in the first-level cache.
 void assign_registers(std::vector<Step>& steps, const std::vector<std::size_t>& last, std::size_t& bytes_per_item) {
   std::array<std::vector<std::size_t>, 9> free_by_size;
-  std::vector<const Step*> owners(last.size());
+  std::vector<std::vector<const Step*>> dying(steps.size() + 1);
   for (std::size_t at = 0; at < steps.size(); ++at) {
     Step& step = steps[at];
     if (needs_register(step)) {
@@ -73,13 +118,9 @@ void assign_registers(std::vector<Step>& steps, const std::vector<std::size_t>& 
       }
       step.place = free.back();
       free.pop_back();
-      owners[step.id] = &step;
+      dying[last[step.id] == SIZE_MAX ? at : last[step.id]].push_back(&step);
     }
-    ir::for_each_operand(step.node, [&](ir::Id operand) {
-      if (last[operand] != at || owners[operand] == nullptr) return;
-      free_by_size[owners[operand]->moves.item_bytes].push_back(owners[operand]->place);
-      owners[operand] = nullptr;
-    });
+    for (const Step* dead : dying[at]) free_by_size[dead->moves.item_bytes].push_back(dead->place);
   }
 }
 
@@ -92,24 +133,26 @@ Routine::Routine(const ir::Function& function, std::span<const ir::Slot> slots)
     const ir::Node& node = function.nodes[id];
     Step step{action_of(node, slots), id, node};
     step.moves = moves_for(node.type);
-    step.reversed = (node.op == Op::load || node.op == Op::store) && slots[node.number].reversed;
+    step.reversed = ir::has_slot(node.op) && slots[node.number].reversed;
     if (step.action == Action::arithmetic) {
       step.arithmetic = arithmetic_step(node.op, function.nodes[node.operands[0]].type, node.type);
       ir::for_each_operand(node, [&](ir::Id operand) { varies[id] = varies[id] || varies[operand]; });
     } else {
       varies[id] = step.action != Action::constant && step.action != Action::argument && step.action != Action::scalar;
     }
+    if (step.action == Action::assign) step.arithmetic = arithmetic_step(Op::select, node.type, node.type);
     (varies[id] ? varying : uniform).push_back(step);
   }
 
   // Streams are read before anything is stored, and written last.
   std::ranges::stable_partition(varying, reads_stream);
   std::ranges::stable_partition(varying, [](const Step& step) { return step.action != Action::write_stream; });
+  link_regions(varying);
   const auto last = last_uses(varying, function);
   const std::size_t intact = steps_before_overwrite(varying);
   for (Step& step : varying) {
     if (step.action == Action::point_at_stream && last[step.id] >= intact) step.action = Action::copy_stream;
-    if (reads_stream(step)) reads.push_back(step);
+    if (reads_stream(step) && step.node.shift == 0) reads.push_back(step);
   }
 
   for (Step& step : uniform) {

@@ -21,11 +21,19 @@ struct Routine {
     parameter,
     index,
     point_at_stream,  ///< The value is read where it lies.
-    copy_stream,      ///< The stream is reversed, or may be overwritten while its value is still needed.
+    copy_stream,      ///< The stream is reversed or shifted, or may be overwritten while its value is still needed.
     arithmetic,
     gather,
     scatter,
     write_stream,
+    atomic_add,
+    fault,
+    copy,  ///< Makes a variable, or reads one.
+    assign,
+    when,  ///< Its value, like a loop's, is the mask of the items for which the region runs.
+    loop,
+    test,
+    end,
   };
 
   struct Step {
@@ -39,6 +47,9 @@ struct Routine {
     bool broadcasts = false;
     /// Where the register starts, in bytes for each item of a tile. kNoRegister if there is none.
     std::size_t place = kNoRegister;
+    ir::Id region = ir::kNone;  ///< The innermost one around the step.
+    /// The step after which to go on: for a `when` or `test` that no item passes, and for the `end` of a loop.
+    std::size_t jump = 0;
   };
 
   static constexpr std::size_t kNoRegister = SIZE_MAX;

@@ -37,6 +37,17 @@ ArithmeticStep find_arithmetic(ir::Op op, ir::Type source, ir::Type result) {
                                             []<ir::Op Code, class S, class T> { return &apply<Code, S, T>; });
 }
 
+bool intersect(void* out, const void* a, const void* b, std::size_t count) {
+  std::uint8_t any = 0;
+#pragma omp simd reduction(| : any)
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint8_t both = static_cast<const std::uint8_t*>(a)[i] & static_cast<const std::uint8_t*>(b)[i];
+    static_cast<std::uint8_t*>(out)[i] = both;
+    any |= both;
+  }
+  return any != 0;
+}
+
 template <class T>
 void split(const void* items, void* evens, void* odds, std::size_t count) {
   const auto* from = static_cast<const T*>(items);
@@ -115,12 +126,17 @@ HWY_AFTER_NAMESPACE();
 namespace upsweep::cpu {
 
 HWY_EXPORT(find_arithmetic);
+HWY_EXPORT(intersect);
 HWY_EXPORT(find_moves);
 HWY_EXPORT(find_stream);
 HWY_EXPORT(target_name);
 
 ArithmeticStep arithmetic_step(ir::Op op, ir::Type source, ir::Type result) {
   return HWY_DYNAMIC_DISPATCH(find_arithmetic)(op, source, result);
+}
+
+bool both_masks(void* out, const void* a, const void* b, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(intersect)(out, a, b, count);
 }
 
 Moves moves_for(ir::Type type) {

@@ -12,6 +12,9 @@ using ArithmeticStep = void (*)(void* out, const void* a, const void* b, const v
 
 ArithmeticStep arithmetic_step(ir::Op op, ir::Type source, ir::Type result);
 
+/// Keeps the items that are in both masks, and returns whether there are any. `out` may be `a`.
+bool both_masks(void* out, const void* a, const void* b, std::size_t count);
+
 /// Ways to move items of one size. `count` is the length of the longest array.
 struct Moves {
   std::size_t item_bytes;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "codegen/printer.hpp"
+#include "gpu/stream.hpp"
 
 namespace upsweep::gpu {
 namespace {
@@ -24,54 +25,11 @@ std::string each(const Items& items, const Piece& piece) {
   return text;
 }
 
-/// How the text names a stream's items: in memory, and in the words of a group.
-struct Stream {
-  std::size_t slot;
-  ir::Slot facts;
-  std::size_t group;
-
-  [[nodiscard]] std::string_view type() const { return ir::name_of(facts.type); }
-  [[nodiscard]] std::size_t size() const { return ir::size_of(facts.type); }
-  [[nodiscard]] std::string member() const { return format("  u32 s{}[{}];\n", slot, (group * size() + 3) / 4); }
-
-  /// The lowest address of `count` items from `first`.
-  [[nodiscard]] std::string address(std::string_view first, std::size_t count) const {
-    if (facts.reversed) return format("c->buffer{} - ({} + {}) * {}", slot, first, count, size());
-    return format("c->buffer{} + ({}) * {}", slot, first, size());
-  }
-
-  [[nodiscard]] std::string item(std::string_view index) const {
-    return format("*(GLOBAL {}*)({})", type(), address(index, 1));
-  }
-
-  /// A group's words are in the order of memory, so a reversed stream has its first item last.
-  [[nodiscard]] std::string place() const {
-    return format("{} * {}, {}", facts.reversed ? format("({} - k)", group - 1) : "k", size(), size());
-  }
-
-  [[nodiscard]] std::string get() const { return format("from_bits_{}(get_bits(in->s{}, {}))", type(), slot, place()); }
-
-  [[nodiscard]] std::string put(std::string_view words, std::string_view value) const {
-    return format("put_bits({}->s{}, {}, to_bits_{}({}));", words, slot, place(), type(), value);
-  }
-
-  [[nodiscard]] std::string fetch() const {
-    if (facts.aligned)
-      return format("  read_global(in->s{}, {}, {});\n", slot, address("first", group), group * size());
-    return format("  UNROLL for (u32 k = 0; k < {}; ++k) {}\n", group, put("in", item("first + k")));
-  }
-
-  /// The plan gives a group of one to outputs that are not aligned.
-  [[nodiscard]] std::string flush() const {
-    return format("  write_global({}, out->s{}, {});\n", address("first", group), slot, group * size());
-  }
-};
-
 class Generator {
  public:
   Generator(const ir::Program& program, const Plan& plan) : program_(program), plan_(plan) {
-    for (const std::size_t s : input_streams(program)) inputs_.push_back({s, program.slots[s], plan.input_group});
-    for (const std::size_t s : output_streams(program)) outputs_.push_back({s, program.slots[s], plan.output_group});
+    for (const std::size_t s : input_streams(program)) inputs_.emplace_back(program, s, plan.input_group);
+    for (const std::size_t s : output_streams(program)) outputs_.emplace_back(program, s, plan.output_group);
   }
 
   std::string text() {
@@ -94,7 +52,7 @@ class Generator {
         "typedef struct {{\n{}  u32 unused[1];\n}} Inputs;\ntypedef struct {{\n{}  u32 unused[1];\n}} Outputs;\n"
         "FUNCTION void fetch_group(const Context* c, Inputs* in, u64 first) {{\n{}}}\n"
         "FUNCTION void flush_group(const Context* c, const Outputs* out, u64 first) {{\n{}}}\n",
-        each(inputs_, std::mem_fn(&Stream::member)), each(outputs_, std::mem_fn(&Stream::member)),
+        each(inputs_, std::mem_fn(&Stream::members)), each(outputs_, std::mem_fn(&Stream::members)),
         each(inputs_, std::mem_fn(&Stream::fetch)), each(outputs_, std::mem_fn(&Stream::flush)));
   }
 
@@ -135,17 +93,19 @@ class Generator {
     std::string reads;
     std::string writes;
     const std::string statements = printer_.statements(function, [&](const ir::Node& node) -> std::string {
-      if (node.op != Op::load && node.op != Op::store) return spell_leaf(node);
+      if (!ir::has_slot(node.op)) return spell_leaf(node);
       const ir::Slot& slot = program_.slots[node.number];
       if (!ir::is_stream(slot.role)) return spell_indexed(node);
-      const Stream stream{node.number, slot, slot.role == Role::read ? plan_.input_group : plan_.output_group};
+      const Stream& stream =
+          *std::ranges::find(slot.role == Role::read ? inputs_ : outputs_, node.number, &Stream::slot);
       if (slot.role == Role::read) {
-        reads += format("  const {} item{} = {};\n", stream.type(), node.number,
-                        has_inputs ? stream.get() : stream.item("index"));
-        return format("item{}", node.number);
+        std::string name = format("item{}_{}", node.number, node.shift + 1);
+        reads += format("  const {} {} = {};\n", ir::name_of(node.type), name,
+                        has_inputs ? stream.from_group(node) : stream.from_memory(node));
+        return name;
       }
       const std::string value = variable(node.operands[ir::kValueOperand]);
-      writes += format("  {}\n", in_group ? stream.put("out", value) : format("{} = {};", stream.item("index"), value));
+      writes += format("  {}\n", in_group ? stream.to_group(value) : stream.to_memory(value));
       return "";
     });
     return reads + statements + writes;
@@ -153,6 +113,10 @@ class Generator {
 
   [[nodiscard]] std::string spell_leaf(const ir::Node& node) const {
     if (node.op == Op::index) return "index";
+    if (node.op == Op::fault) {
+      return format("report_fault(c, {}, {}, {});", node.number, variable(node.operands[0]),
+                    variable(node.operands[1]));
+    }
     if (node.op == Op::argument) {
       return format("from_bits_{}(c->words[{}])", ir::name_of(node.type), 2 * program_.slots.size() + node.number);
     }
@@ -162,18 +126,20 @@ class Generator {
 
   [[nodiscard]] std::string spell_indexed(const ir::Node& node) const {
     if (program_.slots[node.number].role == Role::scalar) return format("c->scalar{}", node.number);
-    const auto [index, value, mask] = node.operands;
+    const std::string_view type = ir::name_of(node.type);
+    const std::string index = variable(node.operands[ir::kIndexOperand]);
+    const ir::Id value = node.operands[ir::kValueOperand];
     const std::string count = format("c->words[{}]", 2 * node.number + 1);
-    const std::string in_range = format("{} < {}", variable(index), count);
-    const std::string item =
-        format("((GLOBAL {}*)c->buffer{})[{}]", ir::name_of(node.type), node.number, variable(index));
-    const std::string enabled = mask == ir::kNone ? "true" : variable(mask) + " != 0";
-    const std::string report =
-        format("report_fault(c, {}, {}, {}, {})", enabled, variable(index), count, node.op == Op::store ? 1 : 0);
+    const std::string item = format("((GLOBAL {}*)c->buffer{})[{}]", type, node.number, index);
+    const ir::Cause cause = node.op == Op::load ? ir::Cause::read : ir::Cause::store;
+    const std::string report = format("({})report_fault(c, {}, {}, {})", type, static_cast<int>(cause), index, count);
     if (node.op == Op::store)
-      return format("if ({} && {}) {} = {}; else {};", enabled, in_range, item, variable(value), report);
-    return format("{} ? {} : {}", in_range, item,
-                  value == ir::kNone ? format("({}){}", ir::name_of(node.type), report) : variable(value));
+      return format("if ({} < {}) {} = {}; else {};", index, count, item, variable(value), report);
+    if (node.op == Op::load)
+      return format("{} < {} ? {} : {}", index, count, item, value == ir::kNone ? report : variable(value));
+    const std::size_t size = ir::size_of(node.type);
+    return format("{0} < {1} ? ({2})fetch_add_{3}((GLOBAL u{4}*)&{5}, (u{4}){6}) : {7}", index, count, type, size,
+                  8 * size, item, variable(value), report);
   }
 
   const ir::Program& program_;

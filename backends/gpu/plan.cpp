@@ -21,8 +21,8 @@ std::size_t fitting(std::size_t budget, std::size_t cost) {
 std::vector<std::size_t> slots_used(const ir::Program& program, const ir::Function& function, ir::Role role) {
   std::vector<std::size_t> slots;
   for (const ir::Node& node : function.nodes) {
-    const bool has_slot = node.op == ir::Op::load || node.op == ir::Op::store;
-    if (has_slot && program.slots[node.number].role == role) slots.push_back(node.number);
+    if (!ir::has_slot(node.op) || program.slots[node.number].role != role) continue;
+    if (std::ranges::find(slots, node.number) == slots.end()) slots.push_back(node.number);
   }
   return slots;
 }
@@ -113,6 +113,13 @@ std::vector<std::size_t> output_streams(const ir::Program& program) {
 }
 
 Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& tuning) {
+  const auto is_wide_atomic = [](const ir::Node& node) {
+    return node.op == ir::Op::atomic_add && ir::size_of(node.type) == 8;
+  };
+  if (!limits.has_wide_atomics && std::ranges::any_of(program.store.nodes, is_wide_atomic)) {
+    throw Error(Errc::unsupported,
+                "this device has no 64-bit atomics; use a buffer of 32-bit integers, or another device");
+  }
   Plan plan;
   plan.kind = program.kind;
   plan.is_single_pass = limits.blocks_cooperate && tuning.two_pass == 0;

@@ -29,7 +29,7 @@ std::string constants(const ir::Program& program, const Plan& plan) {
       {"HAS_EXCHANGE", plan.has_exchange},
       {"FOLDS_INIT", program.seed == ir::Seed::init},
       // Most load functions can run on the zeros past the end of the input, which saves a test.
-      {"LOAD_IS_GUARDED", program.load.can_fault() || program.combine.can_fault()},
+      {"LOAD_IS_GUARDED", program.load.needs_real_items() || program.combine.needs_real_items()},
       {"KEEPS_DIGITS", plan.sums_up_spans()},
       {"LANES", plan.lanes},
       {"LANE_BITS", std::countr_zero(plan.lanes)},

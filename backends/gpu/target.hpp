@@ -18,6 +18,7 @@ struct Limits {
   std::size_t threads_per_block = 1;
   std::size_t shared_bytes_per_block = 0;
   std::size_t parameter_bytes = 4096;
+  bool has_wide_atomics = true;  ///< Of 64 bits.
 };
 
 /// What the device does best. Every count is a power of two, apart from those of places and of blocks.

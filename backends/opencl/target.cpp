@@ -20,7 +20,8 @@ gpu::Limits limits_of(Hardware hardware) {
   return {.multiprocessors = hardware.get<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS),
           .threads_per_block = std::min(hardware.get<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE), extents.at(0)),
           .shared_bytes_per_block = local_bytes - std::min(local_bytes, kReservedLocalBytes),
-          .parameter_bytes = hardware.get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE)};
+          .parameter_bytes = hardware.get<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
+          .has_wide_atomics = hardware.has_extension("cl_khr_int64_base_atomics")};
 }
 
 /// A work-group has only 48 KiB of local memory, so a multiprocessor takes several small ones.
@@ -63,8 +64,9 @@ bool takes_ptx(Hardware hardware) {
 gpu::Target target_for(Hardware hardware) {
   const bool has_ptx = takes_ptx(hardware);
   gpu::Target target{limits_of(hardware), {}, {}};
-  target.prelude = fmt::format("#define HAS_PTX {:d}\n#define HAS_DOUBLE {:d}\n{}", has_ptx,
-                               hardware.has_extension("cl_khr_fp64"), gpu::kernel_file("opencl.h"));
+  target.prelude =
+      fmt::format("#define HAS_PTX {:d}\n#define HAS_DOUBLE {:d}\n#define HAS_WIDE_ATOMICS {:d}\n{}", has_ptx,
+                  hardware.has_extension("cl_khr_fp64"), target.limits.has_wide_atomics, gpu::kernel_file("opencl.h"));
   // Mesa 22 loses the members of an accumulator that has padding.
   if (hardware.is_rusticl()) target.prelude += "#define UNPADDED __attribute__((packed))\n";
   if (has_ptx) {

@@ -39,7 +39,7 @@ std::string define(std::string_view name, const ir::Node& node, Type source) {
   std::string value(ir::is_float(source) ? row.on_floats : row.on_integers);
   if (node.type == Type::i16 && !ir::is_float(source)) value = fmt::format("KEEP_WIDE((u32)({}))", value);
   return fmt::format(
-      "#define to_bits to_bits_{s}\n#define from_bits from_bits_{s}\n"
+      "#define to_bits to_bits_{s}\n#define from_bits from_bits_{t}\n"
       "FUNCTION {t} {name}({parameters}) {{\n"
       "  typedef {s} S;\n  typedef {t} T;\n  typedef {u} U;\n{bounds}"
       "  return (T)({value});\n}}\n"
@@ -62,20 +62,40 @@ std::string Printer::call(const ir::Function& function, const ir::Node& node) {
   return fmt::format("{}({})", name, operands);
 }
 
+std::string Printer::statement(const ir::Function& function, ir::Id id, const Spelling& spell) {
+  using ir::Op;
+  const ir::Node& node = function.nodes[id];
+  const std::string_view type = ir::name_of(node.type);
+  const auto operand = [&](std::size_t which) { return variable(node.operands[which]); };
+  const auto value = [&](std::string_view text) { return fmt::format("const {} {} = {};", type, variable(id), text); };
+  switch (node.op) {
+    case Op::store:
+    case Op::fault:
+      return spell(node);
+    case Op::constant:
+      return value(fmt::format("from_bits_{}({:#x}UL)", type, node.bits()));
+    case Op::variable:
+      return fmt::format("{} {} = {};", type, variable(id), operand(0));
+    case Op::read:
+      return value(operand(0));
+    case Op::assign:
+      return fmt::format("{} = {};", operand(0), operand(1));
+    case Op::when:
+      return fmt::format("if ({}) {{", operand(0));
+    case Op::loop:
+      return "for (;;) {";
+    case Op::test:
+      return fmt::format("if (!{}) break;", operand(1));
+    case Op::end:
+      return "}";
+    default:
+      return value(ir::is_arithmetic(node.op) ? call(function, node) : spell(node));
+  }
+}
+
 std::string Printer::statements(const ir::Function& function, const Spelling& spell) {
   std::string text;
-  for (ir::Id id = 0; id < function.nodes.size(); ++id) {
-    const ir::Node& node = function.nodes[id];
-    const std::string_view type = ir::name_of(node.type);
-    if (node.op == ir::Op::store) {
-      text += fmt::format("  {}\n", spell(node));
-    } else if (node.op == ir::Op::constant) {
-      text += fmt::format("  const {0} {1} = from_bits_{0}({2:#x}UL);\n", type, variable(id), node.bits());
-    } else {
-      text += fmt::format("  const {} {} = {};\n", type, variable(id),
-                          ir::is_arithmetic(node.op) ? call(function, node) : spell(node));
-    }
-  }
+  for (ir::Id id = 0; id < function.nodes.size(); ++id) text += fmt::format("  {}\n", statement(function, id, spell));
   return text;
 }
 

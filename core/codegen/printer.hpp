@@ -1,5 +1,6 @@
 // IR to text, in the part of C that CUDA, HIP and OpenCL C share. The text relies on the type names of ir::name_of, on
-// FUNCTION and KEEP_WIDE, and on to_bits_T and from_bits_T for each type T. Nothing that a user wrote appears in it.
+// FUNCTION and KEEP_WIDE, on to_bits_T and from_bits_T for each type T, and on the functions that operations.def calls.
+// Nothing that a user wrote appears in it.
 #pragma once
 
 #include <functional>
@@ -15,8 +16,8 @@ std::string variable(ir::Id id);
 
 class Printer {
  public:
-  /// Spells a node that depends on how the kernel reaches memory: an expression for an argument, parameter, index or
-  /// load, and a statement for a store.
+  /// Spells a node that depends on how the kernel reaches memory: an expression for an argument, parameter, index,
+  /// load or atomic_add, and a statement for a store or fault.
   using Spelling = std::function<std::string(const ir::Node&)>;
 
   /// One statement for each node.
@@ -26,6 +27,7 @@ class Printer {
   [[nodiscard]] std::string operations() const;
 
  private:
+  std::string statement(const ir::Function& function, ir::Id id, const Spelling& spell);
   std::string call(const ir::Function& function, const ir::Node& node);
 
   std::map<std::string, std::string> operations_;

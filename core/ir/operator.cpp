@@ -89,7 +89,7 @@ void recognise_operator(Program& program) {
 }
 
 void tolerate_padding(Program& program) {
-  if (!program.combine.can_fault()) return;
+  if (!program.combine.needs_real_items()) return;
   const auto fields = static_cast<std::uint16_t>(program.fields.size());
   program.fields.push_back(Type::boolean);
   for (Function* source : {&program.init, &program.load}) {
@@ -100,14 +100,26 @@ void tolerate_padding(Program& program) {
   const Id left = guarded.add({Op::parameter, Type::boolean, fields});
   const Id right = guarded.add({Op::parameter, Type::boolean, static_cast<std::uint16_t>(2 * fields + 1)});
   const Id real = guarded.add({Op::bit_and, Type::boolean, 0, {left, right, kNone}});
-  const Id shift = real + 1;
+  std::vector<Id> variables;
+  for (std::size_t field = 0; field < fields; ++field) {
+    const Type type = program.fields[field];
+    variables.push_back(guarded.add({Op::variable, type, 0, {guarded.add(Node::constant(type, 0)), kNone, kNone}}));
+  }
+  const Id region = guarded.add({Op::when, Type::boolean, 0, {real, kNone, kNone}});
+  const Id moved_by = region + 1;
   for (Node node : program.combine.nodes) {
-    for_each_operand(node, [&](Id& operand) { operand += shift; });
+    for_each_operand(node, [&](Id& operand) { operand += moved_by; });
     if (node.op == Op::parameter && node.number >= fields) ++node.number;
-    if (can_fault(node)) node.operands[kMaskOperand] = real;
     guarded.add(node);
   }
-  for (const Id result : program.combine.results) guarded.results.push_back(result + shift);
+  for (std::size_t field = 0; field < fields; ++field) {
+    guarded.add(
+        {Op::assign, program.fields[field], 0, {variables[field], program.combine.results[field] + moved_by, kNone}});
+  }
+  guarded.add({Op::end, Type::boolean, 0, {region, kNone, kNone}});
+  for (const Id variable : variables) {
+    guarded.results.push_back(guarded.add({Op::read, guarded.nodes[variable].type, 0, {variable, kNone, kNone}}));
+  }
   guarded.results.push_back(real);
   program.combine = std::move(guarded);
 }

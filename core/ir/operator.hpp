@@ -15,7 +15,7 @@ std::optional<std::uint64_t> identity_of(Op op, Type type);
 void recognise_operator(Program& program);
 
 /// Makes an accumulator of all zero bits safe to combine with anything, for kernels that pad their tiles with those.
-/// Most operators are safe as they are. One that can fault gets a field that tells real items from padding.
+/// Most operators are safe as they are. One that can fault or loop gets a field that tells real items from padding.
 void tolerate_padding(Program& program);
 
 }  // namespace upsweep::ir

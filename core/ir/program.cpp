@@ -6,6 +6,10 @@ namespace upsweep::ir {
 
 bool Function::can_fault() const { return std::ranges::any_of(nodes, ir::can_fault); }
 
+bool Function::needs_real_items() const {
+  return can_fault() || std::ranges::find(nodes, Op::loop, &Node::op) != nodes.end();
+}
+
 bool Program::can_fault() const { return std::ranges::any_of(functions(), &Function::can_fault); }
 
 bool Program::uses(Type type) const {

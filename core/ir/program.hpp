@@ -20,16 +20,31 @@ inline constexpr Id kNone = UINT32_MAX;
 ///   argument    host scalar `number`
 ///   parameter   the function's parameter `number`
 ///   index       the position of the item at hand
-///   load        from slot `number`; operands: index, fallback, mask
-///   store       to slot `number`; operands: index, value, mask
+///   load        from slot `number`; operands: index, fallback
+///   store       to slot `number`; operands: index, value
+///   atomic_add  the same; gives what was there before
+///   fault       reports Cause `number`; operands: an index, a count
 ///
-/// Only gathers and scatters have an index. A gather with no fallback reports an index out of range, unless its mask is
-/// false. `begin` and `result` mark out functions on the tape. A nested region would be marked out in the same way.
+/// Only gathers and scatters have an index. A gather with no fallback reports an index out of range.
+///
+/// A region runs from a `when` or a `loop` to its `end`. No value leaves it, except through a variable:
+///
+///   variable    operand: its first value
+///   read        operand: a variable; gives its value at this point
+///   assign      operands: a variable, a value
+///   when        operand: the condition under which the region runs
+///   loop        repeats the region
+///   test        operands: the loop, the condition without which it is left
+///   end         operand: the region's first node
+///
+/// `begin` and `result` mark out functions on the tape.
 struct Node {
   Op op;
   Type type;
   std::uint16_t number = 0;
   std::array<Id, 3> operands = {kNone, kNone, kNone};
+  /// A load from a stream takes the item before (-1) or after (1) the one at hand. At the ends it takes that one.
+  std::int32_t shift = 0;
 
   static Node constant(Type type, std::uint64_t bits) {
     return {Op::constant, type, 0, {static_cast<Id>(bits), static_cast<Id>(bits >> 32), 0}};
@@ -42,7 +57,13 @@ struct Node {
 
 inline constexpr std::size_t kIndexOperand = 0;
 inline constexpr std::size_t kValueOperand = 1;
-inline constexpr std::size_t kMaskOperand = 2;
+
+/// Why a kernel reported a fault.
+enum class Cause : std::uint8_t { read, store, too_many_results, bad_offset };
+
+constexpr bool is_store(Op op) { return op == Op::store || op == Op::atomic_add; }
+constexpr bool has_slot(Op op) { return op == Op::load || is_store(op); }
+constexpr bool opens_region(Op op) { return op == Op::when || op == Op::loop; }
 
 /// Calls `visit` on each operand that the node has.
 template <class SomeNode, class Visit>
@@ -53,10 +74,9 @@ void for_each_operand(SomeNode& node, Visit&& visit) {
   }
 }
 
-/// Whether the node reports an index out of range.
 inline bool can_fault(const Node& node) {
-  if (node.op != Op::load && node.op != Op::store) return false;
-  return node.operands[kIndexOperand] != kNone && (node.op == Op::store || node.operands[kValueOperand] == kNone);
+  if (!has_slot(node.op)) return node.op == Op::fault;
+  return node.operands[kIndexOperand] != kNone && (is_store(node.op) || node.operands[kValueOperand] == kNone);
 }
 
 /// How a kernel uses a buffer. A stream, read or written, is touched only at the item's own index.
@@ -69,7 +89,7 @@ struct Slot {
   Type type;
   Role role;
   bool reversed = false;  ///< Item 0 of the stream is the buffer's last.
-  bool aligned = false;   ///< The stream begins, or if reversed ends, on a 16-byte boundary.
+  bool aligned = false;   ///< The stream, and each row of it, begins (if reversed, ends) on a 16-byte boundary.
 
   friend bool operator==(const Slot&, const Slot&) = default;
 };
@@ -84,7 +104,12 @@ struct Function {
   }
 
   [[nodiscard]] bool can_fault() const;
+  /// Whether it may fault, or never return, when given made-up values.
+  [[nodiscard]] bool needs_real_items() const;
 };
+
+/// Whether a reduce or scan takes its input as one line, as many lines end to end, or as lines that interleave.
+enum class Layout : std::uint8_t { whole, rows, columns };
 
 enum class Kind : std::uint8_t { map, reduce, inclusive_scan, exclusive_scan };
 
@@ -95,6 +120,7 @@ inline constexpr std::size_t kMostAccumulatorBytes = 256;
 
 struct Program {
   Kind kind = Kind::map;
+  Layout layout = Layout::whole;
   std::vector<Slot> slots;
   std::size_t arguments = 0;
 

@@ -9,14 +9,40 @@ namespace {
 
 using Marks = std::vector<bool>;
 
+/// For each node, the others that must be kept with it beyond its operands: the region around it, a region's `test`
+/// and `end`, and a variable's assignments.
+std::vector<std::vector<Id>> companions_in(const Function& function) {
+  std::vector<std::vector<Id>> companions(function.nodes.size());
+  std::vector<Id> regions;
+  for (Id id = 0; id < function.nodes.size(); ++id) {
+    const Node& node = function.nodes[id];
+    if (node.op == Op::assign || node.op == Op::test || node.op == Op::end) companions[node.operands[0]].push_back(id);
+    if (!regions.empty()) companions[id].push_back(regions.back());
+    if (opens_region(node.op)) regions.push_back(id);
+    if (node.op == Op::end) regions.pop_back();
+  }
+  return companions;
+}
+
 Marks live_nodes(const Function& function, const Marks& live_fields) {
   Marks live(function.nodes.size());
+  std::vector<Id> unvisited;
+  const auto keep = [&](Id id) {
+    if (!live[id]) unvisited.push_back(id);
+    live[id] = true;
+  };
   for (std::size_t field = 0; field < function.results.size(); ++field) {
-    if (live_fields[field]) live[function.results[field]] = true;
+    if (live_fields[field]) keep(function.results[field]);
   }
-  for (std::size_t id = live.size(); id-- > 0;) {
-    if (function.nodes[id].op == Op::store) live[id] = true;
-    if (live[id]) for_each_operand(function.nodes[id], [&](Id operand) { live[operand] = true; });
+  for (Id id = 0; id < live.size(); ++id) {
+    if (is_store(function.nodes[id].op) || function.nodes[id].op == Op::fault) keep(id);
+  }
+  const auto companions = companions_in(function);
+  while (!unvisited.empty()) {
+    const Id id = unvisited.back();
+    unvisited.pop_back();
+    for_each_operand(function.nodes[id], keep);
+    std::ranges::for_each(companions[id], keep);
   }
   return live;
 }
@@ -75,7 +101,10 @@ void prune(Program& program) {
     compact(*function, live_fields);
   }
   program.fields = keep(program.fields, live_fields);
-  if (program.fields.empty()) program.kind = Kind::map;
+  if (program.fields.empty()) {
+    program.kind = Kind::map;
+    program.layout = Layout::whole;
+  }
 }
 
 }  // namespace upsweep::ir

@@ -22,6 +22,15 @@ struct Semantics;
 template <class S>
 using Wrapping = std::conditional_t<sizeof(S) == 8, std::uint64_t, std::uint32_t>;
 
+template <class T>
+using Floating = std::conditional_t<sizeof(T) == 8, double, float>;
+
+using u64 = std::uint64_t;  // NOLINT(readability-identifier-naming): the table's name for it
+
+inline u64 high_product(u64 a, u64 b) { return static_cast<u64>(__uint128_t{a} * b >> 64); }
+inline int count_ones(u64 a) { return std::popcount(a); }
+inline int count_leading_zeros(u64 a) { return std::countl_zero(a); }
+
 // The table is written for two languages and all types at once, so some of its terms are idle for some types.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
@@ -37,9 +46,11 @@ using Wrapping = std::conditional_t<sizeof(S) == 8, std::uint64_t, std::uint32_t
       using std::ceil, std::copysign, std::fabs, std::floor, std::fma, std::sqrt, std::trunc;                     \
       [[maybe_unused]] constexpr T lowest = std::numeric_limits<T>::lowest();                                     \
       [[maybe_unused]] constexpr T highest = std::numeric_limits<T>::max();                                       \
+      [[maybe_unused]] const auto from_bits = [](auto x) {                                                        \
+        return std::bit_cast<Floating<T>>(Wrapping<Floating<T>>(x));                                              \
+      };                                                                                                          \
       if constexpr (std::is_floating_point_v<S>) {                                                                \
         [[maybe_unused]] const auto to_bits = [](S x) { return std::bit_cast<U>(x); };                            \
-        [[maybe_unused]] const auto from_bits = [](U x) { return std::bit_cast<S>(x); };                          \
         return (T)(on_floats);                                                                                    \
       } else {                                                                                                    \
         return (T)(on_integers);                                                                                  \

@@ -29,15 +29,23 @@ std::optional<Id> Simplifier::converted_from(Id id) const {
 }
 
 Id Simplifier::intern(const Node& node) {
-  if (node.op == Op::store) {
-    ++stores_;
-    return function_.add(node);
+  // A loop may hold a store, which then comes before the loop's reads in its next round.
+  if (is_store(node.op) || node.op == Op::loop) ++stores_;
+  while (node.op == Op::end && !in_order_.empty() && known_[in_order_.back()] > node.operands[0]) {
+    known_.erase(in_order_.back());
+    in_order_.pop_back();
   }
+  if (node.op > Op::load) return function_.add(node);
+
   // A store may change what a gather reads, so gathers on its two sides stay apart.
   const bool gathers = node.op == Op::load && node.operands[kIndexOperand] != kNone;
-  const auto words = std::bit_cast<std::array<std::uint32_t, 4>>(node);
-  const auto [entry, is_new] = known_.try_emplace({words[0], words[1], words[2], words[3], gathers ? stores_ : 0});
-  if (is_new) entry->second = function_.add(node);
+  const auto words = std::bit_cast<std::array<std::uint32_t, 5>>(node);
+  const Key key = {words[0], words[1], words[2], words[3], words[4], gathers ? stores_ : 0};
+  const auto [entry, is_new] = known_.try_emplace(key);
+  if (is_new) {
+    entry->second = function_.add(node);
+    in_order_.push_back(key);
+  }
   return entry->second;
 }
 

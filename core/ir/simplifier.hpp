@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "ir/program.hpp"
 
@@ -29,7 +30,9 @@ class Simplifier {
   std::optional<Id> select_as_extreme(const Node& select);
 
   Function& function_;
-  std::map<std::array<std::uint32_t, 5>, Id> known_;
+  using Key = std::array<std::uint32_t, 6>;
+  std::map<Key, Id> known_;
+  std::vector<Key> in_order_;  // so that a region's nodes can be forgotten at its end
   std::uint32_t stores_ = 0;
 };
 

@@ -9,10 +9,12 @@
 #include "ir/simplifier.hpp"
 
 namespace upsweep::ir {
+namespace {
 
-Program lower(const Tape& tape) {
+Program simplified(const Tape& tape) {
   Program program;
   program.kind = tape.kind;
+  program.layout = tape.layout;
   program.slots.assign(tape.slots.begin(), tape.slots.end());
 
   const std::array stages = {&program.init, &program.load, &program.combine, &program.store};
@@ -39,9 +41,22 @@ Program lower(const Tape& tape) {
 
   for (const Id result : program.load.results) program.fields.push_back(program.load.nodes[result].type);
   if (!program.init.results.empty()) program.seed = Seed::init;
+  return program;
+}
+
+}  // namespace
+
+Program lower(const Tape& tape) {
+  Program program = simplified(tape);
   prune(program);
   recognise_operator(program);
   return program;
+}
+
+std::vector<Node> identity_of_operator(const Tape& tape) {
+  Program program = simplified(tape);
+  recognise_operator(program);
+  return program.init.nodes;
 }
 
 }  // namespace upsweep::ir

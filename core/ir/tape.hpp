@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "ir/program.hpp"
 
@@ -10,11 +11,15 @@ namespace upsweep::ir {
 /// Equal tapes make equal programs, so the tape is the key of the in-memory kernel cache.
 struct Tape {
   Kind kind;
+  Layout layout;
   std::span<const Node> nodes;
   std::span<const Slot> slots;
 };
 
 /// Simplifies a tape, drops whatever no result depends on, and recognises built-in operators.
 Program lower(const Tape& tape);
+
+/// The identity of each field of the tape's operator, if that is built in. Otherwise nothing.
+std::vector<Node> identity_of_operator(const Tape& tape);
 
 }  // namespace upsweep::ir

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <upsweep/error.hpp>
+#include <utility>
 
 #include "runtime/storage.hpp"
 
@@ -17,7 +18,9 @@ struct Use {
 
   [[nodiscard]] std::size_t begin() const { return access.view.offset; }
   [[nodiscard]] std::size_t end() const { return begin() + access.view.count * ir::size_of(slot.type); }
-  [[nodiscard]] bool is_positional() const { return ir::is_stream(slot.role) || access.at_own_index; }
+  [[nodiscard]] bool is_positional() const {
+    return (ir::is_stream(slot.role) && !access.reads_neighbours) || access.at_own_index;
+  }
 };
 
 bool overlap(const Use& a, const Use& b) {
@@ -37,7 +40,37 @@ bool may_overlap(ir::Kind kind, const Use& written, const Use& other) {
   return kind != ir::Kind::reduce && !ir::is_written(other.slot.role) && coincide(written, other);
 }
 
+bool is_same_use(const Access& a, const Access& b) {
+  return a.view.storage == b.view.storage && a.view.offset == b.view.offset && a.view.count == b.view.count &&
+         a.at_own_index == b.at_own_index && a.is_ordered == b.is_ordered && !a.is_output && !b.is_output &&
+         (!a.at_own_index || a.is_conditional == b.is_conditional);
+}
+
 }  // namespace
+
+SlotTable::SlotTable(std::pmr::memory_resource* memory) : slots_(memory), accesses_(memory) {
+  slots_.reserve(16);
+  accesses_.reserve(16);
+}
+
+// An access at the item's own index may become a stream, depending on the stores before and after it. So it shares a
+// slot only with a read that no store separates from it. Outputs never share, so that a repeated one is caught.
+std::size_t SlotTable::slot_for(ir::Slot slot, Access access) {
+  const bool stores = slot.role == Role::scatter;
+  std::size_t found = slots_.size();
+  if (stores) first_after_stores_ = slots_.size();
+  for (std::size_t known = access.at_own_index ? first_after_stores_ : 0; known < slots_.size(); ++known) {
+    if (slots_[known] == slot && is_same_use(accesses_[known], access)) found = known;
+  }
+  if (found < slots_.size()) {
+    accesses_[found].reads_neighbours |= access.reads_neighbours;
+  } else if (found < kMostSlots) {
+    slots_.push_back(slot);
+    accesses_.push_back(std::move(access));
+  }
+  if (stores) first_after_stores_ = slots_.size();
+  return found;
+}
 
 void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<const Access> accesses) {
   for (std::size_t w = 0; w < slots.size(); ++w) {
@@ -60,7 +93,7 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
 // A kernel reads its streams before anything else that it does for an item, and writes them after everything else.
 void promote_to_streams(std::span<ir::Slot> slots, std::span<const Access> accesses) {
   for (std::size_t s = 0; s < slots.size(); ++s) {
-    if (!accesses[s].at_own_index || accesses[s].is_masked) continue;
+    if (!accesses[s].at_own_index || accesses[s].is_conditional) continue;
     const Use use{slots[s], accesses[s]};
     const bool writes = ir::is_written(slots[s].role);
     bool keeps_order = true;

@@ -1,8 +1,10 @@
 // The rules for buffers that one call uses more than once.
 #pragma once
 
+#include <memory_resource>
 #include <span>
 #include <upsweep/detail/recorder.hpp>
+#include <vector>
 
 #include "ir/program.hpp"
 
@@ -11,9 +13,30 @@ namespace upsweep::detail {
 /// The buffer in a slot, and how the trace used it. Slots are numbered in the order of their first use.
 struct Access {
   View view;
-  bool at_own_index = false;  ///< A gather or scatter that touches only the item's own place, which exists.
-  bool is_masked = false;
-  bool is_ordered = false;  ///< Made by a function that runs once an item, where reads and stores keep their order.
+  bool at_own_index = false;    ///< A gather or scatter that touches only the item's own place, which exists.
+  bool is_conditional = false;  ///< Made inside a region, or atomic, so that it cannot be a stream.
+  bool is_ordered = false;      ///< Made by a function that runs once an item, where reads and stores keep their order.
+  bool is_output = false;
+  bool reads_neighbours = false;
+};
+
+inline constexpr std::size_t kMostSlots = 100;
+
+/// Numbers the buffers of one call. Uses of a buffer share a slot where they can.
+class SlotTable {
+ public:
+  explicit SlotTable(std::pmr::memory_resource* memory);
+
+  /// Returns kMostSlots if there is no room.
+  std::size_t slot_for(ir::Slot slot, Access access);
+
+  [[nodiscard]] std::span<ir::Slot> slots() { return slots_; }
+  [[nodiscard]] std::span<const Access> accesses() const { return accesses_; }
+
+ private:
+  std::pmr::vector<ir::Slot> slots_;
+  std::pmr::vector<Access> accesses_;
+  std::size_t first_after_stores_ = 0;
 };
 
 /// Throws `invalid_argument` if a buffer that the call writes overlaps another in a way that could race.

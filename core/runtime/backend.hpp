@@ -58,18 +58,27 @@ struct Binding {
   std::uint64_t count = 0;
 };
 
-/// Where a kernel reports the first index out of range. All zeros until then.
+/// Where a kernel reports its first fault. All zeros until then.
 struct Fault {
-  std::uint64_t code = 0;  ///< Launch::fault_code, plus 1 for a store.
+  std::uint64_t code = 0;  ///< Launch::fault_code, plus the ir::Cause.
   std::uint64_t index = 0;
   std::uint64_t count = 0;
 };
 
+/// The lines of a reduce or scan. Item p of line l has the index `l / stride * length * stride + l % stride + p *
+/// stride`. A scan stores at that index, and a reduce at l.
+struct Lines {
+  std::uint64_t count = 1;
+  std::uint64_t length = 0;
+  std::uint64_t stride = 1;  ///< 1, unless the layout is `columns`.
+};
+
 struct Launch {
-  /// How many items to load. An exclusive scan may load one fewer than it stores. A map ignores this.
+  /// How many items to load from each line. An exclusive scan may load one fewer than it stores. A map ignores this.
   std::uint64_t inputs = 0;
-  /// How many items to store. Never 0.
+  /// How many items to store for each line. Never 0.
   std::uint64_t outputs = 0;
+  Lines lines;  ///< There is one, unless the program's layout has more.
   std::span<const Binding> buffers;
   std::span<const std::uint64_t> arguments;
   Binding fault;  ///< A Fault, if the program can have one.

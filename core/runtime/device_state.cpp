@@ -80,9 +80,10 @@ void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
   entry.kernel = device_->compile(program);
   entry.has_seed = program.seed != ir::Seed::none;
   entry.can_fault = program.can_fault();
+  entry.has_lines = program.layout != ir::Layout::whole;
   entry.ready = true;
-  ++kernel_count_;
   if (is_host_) {
+    ++kernel_count_;
     ++compiled_;
     log("compiled a kernel for the interpreter");
   }
@@ -92,6 +93,7 @@ std::string DeviceState::cached_binary(std::string_view key, const std::function
   std::call_once(disk_opened_, [this] { disk_.emplace(); });
   const DiskCache& disk = *disk_;  // NOLINT(bugprone-unchecked-optional-access)
   if (auto binary = disk.find(key)) {
+    ++kernel_count_;
     log("read a kernel from the disk cache");
     return std::move(*binary);
   }
@@ -99,6 +101,7 @@ std::string DeviceState::cached_binary(std::string_view key, const std::function
   std::string binary = compile();
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   log(fmt::format("compiled a kernel in {:.0f} ms", time.count()));
+  ++kernel_count_;
   ++compiled_;
   disk.store(key, binary);
   return binary;

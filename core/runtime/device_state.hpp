@@ -57,7 +57,7 @@ class DeviceState final : private backend::Host {
 
   /// If memory is short, first waits for the queues that hold buffers which their users have dropped.
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes);
-  void count_pool(std::size_t bytes) { scratch_bytes_ += static_cast<std::ptrdiff_t>(bytes); }
+  void count_pool(std::ptrdiff_t change) { scratch_bytes_ += change; }
 
   std::shared_ptr<QueueState> create_queue();
 

@@ -17,13 +17,14 @@ CachedKernel& KernelCache::entry(const ir::Tape& tape) {
   const std::scoped_lock lock(mutex_);
   for (auto [found, end] = entries_.equal_range(hash); found != end; ++found) {
     CachedKernel& known = found->second;
-    if (known.kind == tape.kind && std::ranges::equal(known.nodes, tape.nodes) &&
+    if (known.kind == tape.kind && known.layout == tape.layout && std::ranges::equal(known.nodes, tape.nodes) &&
         std::ranges::equal(known.slots, tape.slots)) {
       return known;
     }
   }
   CachedKernel& fresh = entries_.emplace(std::piecewise_construct, std::tuple(hash), std::tuple())->second;
   fresh.kind = tape.kind;
+  fresh.layout = tape.layout;
   fresh.nodes.assign(tape.nodes.begin(), tape.nodes.end());
   fresh.slots.assign(tape.slots.begin(), tape.slots.end());
   return fresh;

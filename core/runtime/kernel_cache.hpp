@@ -14,6 +14,7 @@ namespace upsweep::detail {
 /// A tape's kernel, and what the runtime must know about its program.
 struct CachedKernel {
   ir::Kind kind;
+  ir::Layout layout;
   std::vector<ir::Node> nodes;
   std::vector<ir::Slot> slots;
 
@@ -22,6 +23,7 @@ struct CachedKernel {
   std::unique_ptr<backend::Kernel> kernel;
   bool has_seed = false;
   bool can_fault = false;
+  bool has_lines = false;  // a call whose results all go unused is only a map
 };
 
 /// One device's kernels, by tape. A hit hashes and compares the tape, and does nothing else.

@@ -9,16 +9,32 @@
 namespace upsweep::detail {
 namespace {
 
-// A fault's code is never 0, and leaves its lowest bit to the kernel.
-std::uint32_t fault_code(Primitive primitive) { return 2 * (static_cast<std::uint32_t>(primitive) + 1); }
+constexpr std::uint32_t kCauses = 8;
 
-std::string describe(const backend::Fault& fault) {
-  const bool stored = fault.code % 2 == 1;
-  return fmt::format(
-      "upsweep::{} {} index {}, which is out of range for a buffer of size {}; no memory was touched there. {}",
-      name_of(static_cast<Primitive>(fault.code / 2 - 1)), stored ? "stored at" : "read at",
-      static_cast<std::int64_t>(fault.index), fault.count,
-      stored ? "Give up::store a mask to skip such items" : "Use at_or to read with a fallback");
+// A fault's code is never 0, and leaves its lowest bits to the kernel.
+std::uint32_t fault_code(Primitive primitive) { return kCauses * (static_cast<std::uint32_t>(primitive) + 1); }
+
+Error error_for(const backend::Fault& fault) {
+  const std::string_view call = name_of(static_cast<Primitive>(fault.code / kCauses - 1));
+  const auto cause = static_cast<ir::Cause>(fault.code % kCauses);
+  if (cause == ir::Cause::bad_offset) {
+    return {Errc::invalid_argument,
+            fmt::format("upsweep::{} was given offsets in which item {} is {}; they must start at 0, never decrease, "
+                        "and end at the size of the input",
+                        call, fault.index, static_cast<std::int64_t>(fault.count))};
+  }
+  if (cause == ir::Cause::too_many_results) {
+    return {Errc::out_of_range,
+            fmt::format("upsweep::{} has more results than fit in an output of size {}; the rest were dropped. An "
+                        "output as long as the input always has room",
+                        call, fault.count)};
+  }
+  const bool stored = cause == ir::Cause::store;
+  return {Errc::out_of_range,
+          fmt::format("upsweep::{} {} index {}, which is out of range for a buffer of size {}; no memory was touched "
+                      "there. {}",
+                      call, stored ? "stored at" : "read at", static_cast<std::int64_t>(fault.index), fault.count,
+                      stored ? "Give up::store a mask to skip such items" : "Use at_or to read with a fallback")};
 }
 
 }  // namespace
@@ -44,28 +60,43 @@ QueueState::~QueueState() {
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the device is lost, and nobody is left to tell
   }
   device_.dispose(queue_);
+  device_.count_pool(-static_cast<std::ptrdiff_t>(scratch_.count));
 }
 
-void QueueState::launch(Primitive primitive, const CachedKernel& kernel, backend::Launch launch,
-                        std::span<const Access> accesses) {
-  log("{}: launching {} with {} inputs and {} outputs", device_.info().id, name_of(primitive), launch.inputs,
-      launch.outputs);
+void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
   const std::scoped_lock lock(mutex_);
-  if (kernel.can_fault) {
-    if (!fault_is_initialised_) clear_fault();
-    launch.fault = {fault_.storage->handle(), fault_.offset, 1};
-    launch.fault_code = fault_code(primitive);
-    may_have_faulted_ = true;
+  for (const Job& job : jobs) {
+    if (job.kernel == nullptr) continue;
+    backend::Launch launch = job.launch;
+    log("{}: launching {} with {} inputs and {} outputs", device_.info().id, name_of(primitive),
+        launch.inputs * launch.lines.count, launch.outputs * launch.lines.count);
+    if (job.kernel->can_fault) {
+      if (!fault_is_initialised_) clear_fault();
+      launch.fault = {fault_.storage->handle(), fault_.offset, 1};
+      launch.fault_code = fault_code(primitive);
+      may_have_faulted_ = true;
+    }
+    if (!device_.is_host()) {
+      if (retention_.is_due()) retention_.collect(*queue_);
+      for (const Access& access : job.accesses) retention_.hold(access.view.storage);
+    }
+    queue_->launch(*job.kernel->kernel, launch);
   }
-  if (!device_.is_host()) {
-    if (retention_.is_due()) retention_.collect(*queue_);
-    for (const Access& access : accesses) retention_.hold(access.view.storage);
-  }
-  queue_->launch(*kernel.kernel, launch);
   if (waits_after_each_call_) {
     queue_->finish();
     after_wait();
   }
+}
+
+std::shared_ptr<Storage> QueueState::scratch(std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  if (scratch_.count >= bytes) return scratch_.storage;
+  lock.unlock();  // an allocation that fails at first waits for the queues
+  auto larger = allocate_storage(device_, bytes);
+  lock.lock();
+  device_.count_pool(static_cast<std::ptrdiff_t>(bytes - scratch_.count));
+  scratch_ = {larger, 0, bytes};
+  return larger;
 }
 
 void QueueState::write(const View& view, const void* source, std::size_t bytes) {
@@ -119,7 +150,7 @@ void QueueState::after_wait() {
   queue_->read(fault_.storage->handle(), fault_.offset, &fault, sizeof fault);
   if (fault.code == 0) return;
   clear_fault();
-  throw Error(Errc::out_of_range, describe(fault));
+  throw error_for(fault);
 }
 
 void QueueState::clear_fault() {

@@ -16,6 +16,13 @@ namespace upsweep::detail {
 
 std::string_view name_of(Primitive primitive);
 
+/// One kernel's work, checked and ready to launch. It points into the Trace that it was made from.
+struct Job {
+  const CachedKernel* kernel = nullptr;  ///< Null if there is nothing to do.
+  backend::Launch launch;
+  std::span<const Access> accesses;
+};
+
 /// A backend's queue, made safe to share between threads. It keeps storage alive and reports delayed errors.
 class QueueState {
  public:
@@ -26,8 +33,10 @@ class QueueState {
 
   [[nodiscard]] DeviceState& device() const { return device_; }
 
-  void launch(Primitive primitive, const CachedKernel& kernel, backend::Launch launch,
-              std::span<const Access> accesses);
+  /// No other thread's work comes between the jobs.
+  void launch(Primitive primitive, std::span<const Job> jobs);
+  /// Memory in which the jobs of one `launch` can pass things to one another. It has at least `bytes`.
+  std::shared_ptr<Storage> scratch(std::size_t bytes);
   void write(const View& view, const void* source, std::size_t bytes);
   std::unique_ptr<backend::Event> record();
   void wait(backend::Event& event);
@@ -51,7 +60,8 @@ class QueueState {
 
   std::mutex mutex_;
   Retention retention_;
-  View fault_;  // holds a backend::Fault
+  View scratch_;  // counted in bytes
+  View fault_;    // holds a backend::Fault
   bool fault_is_initialised_ = false;
   bool may_have_faulted_ = false;
 };

@@ -3,34 +3,34 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <span>
 #include <upsweep/detail/recorder.hpp>
 
 #include "ir/evaluate.hpp"
+#include "runtime/division.hpp"
 #include "runtime/trace.hpp"
 
 namespace upsweep::detail {
 
-void record_begin(Stage stage) { Trace::current().begin(stage); }
-
 void record_stores_allowed(bool allowed) { Trace::current().allow_stores(allowed); }
 
-Ref record_parameter(Type type) { return Trace::current().parameter(type); }
+Ref record_parameter() { return Trace::current().take_passed(); }
 
-void record_result(Ref value) {
-  Trace& trace = Trace::current();
-  trace.add({Op::result, trace.type_of(value), 0, {value.node, ir::kNone, ir::kNone}});
-}
+void record_result(Ref value) { Trace::current().give_back(value); }
 
 Ref record_operation(Op op, Type type, const Ref* operands) {
   Trace& trace = Trace::current();
-  ir::Node node{op, type};
-  for (std::size_t i = 0; i < ir::operand_count(op); ++i) node.operands[i] = trace.id_of(operands[i]);
-  return trace.add(node);
+  if ((op == Op::divide || op == Op::remainder) && !ir::is_float(type) && trace.known_value(operands[1])) {
+    return divide_by_known(trace, op, operands[0], operands[1]);
+  }
+  return trace.operation(op, type, std::span(operands, ir::operand_count(op)));
 }
 
 Ref record_cast(Ref value, Type type) { return Trace::current().cast(value, type); }
 
 Ref record_argument(Number number, Type type) { return Trace::current().argument(type, compute_cast(number, type)); }
+
+Ref record_constant(Number number, Type type) { return Trace::current().constant(type, compute_cast(number, type)); }
 
 Ref record_init(Number number, Type type) {
   if (!ir::is_float(type)) {
@@ -55,6 +55,10 @@ Ref record_input_index(std::size_t count, Direction direction) {
 
 Ref record_output_index(Direction direction) { return Trace::current().output_index(direction); }
 
+void record_visit(Ref position, std::size_t count) { Trace::current().visit(position, count); }
+
+void record_return() { Trace::current().leave(); }
+
 Ref record_read(const View& view, Type type, Direction direction) {
   return Trace::current().read(view, type, direction);
 }
@@ -67,9 +71,25 @@ Ref record_gather(const View& view, Type type, Ref index, const Ref* fallback) {
   return Trace::current().gather(view, type, index, fallback);
 }
 
-void record_scatter(const View& view, Ref index, Ref value, const Ref* mask) {
-  Trace::current().scatter(view, index, value, mask);
+void record_scatter(const View& view, Ref index, Ref value) { Trace::current().scatter(Op::store, view, index, value); }
+
+Ref record_atomic_add(const View& view, Ref index, Ref value) {
+  return Trace::current().scatter(Op::atomic_add, view, index, value);
 }
+
+Ref record_variable(Ref first_value) { return Trace::current().like_first(Op::variable, {first_value}); }
+
+Ref record_value_of(Ref variable) { return Trace::current().like_first(Op::read, {variable}); }
+
+void record_assign(Ref variable, Ref value) { Trace::current().like_first(Op::assign, {variable, value}); }
+
+void record_when(Ref condition) { Trace::current().open(Op::when, &condition); }
+
+void record_loop() { Trace::current().open(Op::loop, nullptr); }
+
+void record_test(Ref condition) { Trace::current().test(condition); }
+
+void record_end() { Trace::current().close(); }
 
 std::uint64_t compute_operation(Op op, Type common, const Number* operands) {
   std::array<std::uint64_t, 3> bits{};

@@ -59,7 +59,7 @@ View CellPool::take(std::size_t bytes) {
     places.reserve(places.capacity() + slab_bytes / size);
     void* const handle = slabs_.emplace_back(std::move(slab))->handle();
     for (std::size_t offset = 0; offset < slab_bytes; offset += size) places.push_back({handle, offset});
-    device_.count_pool(slab_bytes);
+    device_.count_pool(static_cast<std::ptrdiff_t>(slab_bytes));
   }
   View view{std::make_shared<Lease>(*this, places, places.back()), places.back().offset, 1};
   places.pop_back();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -11,7 +12,6 @@ namespace upsweep::detail {
 namespace {
 
 using ir::kNone;
-using ir::Role;
 
 thread_local Trace* innermost = nullptr;
 
@@ -30,8 +30,7 @@ std::uint32_t new_scope() {
 Trace::Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs)
     : device_(device), primitive_(primitive), inputs_(inputs), outputs_(outputs), outer_(innermost) {
   nodes_.reserve(128);
-  slots_.reserve(16);
-  accesses_.reserve(16);
+  scopes_.reserve(8);
   arguments_.reserve(48);
   innermost = this;
 }
@@ -50,11 +49,45 @@ Trace& Trace::current() {
 void Trace::fail(Errc code, std::string_view cause) const { device_.fail(name_of(primitive_), code, cause); }
 
 void Trace::begin(Stage stage) {
-  scope_ = new_scope();
+  scopes_.assign({{new_scope(), kNone}});
   stage_ = stage;
   parameters_ = 0;
+  stores_allowed_ = false;
   add({Op::begin, Type::boolean, static_cast<std::uint16_t>(stage)});
 }
+
+Refs Trace::parameters() {
+  Refs all(&memory_);
+  all.reserve(2 * fields_.size());
+  for (int side = stage_ == Stage::combine ? 2 : 1; side > 0; --side) {
+    for (const Type type : fields_) all.push_back(add({Op::parameter, type, parameters_++}));
+  }
+  return all;
+}
+
+void Trace::end_with(std::span<const Ref> results) {
+  for (const Ref result : results) {
+    like_first(Op::result, {result});
+    if (stage_ == Stage::load) fields_.push_back(type_of(result));
+  }
+}
+
+Refs Trace::invoke(const Call& call, Stage stage, std::span<const Ref> passed) {
+  Refs results(&memory_);
+  passed_ = passed;
+  next_passed_ = 0;
+  given_back_ = &results;
+  const bool allowed = std::exchange(stores_allowed_, false);
+  scopes_.push_back({new_scope(), kNone});
+  call.trace(call.context, stage);
+  scopes_.pop_back();
+  stores_allowed_ = allowed;
+  given_back_ = nullptr;
+  for (Ref& result : results) result.scope = scopes_.back().name;
+  return results;
+}
+
+void Trace::give_back(Ref value) { given_back_->push_back({id_of(value), 0}); }
 
 Ref Trace::add(const ir::Node& node) {
   if (nodes_.size() == kMostNodes) {
@@ -63,16 +96,24 @@ Ref Trace::add(const ir::Node& node) {
                      kMostNodes));
   }
   nodes_.push_back(node);
-  return {static_cast<ir::Id>(nodes_.size() - 1), scope_};
+  return {static_cast<ir::Id>(nodes_.size() - 1), scopes_.back().name};
 }
 
 ir::Id Trace::id_of(Ref ref) const {
-  if (ref.scope != scope_ || ref.node >= nodes_.size()) {
+  const bool is_in_reach =
+      ref.scope == scopes_.back().name || std::ranges::find(scopes_, ref.scope, &Scope::name) != scopes_.end();
+  if (!is_in_reach || ref.node >= nodes_.size()) {
     fail(Errc::invalid_argument,
-         "a traced value was never set, or was used outside the function that made it; carry results between calls in "
-         "a Buffer or a Scalar");
+         "a traced value was never set, or was used outside the function that made it; return it from cond or loop, "
+         "and carry results between calls in a Buffer or a Scalar");
   }
   return ref.node;
+}
+
+Ref Trace::operation(Op op, Type type, std::span<const Ref> operands, std::uint16_t number) {
+  ir::Node node{op, type, number};
+  for (std::size_t i = 0; i < operands.size(); ++i) node.operands[i] = id_of(operands[i]);
+  return add(node);
 }
 
 Ref Trace::argument(Type type, std::uint64_t bits) {
@@ -84,89 +125,30 @@ Ref Trace::cast(Ref value, Type type) {
   return type_of(value) == type ? value : add({ir::cast_to(type), type, 0, {value.node, kNone, kNone}});
 }
 
-Ref Trace::index(std::size_t count, Direction direction) {
-  const Ref forward = add({Op::index, Type::u64});
-  if (direction == Direction::forward) return forward;
-  return add({Op::subtract, Type::u64, 0, {argument(Type::u64, count - 1).node, forward.node, kNone}});
+std::optional<std::uint64_t> Trace::known_value(Ref ref) const {
+  const ir::Node& node = node_of(ref);
+  if (node.op == Op::argument) return arguments_[node.number];
+  return node.op == Op::constant ? std::optional(node.bits()) : std::nullopt;
 }
 
-Ref Trace::input_index(std::size_t count, Direction direction) {
-  check_size("input", count, inputs_);
-  return index(count, direction);
-}
-
-void Trace::check_size(std::string_view what, std::size_t count, std::size_t expected) const {
-  if (count == expected) return;
-  fail(Errc::invalid_argument,
-       fmt::format("the sizes differ: one {} has {} items and another has {}; slice them to one size", what, expected,
-                   count));
-}
-
-Ref Trace::read(const View& view, Type type, Direction direction) {
-  check_size("input", view.count, inputs_);
-  return add({Op::load, type, slot_for({type, Role::read, direction == Direction::backward}, {view})});
-}
-
-void Trace::write(const View& view, Ref value, Direction direction) {
-  check_size("output", view.count, outputs_);
-  const Type type = type_of(value);
-  add({Op::store,
-       type,
-       slot_for({type, Role::write, direction == Direction::backward}, {view}),
-       {kNone, value.node, kNone}});
-}
-
-Ref Trace::scalar(const View& view, Type type) {
-  if (!view.storage) fail(Errc::invalid_argument, "a Scalar is empty; assign a result to it first");
-  return add({Op::load, type, slot_for({type, Role::scalar}, {view})});
-}
-
-Ref Trace::gather(const View& view, Type type, Ref index, const Ref* fallback) {
-  const auto slot = slot_for({type, Role::gather}, {view, is_own_index(index, view), false, stores_allowed_});
-  return add(
-      {Op::load, type, slot, {cast(index, Type::u64).node, fallback != nullptr ? id_of(*fallback) : kNone, kNone}});
-}
-
-void Trace::scatter(const View& view, Ref index, Ref value, const Ref* mask) {
-  if (!stores_allowed_) {
-    fail(Errc::invalid_argument,
-         "up::store was called from a pure function, which may run more than once an item; store only from the "
-         "function of for_each, map or sink");
-  }
-  const Type type = type_of(value);
-  const auto slot = slot_for({type, Role::scatter}, {view, is_own_index(index, view), mask != nullptr, true});
-  first_slot_after_stores_ = slots_.size();
-  add({Op::store, type, slot, {cast(index, Type::u64).node, value.node, mask != nullptr ? id_of(*mask) : kNone}});
-}
-
-bool Trace::is_own_index(Ref index, const View& view) const {
-  const std::size_t count = stage_ == Stage::load ? inputs_ : outputs_;
-  ir::Node node = nodes_[id_of(index)];
-  while (node.op == Op::to_integer && count <= ir::highest(node.type)) node = nodes_[node.operands[0]];
-  return node.op == Op::index && count <= view.count;
-}
-
-std::uint16_t Trace::slot_for(ir::Slot slot, Access access) {
-  // An access at the item's own index may become a stream, depending on the stores before and after it. So it shares a
-  // slot only with a read that no store separates from it. Outputs never share, so that a repeated one is caught.
-  const bool may_share = slot.role != Role::write && (!access.at_own_index || slot.role != Role::scatter);
-  for (std::size_t known = slots_.size(); may_share && known-- > 0;) {
-    const Access& other = accesses_[known];
-    if (slots_[known] == slot && other.view.storage == access.view.storage && other.view.offset == access.view.offset &&
-        other.view.count == access.view.count && other.at_own_index == access.at_own_index &&
-        other.is_ordered == access.is_ordered) {
-      if (!access.at_own_index || known >= first_slot_after_stores_) return static_cast<std::uint16_t>(known);
-    }
-  }
-  if (slots_.size() == kMostSlots) {
+void Trace::open(Op op, const Ref* condition) {
+  if (std::ranges::count_if(scopes_, [](Scope scope) { return scope.region != kNone; }) == kMostNesting) {
     fail(Errc::unsupported,
-         fmt::format("the call uses more than {} buffers and Scalar fields, which is the limit; split it over several "
-                     "calls",
-                     kMostSlots));
+         fmt::format("cond and loop are nested more than {} deep, which is the limit", kMostNesting));
   }
-  slots_.push_back(slot);
-  accesses_.push_back(std::move(access));
-  return static_cast<std::uint16_t>(slots_.size() - 1);
+  const Ref region = operation(op, Type::boolean, {condition, condition != nullptr ? 1U : 0U});
+  scopes_.push_back({new_scope(), region.node});
+}
+
+void Trace::test(Ref condition) { add({Op::test, Type::boolean, 0, {scopes_.back().region, id_of(condition), kNone}}); }
+
+void Trace::close() {
+  add({Op::end, Type::boolean, 0, {scopes_.back().region, kNone, kNone}});
+  scopes_.pop_back();
+}
+
+bool Trace::is_in_region() const {
+  return std::ranges::any_of(scopes_, [](Scope scope) { return scope.region != kNone; });
 }
 
 }  // namespace upsweep::detail

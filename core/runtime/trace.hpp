@@ -3,7 +3,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory_resource>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <upsweep/detail/recorder.hpp>
 #include <vector>
@@ -15,9 +18,12 @@
 namespace upsweep::detail {
 
 inline constexpr std::size_t kMostNodes = 65'000;
-inline constexpr std::size_t kMostSlots = 100;
+inline constexpr std::size_t kMostNesting = 64;  ///< Of regions.
 
-/// The record of one call. While it lives, it is what the calling thread's `record_` functions write to.
+/// The fields of one item, or of several in a row.
+using Refs = std::pmr::vector<Ref>;
+
+/// The record of one kernel. While it lives, it is what the calling thread's `record_` functions write to.
 class Trace {
  public:
   Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs);
@@ -30,34 +36,78 @@ class Trace {
 
   [[noreturn]] void fail(Errc code, std::string_view cause) const;
 
+  // The kernel's functions. Their parameters are whole accumulators, with the fields that `load` returned.
   void begin(Stage stage);
+  Refs parameters();
+  void end_with(std::span<const Ref> results);
+
+  /// Records one of the user's functions at this point. It takes what is passed, and gives back its results.
+  Refs invoke(const Call& call, Stage stage, std::span<const Ref> passed = {});
+  Ref take_passed() { return passed_[next_passed_++]; }
+  void give_back(Ref value);
   void allow_stores(bool allowed) { stores_allowed_ = allowed; }
 
-  Ref add(const ir::Node& node);
-  /// The node that `ref` names. Throws unless the function being traced made it.
-  [[nodiscard]] ir::Id id_of(Ref ref) const;
-  [[nodiscard]] Type type_of(Ref ref) const { return nodes_[id_of(ref)].type; }
-
-  Ref parameter(Type type) { return add({Op::parameter, type, parameters_++}); }
+  // Values.
+  Ref operation(Op op, Type type, std::span<const Ref> operands, std::uint16_t number = 0);
+  /// An operation that has the type of its first operand.
+  Ref like_first(Op op, std::initializer_list<Ref> operands) {
+    return operation(op, type_of(*operands.begin()), operands);
+  }
   Ref argument(Type type, std::uint64_t bits);
+  Ref constant(Type type, std::uint64_t bits) { return add(ir::Node::constant(type, bits)); }
   Ref cast(Ref value, Type type);
-  Ref input_index(std::size_t count, Direction direction);
-  Ref output_index(Direction direction) { return index(outputs_, direction); }
+  [[nodiscard]] const ir::Node& node_of(Ref ref) const { return nodes_[id_of(ref)]; }
+  [[nodiscard]] Type type_of(Ref ref) const { return node_of(ref).type; }
+  /// The bits of an argument or a constant.
+  [[nodiscard]] std::optional<std::uint64_t> known_value(Ref ref) const;
 
+  // Regions.
+  void open(Op op, const Ref* condition);
+  void test(Ref condition);
+  void close();
+
+  // Memory. These are in trace_memory.cpp.
+  Ref input_index(std::size_t count, Direction direction);
+  Ref output_index(Direction direction);
+  /// Until `leave`, streams have `count` items and are touched at `position`.
+  void visit(Ref position, std::size_t count) { visits_.push_back({position, count}); }
+  void leave() { visits_.pop_back(); }
+  /// Makes inputs give the item before (-1) or after (1) the one at hand, as ir::Node::shift does.
+  void shift_inputs(int shift) { shift_ = shift; }
   Ref read(const View& view, Type type, Direction direction);
   void write(const View& view, Ref value, Direction direction);
   Ref scalar(const View& view, Type type);
   Ref gather(const View& view, Type type, Ref index, const Ref* fallback);
-  void scatter(const View& view, Ref index, Ref value, const Ref* mask);
+  Ref scatter(Op op, const View& view, Ref index, Ref value);
 
+  [[nodiscard]] DeviceState& device() const { return device_; }
+  [[nodiscard]] Primitive primitive() const { return primitive_; }
+  [[nodiscard]] std::size_t inputs() const { return inputs_; }
+  [[nodiscard]] std::size_t outputs() const { return outputs_; }
   [[nodiscard]] std::span<const ir::Node> nodes() const { return nodes_; }
-  [[nodiscard]] std::span<ir::Slot> slots() { return slots_; }
-  [[nodiscard]] std::span<const Access> accesses() const { return accesses_; }
+  [[nodiscard]] std::span<ir::Slot> slots() { return table_.slots(); }
+  [[nodiscard]] std::span<const Access> accesses() const { return table_.accesses(); }
   [[nodiscard]] std::span<const std::uint64_t> arguments() const { return arguments_; }
   [[nodiscard]] std::pmr::memory_resource* memory() { return &memory_; }
 
  private:
-  Ref index(std::size_t count, Direction direction);
+  /// A function, or a region of one, whose values are in reach.
+  struct Scope {
+    std::uint32_t name;
+    ir::Id region;  // kNone for a function
+  };
+
+  struct Visit {
+    Ref position;
+    std::size_t count;
+  };
+
+  Ref add(const ir::Node& node);
+  /// The node that `ref` names. Throws unless it is in reach.
+  [[nodiscard]] ir::Id id_of(Ref ref) const;
+  [[nodiscard]] bool is_in_region() const;
+
+  Ref directed(Ref forward, std::size_t count, Direction direction);
   void check_size(std::string_view what, std::size_t count, std::size_t expected) const;
   [[nodiscard]] bool is_own_index(Ref index, const View& view) const;
   std::uint16_t slot_for(ir::Slot slot, Access access);
@@ -68,19 +118,23 @@ class Trace {
   std::size_t outputs_;
   Trace* outer_;
 
-  std::uint32_t scope_ = 0;
   Stage stage_ = Stage::init;
   std::uint16_t parameters_ = 0;
   bool stores_allowed_ = false;
-  std::size_t first_slot_after_stores_ = 0;
+  int shift_ = 0;
+  std::span<const Ref> passed_;
+  std::size_t next_passed_ = 0;
+  Refs* given_back_ = nullptr;
 
   // An ordinary call fits in this room, and so allocates nothing.
-  std::array<std::byte, 4096> room_;
+  std::array<std::byte, 6144> room_;
   std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(), std::pmr::new_delete_resource()};
   std::pmr::vector<ir::Node> nodes_{&memory_};
-  std::pmr::vector<ir::Slot> slots_{&memory_};
-  std::pmr::vector<Access> accesses_{&memory_};
   std::pmr::vector<std::uint64_t> arguments_{&memory_};
+  std::pmr::vector<Type> fields_{&memory_};
+  std::pmr::vector<Scope> scopes_{&memory_};
+  std::pmr::vector<Visit> visits_{&memory_};
+  SlotTable table_{&memory_};
 };
 
 }  // namespace upsweep::detail

@@ -7,6 +7,8 @@ add_executable(upsweep-conformance
   accumulators.cpp
   arithmetic.cpp
   bad_input.cpp
+  bits.cpp
+  control.cpp
   conversions.cpp
   disk_cache.cpp
   environment.cpp

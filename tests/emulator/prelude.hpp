@@ -41,6 +41,9 @@ FUNCTION f32 from_bits_f32(u64 bits) { return __builtin_bit_cast(f32, static_cas
 FUNCTION u64 to_bits_f64(f64 x) { return __builtin_bit_cast(u64, x); }
 FUNCTION f64 from_bits_f64(u64 bits) { return __builtin_bit_cast(f64, bits); }
 FUNCTION u32 highest_bit(u32 x) { return 31 - static_cast<u32>(__builtin_clz(x)); }
+FUNCTION u32 count_ones(u64 x) { return static_cast<u32>(__builtin_popcountll(x)); }
+FUNCTION u32 count_leading_zeros(u64 x) { return x == 0 ? 64 : static_cast<u32>(__builtin_clzll(x)); }
+FUNCTION u64 high_product(u64 a, u64 b) { return static_cast<u64>(__uint128_t{a} * b >> 64); }
 
 FUNCTION void await_previous_kernel() {}
 FUNCTION void pause_for(u32 /*units*/) { emulated::pause(); }
@@ -57,15 +60,15 @@ FUNCTION bool claim(u32* word, u32 value) {
   return true;
 }
 
-FUNCTION u64 fetch_increment(u64* counter) {
+template <class T>
+T fetch_add(T* item, T value) {
   emulated::before_update();
-  return (*counter)++;
+  return (*item += value) - value;
 }
 
-FUNCTION u32 count_in(u32* counter) {
-  emulated::before_update();
-  return (*counter)++;
-}
+FUNCTION u32 fetch_add_4(u32* item, u32 value) { return fetch_add(item, value); }
+FUNCTION u64 fetch_add_8(u64* item, u64 value) { return fetch_add(item, value); }
+FUNCTION u32 count_in(u32* counter) { return fetch_add(counter, 1U); }
 
 // <cmath> would take longer to compile than a kernel does.
 #define DEFINE_MATHS(name)                  \

@@ -62,10 +62,10 @@ typedef struct {
 FUNCTION u32 lane(void) { return thread_index() % LANES; }
 FUNCTION u32 warp(void) { return WARPS == 1 ? 0 : thread_index() / LANES; }
 
-// Records the first index out of range, in the layout of backend::Fault. Returns what a bad read gives.
-FUNCTION u32 report_fault(const Context* c, bool is_enabled, u64 index, u64 count, u32 is_store) {
+// Records the first fault, in the layout of backend::Fault. Returns what a bad read gives.
+FUNCTION u32 report_fault(const Context* c, u32 cause, u64 index, u64 count) {
   GLOBAL u64* const fault = (GLOBAL u64*)(c->fault + c->header.fault_offset);
-  if (is_enabled && claim((GLOBAL u32*)fault, (u32)c->header.fault_code + is_store)) {
+  if (claim((GLOBAL u32*)fault, (u32)c->header.fault_code + cause)) {
     fault[1] = index;
     fault[2] = count;
   }

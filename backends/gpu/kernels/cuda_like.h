@@ -4,10 +4,11 @@
 //   declarations   FUNCTION, KERNEL(threads, blocks a multiprocessor), GLOBAL, LOCAL, ARENA_PARAMETER, DECLARE_ARENA
 //   place          thread_index, block_index, block_count
 //   order          sync_block, sync_lanes, await_previous_kernel
-//   others         highest_bit; claim, which sets a word that is 0 and says whether it did
+//   bits           highest_bit, count_ones, count_leading_zeros, high_product
+//   atomics        fetch_add_4 and fetch_add_8, by bytes; claim, which sets a word that is 0 and says whether it did
 //
 //   if HAS_EXCHANGE      exchange(word, lane)
-//   if IS_SINGLE_PASS    load_relaxed, store_relaxed, fetch_increment, pause_for(units); and count_in, an increment
+//   if IS_SINGLE_PASS    load_relaxed, store_relaxed, pause_for(units); and count_in, an increment
 //   that
 //                        releases the thread's writes and acquires those of the threads that counted in before
 
@@ -40,6 +41,10 @@ FUNCTION u32 block_index(void) { return blockIdx.x; }
 FUNCTION u32 block_count(void) { return gridDim.x; }
 FUNCTION void sync_block(void) { __syncthreads(); }
 FUNCTION u32 highest_bit(u32 x) { return 31 - __clz((int)x); }
+FUNCTION u32 count_ones(u64 x) { return __popcll(x); }
+FUNCTION u32 count_leading_zeros(u64 x) { return __clzll((i64)x); }
+FUNCTION u64 high_product(u64 a, u64 b) { return __umul64hi(a, b); }
 
 FUNCTION bool claim(u32* word, u32 value) { return *(volatile u32*)word == 0 && atomicCAS(word, 0U, value) == 0; }
-FUNCTION u64 fetch_increment(u64* counter) { return atomicAdd(counter, 1ULL); }
+FUNCTION u32 fetch_add_4(u32* item, u32 value) { return atomicAdd(item, value); }
+FUNCTION u64 fetch_add_8(u64* item, u64 value) { return atomicAdd(item, value); }

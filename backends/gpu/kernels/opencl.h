@@ -37,6 +37,9 @@ FUNCTION u32 thread_index(void) { return LANES * WARPS == 1 ? 0 : (u32)get_local
 FUNCTION u32 block_index(void) { return (u32)get_group_id(0); }
 FUNCTION u32 block_count(void) { return (u32)get_num_groups(0); }
 FUNCTION u32 highest_bit(u32 x) { return 31 - clz(x); }
+FUNCTION u32 count_ones(u64 x) { return (u32)popcount(x); }
+FUNCTION u32 count_leading_zeros(u64 x) { return (u32)clz(x); }
+FUNCTION u64 high_product(u64 a, u64 b) { return mul_hi(a, b); }
 
 // Device memory is ordered too: in a scan in place, one work-item overwrites what another has read.
 FUNCTION void sync_block(void) {
@@ -46,17 +49,17 @@ FUNCTION void sync_block(void) {
 }
 
 FUNCTION bool claim(GLOBAL u32* word, u32 value) { return atomic_cmpxchg((volatile GLOBAL u32*)word, 0U, value) == 0; }
+FUNCTION u32 fetch_add_4(GLOBAL u32* item, u32 value) { return atomic_add((volatile GLOBAL u32*)item, value); }
+
+#if HAS_WIDE_ATOMICS
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+FUNCTION u64 fetch_add_8(GLOBAL u64* item, u64 value) { return atom_add((volatile GLOBAL ulong*)item, value); }
+#endif
 
 #if HAS_PTX
 
 #define OVERLAPS_LAUNCHES 0
 #define asm __asm__  // the short spelling is not a keyword in OpenCL C
-
-FUNCTION u64 fetch_increment(GLOBAL u64* counter) {
-  u64 before;
-  asm volatile("atom.relaxed.gpu.global.add.u64 %0, [%1], 1;" : "=l"(before) : "l"(counter) : "memory");
-  return before;
-}
 
 #else
 

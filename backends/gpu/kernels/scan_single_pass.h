@@ -36,7 +36,7 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
   const bool is_alone = c->header.outputs <= TILE_ITEMS;
 
   if (thread_index() == 0) {
-    const u64 drawn = is_alone ? 0 : fetch_increment(ticket_counter(c));
+    const u64 drawn = is_alone ? 0 : fetch_add_8(ticket_counter(c), 1);
     shared->tickets[0] = is_alone ? 0 : ticket_of(c, drawn);
     shared->epoch = (u32)(drawn >> 32) + 1;  // never 0, which is what cleared slots hold
   }
@@ -65,7 +65,7 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
 
     // Park the fresh tile in its place, and publish its total.
     const bool draws_again = thread_index() == 0 && fresh < tiles && tiles != block_count();
-    const u64 drawn = draws_again ? fetch_increment(ticket_counter(c)) : 0;
+    const u64 drawn = draws_again ? fetch_add_8(ticket_counter(c), 1) : 0;
     if (fresh < tiles) {
       park_tile(c, fresh_first, fresh_count, in, place);
       share_warp_total(c, place, sweep_tile_up(c, place, &row));

@@ -84,15 +84,26 @@ class Buffer : public Expression {
 template <class T, detail::Single I, detail::Single X>
 void store(const Buffer<T>& buffer, const I& index, const X& value) {
   const detail::Ref position = detail::record_index(index);
-  detail::record_scatter(buffer.view(), position, detail::record_as<T>(value), nullptr);
+  detail::record_scatter(buffer.view(), position, detail::record_as<T>(value));
 }
 
 /// Writes an item where `mask` holds. Elsewhere the index is not checked.
 template <class T, detail::Single I, detail::Single X, detail::Single M>
 void store(const Buffer<T>& buffer, const I& index, const X& value, const M& mask) {
+  detail::record_when(detail::record_as<bool>(mask));
+  store(buffer, index, value);
+  detail::record_end();
+}
+
+/// Adds to an item, however many others do so at once, and returns what it held before. Which of them goes first is
+/// not defined. It is a store in every other way.
+template <class T, detail::Single I, detail::Single X>
+Value<T> atomic_add(const Buffer<T>& buffer, const I& index, const X& value) {
+  static_assert(std::is_integral_v<T> && sizeof(T) >= 4,
+                "atomic_add takes a buffer of 32- or 64-bit integers: a sum of floats in any order would not have the "
+                "same bits twice, so use a reduce");
   const detail::Ref position = detail::record_index(index);
-  const detail::Ref enabled = detail::record_as<bool>(mask);
-  detail::record_scatter(buffer.view(), position, detail::record_as<T>(value), &enabled);
+  return Value<T>(detail::record_atomic_add(buffer.view(), position, detail::record_as<T>(value)));
 }
 
 }  // namespace upsweep

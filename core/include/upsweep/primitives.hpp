@@ -7,6 +7,7 @@
 #include <upsweep/operators.hpp>
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
+#include <upsweep/segments.hpp>
 #include <upsweep/views.hpp>
 
 namespace upsweep {
@@ -14,10 +15,10 @@ namespace detail {
 
 using Plus = std::remove_const_t<decltype(plus)>;
 
+/// Runs a kernel of one function.
 template <class Trace>
 void submit(const Queue& queue, Primitive primitive, std::size_t inputs, std::size_t outputs, const Trace& trace) {
-  const auto call = [](const void* context) { (*static_cast<const Trace*>(context))(); };
-  submit(*queue.state(), primitive, inputs, outputs, call, &trace);
+  submit(*queue.state(), describe(primitive, inputs, outputs, trace));
 }
 
 /// The output that fills a new Scalar.
@@ -43,12 +44,6 @@ class CellOutput {
   Cell cell_;
 };
 
-template <class A, class X>
-void record_results(const X& item) {
-  for_each_field<A>(item,
-                    []<class F>(std::type_identity<F>, const auto& field) { record_result(record_as<F>(field)); });
-}
-
 template <class A, class Init>
 void record_init_results(const Init& init) {
   for_each_field<A>(init, []<class F, class X>(std::type_identity<F>, const X& field) {
@@ -63,11 +58,6 @@ void record_init_results(const Init& init) {
   });
 }
 
-template <class A>
-auto record_parameters() {
-  return generate<A>([]<class F>(std::type_identity<F>) { return Value<F>(record_parameter(type_of<F>())); });
-}
-
 /// Stops the build with a hint where F is an initial value.
 template <class F>
 consteval bool is_operator() {
@@ -78,30 +68,37 @@ consteval bool is_operator() {
 }
 
 template <class A, class In, class Out, class F, class Init>
-void fold_as(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
+auto fold_as(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
   using Traced = decltype(record_parameters<A>());
   static_assert(std::is_invocable_v<F&, Traced, Traced>,
                 "the operator must take two `auto` parameters: it is called with up::Value<T>, or tuples of them");
-  submit(queue, primitive, in.size(), out.size(), [&] {
-    if constexpr (!std::is_same_v<Init, NoInit>) {
-      record_begin(Stage::init);
+  constexpr bool kHasInit = !std::is_same_v<Init, NoInit>;
+  const auto trace = [&](Stage stage) {
+    if (stage == Stage::load) {
+      record_results<A>(items_of(in).trace(Direction::forward));
+    } else if (stage == Stage::combine) {
+      Traced left = record_parameters<A>();
+      Traced right = record_parameters<A>();
+      record_results<A>(op(std::move(left), std::move(right)));
+    } else if (stage == Stage::store) {
+      out.receive(record_parameters<A>(), Direction::forward);
+    } else if constexpr (kHasInit) {
       record_init_results<A>(init);
     }
-    record_begin(Stage::load);
-    record_results<A>(in.trace(Direction::forward));
-    record_begin(Stage::combine);
-    Traced left = record_parameters<A>();
-    Traced right = record_parameters<A>();
-    record_results<A>(op(std::move(left), std::move(right)));
-    record_begin(Stage::store);
-    out.receive(record_parameters<A>(), Direction::forward);
-  });
+  };
+  const Call call = describe(primitive, items_of(in).size(), out.size(), trace, kHasInit);
+  if constexpr (Segmented<In>) {
+    return in.submit(queue, call);
+  } else {
+    submit(*queue.state(), call);
+  }
 }
 
 template <class In, class Out, class F, class Init>
-void fold(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
+auto fold(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
   if constexpr (is_operator<F>()) {
-    fold_as<Accumulator<In, typename Out::Target, F, Init>>(queue, primitive, in, out, op, init);
+    using Items = std::remove_cvref_t<decltype(items_of(in))>;
+    return fold_as<Accumulator<Items, typename Out::Target, F, Init>>(queue, primitive, in, out, op, init);
   }
 }
 
@@ -110,8 +107,7 @@ void fold(const Queue& queue, Primitive primitive, const In& in, const Out& out,
 /// `out[i] = f(in[i])`. `f` runs exactly once an item, and may use `store`.
 template <Input In, Output Out, class F = decltype(identity)>
 void map(const Queue& queue, const In& in, const Out& out, F f = identity) {
-  detail::submit(queue, detail::Primitive::map, in.size(), out.size(), [&] {
-    detail::record_begin(detail::Stage::store);
+  detail::submit(queue, detail::Primitive::map, in.size(), out.size(), [&](detail::Stage /*store*/) {
     const auto item = in.trace(detail::Direction::forward);
     detail::record_stores_allowed(true);
     const auto result = detail::lift(detail::call_spread(f, item));
@@ -123,8 +119,7 @@ void map(const Queue& queue, const In& in, const Out& out, F f = identity) {
 /// Calls `f(index)` exactly once for each index below `count`, in no particular order. `f` writes with `store`.
 template <class F>
 void for_each(const Queue& queue, std::size_t count, F f) {
-  detail::submit(queue, detail::Primitive::for_each, count, count, [&] {
-    detail::record_begin(detail::Stage::store);
+  detail::submit(queue, detail::Primitive::for_each, count, count, [&](detail::Stage /*store*/) {
     detail::record_stores_allowed(true);
     detail::call_spread(f, iota(count).trace(detail::Direction::forward));
   });
@@ -135,18 +130,17 @@ template <class X>
   requires Uniform<X> || Element<X> || detail::Tuple<X>
 [[nodiscard]] auto evaluate(const Queue& queue, const X& expression) {
   detail::CellOutput<detail::Item<X>> out(queue, detail::Primitive::evaluate);
-  detail::submit(queue, detail::Primitive::evaluate, 1, 1, [&] {
-    detail::record_begin(detail::Stage::store);
-    out.receive(expression, detail::Direction::forward);
-  });
+  detail::submit(queue, detail::Primitive::evaluate, 1, 1,
+                 [&](detail::Stage /*store*/) { out.receive(expression, detail::Direction::forward); });
   return out.release();
 }
 
 /// Combines `init`, if given, and all the items with an associative operator. Returns a Scalar, without waiting.
-template <Input In, class F = detail::Plus, class Init = detail::NoInit>
+template <detail::Foldable In, class F = detail::Plus, class Init = detail::NoInit>
   requires(!Output<F>)
 [[nodiscard]] auto reduce(const Queue& queue, const In& in, F op = {}, const Init& init = {}) {
-  if constexpr (detail::is_operator<F>()) {
+  static_assert(Input<In>, "segments have a result each: write up::reduce(q, segments, out)");
+  if constexpr (Input<In> && detail::is_operator<F>()) {
     using A = detail::Accumulator<In, detail::NoBuffer, F, Init>;
     detail::CellOutput<A> out(queue, detail::Primitive::reduce);
     detail::fold_as<A>(queue, detail::Primitive::reduce, in, out, op, init);
@@ -154,21 +148,21 @@ template <Input In, class F = detail::Plus, class Init = detail::NoInit>
   }
 }
 
-/// Reduces into an output of one item.
-template <Input In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
-void reduce(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
-  detail::fold(queue, detail::Primitive::reduce, in, out, op, init);
+/// Reduces into an output of one item, or of one for each segment. By key, it returns the number of runs as a Scalar.
+template <detail::Foldable In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
+auto reduce(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
+  return detail::fold(queue, detail::Primitive::reduce, in, out, op, init);
 }
 
 /// `out[i]` combines `init`, if given, and the items up to and including `in[i]`.
-template <Input In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
+template <detail::Foldable In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
 void inclusive_scan(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
   detail::fold(queue, detail::Primitive::inclusive_scan, in, out, op, init);
 }
 
 /// `out[i]` combines `init`, if given, and the items before `in[i]`. `out[0]` is `init`, else the operator's identity.
-/// An output with one more item than the input also gets the total.
-template <Input In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
+/// Without segments, an output with one more item than the input also gets the total.
+template <detail::Foldable In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
 void exclusive_scan(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
   detail::fold(queue, detail::Primitive::exclusive_scan, in, out, op, init);
 }

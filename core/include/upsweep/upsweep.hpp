@@ -2,12 +2,16 @@
 #pragma once
 
 #include <upsweep/arithmetic.hpp>
+#include <upsweep/bits.hpp>
 #include <upsweep/buffer.hpp>
+#include <upsweep/control.hpp>
 #include <upsweep/device.hpp>
 #include <upsweep/error.hpp>
+#include <upsweep/matrix.hpp>
 #include <upsweep/operators.hpp>
 #include <upsweep/primitives.hpp>
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
+#include <upsweep/segments.hpp>
 #include <upsweep/value.hpp>
 #include <upsweep/views.hpp>

@@ -33,6 +33,9 @@ inline constexpr bool kIsValue = false;
 template <class T>
 inline constexpr bool kIsValue<Value<T>> = true;
 
+template <class T>
+concept Baked = requires { T::kValue; };
+
 /// One number that a lambda can use.
 template <class T>
 concept Single = Element<T> || kIsValue<T> || Uniform<T>;
@@ -56,6 +59,8 @@ template <Element T, Single X>
 Ref record_as(const X& x) {
   if constexpr (Element<X>) {
     return record_argument(to_number(x), type_of<T>());
+  } else if constexpr (Baked<X>) {
+    return record_constant(to_number(X::kValue), type_of<T>());
   } else if constexpr (Uniform<X>) {
     return record_as<T>(x.trace());
   } else if constexpr (type_of<typename X::Item>() == type_of<T>()) {
@@ -93,5 +98,23 @@ class Value {
  private:
   detail::Ref ref_;
 };
+
+/// The type of `constant`.
+template <auto V>
+  requires Element<decltype(V)>
+struct Constant : Expression {
+  using Item = decltype(V);
+  static constexpr bool kIsUniform = true;
+  static constexpr Item kValue = V;
+
+  [[nodiscard]] Value<Item> trace(detail::Direction /*direction*/ = {}) const {
+    return Value<Item>(detail::record_as<Item>(*this));
+  }
+};
+
+/// A number that is compiled into the kernel, where a host number would be passed to it. It mixes with values as one
+/// does.
+template <auto V>
+inline constexpr Constant<V> constant;
 
 }  // namespace upsweep

@@ -22,6 +22,9 @@ struct TargetOf<X> {
   using Is = typename X::Target;
 };
 
+template <Input In>
+using InputItem = Item<decltype(std::declval<const In&>().trace(Direction::forward))>;
+
 template <class F>
 struct Spread {
   F f;

@@ -78,9 +78,6 @@ auto accumulator() {
   }
 }
 
-template <Input In>
-using InputItem = Item<decltype(std::declval<const In&>().trace(Direction::forward))>;
-
 template <class Init>
 using InitItem = typename std::conditional_t<std::is_same_v<Init, NoInit>, TargetOf<NoInit>, ItemOf<Init>>::Is;
 

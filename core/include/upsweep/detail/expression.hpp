@@ -20,7 +20,7 @@ concept Traced = (Operand<Ts> && ...) && !(Element<Ts> && ...);
 /// A host number stays one until an operation has chosen its type.
 template <class X>
 auto trace_operand(const X& x, Direction direction) {
-  if constexpr (Input<X> || Uniform<X>) {
+  if constexpr (Input<X> || (Uniform<X> && !Baked<X>)) {
     return x.trace(direction);
   } else {
     return x;

@@ -71,7 +71,7 @@ auto generate(Make&& make) {
 /// Calls `visit(std::type_identity<field of T>, field of x)` from left to right.
 template <class T, class X, class Visit>
 void for_each_field(const X& x, Visit&& visit) {
-  if constexpr (Uniform<X>) {
+  if constexpr (Uniform<X> && !Baked<X>) {
     for_each_field<T>(x.trace(), visit);
   } else if constexpr (SameLength<T, X>) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
@@ -82,6 +82,19 @@ void for_each_field(const X& x, Visit&& visit) {
   } else {
     static_assert(kNever<T, X>, "the operator's result and init must have the same shape as the input's items");
   }
+}
+
+/// Gives `item`, converted to the host type T, as what the function being traced returns.
+template <class T, class X>
+void record_results(const X& item) {
+  for_each_field<T>(item,
+                    []<class F>(std::type_identity<F>, const auto& field) { record_result(record_as<F>(field)); });
+}
+
+/// The next item, in the shape of T, that the function being traced is called with.
+template <class T>
+auto record_parameters() {
+  return generate<T>([]<class F>(std::type_identity<F>) { return Value<F>(record_parameter()); });
 }
 
 /// Applies `f` to the matching fields of two tuples.

@@ -41,32 +41,61 @@ enum class Direction : bool { forward, backward };
 /// The size of an output that takes any number of items.
 inline constexpr std::size_t kAnySize = SIZE_MAX;
 
-/// Calls `trace(context)`, checks what it recorded, and runs that on the queue.
-UPSWEEP_EXPORT void submit(QueueState& queue, Primitive primitive, std::size_t inputs, std::size_t outputs,
-                           void (*trace)(const void*), const void* context);
+/// The user's side of a call. The library asks it to record each function where it needs that, perhaps more than once.
+struct Call {
+  Primitive primitive;
+  std::size_t inputs;
+  std::size_t outputs;
+  bool has_init;
+  void (*trace)(const void* context, Stage stage);
+  const void* context;
+};
 
-UPSWEEP_EXPORT void record_begin(Stage stage);
+/// `trace(stage)` must outlive the result.
+template <class Trace>
+Call describe(Primitive primitive, std::size_t inputs, std::size_t outputs, const Trace& trace, bool has_init = false) {
+  const auto thunk = [](const void* context, Stage stage) { (*static_cast<const Trace*>(context))(stage); };
+  return {primitive, inputs, outputs, has_init, thunk, &trace};
+}
+
+/// Traces the call, checks what it recorded, and runs that on the queue.
+UPSWEEP_EXPORT void submit(QueueState& queue, const Call& call);
+
 UPSWEEP_EXPORT void record_stores_allowed(bool allowed);
-UPSWEEP_EXPORT Ref record_parameter(Type type);
+/// The next of the values that the function being traced is called with.
+UPSWEEP_EXPORT Ref record_parameter();
 UPSWEEP_EXPORT void record_result(Ref value);
 
 UPSWEEP_EXPORT Ref record_operation(Op op, Type type, const Ref* operands);
 UPSWEEP_EXPORT Ref record_cast(Ref value, Type type);
 UPSWEEP_EXPORT Ref record_argument(Number number, Type type);
+UPSWEEP_EXPORT Ref record_constant(Number number, Type type);
 /// As record_argument, but refuses an integer that `type` cannot hold.
 UPSWEEP_EXPORT Ref record_init(Number number, Type type);
 
 /// The item's position in an input of `count` items.
 UPSWEEP_EXPORT Ref record_input_index(std::size_t count, Direction direction);
 UPSWEEP_EXPORT Ref record_output_index(Direction direction);
+/// Until the matching `record_return`, streams have `count` items and are touched at `position`.
+UPSWEEP_EXPORT void record_visit(Ref position, std::size_t count);
+UPSWEEP_EXPORT void record_return();
 
 UPSWEEP_EXPORT Ref record_read(const View& view, Type type, Direction direction);
 UPSWEEP_EXPORT void record_write(const View& view, Ref value, Direction direction);
 UPSWEEP_EXPORT Ref record_scalar(const View& view, Type type);
 /// A null `fallback` makes an index out of range an error.
 UPSWEEP_EXPORT Ref record_gather(const View& view, Type type, Ref index, const Ref* fallback);
-/// A null `mask` stores always.
-UPSWEEP_EXPORT void record_scatter(const View& view, Ref index, Ref value, const Ref* mask);
+UPSWEEP_EXPORT void record_scatter(const View& view, Ref index, Ref value);
+UPSWEEP_EXPORT Ref record_atomic_add(const View& view, Ref index, Ref value);
+
+/// Regions and variables, as ir/program.hpp describes them. `test` and `end` apply to the innermost region.
+UPSWEEP_EXPORT Ref record_variable(Ref first_value);
+UPSWEEP_EXPORT Ref record_value_of(Ref variable);
+UPSWEEP_EXPORT void record_assign(Ref variable, Ref value);
+UPSWEEP_EXPORT void record_when(Ref condition);
+UPSWEEP_EXPORT void record_loop();
+UPSWEEP_EXPORT void record_test(Ref condition);
+UPSWEEP_EXPORT void record_end();
 
 /// The same arithmetic on the host, for operands that are all plain numbers. They are first converted to `common`.
 UPSWEEP_EXPORT std::uint64_t compute_operation(Op op, Type common, const Number* operands);

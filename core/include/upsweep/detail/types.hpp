@@ -27,7 +27,8 @@ consteval Type type_of() {
   return std::is_signed_v<T> ? Type::i64 : Type::u64;
 }
 
-/// The rows of operations.def, then the nodes that are not arithmetic (see ir/program.hpp).
+/// The rows of operations.def, then the nodes that are not arithmetic (see ir/program.hpp). Those after `load`
+/// have an effect, or depend on one.
 enum class Op : std::uint8_t {
 #define UPSWEEP_OPERATION(name, ...) name,
 #include <upsweep/detail/operations.def>
@@ -38,6 +39,15 @@ enum class Op : std::uint8_t {
   index,
   load,
   store,
+  atomic_add,
+  fault,
+  variable,
+  read,
+  assign,
+  when,
+  loop,
+  test,
+  end,
   begin,
   result,
 };

@@ -1,0 +1,76 @@
+// Segments that are runs of equal keys.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compose/segmented.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+class KeyedScan final : public SegmentedScan {
+ public:
+  KeyedScan(QueueState& queue, const Call& call, const Seed& seed, const Call& keys, const View& runs)
+      : SegmentedScan(queue, call, seed), keys_(keys), runs_(runs) {}
+
+ private:
+  Value<bool> neighbour_differs(const Refs& key, int shift) {
+    trace().shift_inputs(shift);
+    const Refs other = trace().invoke(keys_, Stage::load);
+    trace().shift_inputs(0);
+    Value<bool> differs = constant<false>;
+    for (std::size_t f = 0; f < key.size(); ++f) {
+      differs = differs || Value<bool>(trace().operation(Op::not_equal, Type::boolean, std::array{key[f], other[f]}));
+    }
+    return differs;
+  }
+
+  Edges find_edges(Index item, Refs& carried) override {
+    const Refs key = trace().invoke(keys_, Stage::load);
+    if (call().primitive == Primitive::reduce) carried = key;
+    return {neighbour_differs(key, -1) || item == constant<0U>, neighbour_differs(key, 1) || item == call().inputs - 1};
+  }
+
+  void store_total(Index item, Index rank, std::span<const Ref> total, std::span<const Ref> key) override {
+    if (const std::size_t room = std::min(call().outputs, keys_.outputs); room != kAnySize) {
+      fault_if(trace(), rank >= room, ir::Cause::too_many_results, rank, room);
+    }
+    const auto size_of = [&](const Call& output) {
+      return output.outputs == kAnySize ? call().inputs : output.outputs;
+    };
+    store_at(trace(), call(), rank, size_of(call()), total);
+    store_at(trace(), keys_, rank, size_of(keys_), key);
+    store(runs_, constant<0U>, rank + constant<1U>, item == call().inputs - 1);
+  }
+
+  const Call& keys_;
+  Buffer<std::size_t> runs_;
+};
+
+}  // namespace
+
+void submit_by_key(QueueState& queue, const Call& call, const Call& keys, const View& runs) {
+  const bool is_reduce = call.primitive == Primitive::reduce;
+  check_sizes(queue, call, is_reduce ? kAnySize : call.inputs);
+  if (keys.inputs != call.inputs) {
+    refuse(queue, call,
+           fmt::format("the sizes differ: the input has {} items and there are {} keys; give one key an item",
+                       call.inputs, keys.inputs));
+  }
+  if (!is_reduce && keys.outputs != kAnySize) {
+    refuse(queue, call, "only a reduce writes each run's key; leave keys_out out of a scan");
+  }
+
+  const Seed seed(queue, call, call.primitive == Primitive::exclusive_scan);
+  KeyedScan scan(queue, call, seed, keys, runs);
+  launch(queue, call.primitive, std::array{scan.prepare_job()});
+  if (is_reduce && call.inputs == 0) {
+    const auto no_runs = [&](Stage /*store*/) {
+      record_write(runs, record_as<std::size_t>(constant<0U>), Direction::forward);
+    };
+    submit(queue, describe(Primitive::evaluate, 1, 1, no_runs));
+  }
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,151 @@
+// Segments between offsets. One pass over the offsets marks where they fall, and deals with the empty segments; the
+// scan then needs only those marks.
+
+#include <cstdint>
+
+#include "compose/segmented.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+/// What the pass over the offsets leaves in scratch memory, for each position from 0 to the input's size.
+class Marks {
+ public:
+  Marks(QueueState& queue, const Call& call) {
+    const std::size_t bounds = 2 * (call.inputs / kGroup + 1);
+    const std::size_t words = (call.inputs / 64 + 1) * 2;
+    const std::size_t count = bounds + words / 2;
+    const auto storage = queue.device().call(name_of(call.primitive), [&] { return queue.scratch(8 * count); });
+    all_ = Buffer<std::size_t>({storage, 0, count});
+    empties_ = all_.slice(0, bounds);
+    bits_ = Buffer<std::uint32_t>({storage, 8 * bounds, words});
+  }
+
+  [[nodiscard]] const Buffer<std::size_t>& all() const { return all_; }
+
+  /// Call this once for each position.
+  void add_offset(Index position) const { atomic_add(bits_, position >> constant<5>, constant<1U> << position); }
+  [[nodiscard]] Value<bool> is_offset(Index position) const {
+    return bits_.at_or(position >> constant<5>, constant<0>) >> position & constant<1U>;
+  }
+
+  /// Positions are in groups. Each keeps how many segments are empty up to its first offset, and up to its last.
+  static Index group_of(Index position) { return position >> constant<9>; }
+  void set_empties(Index position, bool at_last, Index count) const {
+    store(empties_, place(position, at_last), count);
+  }
+  [[nodiscard]] Index empties(Index position, bool at_last) const {
+    return empties_.at_or(place(position, at_last), constant<0>);
+  }
+
+ private:
+  static constexpr std::size_t kGroup = 1 << 9;
+
+  static Index place(Index position, bool at_last) {
+    const Index first = group_of(position) * constant<2U>;
+    return at_last ? first + constant<1U> : first;
+  }
+
+  Buffer<std::size_t> all_;
+  Buffer<std::size_t> empties_;
+  Buffer<std::uint32_t> bits_;
+};
+
+Index offset_at(Trace& trace, const Call& offsets, Index position) {
+  trace.visit(position.ref(), offsets.inputs);
+  const Index offset(trace.invoke(offsets, Stage::load).front());
+  trace.leave();
+  return offset;
+}
+
+/// A scan that counts the empty segments, and does the rest as it stores. Without a reduce, nothing uses the count.
+void record_marking(Trace& trace, const Call& call, const Call& offsets, const Seed& seed, const Marks& marks) {
+  trace.begin(Stage::load);
+  const Index end(trace.invoke(offsets, Stage::load).front());
+  trace.shift_inputs(-1);
+  const Index start(trace.invoke(offsets, Stage::load).front());
+  trace.shift_inputs(0);
+  trace.end_with(std::array{record_as<std::size_t>(start == end)});
+
+  trace.begin(Stage::combine);
+  const Refs counts = trace.parameters();
+  trace.end_with(std::array{trace.like_first(Op::add, {counts[0], counts[1]})});
+
+  trace.begin(Stage::store);
+  const Index empties = Index(trace.parameters().front()) - constant<1U>;  // the first offset is its own neighbour
+  const Index at(trace.output_index(Direction::forward));
+  const Value<bool> is_first = at == constant<0U>;
+  const Value<bool> is_last = at == offsets.inputs - 1;
+  const Index offset = offset_at(trace, offsets, at);
+  const Index previous = offset_at(trace, offsets, at - !is_first);
+  const Value<bool> is_bad = offset < previous || offset > call.inputs || (is_first && offset != constant<0U>) ||
+                             (is_last && offset != call.inputs);
+  fault_if(trace, is_bad, ir::Cause::bad_offset, at, offset);
+
+  trace.allow_stores(true);
+  cond(!is_bad, [&] {
+    const Value<bool> is_new = is_first || offset != previous;
+    cond(is_new, [&] { marks.add_offset(offset); });
+    if (call.primitive != Primitive::reduce) return;
+    cond(!is_new, [&] { store_at(trace, call, at - constant<1U>, offsets.inputs - 1, seed.record(trace)); });
+    cond(Marks::group_of(offset) != Marks::group_of(previous), [&] {
+      marks.set_empties(previous, true, empties);
+      marks.set_empties(offset, false, empties);
+    });
+    cond(is_last, [&] { marks.set_empties(offset, true, empties); });
+  });
+}
+
+class MarkedScan final : public SegmentedScan {
+ public:
+  MarkedScan(QueueState& queue, const Call& call, const Seed& seed, const Call& offsets, const Marks& marks)
+      : SegmentedScan(queue, call, seed), offsets_(offsets), marks_(marks) {}
+
+ private:
+  Edges find_edges(Index item, Refs& /*carried*/) override {
+    offset_at(trace(), offsets_, item);  // unused, but an output that overlaps the offsets is then refused
+    return {marks_.is_offset(item), marks_.is_offset(item + constant<1U>)};
+  }
+
+  // The segment is the first to reach this far. Only empty ones that end nearby leave anything to search.
+  void store_total(Index item, Index rank, std::span<const Ref> total, std::span<const Ref> /*carried*/) override {
+    const Index end = item + constant<1U>;
+    const auto found = loop(
+        std::tuple(rank + marks_.empties(end, false), rank + marks_.empties(end, true)),
+        [](Index low, Index high) { return low < high; },
+        [&](Index low, Index high) {
+          const Index middle = low + ((high - low) >> constant<1>);
+          const Index next = middle + constant<1U>;
+          return select(offset_at(trace(), offsets_, next) < end, std::tuple(next, high), std::tuple(low, middle));
+        });
+    store_at(trace(), call(), std::get<0>(found), offsets_.inputs - 1, total);
+  }
+
+  const Call& offsets_;
+  const Marks& marks_;
+};
+
+}  // namespace
+
+void submit_by_offsets(QueueState& queue, const Call& call, const Call& offsets) {
+  if (offsets.inputs == 0) refuse(queue, call, "there are no offsets; give one more than there are segments");
+  const bool is_reduce = call.primitive == Primitive::reduce;
+  check_sizes(queue, offsets, kAnySize);
+  check_sizes(queue, call, is_reduce ? offsets.inputs - 1 : call.inputs, is_reduce ? ", one for each segment" : "");
+  const Seed seed(queue, call, call.primitive != Primitive::inclusive_scan);
+  const Marks marks(queue, call);
+
+  Trace clearing(queue.device(), call.primitive, marks.all().size(), marks.all().size());
+  clearing.begin(Stage::store);
+  marks.all().receive(constant<0U>, Direction::forward);
+
+  Trace marking(queue.device(), call.primitive, offsets.inputs, offsets.inputs);
+  record_marking(marking, call, offsets, seed, marks);
+
+  MarkedScan scan(queue, call, seed, offsets, marks);
+  const Job last = scan.prepare_job();
+  launch(queue, call.primitive,
+         std::array{prepare(clearing, ir::Kind::map), prepare(marking, ir::Kind::inclusive_scan), last});
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,135 @@
+// Ways to cut the input of a reduce or scan into segments, each of which is then taken on its own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <type_traits>
+#include <upsweep/queue.hpp>
+#include <upsweep/scalar.hpp>
+#include <upsweep/views.hpp>
+#include <utility>
+#include <vector>
+
+namespace upsweep {
+
+/// What `rows`, `columns`, `along`, `by_offsets` and `by_key` return. Only a reduce or scan takes it.
+template <class T>
+concept Segmented = requires { requires T::kIsSegmented; };
+
+namespace detail {
+
+template <class T>
+concept Foldable = Input<T> || Segmented<T>;
+
+/// Lines of equal length, as the user gave them. The call checks them.
+struct Cut {
+  enum class Form : std::uint8_t { rows, columns, along };
+
+  Form form;
+  std::size_t number;  ///< The length, the width or the axis.
+  std::vector<std::size_t> extents;
+};
+
+UPSWEEP_EXPORT void submit_lines(QueueState& queue, const Call& call, const Cut& cut);
+/// `offsets` has only a `load`.
+UPSWEEP_EXPORT void submit_by_offsets(QueueState& queue, const Call& call, const Call& offsets);
+/// `keys` has a `load`, and a `store` for each run's key. A reduce writes the number of runs to `runs`.
+UPSWEEP_EXPORT void submit_by_key(QueueState& queue, const Call& call, const Call& keys, const View& runs);
+
+template <class In>
+struct Segments {
+  static constexpr bool kIsSegmented = true;
+
+  In items;
+};
+
+template <Foldable In>
+const auto& items_of(const In& in) {
+  if constexpr (Segmented<In>) {
+    return in.items;
+  } else {
+    return in;
+  }
+}
+
+template <class In>
+struct Lined : Segments<In> {
+  Cut cut;
+
+  void submit(const Queue& queue, const Call& call) const { submit_lines(*queue.state(), call, cut); }
+};
+
+template <class In, class Offsets>
+struct ByOffsets : Segments<In> {
+  static_assert(std::is_integral_v<InputItem<Offsets>>, "offsets are integers");
+
+  Offsets offsets;
+
+  void submit(const Queue& queue, const Call& call) const {
+    const auto trace = [&](Stage /*load*/) { record_results<std::size_t>(offsets.trace(Direction::forward)); };
+    submit_by_offsets(*queue.state(), call, describe(call.primitive, offsets.size(), kAnySize, trace));
+  }
+};
+
+template <class In, class Keys, class KeysOut>
+struct ByKey : Segments<In> {
+  Keys keys;
+  KeysOut keys_out;
+
+  Scalar<std::size_t> submit(const Queue& queue, const Call& call) const {
+    const auto trace = [&](Stage stage) {
+      if (stage == Stage::load) {
+        record_results<InputItem<Keys>>(keys.trace(Direction::forward));
+      } else {
+        keys_out.receive(record_parameters<InputItem<Keys>>(), Direction::forward);
+      }
+    };
+    Cell runs = call.primitive == Primitive::reduce ? allocate_cell(queue.state(), call.primitive, 1) : Cell{};
+    submit_by_key(*queue.state(), call, describe(call.primitive, keys.size(), keys_out.size(), trace), runs.view);
+    return Scalar<std::size_t>(std::move(runs));
+  }
+};
+
+}  // namespace detail
+
+/// Each `length` items in a row. A row has the same bits as if it were the whole input.
+template <Input In>
+auto rows(In in, std::size_t length) {
+  return detail::Lined<In>{{std::move(in)}, {detail::Cut::Form::rows, length, {}}};
+}
+
+/// Each column of a row-major matrix that is `width` items wide.
+template <Input In>
+auto columns(In in, std::size_t width) {
+  return detail::Lined<In>{{std::move(in)}, {detail::Cut::Form::columns, width, {}}};
+}
+
+/// Each line along one axis of a row-major array. A reduce gives the array with that axis left out.
+template <Input In>
+auto along(In in, std::span<const std::size_t> extents, std::size_t axis) {
+  return detail::Lined<In>{{std::move(in)}, {detail::Cut::Form::along, axis, {extents.begin(), extents.end()}}};
+}
+
+template <Input In>
+auto along(In in, std::initializer_list<std::size_t> extents, std::size_t axis) {
+  return along(std::move(in), std::span(extents), axis);
+}
+
+/// Segment s runs from `offsets[s]` up to `offsets[s + 1]`, as in CSR. The offsets go from 0 to the size and never
+/// fall; if they do not, the queue's next wait throws `invalid_argument`. An empty segment reduces to `init`, else to
+/// the operator's identity.
+template <Input In, Input Offsets>
+auto by_offsets(In in, Offsets offsets) {
+  return detail::ByOffsets<In, Offsets>{{std::move(in)}, std::move(offsets)};
+}
+
+/// Each run of items whose keys are equal. A reduce also writes each run's key to `keys_out`. If an output has no room
+/// for every run, the queue's next wait throws `out_of_range`.
+template <Input In, Input Keys, Output KeysOut = std::remove_const_t<decltype(discard)>>
+auto by_key(In in, Keys keys, KeysOut keys_out = discard) {
+  return detail::ByKey<In, Keys, KeysOut>{{std::move(in)}, std::move(keys), std::move(keys_out)};
+}
+
+}  // namespace upsweep

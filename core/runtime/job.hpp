@@ -1,0 +1,29 @@
+// The steps that every primitive takes: check sizes, trace, validate, find the kernel, launch.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "runtime/queue_state.hpp"
+#include "runtime/trace.hpp"
+
+namespace upsweep::detail {
+
+ir::Kind kind_of(Primitive primitive);
+
+/// Throws `invalid_argument` with the call's name and the device's id.
+[[noreturn]] void refuse(const QueueState& queue, const Call& call, std::string_view cause);
+
+/// Throws if the input is too large, or if the output has a size and it is not `expected`.
+void check_sizes(const QueueState& queue, const Call& call, std::size_t expected, std::string_view hint = "");
+
+/// Records the call's functions as the kernel's.
+void record_plainly(Trace& trace, const Call& call);
+
+/// Validates what was recorded, and compiles it if it is new.
+Job prepare(Trace& trace, ir::Kind kind, backend::Lines lines = {});
+
+void launch(QueueState& queue, Primitive primitive, std::span<const Job> jobs);
+
+}  // namespace upsweep::detail
