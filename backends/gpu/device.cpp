@@ -3,30 +3,64 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
+#include <mutex>
 #include <utility>
 
+#include "ir/operator.hpp"
 #include "runtime/text.hpp"
 
 namespace upsweep::gpu {
+namespace {
+
+/// A program's kernels. One over a whole array has just one, from the start.
+struct Family final : backend::Kernel {
+  ir::Program program;
+
+  mutable std::mutex mutex;
+  mutable Limits limits;  // a compiled kernel may prove to allow fewer threads than the device
+  mutable std::list<gpu::Kernel> kernels;
+  mutable const gpu::Kernel* latest = nullptr;
+  mutable backend::Lines latest_lines;
+};
+
+}  // namespace
 
 Device::Device(backend::Host& host, Target target) : host_(host), target_(std::move(target)) {
   apply_overrides(target_.tuning, detail::environment("UPSWEEP_TUNING"));
 }
 
 std::unique_ptr<backend::Kernel> Device::compile(const ir::Program& program) {
-  for (Target target = target_;;) {
-    const Source source = make_source(program, target);
-    auto module = load(source, host_.cached_binary(compiler_identity() + source.text, [&] { return build(source); }));
-    if (module->most_threads() < source.plan.threads() && source.plan.threads() > 1) {
-      target.limits.threads_per_block = std::max<std::size_t>(module->most_threads(), 1);
-      continue;
+  auto family = std::make_unique<Family>();
+  family->program = program;
+  ir::tolerate_padding(family->program);
+  family->limits = target_.limits;
+  if (program.layout == ir::Layout::whole) kernel_for(*family, {});
+  return family;
+}
+
+const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend::Lines& lines) {
+  const auto& family = static_cast<const Family&>(compiled);
+  if (family.program.layout == ir::Layout::whole && !family.kernels.empty()) return family.kernels.front();
+
+  const std::scoped_lock lock(family.mutex);
+  while (family.latest == nullptr || family.latest_lines != lines) {
+    const Plan plan = make_plan(family.program, family.limits, target_.tuning, lines);
+    auto kernel = std::ranges::find(family.kernels, plan, &Kernel::plan);
+    if (kernel == family.kernels.end()) {
+      const Source source = make_source(family.program, plan, target_.prelude);
+      auto module = load(source, host_.cached_binary(compiler_identity() + source.text, [&] { return build(source); }));
+      if (module->most_threads() < plan.threads() && plan.threads() > 1) {
+        family.limits.threads_per_block = std::max<std::size_t>(module->most_threads(), 1);
+        continue;
+      }
+      const std::size_t resident = std::max<std::size_t>(module->resident_blocks(), 1) * family.limits.multiprocessors;
+      kernel = family.kernels.insert(kernel, {plan, std::move(module), resident});
     }
-    auto kernel = std::make_unique<Kernel>();
-    kernel->plan = source.plan;
-    kernel->resident_blocks = std::max<std::size_t>(module->resident_blocks(), 1) * target.limits.multiprocessors;
-    kernel->module = std::move(module);
-    return kernel;
+    family.latest = &*kernel;
+    family.latest_lines = lines;
   }
+  return *family.latest;
 }
 
 Error compile_error(std::string_view compiler, std::string_view messages) {

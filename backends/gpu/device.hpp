@@ -21,7 +21,8 @@ class Module : public backend::Resource {
   [[nodiscard]] virtual std::size_t resident_blocks() const = 0;
 };
 
-struct Kernel final : backend::Kernel {
+/// A program, compiled for one plan.
+struct Kernel {
   Plan plan;
   std::unique_ptr<Module> module;
   std::size_t resident_blocks = 1;  ///< On the whole device.
@@ -30,6 +31,9 @@ struct Kernel final : backend::Kernel {
 class Device : public backend::Device {
  public:
   std::unique_ptr<backend::Kernel> compile(const ir::Program& program) final;
+
+  /// Takes what `compile` gave. Lines that need a plan that no earlier ones did are compiled for here.
+  const Kernel& kernel_for(const backend::Kernel& compiled, const backend::Lines& lines);
 
   [[nodiscard]] backend::Host& host() const { return host_; }
 

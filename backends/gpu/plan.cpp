@@ -10,6 +10,8 @@ namespace upsweep::gpu {
 namespace {
 
 constexpr std::size_t kVectorBytes = 16;
+/// Of those that a thread holds in a register each.
+constexpr std::size_t kMostLooseItems = 32;
 
 std::size_t round_up(std::size_t value, std::size_t unit) { return (value + unit - 1) / unit * unit; }
 
@@ -68,7 +70,7 @@ void fit_shared_memory(Plan& plan, const Limits& limits) {
   while (plan.shared_bytes(plan.places) > limits.shared_bytes_per_block) {
     if (plan.places > 2) {
       --plan.places;
-    } else if (plan.is_scan() && plan.items > 1) {
+    } else if (plan.items > 1) {
       plan.items /= 2;
     } else if (plan.threads() > 1) {
       set_threads(plan, limits, plan.threads() / 2);
@@ -90,15 +92,117 @@ std::size_t fit_batch(const Plan& plan, std::size_t wanted) {
   return wanted;
 }
 
+/// Each function takes a plan with the facts that all kernels share, and fills in the rest.
+class Planner {
+ public:
+  Planner(const ir::Program& program, const Limits& limits, const Tuning& tuning)
+      : limits_(limits),
+        tuning_(tuning),
+        in_(program, input_streams(program)),
+        out_(program, output_streams(program)),
+        writes_vectors_(out_.is_aligned && slots_used(program, program.store, ir::Role::scatter).empty()) {}
+
+  [[nodiscard]] Plan for_map(Plan plan) const {
+    set_threads(plan, limits_, tuning_.map_threads);
+    const std::size_t widest = std::max(in_.widest, out_.widest) == 0 ? 4 : std::max(in_.widest, out_.widest);
+    plan.input_group = plan.output_group = writes_vectors_ ? kVectorBytes / widest : 1;
+    plan.map_groups = fitting(tuning_.map_bytes, widest * plan.input_group);
+    return plan;
+  }
+
+  /// Where whole blocks work together, on spans or on tiles of up to `columns` lines.
+  [[nodiscard]] Plan for_blocks(Plan plan, std::uint64_t columns) const {
+    // A wide accumulator needs all the registers that it can get.
+    if (plan.accumulator_words() <= 4) plan.blocks = plan.is_scan() ? tuning_.scan_blocks : tuning_.reduce_blocks;
+    set_threads(plan, limits_, plan.is_scan() ? tuning_.scan_threads : tuning_.reduce_threads);
+    plan.input_group = std::min(fitting(kVectorBytes, in_.widest == 0 ? plan.accumulator_bytes : in_.widest),
+                                fitting(tuning_.scan_bytes, plan.accumulator_bytes));
+    if (plan.is_scan()) {
+      plan.items =
+          std::min(fitting(tuning_.scan_bytes, std::max(plan.accumulator_bytes, in_.bytes)), tuning_.scan_items);
+      if (columns > 1) plan.items = std::min(plan.items, kMostLooseItems);
+      plan.places = plan.is_single_pass ? tuning_.places : 1;
+      plan.tile_lines = std::min({std::bit_ceil(columns), tuning_.tile_lines, plan.warps});
+    }
+    fit_shared_memory(plan, limits_);
+    if (plan.is_scan()) {
+      // A scan leaves little of the first-level cache to gather loose items from, so lanes read single words.
+      if (!in_.is_aligned) plan.input_group = fitting(4, in_.widest);
+      plan.input_group = columns > 1 ? 1 : std::min(plan.input_group, plan.items);
+      if (writes_vectors_ && out_.widest != 0) plan.output_group = std::min(kVectorBytes / out_.widest, plan.items);
+      plan.batch_tiles = fit_batch(plan, tuning_.batch_tiles);
+      plan.tile_lines = std::min(plan.tile_lines, plan.warps);
+    }
+    const std::size_t leaf_bytes = std::max({in_.bytes * plan.input_group, plan.accumulator_bytes, kVectorBytes});
+    plan.span_loads = fitting(tuning_.reduce_bytes, leaf_bytes);
+    plan.most_spans = std::min(tuning_.spans, fitting(SCRATCH_TREE - SCRATCH_TOTALS, 4 * plan.accumulator_words()));
+    return plan;
+  }
+
+  /// Teams, unless tiles would save a scan a pass over memory, or the many exchanges that single items take.
+  [[nodiscard]] Plan for_lines(const Plan& shared, const backend::Lines& lines) const {
+    Plan teams = for_teams(shared, lines);
+    if (!shared.is_scan() || !shared.is_single_pass || !teams.team.walks) return teams;
+    Plan tiles = for_blocks(shared, lines.stride);
+    const bool is_loose = shared.layout == ir::Layout::rows && teams.team.leaf == 1;
+    const bool is_better = teams.team.has_levels ? 2 * lines.length > tiles.tile_items()
+                                                 : is_loose && lines.length > 2 * tiles.tile_items();
+    const bool has_tickets = pieces(lines.length, tiles.tile_items()) * lines.count < INT32_MAX;
+    return tiles.is_single_pass && is_better && has_tickets ? tiles : teams;
+  }
+
+ private:
+  [[nodiscard]] Plan for_teams(Plan plan, const backend::Lines& lines) const {
+    if (plan.accumulator_words() <= 4) plan.blocks = tuning_.team_blocks;
+    set_threads(plan, limits_, tuning_.team_threads);
+    plan.team.lanes = 1;
+    fit_shared_memory(plan, limits_);
+
+    // A group must not straddle two rows, which only an aligned stream rules out.
+    const std::size_t widest = std::max(in_.widest, plan.is_scan() ? out_.widest : 0);
+    const bool has_groups = widest != 0 && in_.is_aligned && (!plan.is_scan() || writes_vectors_);
+    const std::size_t items =
+        std::min(fitting(tuning_.team_bytes, std::max(plan.accumulator_bytes, in_.bytes)), kMostLooseItems);
+    plan.input_group = has_groups ? std::min(kVectorBytes / widest, items) : 1;
+    plan.output_group = plan.is_scan() ? plan.input_group : 1;
+
+    TeamPlan& team = plan.team;
+    const std::uint64_t padded = std::bit_ceil(lines.length);
+    // The first-level cache gathers a lane's loose items, which saves exchanges. It does not do so for stores.
+    team.leaf =
+        plan.is_scan() ? plan.input_group : std::max(plan.input_group, std::min({std::size_t{4}, items, padded}));
+    const std::size_t leaves = std::max<std::size_t>(padded / team.leaf, 1);
+    const std::size_t most_steps = items / team.leaf;
+    const std::size_t wanted =
+        lines.stride > 1
+            ? plan.lanes / std::bit_ceil(lines.stride)
+            : std::max(leaves / most_steps, fitting(tuning_.team_run, team.leaf * std::max<std::size_t>(widest, 4)));
+    team.lanes = std::clamp<std::size_t>(wanted, 1, std::min({leaves, plan.lanes, tuning_.team_lanes}));
+    team.steps = std::min(leaves / team.lanes, most_steps);
+    team.lines = std::min<std::size_t>(most_steps / team.steps, 8);
+    team.walks = lines.length > team.round();
+    const bool fills_device = lines.count * team.lanes >= tuning_.team_fill * limits_.multiprocessors;
+    team.has_levels = lines.length > (fills_device ? team.round() << MOST_ROUND_BITS : short_span(team));
+    return plan;
+  }
+
+  const Limits& limits_;
+  const Tuning& tuning_;
+  Side in_;
+  Side out_;
+  /// Lanes that write single items must be neighbours, or each write would fill only part of a sector.
+  bool writes_vectors_;
+};
+
 }  // namespace
 
 std::size_t Plan::control_bytes() const {
   const std::size_t accumulators =
-      (has_exchange ? 0 : lanes) + (sums_up_spans() ? (warps + 1) * MOST_DIGITS : 2) + places * warps + 2;
+      (has_exchange ? 0 : lanes) + (sums_up_spans() ? (warps + 1) * MOST_DIGITS : 2) + places * warps + 2 * tile_lines;
   return round_up(4 * (accumulators * accumulator_words() + places + 5), 128);
 }
 
-std::size_t Plan::place_bytes() const { return is_scan() ? round_up(tile_items() * accumulator_bytes, 128) : 0; }
+std::size_t Plan::place_bytes() const { return has_tiles() ? round_up(threads() * items * accumulator_bytes, 128) : 0; }
 
 std::size_t Plan::shared_bytes(std::size_t places_used) const {
   return kind == ir::Kind::map ? 0 : control_bytes() + places_used * place_bytes();
@@ -112,7 +216,7 @@ std::vector<std::size_t> output_streams(const ir::Program& program) {
   return slots_used(program, program.store, ir::Role::write);
 }
 
-Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& tuning) {
+Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& tuning, const backend::Lines& lines) {
   const auto is_wide_atomic = [](const ir::Node& node) {
     return node.op == ir::Op::atomic_add && ir::size_of(node.type) == 8;
   };
@@ -122,46 +226,16 @@ Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& t
   }
   Plan plan;
   plan.kind = program.kind;
+  plan.layout = program.layout;
   plan.is_single_pass = limits.blocks_cooperate && tuning.two_pass == 0;
   plan.word_count = std::max<std::size_t>(2 * program.slots.size() + program.arguments, 1);
   const std::size_t parameter_bytes = sizeof(Header) + 8 * (plan.word_count + program.slots.size() + 4);
   plan.words_are_spilled = plan.word_count > kMostParameterWords || parameter_bytes > limits.parameter_bytes;
-
-  const Side in(program, input_streams(program));
-  const Side out(program, output_streams(program));
-  // Lanes that write single items must be neighbours, or each write would fill only part of a sector.
-  const bool writes_vectors = out.is_aligned && slots_used(program, program.store, ir::Role::scatter).empty();
-
-  if (plan.kind == ir::Kind::map) {
-    set_threads(plan, limits, tuning.map_threads);
-    const std::size_t widest = std::max(in.widest, out.widest) == 0 ? 4 : std::max(in.widest, out.widest);
-    plan.input_group = plan.output_group = writes_vectors ? kVectorBytes / widest : 1;
-    plan.map_groups = fitting(tuning.map_bytes, widest * plan.input_group);
-    return plan;
-  }
-
   pack_fields(plan, program.fields);
-  // A wide accumulator needs all the registers that it can get.
-  if (plan.accumulator_words() <= 4) plan.blocks = plan.is_scan() ? tuning.scan_blocks : tuning.reduce_blocks;
-  set_threads(plan, limits, plan.is_scan() ? tuning.scan_threads : tuning.reduce_threads);
-  plan.input_group = std::min(fitting(kVectorBytes, in.widest == 0 ? plan.accumulator_bytes : in.widest),
-                              fitting(tuning.scan_bytes, plan.accumulator_bytes));
-  if (plan.is_scan()) {
-    plan.items = std::min(fitting(tuning.scan_bytes, std::max(plan.accumulator_bytes, in.bytes)), tuning.scan_items);
-    plan.places = plan.is_single_pass ? tuning.places : 1;
-  }
-  fit_shared_memory(plan, limits);
-  if (plan.is_scan()) {
-    // A scan leaves little of the first-level cache to gather loose items from, so lanes read single words.
-    if (!in.is_aligned) plan.input_group = fitting(4, in.widest);
-    plan.input_group = std::min(plan.input_group, plan.items);
-    if (writes_vectors && out.widest != 0) plan.output_group = std::min(kVectorBytes / out.widest, plan.items);
-    plan.batch_tiles = fit_batch(plan, tuning.batch_tiles);
-  }
-  const std::size_t leaf_bytes = std::max({in.bytes * plan.input_group, plan.accumulator_bytes, kVectorBytes});
-  plan.span_loads = fitting(tuning.reduce_bytes, leaf_bytes);
-  plan.most_spans = std::min(tuning.spans, fitting(SCRATCH_TREE - SCRATCH_TOTALS, 4 * plan.accumulator_words()));
-  return plan;
+
+  const Planner planner(program, limits, tuning);
+  if (plan.kind == ir::Kind::map) return planner.for_map(plan);
+  return plan.layout == ir::Layout::whole ? planner.for_blocks(plan, 1) : planner.for_lines(plan, lines);
 }
 
 }  // namespace upsweep::gpu

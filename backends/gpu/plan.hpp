@@ -1,20 +1,37 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "gpu/target.hpp"
 #include "ir/program.hpp"
+#include "runtime/backend.hpp"
 
 namespace upsweep::gpu {
 
 using u64 = std::uint64_t;  // NOLINT(readability-identifier-naming): the kernels' name for it
 #include "gpu/kernels/header.h"
 
+/// How a few lanes take a line together, in kernels/teams.h.
+struct TeamPlan {
+  std::size_t lanes = 0;    ///< 0 where the kernel has no teams.
+  std::size_t leaf = 1;     ///< Items in a row that one lane takes.
+  std::size_t steps = 1;    ///< Leaves that it takes in one round.
+  std::size_t lines = 1;    ///< That a team takes at once, where each needs just one round.
+  bool walks = false;       ///< A line takes several rounds.
+  bool has_levels = false;  ///< It is even cut into spans.
+
+  [[nodiscard]] std::size_t round() const { return lanes * leaf * steps; }
+
+  friend bool operator==(const TeamPlan&, const TeamPlan&) = default;
+};
+
 /// The shape of one program's kernels on one device: everything that is fixed when they are compiled.
 struct Plan {
   ir::Kind kind = ir::Kind::map;
+  ir::Layout layout = ir::Layout::whole;
   bool is_single_pass = false;
   bool has_exchange = false;
   std::size_t lanes = 1;
@@ -35,26 +52,42 @@ struct Plan {
   std::size_t items = 1;  ///< Of a scan's tile, for each thread.
   std::size_t places = 1;
   std::size_t batch_tiles = 1;
+  std::size_t tile_lines = 1;
+
+  TeamPlan team;
 
   /// Two for each slot, then the arguments. Too many for a kernel's parameters are spilled to device memory.
   std::size_t word_count = 0;
   bool words_are_spilled = false;
 
   [[nodiscard]] bool is_scan() const { return kind == ir::Kind::inclusive_scan || kind == ir::Kind::exclusive_scan; }
-  [[nodiscard]] bool sums_up_spans() const { return kind == ir::Kind::reduce || (is_scan() && !is_single_pass); }
+  [[nodiscard]] bool sums_up_spans() const {
+    return layout == ir::Layout::whole && (kind == ir::Kind::reduce || (is_scan() && !is_single_pass));
+  }
+  [[nodiscard]] bool has_teams() const { return team.lanes != 0; }
+  [[nodiscard]] bool has_tiles() const { return is_scan() && !has_teams(); }
   [[nodiscard]] std::size_t threads() const { return lanes * warps; }
   [[nodiscard]] std::size_t accumulator_words() const { return (accumulator_bytes + 3) / 4; }
-  [[nodiscard]] std::size_t tile_items() const { return threads() * items; }
+  [[nodiscard]] std::size_t tile_items() const { return threads() * items / tile_lines; }  ///< Of each line.
   [[nodiscard]] std::size_t control_bytes() const;
   [[nodiscard]] std::size_t place_bytes() const;
   [[nodiscard]] std::size_t shared_bytes(std::size_t places_used) const;
+
+  friend bool operator==(const Plan&, const Plan&) = default;
 };
 
 /// The most words that a kernel takes as parameters.
 inline constexpr std::size_t kMostParameterWords = 256;
 
 /// Fits the tuning to the program and the limits. Throws `unsupported` if not even the smallest shape fits.
-Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& tuning);
+/// Lines of many sizes get the same plan.
+Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& tuning, const backend::Lines& lines);
+
+/// Into how many pieces of `size` a count is cut.
+inline std::uint64_t pieces(std::uint64_t count, std::uint64_t size) { return (count + size - 1) / size; }
+
+/// The items in a team's span, where lines are cut into spans: short, but with few totals beside the items.
+inline std::uint64_t short_span(const TeamPlan& team) { return std::max<std::uint64_t>(8 * team.round(), 256); }
 
 /// The slots that are read as whole groups, and those that are written so.
 std::vector<std::size_t> input_streams(const ir::Program& program);

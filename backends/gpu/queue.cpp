@@ -16,7 +16,14 @@ constexpr std::uint64_t kMostThreads = std::uint64_t{1} << 31;
 /// the launches of any one call.
 constexpr std::uint64_t kLaunchesBetweenClearings = std::uint64_t{1} << 31;
 
-std::uint64_t pieces(std::uint64_t count, std::uint64_t size) { return (count + size - 1) / size; }
+/// The accumulators in all the levels above lines of this length.
+std::uint64_t room_for_levels(const Plan& plan, const backend::Lines& lines) {
+  const std::uint64_t span = short_span(plan.team);
+  std::uint64_t room = 0;
+  for (std::uint64_t length = lines.length; plan.team.has_levels && length > span;)
+    room += lines.count * (length /= span);
+  return room;
+}
 
 /// The height of the spans into which `count` items are cut.
 unsigned span_height(const Kernel& kernel, std::uint64_t count) {
@@ -30,7 +37,9 @@ unsigned span_height(const Kernel& kernel, std::uint64_t count) {
 
 }  // namespace
 
-Queue::~Queue() { device_.host().count_scratch(-static_cast<std::ptrdiff_t>(scratch_.bytes + spilled_.bytes)); }
+Queue::~Queue() {
+  device_.host().count_scratch(-static_cast<std::ptrdiff_t>(scratch_.bytes + levels_.bytes + spilled_.bytes));
+}
 
 void Queue::reserve(Scratch& scratch, std::size_t bytes) {
   if (scratch.bytes >= bytes) return;
@@ -40,9 +49,22 @@ void Queue::reserve(Scratch& scratch, std::size_t bytes) {
   scratch.bytes = bytes;
 }
 
-void Queue::prepare_scratch() {
-  reserve(scratch_, SCRATCH_BYTES);
-  write(scratch_.handle(), 0, std::vector<std::byte>(SCRATCH_BYTES).data(), SCRATCH_BYTES);
+void Queue::prepare_scratch(const Plan& plan, const backend::Lines& lines) {
+  if (plan.kind == ir::Kind::map) return;
+  if (plan.has_teams()) {
+    reserve(levels_, room_for_levels(plan, lines) * plan.accumulator_words() * 4);
+    return;
+  }
+  std::uint64_t bytes = SCRATCH_BYTES;
+  if (plan.layout != ir::Layout::whole) {
+    const std::uint64_t trees = pieces(lines.count, plan.tile_lines) * plan.tile_lines;
+    bytes = std::max(bytes, SCRATCH_TREE + trees * 2 * pieces(lines.length, plan.tile_items()) *
+                                               plan.accumulator_words() * sizeof(u64));
+  }
+  if (launches_until_clearing_ != 0 && scratch_.bytes >= bytes) return;
+  launches_until_clearing_ = 0;  // in case what follows fails
+  reserve(scratch_, bytes);
+  write(scratch_.handle(), 0, std::vector<std::byte>(scratch_.bytes).data(), scratch_.bytes);
   launches_until_clearing_ = kLaunchesBetweenClearings;
 }
 
@@ -59,8 +81,16 @@ void Queue::bind(const Plan& plan, const backend::Launch& launch) {
     write(spilled_.handle(), 0, spilled.data(), sizeof(u64) * spilled.size());
   }
 
-  parameters_.header = {launch.inputs, launch.outputs, launch.fault.offset, launch.fault_code, 0, 0, 1, 0};
-  memories_.assign({scratch_.handle(), launch.fault.handle, spilled_.handle()});
+  Header& header = parameters_.header = {};
+  header.inputs = launch.inputs;
+  header.outputs = launch.outputs;
+  header.fault_offset = launch.fault.offset;
+  header.fault_code = launch.fault_code;
+  header.lines = launch.lines.count;
+  header.length = launch.lines.length;
+  header.stride = launch.lines.stride;
+  header.level = IS_INPUT;
+  memories_.assign({(plan.has_teams() ? levels_ : scratch_).handle(), launch.fault.handle, spilled_.handle()});
   for (const backend::Binding& buffer : launch.buffers) memories_.push_back(buffer.handle);
 }
 
@@ -73,12 +103,14 @@ void Queue::run(const Kernel& kernel, std::size_t entry, std::uint64_t blocks, s
 }
 
 void Queue::launch(const backend::Kernel& kernel, const backend::Launch& launch) {
-  const auto& ours = static_cast<const Kernel&>(kernel);
+  const Kernel& ours = device_.kernel_for(kernel, launch.lines);
   const Plan& plan = ours.plan;
-  if (plan.kind != ir::Kind::map && launches_until_clearing_ == 0) prepare_scratch();
+  prepare_scratch(plan, launch.lines);
   bind(plan, launch);
   if (plan.kind == ir::Kind::map) {
     run_map(ours);
+  } else if (plan.has_teams()) {
+    run_teams(ours, Header(parameters_.header));
   } else if (plan.kind == ir::Kind::reduce) {
     run_reduce(ours);
   } else if (plan.is_single_pass) {
@@ -88,12 +120,15 @@ void Queue::launch(const backend::Kernel& kernel, const backend::Launch& launch)
   }
 }
 
+void Queue::run_all(const Kernel& kernel, std::uint64_t blocks) {
+  Header& header = parameters_.header;
+  const std::uint64_t most = kMostThreads / std::max<std::size_t>(kernel.plan.threads(), 2);
+  for (; header.first < blocks; header.first += most) run(kernel, kMainEntry, std::min(blocks - header.first, most), 0);
+}
+
 void Queue::run_map(const Kernel& kernel) {
   const Plan& plan = kernel.plan;
-  Header& header = parameters_.header;
-  const std::uint64_t blocks = pieces(header.outputs, plan.threads() * plan.map_groups * plan.input_group);
-  const std::uint64_t most = kMostThreads / std::max<std::size_t>(plan.threads(), 2);
-  for (; header.first < blocks; header.first += most) run(kernel, kMainEntry, std::min(blocks - header.first, most), 0);
+  run_all(kernel, pieces(parameters_.header.outputs, plan.threads() * plan.map_groups * plan.input_group));
 }
 
 void Queue::run_reduce(const Kernel& kernel) {
@@ -106,15 +141,23 @@ void Queue::run_reduce(const Kernel& kernel) {
   run(kernel, kMainEntry, kernel.plan.is_single_pass ? spans : 1, 0);
 }
 
+void Queue::run_tiles(const Kernel& kernel, std::uint64_t tiles) {
+  parameters_.header.tiles = tiles;
+  const bool has_block_each = tiles <= kernel.resident_blocks;
+  run(kernel, kMainEntry, has_block_each ? tiles : kernel.resident_blocks, has_block_each ? 1 : kernel.plan.places);
+  if (launches_until_clearing_ != 0) --launches_until_clearing_;
+}
+
 void Queue::run_single_pass(const Kernel& kernel) {
   const Plan& plan = kernel.plan;
   Header& header = parameters_.header;
-  const std::uint64_t tiles = pieces(header.outputs, plan.tile_items());
-  for (; header.first < tiles; header.first += plan.batch_tiles) {
-    header.tiles = std::min<std::uint64_t>(tiles - header.first, plan.batch_tiles);
-    const bool has_block_each = header.tiles <= kernel.resident_blocks;
-    run(kernel, kMainEntry, has_block_each ? header.tiles : kernel.resident_blocks, has_block_each ? 1 : plan.places);
-    if (launches_until_clearing_ != 0) --launches_until_clearing_;
+  header.pieces = pieces(header.outputs, plan.tile_items());
+  if (plan.layout != ir::Layout::whole) {
+    run_tiles(kernel, header.pieces * pieces(header.lines, plan.tile_lines));
+    return;
+  }
+  for (; header.first < header.pieces; header.first += plan.batch_tiles) {
+    run_tiles(kernel, std::min<std::uint64_t>(header.pieces - header.first, plan.batch_tiles));
   }
 }
 
@@ -124,6 +167,36 @@ void Queue::run_two_passes(const Kernel& kernel) {
   const std::uint64_t spans = pieces(header.outputs, u64{1} << header.span_height);
   if (spans > 1) run(kernel, kTotalSpansEntry, spans - 1, 0);
   run(kernel, kMainEntry, spans, 1);
+}
+
+// Totals the level's whole spans, turns those into prefixes as a level of their own, and finishes from there.
+void Queue::run_teams(const Kernel& kernel, const Header& level) {
+  const Plan& plan = kernel.plan;
+  const std::uint64_t span = plan.team.has_levels ? short_span(plan.team) : plan.team.round() << MOST_ROUND_BITS;
+  Header own = level;
+  own.span_height = static_cast<u64>(std::countr_zero(span));
+  own.upper = level.level == IS_INPUT ? 0 : level.level + level.lines * level.length;
+  own.upper_length = level.length > span ? level.inputs / span : 0;
+  const auto run_spans = [&](std::uint64_t first, std::uint64_t count, bool only_totals) {
+    Header& header = parameters_.header = own;
+    header.first_span = first;
+    header.pieces = count;
+    header.only_totals = only_totals ? 1 : 0;
+    run_all(kernel, pieces(own.lines * count, plan.threads() / plan.team.lanes * plan.team.lines));
+  };
+
+  if (own.upper_length != 0) {
+    run_spans(0, own.upper_length, true);
+    Header upper = level;
+    upper.inputs = upper.outputs = upper.length = own.upper_length;
+    upper.level = own.upper;
+    run_teams(kernel, upper);
+  }
+  if (plan.is_scan()) {
+    run_spans(0, pieces(own.outputs, span), false);
+  } else {
+    run_spans(own.upper_length, 1, false);
+  }
 }
 
 }  // namespace upsweep::gpu

@@ -49,17 +49,23 @@ class Queue : public backend::Queue {
   };
 
   void reserve(Scratch& scratch, std::size_t bytes);
-  void prepare_scratch();
+  void prepare_scratch(const Plan& plan, const backend::Lines& lines);
   void bind(const Plan& plan, const backend::Launch& launch);
   void run(const Kernel& kernel, std::size_t entry, std::uint64_t blocks, std::size_t places);
+
+  /// For a kernel whose blocks are independent, however many.
+  void run_all(const Kernel& kernel, std::uint64_t blocks);
+  void run_tiles(const Kernel& kernel, std::uint64_t tiles);
 
   void run_map(const Kernel& kernel);
   void run_reduce(const Kernel& kernel);
   void run_single_pass(const Kernel& kernel);
   void run_two_passes(const Kernel& kernel);
+  void run_teams(const Kernel& kernel, const Header& level);
 
   Device& device_;
   Scratch scratch_;
+  Scratch levels_;  // apart from scratch_, whose end must hold only tagged totals
   Scratch spilled_;
   std::uint64_t launches_until_clearing_ = 0;
 

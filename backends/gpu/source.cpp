@@ -26,6 +26,9 @@ std::string constants(const ir::Program& program, const Plan& plan) {
   const auto definitions = std::to_array<std::pair<std::string_view, std::size_t>>({
       {"IS_SINGLE_PASS", plan.is_single_pass},
       {"IS_INCLUSIVE", plan.kind == ir::Kind::inclusive_scan},
+      {"IS_REDUCE", plan.kind == ir::Kind::reduce},
+      {"HAS_LINES", plan.layout != ir::Layout::whole},
+      {"IS_COLUMNS", plan.layout == ir::Layout::columns},
       {"HAS_EXCHANGE", plan.has_exchange},
       {"FOLDS_INIT", program.seed == ir::Seed::init},
       // Most load functions can run on the zeros past the end of the input, which saves a test.
@@ -44,6 +47,13 @@ std::string constants(const ir::Program& program, const Plan& plan) {
       {"PLACES", plan.places},
       {"BLOCKS", plan.blocks},
       {"BATCH_TILES", plan.batch_tiles},
+      {"TILE_LINES", plan.tile_lines},
+      {"TEAM", plan.team.lanes},
+      {"LEAF", plan.team.leaf},
+      {"STEPS", plan.team.steps},
+      {"TEAM_LINES", plan.team.lines},
+      {"WALKS", plan.team.walks},
+      {"HAS_LEVELS", plan.team.has_levels},
       {"CONTROL_BYTES", plan.control_bytes()},
       {"PLACE_BYTES", plan.place_bytes()},
       {"WORD_COUNT", plan.word_count},
@@ -58,13 +68,16 @@ std::string constants(const ir::Program& program, const Plan& plan) {
 
 std::string_view kernel_file(std::string_view name) { return std::ranges::find(kFiles, name, &File::name)->text; }
 
-Source make_source(ir::Program program, const Target& target) {
+Source make_source(ir::Program program, const Target& target, const backend::Lines& lines) {
   ir::tolerate_padding(program);
-  Source source{make_plan(program, target.limits, target.tuning), {}, {}};
-  const Plan& plan = source.plan;
+  return make_source(program, make_plan(program, target.limits, target.tuning, lines), target.prelude);
+}
+
+Source make_source(const ir::Program& program, const Plan& plan, const std::string& prelude) {
+  Source source{plan, {}, {}};
   const auto append = [&](auto... names) { ((source.text += kernel_file(names)), ...); };
 
-  source.text = constants(program, plan) + buffer_macros(program) + target.prelude;
+  source.text = constants(program, plan) + buffer_macros(program) + prelude;
   append("header.h", "words.h", "context.h");
   source.text += generated_functions(program, plan);
   if (plan.kind == ir::Kind::map) {
@@ -74,12 +87,18 @@ Source make_source(ir::Program program, const Target& target) {
   }
 
   append("tree.h");
+  if (plan.has_teams()) {
+    append("teams.h");
+    source.entries = {"upsweep_teams"};
+    return source;
+  }
   if (plan.kind == ir::Kind::reduce) {
     append("span.h", "reduce.h");
   } else if (plan.is_single_pass) {
-    append("tile.h", "tile_tree.h", "scan_single_pass.h");
+    append("tile.h", plan.layout == ir::Layout::columns ? "tile_columns.h" : "tile_rows.h", "tile_tree.h",
+           "scan_single_pass.h");
   } else {
-    append("span.h", "tile.h", "scan_two_pass.h");
+    append("span.h", "tile.h", "tile_rows.h", "scan_two_pass.h");
   }
   source.entries = {plan.is_scan() ? "upsweep_scan" : "upsweep_reduce"};
   if (!plan.is_single_pass) source.entries.push_back("upsweep_total_spans");

@@ -19,7 +19,11 @@ struct Source {
   std::vector<const char*> entries;
 };
 
-Source make_source(ir::Program program, const Target& target);
+/// The program must already tolerate padding.
+Source make_source(const ir::Program& program, const Plan& plan, const std::string& prelude);
+
+/// Takes a program as the runtime gives it, and plans it too.
+Source make_source(ir::Program program, const Target& target, const backend::Lines& lines = {});
 
 /// A file of kernels/, as it was embedded at build time.
 std::string_view kernel_file(std::string_view name);

@@ -33,6 +33,13 @@ constexpr std::array kSettings = {
     Setting{"scan_blocks", &Tuning::scan_blocks, 1, 32, false},
     Setting{"places", &Tuning::places, 1, 8, false},
     Setting{"batch_tiles", &Tuning::batch_tiles, 64, 65536, true},
+    Setting{"tile_lines", &Tuning::tile_lines, 1, 32, true},
+    Setting{"team_threads", &Tuning::team_threads, 1, 1024, true},
+    Setting{"team_bytes", &Tuning::team_bytes, 4, 256, true},
+    Setting{"team_blocks", &Tuning::team_blocks, 1, 32, false},
+    Setting{"team_run", &Tuning::team_run, 4, 1024, true},
+    Setting{"team_lanes", &Tuning::team_lanes, 1, 64, true},
+    Setting{"team_fill", &Tuning::team_fill, 1, 65536, true},
     Setting{"two_pass", &Tuning::two_pass, 0, 1, false},
 };
 

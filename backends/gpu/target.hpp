@@ -37,6 +37,14 @@ struct Tuning {
   std::size_t scan_blocks = 2;        ///< That should fit on a multiprocessor.
   std::size_t places = 3;             ///< Tiles that a block of the single pass parks.
   std::size_t batch_tiles = 1 << 16;  ///< The most tiles in one launch of the single pass.
+  std::size_t tile_lines = 8;         ///< The most columns that a tile spans.
+
+  std::size_t team_threads = 128;  ///< In a block of teams.
+  std::size_t team_bytes = 128;    ///< That a thread loads at once.
+  std::size_t team_blocks = 4;     ///< That should fit on a multiprocessor.
+  std::size_t team_run = 128;      ///< The bytes of a row, end to end, that a team should load at least.
+  std::size_t team_lanes = 64;     ///< The most in a team.
+  std::size_t team_fill = 256;     ///< Threads on each multiprocessor that keep memory busy. Fewer share out the lines.
 
   std::size_t two_pass = 0;  ///< 1 to have no block wait for another, even where that is safe.
 };

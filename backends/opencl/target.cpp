@@ -34,21 +34,24 @@ void tune_for_nvidia(gpu::Tuning& tuning) {
 
 /// Each exchange between lanes costs two barriers, which are cheapest when the work-group is about one wavefront.
 void tune_for_gpu(gpu::Tuning& tuning) {
-  tuning.reduce_threads = tuning.scan_threads = 64;
+  tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 64;
   tuning.reduce_blocks = tuning.scan_blocks = 8;
-  tuning.reduce_bytes = tuning.scan_bytes = 64;
+  tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 64;
 }
 
 /// A core runs a work-group's items in turn, so barriers only cost time: to run, and far more to compile.
 void tune_for_cpu(gpu::Tuning& tuning) {
   tuning.reduce_threads = tuning.scan_threads = 1;
   tuning.map_threads = 1024;
+  tuning.team_lanes = 1;
+  tuning.team_threads = tuning.team_fill = 16;
+  tuning.team_bytes = 32;
 }
 
 /// Mesa runs a CPU as it would a GPU, and takes up to half a minute to compile a GPU's tile.
 void tune_for_llvmpipe(gpu::Tuning& tuning) {
   tune_for_gpu(tuning);
-  tuning.reduce_bytes = tuning.scan_bytes = 16;
+  tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 16;
   tuning.scan_items = 4;
 }
 

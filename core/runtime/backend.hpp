@@ -71,6 +71,8 @@ struct Lines {
   std::uint64_t count = 1;
   std::uint64_t length = 0;
   std::uint64_t stride = 1;  ///< 1, unless the layout is `columns`.
+
+  friend bool operator==(const Lines&, const Lines&) = default;
 };
 
 struct Launch {

@@ -33,7 +33,7 @@ void expect_code_objects(const char* architecture, const gpu::Target& target) {
   const hip::Compiler compiler = hip::amd_compiler(architecture);
   for (const Sample& sample : samples()) {
     SCOPED_TRACE(sample.name);
-    const gpu::Source source = gpu::make_source(sample.program, target);
+    const gpu::Source source = gpu::make_source(sample.program, target, sample.lines);
     EXPECT_LE(2 * source.plan.shared_bytes(source.plan.places), kSharedBytes) << "two blocks should fit";
 
     const std::string code = compiler.compile(source.text);

@@ -18,7 +18,7 @@ void expect_cubins(int capability, const gpu::Target& target) {
   const cuda::Compiler compiler(capability);
   for (const Sample& sample : samples()) {
     SCOPED_TRACE(sample.name);
-    const gpu::Source source = gpu::make_source(sample.program, target);
+    const gpu::Source source = gpu::make_source(sample.program, target, sample.lines);
     EXPECT_LE(source.plan.shared_bytes(source.plan.places), target.limits.shared_bytes_per_block);
     const std::string cubin = compiler.compile(source.text);
     EXPECT_EQ(cubin.substr(1, 3), "ELF");

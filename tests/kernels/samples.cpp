@@ -14,6 +14,11 @@ namespace upsweep::test {
 namespace {
 
 ir::Program latest;
+backend::Lines latest_lines;
+
+struct KeptProgram final : backend::Kernel {
+  ir::Program program;
+};
 
 struct Memory final : backend::Memory {
   Memory() : backend::Memory(this) {}
@@ -30,7 +35,10 @@ struct IdleQueue final : backend::Queue {
   void read(void* /*handle*/, std::size_t /*offset*/, void* out, std::size_t bytes) override {
     std::memset(out, 0, bytes);
   }
-  void launch(const backend::Kernel& /*kernel*/, const backend::Launch& /*launch*/) override {}
+  void launch(const backend::Kernel& kernel, const backend::Launch& launch) override {
+    latest = static_cast<const KeptProgram&>(kernel).program;
+    latest_lines = launch.lines;
+  }
   void finish() override {}
   std::unique_ptr<backend::Event> record() override { return std::make_unique<Event>(); }
   void wait(backend::Event& /*event*/) override {}
@@ -40,8 +48,9 @@ struct KeepingDevice final : backend::Device {
   std::unique_ptr<backend::Memory> allocate(std::size_t /*bytes*/) override { return std::make_unique<Memory>(); }
   std::unique_ptr<backend::Queue> create_queue() override { return std::make_unique<IdleQueue>(); }
   std::unique_ptr<backend::Kernel> compile(const ir::Program& program) override {
-    latest = program;
-    return std::make_unique<backend::Kernel>();
+    auto kept = std::make_unique<KeptProgram>();
+    kept->program = program;
+    return kept;
   }
 };
 
@@ -68,7 +77,7 @@ std::vector<Sample> trace_samples() {
   };
 
   std::vector<Sample> all;
-  const auto keep = [&](const char* name) { all.push_back({name, latest}); };
+  const auto keep = [&](const char* name) { all.push_back({name, latest, latest_lines}); };
   map(q, x, y, [](auto v) { return 2 * v + 1; });
   keep("map");
   map(q, zip(reverse(x), wide, bytes), counts, [](auto a, auto b, auto c) {
@@ -109,6 +118,28 @@ std::vector<Sample> trace_samples() {
   inclusive_scan(q, bytes, sink([&](auto i, auto v) { store(y, v, i); }),
                  [&](auto a, auto b) { return counts[a * 8 + b]; });
   keep("scan_gathering");
+
+  const auto lines = [&](const char* name, std::size_t height, std::size_t width, std::size_t axis, bool reduces) {
+    const auto matrix = q.allocate<float>(height * width);
+    if (reduces) {
+      reduce(q, along(matrix, {height, width}, axis), q.allocate<float>(axis == 0 ? width : height));
+    } else {
+      inclusive_scan(q, along(matrix, {height, width}, axis), matrix);
+    }
+    keep(name);
+  };
+  lines("scan_tiny_rows", 1 << 20, 3, 1, false);
+  lines("scan_rows", 1 << 20, 5000, 1, false);
+  lines("scan_long_rows", 4, 1 << 20, 1, false);
+  lines("scan_wide_columns", 4096, 1 << 20, 0, false);
+  lines("scan_tall_columns", 1 << 20, 16, 0, false);
+  lines("reduce_short_rows", 1 << 20, 100, 1, true);
+  lines("reduce_long_rows", 4, 1 << 20, 1, true);
+  lines("reduce_tall_columns", 1 << 20, 3, 0, true);
+  reduce(q, by_key(x, counts, q.allocate<std::uint32_t>(kCount)), y);
+  keep("reduce_by_key");
+  reduce(q, by_offsets(x, counts), y.slice(1, kCount - 1));
+  keep("reduce_by_offsets");
   return all;
 }
 

@@ -3,13 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "ir/program.hpp"
+#include "runtime/backend.hpp"
 
 namespace upsweep::test {
 
 struct Sample {
   std::string name;
   ir::Program program;
+  backend::Lines lines;
 };
 
 /// One program of each kind that makes a kernel take a different shape, traced through the public API.

@@ -62,6 +62,14 @@ typedef struct {
 FUNCTION u32 lane(void) { return thread_index() % LANES; }
 FUNCTION u32 warp(void) { return WARPS == 1 ? 0 : thread_index() / LANES; }
 
+// The index of a line's first item, in an array whose lines have this length.
+FUNCTION u64 line_origin(const Context* c, u64 line, u64 length) {
+  if (!IS_COLUMNS) return HAS_LINES ? line * length : 0;
+  return line + line / c->header.stride * c->header.stride * (length - 1);
+}
+
+FUNCTION u64 line_stride(const Context* c) { return IS_COLUMNS ? c->header.stride : 1; }
+
 // Records the first fault, in the layout of backend::Fault. Returns what a bad read gives.
 FUNCTION u32 report_fault(const Context* c, u32 cause, u64 index, u64 count) {
   GLOBAL u64* const fault = (GLOBAL u64*)(c->fault + c->header.fault_offset);

@@ -1,7 +1,7 @@
 // What the host tells every kernel. The host compiles this file too.
 
 typedef struct {
-  u64 inputs;
+  u64 inputs;  // of each line
   u64 outputs;
   u64 fault_offset;
   u64 fault_code;
@@ -10,15 +10,31 @@ typedef struct {
   u64 tiles;        // how many tiles this launch scans
   u64 places;       // how many tiles a block has room to park
   u64 span_height;  // a block of a reduce, or of a scan in two passes, takes 2^span_height items
+
+  // Rows and columns, as in backend::Lines.
+  u64 lines;
+  u64 length;
+  u64 stride;
+  u64 pieces;  // how many spans or tiles of each line this launch takes
+
+  // For teams, where lines are long. Level 0 is the input, and each level above holds the totals of whole spans.
+  u64 only_totals;
+  u64 first_span;
+  u64 level;  // where this level is in scratch memory, in accumulators, or IS_INPUT
+  u64 upper;  // and where the one above is
+  u64 upper_length;
 } Header;
+
+#define IS_INPUT 0xFFFFFFFFFFFFFFFFUL
+#define MOST_ROUND_BITS 8  // of the number of rounds in a team's span
 
 // A queue's scratch memory, in bytes. It starts as zeros.
 #define SCRATCH_TICKETS 0     // u64: the epoch, above the number of tickets drawn in this launch
 #define SCRATCH_FINISHED 64   // u32: how many blocks of this reduce have finished
 #define SCRATCH_DIGITS 128    // the blocks of a reduce's last span
 #define SCRATCH_TOTALS 16384  // the total of each span
-#define SCRATCH_TREE 163840   // tagged totals of tiles; nothing else may ever be written here
-#define SCRATCH_BYTES 884736
+#define SCRATCH_TREE 163840   // tagged totals of tiles, to the end; nothing else may ever be written here
+#define SCRATCH_BYTES 884736  // at least
 
 #define MOST_DIGITS 46  // of a count of items
 #define MOST_TREE_LEVELS 10

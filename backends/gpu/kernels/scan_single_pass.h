@@ -15,16 +15,33 @@ FUNCTION u32 ticket_of(const Context* c, u64 drawn) {
   return (u32)drawn;
 }
 
+// Tickets go across the lines first, so a tile's elders are further behind it the more lines there are.
+FUNCTION Tile tile_of(const Context* c, u32 ticket) {
+  Tile tile = {0, (c->header.first + ticket) * TILE_ITEMS};
+  if (HAS_LINES) {
+    const u32 across = (u32)((c->header.lines + TILE_LINES - 1) / TILE_LINES);
+    tile.line = (u64)(ticket % across) * TILE_LINES;
+    tile.position = (u64)(ticket / across) * TILE_ITEMS;
+  }
+  if (ticket >= (u32)c->header.tiles) tile.position = PAST_THE_END;
+  return tile;
+}
+
+FUNCTION Acc total_of_line(const Context* c, u32 place) {
+  return from_lane(c, sweep_warps_up(c, place), LINE_WARPS - 1);
+}
+
 // Two warps find the prefixes before and after the tile, side by side.
-FUNCTION void find_bounds(const Context* c, u32 epoch, u64 tile, u32 place, bool is_alone) {
-  for (u32 side = (warp() + WARPS - 1) % WARPS; side < (IS_INCLUSIVE ? 2 : 1); side += WARPS) {
+FUNCTION void find_bounds(const Context* c, u32 epoch, Tile tile, u32 place, bool is_alone) {
+  const Tree tree = {tile.line + own_line(), epoch};
+  for (u32 side = (warp() + LINE_WARPS - 1) % LINE_WARPS; side < (IS_INCLUSIVE ? 2 : 1); side += LINE_WARPS) {
     Acc prefix;
     if (is_alone && side == 1) {
-      prefix = extend(c, first_prefix(c), from_lane(c, sweep_warps_up(c, place), WARPS - 1)).value;
+      prefix = extend(c, first_prefix(c), total_of_line(c, place)).value;
     } else {
-      prefix = prefix_before_tile(c, epoch, tile + side);
+      prefix = prefix_before_tile(c, tree, tile.position / TILE_ITEMS + side);
     }
-    if (lane() == 0) set_local(control(c)->bounds, side, prefix);
+    if (lane() == 0) set_local(control(c)->bounds, 2 * own_line() + side, prefix);
   }
 }
 
@@ -33,7 +50,7 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
   LOCAL Control* const shared = control(c);
   const u32 tiles = (u32)c->header.tiles;
   const u32 places = (u32)c->header.places;
-  const bool is_alone = c->header.outputs <= TILE_ITEMS;
+  const bool is_alone = !HAS_LINES && c->header.outputs <= TILE_ITEMS;
 
   if (thread_index() == 0) {
     const u64 drawn = is_alone ? 0 : fetch_add_8(ticket_counter(c), 1);
@@ -45,29 +62,28 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
 
   for (u32 round = 0, place = 0;; ++round, place = place + 1 == places ? 0 : place + 1) {
     const u32 fresh = shared->tickets[round % 2];
-    const u64 fresh_first = (c->header.first + fresh) * TILE_ITEMS;
-    const u32 fresh_count = fresh < tiles ? share_of_tile(c->header.inputs, fresh_first) : 0;
+    const Tile tile = tile_of(c, fresh);
     Inputs in[INPUT_GROUPS];
     Row row;
-    fetch_tile(c, fresh_first, fresh_count, in);
+    fetch_tile(c, tile, in);
 
     // Finish the oldest parked tile while those loads travel.
     if (round >= places) {
       if (shared->parked[place] >= tiles) return;
-      const u64 oldest = c->header.first + shared->parked[place];
+      const Tile oldest = tile_of(c, shared->parked[place]);
       find_bounds(c, epoch, oldest, place, is_alone);
       const Acc lane_node = sweep_tile_up(c, place, &row);
       const Acc warp_node = sweep_warps_up(c, place);
       sync_block();  // the bounds are known
-      sweep_tile_down(c, oldest * TILE_ITEMS, place, warp_node, lane_node, &row);
-      store_tile(c, oldest * TILE_ITEMS, place);
+      sweep_tile_down(c, oldest, place, warp_node, lane_node, &row);
+      store_tile(c, oldest, place);
     }
 
     // Park the fresh tile in its place, and publish its total.
     const bool draws_again = thread_index() == 0 && fresh < tiles && tiles != block_count();
     const u64 drawn = draws_again ? fetch_add_8(ticket_counter(c), 1) : 0;
     if (fresh < tiles) {
-      park_tile(c, fresh_first, fresh_count, in, place);
+      park_tile(c, tile, in, place);
       share_warp_total(c, place, sweep_tile_up(c, place, &row));
     }
     if (thread_index() == 0) {
@@ -75,8 +91,9 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
       shared->tickets[(round + 1) % 2] = draws_again ? ticket_of(c, drawn) : NO_TILE;
     }
     sync_block();  // the warps' totals and the next ticket are known
-    if (fresh < tiles && warp() == 0 && !is_alone) {
-      publish_tile(c, epoch, c->header.first + fresh, from_lane(c, sweep_warps_up(c, place), WARPS - 1));
+    if (fresh < tiles && warp() % LINE_WARPS == 0 && !is_alone) {
+      const Tree tree = {tile.line + own_line(), epoch};
+      publish_tile(c, tree, tile.position / TILE_ITEMS, total_of_line(c, place));
     }
   }
 }

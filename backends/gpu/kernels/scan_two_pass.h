@@ -15,14 +15,17 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
   const bool keeps_books = thread_index() == WARPS - 1;  // it gets the tile's total from sweep_warps_up
 
   Inputs in[INPUT_GROUPS];
-  fetch_tile(c, span_first, share_of_tile(c->header.inputs, span_first), in);
+  const Tile first_tile = {0, span_first};
+  fetch_tile(c, first_tile, in);
   sum_up_spans(c, block_index());
   if (keeps_books) set_local(control(c)->bounds, 1, fold_digits(c, span_first));
 
   for (u64 first = span_first; first < span_end; first += TILE_ITEMS) {
     const u64 next = first + TILE_ITEMS;
-    park_tile(c, first, share_of_tile(c->header.inputs, first), in, 0);
-    fetch_tile(c, next, next < span_end ? share_of_tile(c->header.inputs, next) : 0, in);
+    const Tile tile = {0, first};
+    const Tile next_tile = {0, next < span_end ? next : PAST_THE_END};
+    park_tile(c, tile, in, 0);
+    fetch_tile(c, next_tile, in);
 
     Row row;
     const Acc lane_node = sweep_tile_up(c, 0, &row);
@@ -35,7 +38,7 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
       set_local(control(c)->bounds, 1, fold_digits(c, next));
     }
     sync_block();
-    sweep_tile_down(c, first, 0, warp_node, lane_node, &row);
-    store_tile(c, first, 0);
+    sweep_tile_down(c, tile, 0, warp_node, lane_node, &row);
+    store_tile(c, tile, 0);
   }
 }

@@ -12,10 +12,6 @@ typedef struct {
   u32 height;  // a leaf stands for 2^height items
 } Leaves;
 
-FUNCTION volatile GLOBAL u32* scratch_array(const Context* c, u32 offset) {
-  return (volatile GLOBAL u32*)(c->scratch + offset);
-}
-
 // `node` is the total of the largest aligned block that ends at `end`, among `count` pieces of 2^height items.
 FUNCTION void keep_if_digit(const Context* c, Acc node, u32 end, u32 count, u32 height) {
   const u32 length = end & (0 - end);

@@ -7,7 +7,7 @@ typedef struct {
   u32 digits[(KEEPS_DIGITS ? MOST_DIGITS : 1) * ACC_WORDS];
   u32 pending[(KEEPS_DIGITS ? WARPS * MOST_DIGITS : 1) * ACC_WORDS];
   u32 warp_totals[PLACES * WARPS * ACC_WORDS];
-  u32 bounds[2 * ACC_WORDS];
+  u32 bounds[2 * TILE_LINES * ACC_WORDS];
   u32 parked[PLACES];
   u32 tickets[2];
   u32 epoch;
@@ -41,6 +41,10 @@ FUNCTION Acc padding(void) {
 DEFINE_ARRAY(local, LOCAL)
 // Volatile, as another block may have written it during this launch.
 DEFINE_ARRAY(global, volatile GLOBAL)
+
+FUNCTION volatile GLOBAL u32* scratch_array(const Context* c, u64 offset) {
+  return (volatile GLOBAL u32*)(c->scratch + offset);
+}
 
 // A prefix that may be of nothing: with no init, there is none before the first item.
 typedef struct {
@@ -103,45 +107,51 @@ FUNCTION void sweep_items_down(const Context* c, Acc* items, u32 count, Prefix b
   }
 }
 
-// Across the first `width` lanes.
+// Across each team of `width` lanes.
 FUNCTION Acc sweep_lanes_up(const Context* c, Acc node, u32 width) {
   UNROLL
   for (u32 level = 0; level < LANE_BITS; ++level) {
     const u32 step = 1U << level;
     if (step < width) {
       const Acc left = from_lane(c, node, lane() - step);
-      if ((lane() + 1) % (2 * step) == 0 && lane() < width) node = combine(c, left, node);
+      if ((lane() + 1) % (2 * step) == 0) node = combine(c, left, node);
     }
   }
   return node;
 }
 
-// The prefixes on the two sides of a tile, a warp's part of it, or a thread's. Only an inclusive scan uses `after`.
+// The prefixes on the two sides of a tile, a warp's part of it, or a thread's. An exclusive scan needs no `after`.
 typedef struct {
   Prefix before;
   Acc after;
 } Bounds;
 
-// From the bounds of `width` lanes together, gives each lane its own.
+// From the bounds of a team of `width` lanes, gives each lane its own.
 FUNCTION Bounds sweep_lanes_down(const Context* c, Acc node, u32 width, Bounds bounds) {
   UNROLL
   for (u32 level = LANE_BITS; level > 0; --level) {
     const u32 step = 1U << (level - 1);
     if (step < width) {
       Prefix left = {from_lane(c, node, lane() - step), true};
-      if (lane() + 1 == step) left = bounds.before;
-      if ((lane() + 1) % (2 * step) == step && lane() < width) node = extend(c, left, node).value;
+      if (lane() % width + 1 == step) left = bounds.before;
+      if ((lane() + 1) % (2 * step) == step) node = extend(c, left, node).value;
     }
   }
   if (width > 1) {
     const Prefix left = {from_lane(c, node, lane() - 1), true};
-    if (lane() != 0) bounds.before = left;
-    if (lane() != width - 1) bounds.after = node;
+    if (lane() % width != 0) bounds.before = left;
+    if (lane() % width != width - 1) bounds.after = node;
   }
   return bounds;
 }
 
-// The tree across the warps of a block, which each warp works out for itself. Lane WARPS - 1 gets the block's total.
+// A block takes TILE_LINES lines at once, each with its share of the warps.
+#define LINE_WARPS (WARPS / TILE_LINES)
+
+FUNCTION u32 own_line(void) { return TILE_LINES == 1 ? 0 : warp() / LINE_WARPS; }
+
+// The tree across the warps of a line, which each warp works out for itself. Lane LINE_WARPS - 1 gets the total.
 FUNCTION Acc sweep_warps_up(const Context* c, u32 place) {
-  return sweep_lanes_up(c, get_local(control(c)->warp_totals, place * WARPS + lane() % WARPS), WARPS);
+  const u32 first = place * WARPS + own_line() * LINE_WARPS;
+  return sweep_lanes_up(c, get_local(control(c)->warp_totals, first + lane() % LINE_WARPS), LINE_WARPS);
 }

@@ -1,0 +1,238 @@
+// Reduces and scans lines in registers. A team of neighbouring lanes takes a span of one line, a round at a time, and
+// waits for nothing else. In a round each lane takes STEPS leaves of LEAF items, and neighbours take neighbouring
+// leaves.
+//
+// A span is a whole line, unless the lines are few or very long. Then the totals of whole spans make a level above,
+// with shorter lines, which this kernel scans in place before it comes back to finish the spans from those prefixes.
+
+#define ROUND_ITEMS (TEAM * STEPS * LEAF)
+#define LEAF_GROUPS (LEAF / INPUT_GROUP)
+
+typedef struct {
+  u64 line;
+  u64 number;  // among the line's spans
+  u64 first;   // the index of its first item
+  u32 inputs;
+  u32 outputs;
+  bool exists;
+} Span;
+
+FUNCTION bool is_upper_level(const Context* c) { return HAS_LEVELS && c->header.level != IS_INPUT; }
+FUNCTION bool only_totals(const Context* c) { return HAS_LEVELS && c->header.only_totals != 0; }
+
+FUNCTION volatile GLOBAL u32* in_scratch(const Context* c, u64 index) {
+  return scratch_array(c, 4 * ACC_WORDS * index);
+}
+
+// Where the level above keeps what it knows of span `number` of the line.
+FUNCTION volatile GLOBAL u32* above(const Context* c, u64 line, u64 number) {
+  return in_scratch(c, c->header.upper + line_origin(c, line, c->header.upper_length) + number * line_stride(c));
+}
+
+FUNCTION u32 share_of_span(const Context* c, u64 count, u64 number) {
+  return (u32)(HAS_LEVELS ? least(count - (number << c->header.span_height), (u64)1 << c->header.span_height) : count);
+}
+
+// Spans are numbered in the order of memory.
+FUNCTION Span span_of(const Context* c, u64 ordinal) {
+  Span span = {ordinal, 0, 0, 0, 0, false};
+  if (HAS_LEVELS) {
+    const u64 band = ordinal / line_stride(c);
+    span.line = ordinal - (band - band / c->header.pieces) * line_stride(c);
+    span.number = c->header.first_span + band % c->header.pieces;
+  }
+  span.first = line_origin(c, span.line, c->header.length) + (span.number << c->header.span_height) * line_stride(c);
+  span.exists = span.line < c->header.lines;
+  if (span.exists) {
+    span.inputs = share_of_span(c, c->header.inputs, span.number);
+    if (!IS_REDUCE) span.outputs = share_of_span(c, c->header.outputs, span.number);
+  }
+  return span;
+}
+
+// Where in the span a lane's leaf starts, after `done` items.
+FUNCTION u32 leaf_at(u32 done, u32 step) { return done + (step * TEAM + lane() % TEAM) * LEAF; }
+
+// The index of its item `k`, summed so that the addresses differ by constants.
+FUNCTION u64 index_of(const Context* c, Span span, u32 done, u32 step, u32 k) {
+  return span.first + leaf_at(done, 0) * line_stride(c) + (step * TEAM * LEAF + k) * line_stride(c);
+}
+
+FUNCTION void fetch_round(const Context* c, Span span, u32 done, Inputs* in) {
+  UNROLL
+  for (u32 g = 0; g < STEPS * LEAF_GROUPS; ++g) {
+    const u32 k = g % LEAF_GROUPS * INPUT_GROUP;
+    const Inputs nothing = {{0}};
+    in[g] = nothing;
+    if (leaf_at(done, g / LEAF_GROUPS) + k < span.inputs && !is_upper_level(c)) {
+      fetch_group(c, &in[g], index_of(c, span, done, g / LEAF_GROUPS, k));
+    }
+  }
+}
+
+// A lane's part of a round's tree.
+typedef struct {
+  Acc items[STEPS * LEAF];
+  Acc nodes[STEPS];  // its own, in each step's tree across the team
+  Acc steps[STEPS];  // the tree across the steps, of which each lane has a copy
+} Round;
+
+FUNCTION void load_round(const Context* c, Span span, u32 done, const Inputs* in, Round* round) {
+  if (is_upper_level(c)) {
+    UNROLL
+    for (u32 i = 0; i < STEPS * LEAF; ++i) {
+      round->items[i] = padding();
+      if (leaf_at(done, i / LEAF) + i % LEAF < span.inputs) {
+        round->items[i] = get_global(in_scratch(c, c->header.level + index_of(c, span, done, i / LEAF, i % LEAF)), 0);
+      }
+    }
+    return;
+  }
+  UNROLL
+  for (u32 i = 0; i < STEPS * LEAF; ++i) {
+    round->items[i] = padding();
+    if (leaf_at(done, i / LEAF) + i % LEAF < span.inputs || !LOAD_IS_GUARDED) {
+      round->items[i] =
+          load_item(c, &in[i / INPUT_GROUP], i % INPUT_GROUP, index_of(c, span, done, i / LEAF, i % LEAF));
+    }
+  }
+}
+
+// Every lane returns the round's total.
+FUNCTION Acc sweep_round_up(const Context* c, Round* round) {
+  UNROLL
+  for (u32 step = 0; step < STEPS; ++step) {
+    round->nodes[step] = sweep_lanes_up(c, sweep_items_up(c, round->items + step * LEAF, LEAF), TEAM);
+    round->steps[step] = TEAM == 1 ? round->nodes[step] : from_lane(c, round->nodes[step], lane() | (TEAM - 1));
+  }
+  return sweep_items_up(c, round->steps, STEPS);
+}
+
+// Turns the items into the prefixes after them or, in the input of an exclusive scan, before them.
+FUNCTION void sweep_round_down(const Context* c, Bounds bounds, Round* round) {
+  sweep_items_down(c, round->steps, STEPS, bounds.before);
+  round->steps[STEPS - 1] = bounds.after;
+  UNROLL
+  for (u32 step = 0; step < STEPS; ++step) {
+    Acc* const leaf = round->items + step * LEAF;
+    bounds.after = round->steps[step];
+    const Bounds own = sweep_lanes_down(c, round->nodes[step], TEAM, bounds);
+    sweep_items_down(c, leaf, LEAF, own.before);
+    leaf[LEAF - 1] = own.after;
+    if (!IS_INCLUSIVE && !IS_REDUCE && !is_upper_level(c)) {
+      UNROLL
+      for (u32 k = LEAF - 1; k > 0; --k) leaf[k] = leaf[k - 1];
+      leaf[0] = own.before.value;
+    }
+    bounds.before.value = bounds.after;
+    bounds.before.exists = true;
+  }
+}
+
+FUNCTION void store_round(const Context* c, Span span, u32 done, const Round* round) {
+  if (is_upper_level(c)) {
+    UNROLL
+    for (u32 i = 0; i < STEPS * LEAF; ++i) {
+      if (leaf_at(done, i / LEAF) + i % LEAF < span.outputs) {
+        set_global(in_scratch(c, c->header.level + index_of(c, span, done, i / LEAF, i % LEAF)), 0, round->items[i]);
+      }
+    }
+    return;
+  }
+  UNROLL
+  for (u32 step = 0; step < STEPS; ++step) {  // a scan's leaf is one group
+    if (leaf_at(done, step) < span.outputs) {
+      Outputs out = {{0}};
+      UNROLL
+      for (u32 k = 0; k < LEAF; ++k)
+        store_item(c, &out, k, index_of(c, span, done, step, k), round->items[step * LEAF + k]);
+      flush_group(c, &out, index_of(c, span, done, step, 0));
+    }
+  }
+}
+
+// Item `at` of the round, in the lane that has it.
+FUNCTION Acc pick(const Round* round, u32 at) {
+  Acc item = round->items[0];
+  UNROLL
+  for (u32 i = 1; i < STEPS * LEAF; ++i) {
+    if (at / (TEAM * LEAF) * LEAF + at % LEAF == i) item = round->items[i];
+  }
+  return item;
+}
+
+// `digits` sums up the rounds so far, as the binary digits of their number do. Adds one, and returns the largest block
+// that it completes.
+FUNCTION Acc add_round(const Context* c, Acc* digits, u32 rounds, Acc total) {
+  u32 height = 0;
+  for (; (rounds >> height & 1) != 0; ++height) total = combine(c, digits[height], total);
+  return digits[height] = total;
+}
+
+FUNCTION Acc fold_rounds(const Context* c, const Acc* digits, u32 rounds, Prefix prefix) {
+  for (; rounds != 0; rounds -= 1U << highest_bit(rounds)) prefix = extend(c, prefix, digits[highest_bit(rounds)]);
+  return prefix.value;
+}
+
+// A reduce's result for a line. In an upper level that is the prefix of its last item, where a scan would leave it.
+FUNCTION void store_result(const Context* c, Span span, Acc result) {
+  if (only_totals(c)) {
+    set_global(above(c, span.line, span.number), 0, result);
+  } else if (is_upper_level(c)) {
+    const u64 last = line_origin(c, span.line, c->header.length) + (c->header.length - 1) * line_stride(c);
+    set_global(in_scratch(c, c->header.level + last), 0, result);
+  } else {
+    store_one(c, span.line, result);
+  }
+}
+
+// The first round has been fetched. All teams make the same exchanges, so they all go as far as the longest span.
+FUNCTION void take_span(const Context* c, Span span, Inputs* in) {
+  const u32 longest = share_of_span(c, IS_REDUCE ? c->header.inputs : c->header.outputs, c->header.first_span);
+  const bool has_upper = HAS_LEVELS && span.exists && !only_totals(c);
+  Prefix start = first_prefix(c);
+  if (has_upper && span.number != 0) {
+    start.value = get_global(above(c, span.line, span.number - 1), 0);
+    start.exists = true;
+  }
+  Acc digits[MOST_ROUND_BITS + 1];
+  Bounds bounds = {start, start.value};
+  for (u32 done = 0; done < longest;) {
+    Round round;
+    load_round(c, span, done, in, &round);
+    const Acc total = sweep_round_up(c, &round);
+    const u32 rounds = done / ROUND_ITEMS;
+    bounds.after = WALKS ? add_round(c, digits, rounds, total) : extend(c, start, total).value;
+    if (WALKS && !only_totals(c)) bounds.after = fold_rounds(c, digits, rounds + 1, start);
+    if (!IS_REDUCE && has_upper && done + ROUND_ITEMS == longest && span.number < c->header.upper_length) {
+      bounds.after = get_global(above(c, span.line, span.number), 0);
+    }
+
+    if (IS_REDUCE ? longest - done < ROUND_ITEMS : !only_totals(c)) {
+      sweep_round_down(c, bounds, &round);
+      if (IS_REDUCE) bounds.after = pick(&round, longest - done - 1);
+      if (!IS_REDUCE) store_round(c, span, done, &round);
+    }
+    done += ROUND_ITEMS;
+    if (!WALKS || done >= longest) break;
+    fetch_round(c, span, done, in);
+    bounds.before.value = bounds.after;
+    bounds.before.exists = true;
+  }
+  const bool has_last_item = lane() % TEAM == (longest - 1) / LEAF % TEAM;
+  if ((IS_REDUCE || only_totals(c)) && span.exists && has_last_item) store_result(c, span, bounds.after);
+}
+
+KERNEL(THREADS, BLOCKS) upsweep_teams(KERNEL_PARAMETERS) {
+  BEGIN_KERNEL
+  const u64 first = (c->header.first + block_index()) * (THREADS / TEAM * TEAM_LINES) + thread_index() / TEAM;
+  Span spans[TEAM_LINES];
+  Inputs in[TEAM_LINES][STEPS * LEAF_GROUPS];
+  UNROLL
+  for (u32 l = 0; l < TEAM_LINES; ++l) {
+    spans[l] = span_of(c, first + l * (THREADS / TEAM));
+    fetch_round(c, spans[l], 0, in[l]);
+  }
+  UNROLL
+  for (u32 l = 0; l < TEAM_LINES; ++l) take_span(c, spans[l], in[l]);
+}

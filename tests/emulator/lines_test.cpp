@@ -1,0 +1,105 @@
+#include <cstdint>
+#include <vector>
+
+#include "emulator.hpp"
+#include "operators.hpp"
+
+namespace upsweep::test {
+namespace {
+
+struct Extents {
+  std::size_t outer;
+  std::size_t length;
+  std::size_t inner;
+
+  [[nodiscard]] std::size_t size() const { return outer * length * inner; }
+};
+
+/// Replaces each line by what `fold` makes of it.
+template <class T, class Fold>
+std::vector<T> line_by_line(const std::vector<T>& items, Extents e, const Fold& fold) {
+  std::vector<T> results;
+  for (std::size_t l = 0; l < e.outer * e.inner; ++l) {
+    std::vector<T> line(e.length);
+    for (std::size_t p = 0; p < e.length; ++p) line[p] = items[(l / e.inner * e.length + p) * e.inner + l % e.inner];
+    line = fold(line);
+    results.resize(e.outer * line.size() * e.inner);
+    for (std::size_t p = 0; p < line.size(); ++p)
+      results[(l / e.inner * line.size() + p) * e.inner + l % e.inner] = line[p];
+  }
+  return results;
+}
+
+class Lines : public WithLanes {
+ protected:
+  static Model model(bool has_tiles) {
+    Model model = small_gpu(lanes(), 4, 2);
+    model.tuning.team_bytes = 32;
+    model.tuning.team_fill = 32;
+    model.tuning.two_pass = has_tiles ? 0 : 1;
+    return model;
+  }
+
+  static void check_scans(Emulator& gpu, const std::vector<Extents>& all) {
+    const Queue& q = gpu.queue();
+    for (const Extents e : all) {
+      const auto items = gpu.random_items<float>(e.size());
+      const auto x = q.upload(items);
+      inclusive_scan(q, along(x, {e.outer, e.length, e.inner}, 1), x);
+      const auto want = line_by_line(items, e, [](const auto& line) { return reference::inclusive_scan(line); });
+      ASSERT_TRUE(same_bits(q.download(x), want)) << e.outer << " x " << e.length << " x " << e.inner;
+    }
+  }
+};
+
+// Several lines to a team, one round, several rounds, and one or two levels above.
+const std::vector<Extents> kForTeams = {{300, 3, 1}, {70, 100, 1}, {9, 1001, 1}, {3, 8192, 1},  {2, 9004, 1},
+                                        {5, 7, 3},   {2, 2500, 3}, {1, 600, 70}, {1, 66'000, 2}};
+
+TEST_P(Lines, ScansInTeams) {
+  Emulator gpu(model(false));
+  check_scans(gpu, kForTeams);
+}
+
+TEST_P(Lines, ReducesInTeams) {
+  Emulator gpu(model(false));
+  const Queue& q = gpu.queue();
+  for (const Extents e : kForTeams) {
+    const auto items = gpu.random_items<float>(e.size());
+    const auto out = q.allocate<float>(e.outer * e.inner);
+    reduce(q, along(q.upload(items), {e.outer, e.length, e.inner}, 1), out, plus, 0.3F);
+    const auto want = line_by_line(
+        items, e, [](const auto& line) { return std::vector{reference::reduce(line, reference::plus, 0.3F)}; });
+    ASSERT_TRUE(same_bits(q.download(out), want)) << e.outer << " x " << e.length << " x " << e.inner;
+  }
+}
+
+// Each line has a tree of its own, here with up to two levels, and a tile of columns may span two outer indices.
+TEST_P(Lines, ScansInOnePassOverTiles) {
+  Emulator gpu(model(true));
+  const std::vector<Extents> all = {{2, 20'001, 1}, {3, 9000, 1}, {1, 5000, 3}, {2, 2100, 5}, {1, 9000, 2}};
+  check_scans(gpu, all);
+  EXPECT_EQ(gpu.launches(), all.size());
+}
+
+TEST_P(Lines, ExclusiveWithAnOperatorThatGathers) {
+  const auto table = symmetry_table();
+  for (const bool has_tiles : {false, true}) {
+    Emulator gpu(model(has_tiles));
+    const Queue& q = gpu.queue();
+    const auto on_device = q.upload(table);
+    for (const Extents e : {Extents{2, 4112, 1}, {1, 2049, 3}}) {
+      const auto items = random_symmetries(gpu, e.size());
+      const auto x = q.upload(items);
+      exclusive_scan(q, along(x, {e.outer, e.length, e.inner}, 1), x, look_up_in(on_device), 5);
+      const auto want = line_by_line(
+          items, e, [&](const auto& line) { return reference::exclusive_scan(line, look_up_in(table), 5); });
+      ASSERT_TRUE(same_bits(q.download(x), want)) << e.length;
+    }
+  }
+}
+
+RUN_WITH_EACH_LANE_COUNT(Lines);
+
+}  // namespace
+}  // namespace upsweep::test
