@@ -151,14 +151,19 @@ FUNCTION void store_round(const Context* c, Span span, u32 done, const Round* ro
   }
 }
 
-// Item `at` of the round, in the lane that has it.
-FUNCTION Acc pick(const Round* round, u32 at) {
-  Acc item = round->items[0];
+// Item `at` of the round, in the lane that has it. It halves the candidates, as indexing would put them in memory.
+FUNCTION Acc pick(Round* round, u32 at) {
+  const u32 wanted = at / (TEAM * LEAF) * LEAF + at % LEAF;
   UNROLL
-  for (u32 i = 1; i < STEPS * LEAF; ++i) {
-    if (at / (TEAM * LEAF) * LEAF + at % LEAF == i) item = round->items[i];
+  for (u32 end = 2; end <= STEPS * LEAF; end += 2) {
+    UNROLL
+    for (u32 level = 0; level < 5; ++level) {
+      if (end % (2U << level) != 0) continue;
+      const Acc right = round->items[end - (1U << level)];
+      if ((wanted >> level & 1) != 0) round->items[end - (2U << level)] = right;
+    }
   }
-  return item;
+  return round->items[0];
 }
 
 // `digits` sums up the rounds so far, as the binary digits of their number do. Adds one, and returns the largest block
