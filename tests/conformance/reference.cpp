@@ -49,6 +49,26 @@ TEST(Reference, FollowsTheDefinitionAtEveryLength) {
               tabulate(300, [&](std::size_t i) { return prefix(items, i, init); }));
 }
 
+TEST(Reference, CutsSegmentsFromOneTree) {
+  const Words items = {"a", "b", "c", "d", "e", "f", "g"};
+  const Sizes offsets = {0, 0, 1, 6, 6, 7, 7};
+  const std::string init = "i";
+  EXPECT_EQ(reference::inclusive_scan_by_offsets(items, offsets, bracket),
+            (Words{"a", "b", "(b c)", "(b (c d))", "((b (c d)) e)", "((b (c d)) (e f))", "g"}));
+  EXPECT_EQ(reference::exclusive_scan_by_offsets(items, offsets, bracket, init),
+            (Words{"i", "i", "(i b)", "((i b) c)", "((i b) (c d))", "(((i b) (c d)) e)", "i"}));
+  EXPECT_EQ(reference::reduce_by_offsets(items, offsets, bracket, init),
+            (Words{"i", "(i a)", "(((i b) (c d)) (e f))", "i", "(i g)", "i"}));
+  for (const Sizes& bad : {Sizes{}, Sizes{1, 7}, Sizes{0, 6}, Sizes{0, 5, 4, 7}}) {
+    EXPECT_THROW(std::ignore = reference::reduce_by_offsets(items, bad, bracket, init), std::invalid_argument);
+  }
+}
+
+TEST(Reference, FindsRunsOfEqualKeys) {
+  EXPECT_EQ(reference::offsets_of_runs(std::vector{5, 5, 2, 5, 5, 5}), (Sizes{0, 2, 3, 6}));
+  EXPECT_EQ(reference::offsets_of_runs(std::vector<int>{}), Sizes{0});
+}
+
 TEST(Reference, NoItemsGiveInitOrTheIdentity) {
   const std::vector<float> none;
   EXPECT_TRUE(same_value(reference::reduce(none), 0.0F));

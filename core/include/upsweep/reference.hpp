@@ -5,10 +5,14 @@
 // items cuts them into such blocks along the binary digits of m, largest first, and folds their totals from the left,
 // starting from `init` if there is one.
 //
+// A row, a column or a line along an axis is an array of its own: pass it to `reduce` or a scan. Segments by offsets or
+// by key share one tree, and have their functions at the end.
+//
 // This code runs under your compiler's flags. To get a device's bits, build it with -ffp-contract=off and without
 // -ffast-math, and call it in the default floating-point mode.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -211,6 +215,78 @@ template <class A = void, std::ranges::sized_range Range, class Op = detail::Bui
   for (const auto& item : items) {
     results.push_back(prefix.value());
     prefix.add(item);
+  }
+  return results;
+}
+
+/// Extends an operator to pairs of (starts a segment, value). It never gives `op` values of two segments.
+template <class Op>
+[[nodiscard]] auto within_segments(Op op) {
+  return [op]<class A>(const std::pair<bool, A>& left, const std::pair<bool, A>& right) mutable {
+    return right.first ? right : std::pair(left.first, static_cast<A>(op(left.second, right.second)));
+  };
+}
+
+/// The offsets of the runs of equal keys. With them, the functions below give the results of `by_key`.
+template <std::ranges::random_access_range Keys>
+[[nodiscard]] std::vector<std::size_t> offsets_of_runs(const Keys& keys) {
+  const auto count = static_cast<std::size_t>(std::ranges::size(keys));
+  std::vector<std::size_t> offsets;
+  for (std::size_t i = 0; i <= count; ++i) {
+    if (i == 0 || i == count || keys[i] != keys[i - 1]) offsets.push_back(i);
+  }
+  return offsets;
+}
+
+/// The inclusive scan of the whole array of pairs, with `init` combined into each segment's first item. Offsets that do
+/// not rise from 0 to the size are `std::invalid_argument`.
+template <class A = void, std::ranges::sized_range Range, class Op = detail::Builtin<detail::Plus>,
+          class Init = detail::NoInit>
+[[nodiscard]] auto inclusive_scan_by_offsets(Range&& items, const std::vector<std::size_t>& offsets, Op op = {},
+                                             const Init& init = {}) {
+  using T = detail::Accumulator<A, Range>;
+  const auto count = static_cast<std::size_t>(std::ranges::size(items));
+  if (offsets.empty() || offsets.front() != 0 || offsets.back() != count || !std::ranges::is_sorted(offsets)) {
+    throw std::invalid_argument("upsweep::reference: the offsets must rise from 0 to the number of items");
+  }
+  detail::Prefix<std::pair<bool, T>, decltype(within_segments(op))> prefix(within_segments(op), detail::NoInit{});
+  std::vector<T> results;
+  results.reserve(count);
+  auto next = offsets.begin();
+  for (const auto& item : items) {
+    const bool starts = *next == results.size();
+    while (*next == results.size()) ++next;
+    const auto value = static_cast<T>(item);
+    prefix.add(std::pair(starts, starts ? reduce(std::array<T, 1>{value}, op, init) : value));
+    results.push_back(prefix.value().second);
+  }
+  return results;
+}
+
+/// The inclusive results, one place later in each segment, after `init` or the identity.
+template <class A = void, std::ranges::sized_range Range, class Op = detail::Builtin<detail::Plus>,
+          class Init = detail::NoInit>
+[[nodiscard]] auto exclusive_scan_by_offsets(Range&& items, const std::vector<std::size_t>& offsets, Op op = {},
+                                             const Init& init = {}) {
+  auto results = inclusive_scan_by_offsets<A>(items, offsets, op, init);
+  const auto of_nothing = reduce(decltype(results){}, op, init);
+  std::shift_right(results.begin(), results.end(), 1);
+  for (const std::size_t offset : offsets) {
+    if (offset < results.size()) results[offset] = of_nothing;
+  }
+  return results;
+}
+
+/// Each segment's last inclusive result. An empty segment gives `init` or the identity.
+template <class A = void, std::ranges::sized_range Range, class Op = detail::Builtin<detail::Plus>,
+          class Init = detail::NoInit>
+[[nodiscard]] auto reduce_by_offsets(Range&& items, const std::vector<std::size_t>& offsets, Op op = {},
+                                     const Init& init = {}) {
+  using Results = std::vector<detail::Accumulator<A, Range>>;
+  const Results inclusive = inclusive_scan_by_offsets<A>(items, offsets, op, init);
+  Results results;
+  for (std::size_t s = 1; s < offsets.size(); ++s) {
+    results.push_back(offsets[s] == offsets[s - 1] ? reduce(Results{}, op, init) : inclusive[offsets[s] - 1]);
   }
   return results;
 }
