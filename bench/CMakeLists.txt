@@ -11,7 +11,7 @@ include_directories(.)
 
 add_executable(upsweep-bench
   cases.cpp checker.cpp comparison.cpp host.cpp input.cpp json.cpp lineup.cpp main.cpp options.cpp runner.cpp table.cpp
-  teams/cpu.cpp teams/upsweep.cpp)
+  teams/cpu.cpp teams/upsweep.cpp teams/upsweep_segments.cpp)
 target_link_libraries(upsweep-bench PRIVATE
   upsweep::upsweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
@@ -21,7 +21,7 @@ set_source_files_properties(json.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # The CPU peers may fuse multiply-adds, which Upsweep may not.
 set(cpu_flags -O3 -march=${UPSWEEP_BENCH_ARCH} -ffp-contract=fast)
 list(JOIN cpu_flags " " cpu_flags_text)
-add_library(upsweep-bench-cpu OBJECT teams/cpu_openmp.cpp)
+add_library(upsweep-bench-cpu OBJECT teams/cpu_openmp.cpp teams/cpu_segments.cpp)
 target_compile_options(upsweep-bench-cpu PRIVATE ${cpu_flags})
 target_link_libraries(upsweep-bench-cpu PRIVATE OpenMP::OpenMP_CXX)
 target_link_libraries(upsweep-bench PRIVATE upsweep-bench-cpu)

@@ -3,8 +3,34 @@
 #include <fmt/core.h>
 
 #include <cstdint>
+#include <limits>
 
 namespace bench {
+namespace {
+
+// A reduce follows the scan whose prefixes check it.
+void add_segmented_cases(std::size_t n, std::vector<Case>& cases) {
+  const auto add_lines = [&](const char* name, const AnyWork& work, Cut cut, std::size_t width) {
+    if (width <= n) cases.push_back({fmt::format("{}/{}", name, width), {work, n - n % width, 0, 0, cut, width}});
+  };
+  for (const std::size_t length :
+       {3U, 4U, 32U, 100U, 1000U, 1001U, 1024U, 5000U, 9000U, 65'536U, 1'000'000U, 1U << 24U}) {
+    add_lines("rows/scan", Scan<float>{}, Cut::rows, length);
+    add_lines("rows/reduce", Reduce<float>{}, Cut::rows, length);
+  }
+  add_lines("rows/subtract", Map<float>{}, Cut::rows, 1000);
+  for (const std::size_t width : {3U, 16U, 1024U, 65'536U}) {
+    add_lines("columns/scan", Scan<float>{}, Cut::columns, width);
+    add_lines("columns/reduce", Reduce<float>{}, Cut::columns, width);
+  }
+
+  if (n > std::numeric_limits<std::uint32_t>::max()) return;  // the offsets have 32 bits
+  cases.push_back({"keys/scan", {Scan<float>{}, n, 0, 0, Cut::keys}});
+  cases.push_back({"keys/reduce", {Reduce<float>{}, n, 0, 0, Cut::keys}});
+  cases.push_back({"offsets/reduce/pareto", {Reduce<float>{}, n, 0, 0, Cut::offsets}});
+}
+
+}  // namespace
 
 // Cases with the same input are neighbours, so that it is generated and uploaded once, and its prefixes found once.
 std::vector<Case> all_cases(std::size_t bytes) {
@@ -26,6 +52,8 @@ std::vector<Case> all_cases(std::size_t bytes) {
   for (unsigned power = 10; (n >> power) != 0; ++power) {
     cases.push_back({fmt::format("sweep/reduce/{}", power), {Reduce<float>{}, std::size_t{1} << power}});
   }
+
+  add_segmented_cases(n, cases);
 
   const std::vector<Case> others = {
       {"scan/f32/offset", {Scan<float>{}, n, 1, 1}, "scan/f32/inclusive"},

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
-#include <utility>
+#include <tuple>
 
 #include "host.hpp"
 #include "input.hpp"
@@ -23,15 +24,19 @@ class Checker {
 
   [[nodiscard]] std::string check_copy(std::span<const std::byte> result) const;
 
+  [[nodiscard]] static std::string check_run_keys(const Task& task, std::span<const std::int32_t> keys);
+
  private:
   template <class W>
   std::span<const typename W::Item> prefixes(const Task& task);
 
   std::span<const std::byte> input_;
 
-  // Every scan and reduce of one stream, of any length, is a part of the stream's inclusive scan.
+  // Every scan and reduce of one stream, of any length, is a part of the stream's inclusive scan. The same holds for
+  // the segments of one cut.
   HostArray prefixes_;
-  std::optional<std::pair<InputKey, std::size_t>> stream_;  // the input and offset that prefixes_ is of
+  using Stream = std::tuple<InputKey, std::size_t, Cut, std::size_t, std::size_t>;
+  std::optional<Stream> stream_;  // what prefixes_ is of: the input and offset, and any cut with its width and count
 };
 
 }  // namespace bench

@@ -1,10 +1,10 @@
 #include "input.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 #include <variant>
-
-#include "host.hpp"
 
 namespace bench {
 namespace {
@@ -50,6 +50,21 @@ void generate_input(const Task& task, std::span<std::byte> array) {
     });
   };
   std::visit(generate, task.work);
+}
+
+ParetoSegments::ParetoSegments(std::size_t count) : keys_(count * sizeof(std::int32_t)) {
+  while (offsets_.back() < count) {
+    const double length = 4 * std::pow((1 - uniform(offsets_.size())) / 2, -1 / 1.2);
+    offsets_.push_back(static_cast<std::uint32_t>(std::min(offsets_.back() + length, static_cast<double>(count))));
+  }
+  const auto keys = items_of<std::int32_t>(keys_.bytes());
+  for_each_block(count, [&](std::size_t begin, std::size_t end) {
+    auto next = std::ranges::upper_bound(offsets_, begin);
+    for (std::size_t i = begin; i < end; ++i) {
+      if (i == *next) ++next;
+      keys[i] = static_cast<std::int32_t>(next - offsets_.begin() - 1);
+    }
+  });
 }
 
 }  // namespace bench

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <typeindex>
 #include <utility>
+#include <vector>
 
+#include "host.hpp"
 #include "task.hpp"
 
 namespace bench {
@@ -15,5 +18,17 @@ InputKey input_key(const Task& task);
 
 /// Fills the array with random items, which are the same in every run.
 void generate_input(const Task& task, std::span<std::byte> array);
+
+/// Cuts `count` items into segments whose lengths have a Pareto distribution, with minimum 4 and shape 1.2.
+class ParetoSegments {
+ public:
+  explicit ParetoSegments(std::size_t count);
+
+  [[nodiscard]] Ragged view() const { return {offsets_, items_of<const std::int32_t>(keys_.bytes())}; }
+
+ private:
+  std::vector<std::uint32_t> offsets_ = {0};
+  HostArray keys_;
+};
 
 }  // namespace bench

@@ -31,8 +31,12 @@ Runner::Runner(const std::vector<upsweep::Device>& devices, const Settings& sett
       result_(settings.check ? settings.bytes : 0),
       checker_(input_.bytes().first(settings.check ? input_.bytes().size() : 0)) {}
 
-std::vector<Measurement> Runner::run(const Task& task) {
+std::vector<Measurement> Runner::run(Task task) {
   load(task);
+  if (task.is_ragged()) {
+    if (!pareto_ || pareto_->view().keys.size() != task.count) pareto_.emplace(task.count);
+    task.ragged = pareto_->view();
+  }
   std::vector<Heat> heats = enter(task);
 
   for (Heat& heat : heats) {
@@ -60,6 +64,7 @@ std::vector<Measurement> Runner::run(const Task& task) {
 void Runner::load(const Task& task) {
   if (loaded_ == input_key(task)) return;
   loaded_.reset();
+  right_copies_.clear();
   generate_input(task, input_.bytes());
   for (const Entry& entry : entries_) entry.selected().load(task, input_.bytes());
   loaded_ = input_key(task);
@@ -75,8 +80,7 @@ std::vector<Runner::Heat> Runner::enter(const Task& task) {
       measurement.name = contender.name;
       measurement.role = contender.role;
       for (const upsweep::DeviceInfo& device : entry.devices) measurement.devices.push_back(device.id);
-      measurement.bytes =
-          task.input_bytes() + (contender.role == Role::copy ? task.input_bytes() : task.output_bytes());
+      measurement.bytes = contender.role == Role::copy ? 2 * task.input_bytes() : task.bytes_moved();
       heats.push_back({&entry, std::move(contender), std::move(measurement)});
     }
   }
@@ -98,11 +102,21 @@ double Runner::time_one_call(const Heat& heat) {
 
 void Runner::check(const Task& task, Heat& heat) {
   const bool is_copy = heat.contender.role == Role::copy;
+  const std::pair copy(heat.entry, task.input_bytes());
+  heat.measurement.checked = true;
+  if (is_copy && right_copies_.contains(copy)) return;
+
   const auto result = result_.bytes().first(is_copy ? task.input_bytes() : task.output_bytes());
   heat.entry->selected().collect(heat.contender.call, is_copy ? 0 : task.out_offset * task.item_bytes(), result);
   const bool exact = heat.contender.role == Role::ours && heat.entry->devices.front().exact;
-  heat.measurement.checked = true;
-  heat.measurement.difference = is_copy ? checker_.check_copy(result) : checker_.check(task, result, exact);
+  std::string& difference = heat.measurement.difference;
+  difference = is_copy ? checker_.check_copy(result) : checker_.check(task, result, exact);
+  if (!difference.empty()) return;
+  if (is_copy) {
+    right_copies_.insert(copy);
+  } else if (task.writes_keys()) {
+    difference = Checker::check_run_keys(task, heat.contender.run_keys());
+  }
 }
 
 }  // namespace bench

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <upsweep/device.hpp>
+#include <utility>
 #include <vector>
 
 #include "checker.hpp"
@@ -27,7 +29,7 @@ class Runner {
  public:
   Runner(const std::vector<upsweep::Device>& devices, const Settings& settings);
 
-  std::vector<Measurement> run(const Task& task);
+  std::vector<Measurement> run(Task task);
 
  private:
   struct Heat;
@@ -40,12 +42,16 @@ class Runner {
   Settings settings_;
   HostArray input_;
   std::optional<InputKey> loaded_;
+  std::optional<ParetoSegments> pareto_;
   std::vector<Entry> entries_;
   std::string spinning_;  // the pool of threads that was used last
 
   // These take no memory if nothing is checked.
   HostArray result_;
   Checker checker_;
+
+  // Many tasks share a copy, which is slow to fetch. These have copied so many bytes of the loaded input correctly.
+  std::set<std::pair<const Entry*, std::size_t>> right_copies_;
 };
 
 }  // namespace bench

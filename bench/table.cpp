@@ -12,7 +12,7 @@
 namespace bench {
 namespace {
 
-constexpr auto kRow = "{:<19} {:<8} {:>10} {:>6} {:>7} {:>6} {:>6} {:>6}  {}\n";
+constexpr auto kRow = "{:<21} {:<8} {:>10} {:>6} {:>7} {:>6} {:>6} {:>6}  {}\n";
 
 std::string percent(std::optional<double> ratio) { return ratio ? fmt::format("{:.1f}%", *ratio * 100) : "-"; }
 
@@ -24,7 +24,8 @@ void print_heading(const std::vector<upsweep::Device>& devices, const Settings& 
   fmt::print("Upsweep {}: {} bytes of input, medians of {}\n", upsweep::version(), settings.bytes, settings.repeats);
   for (const upsweep::Device& device : devices) fmt::print("{}: {}\n", device.id(), device.name());
   fmt::print("Peers built: {}\n", describe_peers());
-  fmt::print("Ratios are our speed over that of a copy, the plain case, the first device and each peer.\n\n");
+  fmt::print("Ratios are our speed over that of a copy, the plain case, the first device and each peer.\n");
+  fmt::print("Speeds count the bytes that a case must read and write, so 100% of a copy is all that they allow.\n\n");
   fmt::print(kRow, "case", "device", "µs", "spread", "GB/s", "copy", "plain", "first", "peers (µs), fastest first");
 }
 
@@ -42,10 +43,10 @@ void print_rows(const Outcome& outcome) {
   }
   for (const Measurement& measurement : outcome.measurements) {
     if (!measurement.wrong()) continue;
-    fmt::print("{:<19} {:<8} WRONG: {}: {}\n", name, measurement.devices.front(), measurement.name,
+    fmt::print("{:<21} {:<8} WRONG: {}: {}\n", name, measurement.devices.front(), measurement.name,
                measurement.difference);
   }
-  if (!outcome.error.empty()) fmt::print("{:<19} ERROR: {}\n", name, outcome.error);
+  if (!outcome.error.empty()) fmt::print("{:<21} ERROR: {}\n", name, outcome.error);
   std::fflush(stdout);
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <variant>
 
@@ -44,22 +45,56 @@ using AnyWork = std::variant<Map<float>, Map<float, true>,                      
                              Scan<std::int64_t>, ExclusiveScan<std::int64_t>,                           //
                              Scan<std::uint8_t>, Scan<Affine>>;
 
+/// How the items are divided. Only float sums are, but for one map: it takes from row r the input's item r.
+enum class Cut : std::uint8_t { none, rows, columns, offsets, keys };
+
+/// Segments of many lengths, described in two ways. An item's key is the number of its segment.
+struct Ragged {
+  std::span<const std::uint32_t> offsets;
+  std::span<const std::int32_t> keys;
+};
+
 struct Task {
   AnyWork work;
   std::size_t count = 0;       ///< Items of input.
   std::size_t in_offset = 0;   ///< Items from the start of the input array.
   std::size_t out_offset = 0;  ///< Items from the start of the output array.
+  Cut cut = Cut::none;
+  std::size_t width = 0;  ///< The items in a row, for a cut into rows or columns.
+  /// For a cut by offsets or keys. The runner fills it in, and it lasts as long as the task's contenders.
+  Ragged ragged = {};
+
+  [[nodiscard]] Primitive primitive() const {
+    return std::visit([](auto kind) { return kind.kPrimitive; }, work);
+  }
+
+  [[nodiscard]] bool is_ragged() const { return cut == Cut::offsets || cut == Cut::keys; }
+  [[nodiscard]] bool writes_keys() const { return cut == Cut::keys && primitive() == Primitive::reduce; }
+
+  [[nodiscard]] std::size_t segments() const {
+    if (is_ragged()) return ragged.offsets.size() - 1;
+    if (cut == Cut::none) return 1;
+    return cut == Cut::rows ? count / width : width;
+  }
 
   [[nodiscard]] std::size_t item_bytes() const {
     return std::visit([]<class W>(W) { return sizeof(typename W::Item); }, work);
   }
 
-  [[nodiscard]] std::size_t output_count() const {
-    return std::visit([](auto kind) { return kind.kPrimitive; }, work) == Primitive::reduce ? 1 : count;
-  }
+  [[nodiscard]] std::size_t output_count() const { return primitive() == Primitive::reduce ? segments() : count; }
 
   [[nodiscard]] std::size_t input_bytes() const { return count * item_bytes(); }
   [[nodiscard]] std::size_t output_bytes() const { return output_count() * item_bytes(); }
+
+  /// The least that any implementation must read and write.
+  [[nodiscard]] std::size_t bytes_moved() const {
+    std::size_t bytes = input_bytes() + output_bytes();
+    if (cut == Cut::offsets) bytes += ragged.offsets.size_bytes();
+    if (cut == Cut::keys) bytes += ragged.keys.size_bytes();
+    if (writes_keys()) bytes += segments() * sizeof(std::int32_t);
+    if (cut == Cut::rows && primitive() == Primitive::map) bytes += segments() * item_bytes();
+    return bytes;
+  }
 
   [[nodiscard]] bool needs_double() const {
     return std::visit([]<class W>(W) { return std::is_same_v<typename W::Item, double>; }, work);

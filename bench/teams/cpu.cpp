@@ -11,22 +11,27 @@ namespace {
 /// Past this, one thread is no rival to all of them.
 constexpr std::size_t kMostSerialBytes = std::size_t{16} << 20;
 
+// Those that share a pool of threads are neighbours, as each change of pool costs a wait.
+std::vector<Contender> whole_array_peers(const CpuTask& job) {
+  std::vector<Contender> peers;
+  if (job.task.input_bytes() <= kMostSerialBytes) peers.push_back(serial_peer(job));
+#ifdef BENCH_HAS_TBB
+  peers.push_back(tbb_peer(job));
+  peers.push_back(parallel_std_peer(job));
+#endif
+  peers.push_back(openmp_peer(job));
+  return peers;
+}
+
 class CpuTeam final : public Team {
  public:
   explicit CpuTeam(std::size_t bytes) : out_(bytes) {}
 
   void load(const Task& /*task*/, std::span<const std::byte> input) override { in_ = input; }
 
-  // Those that share a pool of threads are neighbours, as each change of pool costs a wait.
   std::vector<Contender> contenders(const Task& task) override {
     const CpuTask job{task, in_.data(), out_.bytes().data()};
-    std::vector<Contender> contenders;
-    if (task.input_bytes() <= kMostSerialBytes) contenders.push_back(serial_peer(job));
-#ifdef BENCH_HAS_TBB
-    contenders.push_back(tbb_peer(job));
-    contenders.push_back(parallel_std_peer(job));
-#endif
-    contenders.push_back(openmp_peer(job));
+    std::vector<Contender> contenders = task.cut == Cut::none ? whole_array_peers(job) : segment_peers(job);
     contenders.push_back(streaming_copy(job));
     return contenders;
   }

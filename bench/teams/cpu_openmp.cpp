@@ -1,6 +1,5 @@
 // The peers that one would write by hand: SIMD loops on one thread and on all, and a copy.
 
-#include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <variant>
@@ -12,27 +11,10 @@
 
 #include "teams/cpu_loops.hpp"
 #include "teams/cpu_peers.hpp"
+#include "teams/cpu_shares.hpp"
 
 namespace bench {
 namespace {
-
-constexpr std::size_t kCacheLine = 64;
-
-std::size_t thread_count() {
-  std::size_t threads = 0;
-#pragma omp parallel reduction(+ : threads)
-  ++threads;
-  return threads;
-}
-
-/// An equal share of `count` for each thread. Shares start at whole cache lines.
-struct Shares {
-  std::size_t count;
-  std::size_t parts = thread_count();
-  std::size_t size = ((count + parts - 1) / parts + kCacheLine - 1) / kCacheLine * kCacheLine;
-
-  [[nodiscard]] std::size_t start(std::size_t part) const { return std::min(part * size, count); }
-};
 
 template <class W>
 void run_in_parallel(const Loops<W>& loops, const Shares& shares, std::vector<typename W::Item>& totals) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "team.hpp"
 
@@ -18,5 +19,8 @@ Contender parallel_std_peer(const CpuTask& job);
 Contender serial_peer(const CpuTask& job);
 Contender openmp_peer(const CpuTask& job);
 Contender streaming_copy(const CpuTask& job);
+
+/// OpenMP loops for a task with a cut.
+std::vector<Contender> segment_peers(const CpuTask& job);
 
 }  // namespace bench

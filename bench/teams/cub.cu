@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "teams/cub_peers.cuh"
+#include "teams/cub_segments.cuh"
 #include "teams/cuda_handles.cuh"
 #include "teams/teams.hpp"
 
@@ -36,7 +37,9 @@ class CubTeam final : public Team {
   std::vector<Contender> contenders(const Task& task) override {
     std::vector<Contender> contenders;
     if (has_kernels_ && task.count <= std::numeric_limits<int>::max()) {
-      contenders = std::visit([&](auto work) { return this->peers(work, task); }, task.work);
+      contenders = task.cut == Cut::none ? std::visit([&](auto work) { return this->peers(work, task); }, task.work)
+                                         : cub_segments(task, reinterpret_cast<const float*>(in_.get()),
+                                                        reinterpret_cast<float*>(out_.get()), stream_.get());
     }
     const auto copy = [this, bytes = task.input_bytes()] {
       check(cudaMemcpyAsync(out_.get(), in_.get(), bytes, cudaMemcpyDeviceToDevice, stream_.get()));
@@ -112,7 +115,7 @@ std::string describe_cub() {
   std::string text = "CUB " + std::to_string(CUB_MAJOR_VERSION) + "." + std::to_string(CUB_MINOR_VERSION) + "." +
                      std::to_string(CUB_SUBMINOR_VERSION);
 #ifndef BENCH_CUB_REPRODUCIBLE
-  text += " (its reproducible reduce needs 3.2: see UPSWEEP_BENCH_CCCL)";
+  text += " (its reproducible and fixed-size reduces need 3.2: see UPSWEEP_BENCH_CCCL)";
 #endif
   return text;
 }

@@ -9,6 +9,7 @@
 
 #include "host.hpp"
 #include "teams/teams.hpp"
+#include "teams/upsweep_segments.hpp"
 
 namespace bench {
 namespace {
@@ -39,6 +40,11 @@ class Arrays {
     }
   }
 
+  Contender bind_segments(const Task& task) {
+    reduces_ = false;
+    return segmented_call(q_, task, in_.slice(0, task.count), out_.slice(0, task.output_count()));
+  }
+
   void collect(const std::function<void()>& run, std::size_t first, std::span<std::byte> result) {
     const std::span<T> items = items_of<T>(result);
     if (reduces_) {
@@ -65,7 +71,7 @@ class Arrays {
   up::Buffer<T> in_;
   up::Buffer<T> out_;
   up::Scalar<T> total_;
-  bool reduces_ = false;
+  bool reduces_ = false;  // into total_
 };
 
 /// Pairs are tuples, with a buffer for each field.
@@ -146,7 +152,10 @@ class UpsweepTeam final : public Team {
     };
     const std::string& id = q_.device().info().id;
     const std::string host_threads = id.starts_with("cpu") ? "openmp" : id;
-    return {{"upsweep", Role::ours, std::visit(bind, task.work), q_.device().info().is_gpu ? "" : host_threads}};
+    Contender ours = task.cut == Cut::none ? Contender{"upsweep", Role::ours, std::visit(bind, task.work)}
+                                           : std::static_pointer_cast<Arrays<float>>(arrays_)->bind_segments(task);
+    if (!q_.device().info().is_gpu) ours.threads = host_threads;
+    return {ours};
   }
 
   double time(const std::function<void()>& calls) override {
