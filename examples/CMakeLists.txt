@@ -9,6 +9,9 @@ add_executable(upsweep-demo demo/main.cpp demo/source.cpp)
 target_include_directories(upsweep-demo SYSTEM PRIVATE ${UPSWEEP_XXHASH_INCLUDE})
 target_link_libraries(upsweep-demo PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fmt)
 
+add_executable(upsweep-batched-scan batched_scan/main.cpp)
+target_link_libraries(upsweep-batched-scan PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fmt)
+
 if(UPSWEEP_BUILD_TESTS)
   # For 1, 2, 3, 4: the sum of the squares, and y[i] = y[i-1] / 2 + x[i].
   add_test(NAME examples.tour COMMAND upsweep-tour)
@@ -16,4 +19,6 @@ if(UPSWEEP_BUILD_TESTS)
     PASS_REGULAR_EXPRESSION "on [a-z0-9:]+: energy 30, smoothed 1 2\\.5 4\\.25 6\\.125\n")
 
   add_test(NAME examples.demo COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/demo/test.sh $<TARGET_FILE:upsweep-demo>)
+
+  add_test(NAME examples.batched_scan COMMAND upsweep-batched-scan)
 endif()
