@@ -7,8 +7,16 @@
 #include "cpu/indexed.hpp"
 
 namespace upsweep::cpu {
+namespace {
 
 using Action = Routine::Action;
+
+/// The bytes from one item of a stream to the next.
+std::ptrdiff_t pitch_of(const Routine::Step& step) {
+  return static_cast<std::ptrdiff_t>(step.stride) * (step.reversed ? -1 : 1);
+}
+
+}  // namespace
 
 Frame::Frame(const Routine& routine, const Call& call, Arena& arena, std::size_t capacity)
     : routine_(routine), call_(call), values_(arena.take<std::byte*>(routine.node_count)) {
@@ -34,14 +42,14 @@ void Frame::run(std::uint64_t first, std::size_t count, std::byte* const* parame
 
 std::byte* Frame::stream_items(const Routine::Step& step, std::uint64_t first, std::size_t count) const {
   std::byte* const origin = address_of(call_.launch.buffers[step.node.number]);
-  return step.reversed ? origin - (first + count) * step.moves.item_bytes : origin + first * step.moves.item_bytes;
+  return step.reversed ? origin - (first + count) * step.stride : origin + first * step.stride;
 }
 
 void Frame::prefetch(std::uint64_t first, std::size_t count) const {
   for (const Routine::Step& step : routine_.reads) {
     if (first + count > call_.launch.buffers[step.node.number].count) return;
     const std::byte* const items = stream_items(step, first, count);
-    for (std::size_t at = 0; at < count * step.moves.item_bytes; at += 64) __builtin_prefetch(items + at, 0, 2);
+    for (std::size_t at = 0; at < count * step.stride; at += 64) __builtin_prefetch(items + at, 0, 2);
   }
 }
 
@@ -54,8 +62,13 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
     return reinterpret_cast<const std::uint64_t*>(operand(step, which));
   };
   const auto indexed = [&] {
-    return IndexedAccess{launch, launch.buffers[step.node.number], wide_operand(ir::kIndexOperand), mask_of(step),
-                         count};
+    return IndexedAccess{launch,
+                         launch.buffers[step.node.number],
+                         wide_operand(ir::kIndexOperand),
+                         mask_of(step),
+                         count,
+                         step.stride,
+                         step.node.offset};
   };
   switch (step.action) {
     case Action::constant:
@@ -128,7 +141,9 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
 void Frame::copy_stream(const Routine::Step& step, std::uint64_t first, std::size_t count) {
   const auto copy = [&](std::size_t to, std::uint64_t from, std::size_t items) {
     std::byte* const place = values_[step.id] + to * step.moves.item_bytes;
-    if (step.reversed) {
+    if (step.stride != step.moves.item_bytes) {
+      step.moves.pick(stream_items(step, from, 1) + step.node.offset, pitch_of(step), place, items);
+    } else if (step.reversed) {
       step.moves.reverse(stream_items(step, from, items), place, items);
     } else {
       std::memcpy(place, stream_items(step, from, items), items * step.moves.item_bytes);
@@ -147,6 +162,10 @@ void Frame::copy_stream(const Routine::Step& step, std::uint64_t first, std::siz
 
 void Frame::write_stream(const Routine::Step& step, std::uint64_t first, std::size_t count) {
   const std::byte* items = values_[step.node.operands[ir::kValueOperand]];
+  if (step.stride != step.moves.item_bytes) {
+    step.moves.spread(items, stream_items(step, first, 1) + step.node.offset, pitch_of(step), count);
+    return;
+  }
   if (step.reversed) {
     step.moves.reverse(items, values_[step.id], count);
     items = values_[step.id];

@@ -10,21 +10,23 @@ namespace {
 
 bool is_enabled(const IndexedAccess& access, std::size_t i) { return access.mask == nullptr || access.mask[i] != 0; }
 
+// The loops take their access by value, or they would have to read it again after each item.
+
 // Items of different threads may collide, so each access is atomic. A relaxed one costs no more than a plain one.
 template <class T>
-std::atomic_ref<T> item(const backend::Binding& buffer, std::uint64_t index) {
-  return std::atomic_ref(reinterpret_cast<T*>(address_of(buffer))[index]);
+std::atomic_ref<T> item(const IndexedAccess& access, const backend::Binding& buffer, std::uint64_t index) {
+  return std::atomic_ref(*reinterpret_cast<T*>(address_of(buffer) + access.offset + index * access.stride));
 }
 
 template <class T>
-void gather_as(const IndexedAccess& access, const T* fallbacks, T* out) {
+void gather_as(const IndexedAccess access, const T* fallbacks, T* out) {
   const backend::Binding buffer = access.buffer;
   for (std::size_t i = 0; i < access.count; ++i) {
     const std::uint64_t index = access.indices[i];
     if (!is_enabled(access, i)) {
       out[i] = 0;
     } else if (index < buffer.count) [[likely]] {
-      out[i] = item<T>(buffer, index).load(std::memory_order_relaxed);
+      out[i] = item<T>(access, buffer, index).load(std::memory_order_relaxed);
     } else if (fallbacks != nullptr) {
       out[i] = fallbacks[i];
     } else {
@@ -36,13 +38,13 @@ void gather_as(const IndexedAccess& access, const T* fallbacks, T* out) {
 
 /// Calls `change(item, i)` for each index that is enabled and in range.
 template <class T, class Change>
-void change_items(const IndexedAccess& access, const Change& change) {
+void change_items(const IndexedAccess access, const Change& change) {
   const backend::Binding buffer = access.buffer;
   for (std::size_t i = 0; i < access.count; ++i) {
     if (!is_enabled(access, i)) continue;
     const std::uint64_t index = access.indices[i];
     if (index < buffer.count) [[likely]] {
-      change(item<T>(buffer, index), i);
+      change(item<T>(access, buffer, index), i);
     } else {
       report(access.launch, ir::Cause::store, index, buffer.count);
     }

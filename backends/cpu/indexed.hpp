@@ -14,6 +14,8 @@ struct IndexedAccess {
   const std::uint64_t* indices;
   const std::uint8_t* mask;  ///< The items to do it for. Null for all.
   std::size_t count;
+  std::size_t stride;  ///< Of the buffer's items, in bytes.
+  std::size_t offset;  ///< Within one.
 };
 
 /// With null `fallbacks`, an index out of range gives 0 and is reported.

@@ -26,7 +26,8 @@ std::optional<std::size_t> lone_stream(const ir::Program& program, const ir::Fun
   const ir::Node& last = function.nodes.back();
   if (!ir::has_slot(last.op) || last.shift != 0) return std::nullopt;
   const ir::Slot& slot = program.slots[last.number];
-  return ir::is_stream(slot.role) && !slot.reversed ? std::optional<std::size_t>(last.number) : std::nullopt;
+  return ir::is_stream(slot.role) && !slot.reversed && !slot.has_members ? std::optional<std::size_t>(last.number)
+                                                                         : std::nullopt;
 }
 
 }  // namespace
@@ -45,8 +46,8 @@ Kernel::Kernel(const ir::Program& program)
   }
   std::size_t input_bytes = 0;
   for (const ir::Slot& slot : program.slots) {
-    if (slot.role == ir::Role::read) input_bytes += ir::size_of(slot.type);
-    if (ir::is_stream(slot.role)) stream_bytes += ir::size_of(slot.type);
+    if (slot.role == ir::Role::read) input_bytes += slot.item_bytes;
+    if (ir::is_stream(slot.role)) stream_bytes += slot.item_bytes;
   }
   if (program.builtin) fused = fused_steps(*program.builtin, program.fields[0], kind == ir::Kind::inclusive_scan);
   if (program.builtin && fused.granule != 0) {

@@ -25,7 +25,8 @@ Action action_of(const ir::Node& node, std::span<const ir::Slot> slots) {
     case Op::load:
       if (slots[node.number].role == Role::scalar) return Action::scalar;
       if (slots[node.number].role == Role::gather) return Action::gather;
-      return slots[node.number].reversed || node.shift != 0 ? Action::copy_stream : Action::point_at_stream;
+      return slots[node.number].reversed || slots[node.number].has_members || node.shift != 0 ? Action::copy_stream
+                                                                                              : Action::point_at_stream;
     case Op::atomic_add:
       return Action::atomic_add;
     case Op::fault:
@@ -134,6 +135,7 @@ Routine::Routine(const ir::Function& function, std::span<const ir::Slot> slots)
     Step step{action_of(node, slots), id, node};
     step.moves = moves_for(node.type);
     step.reversed = ir::has_slot(node.op) && slots[node.number].reversed;
+    if (ir::has_slot(node.op)) step.stride = slots[node.number].item_bytes;
     if (step.action == Action::arithmetic) {
       step.arithmetic = arithmetic_step(node.op, function.nodes[node.operands[0]].type, node.type);
       ir::for_each_operand(node, [&](ir::Id operand) { varies[id] = varies[id] || varies[operand]; });
@@ -152,7 +154,8 @@ Routine::Routine(const ir::Function& function, std::span<const ir::Slot> slots)
   const std::size_t intact = steps_before_overwrite(varying);
   for (Step& step : varying) {
     if (step.action == Action::point_at_stream && last[step.id] >= intact) step.action = Action::copy_stream;
-    if (reads_stream(step) && step.node.shift == 0) reads.push_back(step);
+    const auto is_of_same_slot = [&](const Step& read) { return read.node.number == step.node.number; };
+    if (reads_stream(step) && std::ranges::none_of(reads, is_of_same_slot)) reads.push_back(step);
   }
 
   for (Step& step : uniform) {

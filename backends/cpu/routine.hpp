@@ -21,7 +21,8 @@ struct Routine {
     parameter,
     index,
     point_at_stream,  ///< The value is read where it lies.
-    copy_stream,      ///< The stream is reversed or shifted, or may be overwritten while its value is still needed.
+    copy_stream,      ///< The stream is reversed, shifted or of structs, or may be overwritten while its value is still
+                      ///< needed.
     arithmetic,
     gather,
     scatter,
@@ -43,6 +44,7 @@ struct Routine {
     ArithmeticStep arithmetic = nullptr;
     Moves moves{};
     bool reversed = false;
+    std::size_t stride = 0;  ///< Of the slot's items, in bytes. It is more than the value's size within a struct.
     /// A uniform step makes one item. This says whether that is then repeated over a register.
     bool broadcasts = false;
     /// Where the register starts, in bytes for each item of a tile. kNoRegister if there is none.
@@ -58,7 +60,7 @@ struct Routine {
 
   std::vector<Step> uniform;  ///< The same for every item, so run once a call.
   std::vector<Step> varying;
-  std::vector<Step> reads;  ///< Those of `varying` that read streams.
+  std::vector<Step> reads;  ///< One of `varying` for each stream that is read.
   std::vector<ir::Id> results;
   std::vector<bool> is_computed;  ///< For each result: whether a step of `varying` can write it anywhere.
   std::size_t node_count = 0;

@@ -85,6 +85,20 @@ void reverse(const void* items, void* reversed, std::size_t count) {
 }
 
 template <class T>
+void pick(const std::byte* first, std::ptrdiff_t pitch, void* items, std::size_t count) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i)
+    std::memcpy(static_cast<T*>(items) + i, first + static_cast<std::ptrdiff_t>(i) * pitch, sizeof(T));
+}
+
+template <class T>
+void spread(const void* items, std::byte* first, std::ptrdiff_t pitch, std::size_t count) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i)
+    std::memcpy(first + static_cast<std::ptrdiff_t>(i) * pitch, static_cast<const T*>(items) + i, sizeof(T));
+}
+
+template <class T>
 void fill(void* items, std::size_t count) {
   const T first = *static_cast<T*>(items);
 #pragma omp simd
@@ -94,7 +108,7 @@ void fill(void* items, std::size_t count) {
 void find_moves(ir::Type type, Moves& moves) {
   moves = ir::with_type(type, [](auto item) {
     using T = hwy::UnsignedFromSize<sizeof item>;
-    return Moves{sizeof(T), &split<T>, &merge<T>, &reverse<T>, &fill<T>};
+    return Moves{sizeof(T), &split<T>, &merge<T>, &reverse<T>, &pick<T>, &spread<T>, &fill<T>};
   });
 }
 

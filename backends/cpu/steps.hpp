@@ -21,6 +21,9 @@ struct Moves {
   void (*split)(const void* items, void* evens, void* odds, std::size_t count);
   void (*merge)(const void* evens, const void* odds, void* items, std::size_t count);
   void (*reverse)(const void* items, void* reversed, std::size_t count);
+  /// These two move items from, and to, places that are `pitch` bytes apart.
+  void (*pick)(const std::byte* first, std::ptrdiff_t pitch, void* items, std::size_t count);
+  void (*spread)(const void* items, std::byte* first, std::ptrdiff_t pitch, std::size_t count);
   /// Repeats the first item.
   void (*fill)(void* items, std::size_t count);
 };

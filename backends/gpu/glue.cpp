@@ -99,13 +99,13 @@ class Generator {
       const Stream& stream =
           *std::ranges::find(slot.role == Role::read ? inputs_ : outputs_, node.number, &Stream::slot);
       if (slot.role == Role::read) {
-        std::string name = format("item{}_{}", node.number, node.shift + 1);
+        std::string name = format("item{}_{}_{}", node.number, node.shift + 1, node.offset);
         reads += format("  const {} {} = {};\n", ir::name_of(node.type), name,
                         has_inputs ? stream.from_group(node) : stream.from_memory(node));
         return name;
       }
       const std::string value = variable(node.operands[ir::kValueOperand]);
-      writes += format("  {}\n", in_group ? stream.to_group(value) : stream.to_memory(value));
+      writes += format("  {}\n", in_group ? stream.to_group(node, value) : stream.to_memory(node, value));
       return "";
     });
     return reads + statements + writes;
@@ -130,7 +130,8 @@ class Generator {
     const std::string index = variable(node.operands[ir::kIndexOperand]);
     const ir::Id value = node.operands[ir::kValueOperand];
     const std::string count = format("c->words[{}]", 2 * node.number + 1);
-    const std::string item = format("((GLOBAL {}*)c->buffer{})[{}]", type, node.number, index);
+    const std::string item = format("*(GLOBAL {}*)(c->buffer{} + {} * {} + {})", type, node.number, index,
+                                    program_.slots[node.number].item_bytes, node.offset);
     const ir::Cause cause = node.op == Op::load ? ir::Cause::read : ir::Cause::store;
     const std::string report = format("({})report_fault(c, {}, {}, {})", type, static_cast<int>(cause), index, count);
     if (node.op == Op::store)
@@ -149,11 +150,14 @@ class Generator {
   codegen::Printer printer_;
 };
 
-bool is_used(const ir::Program& program, std::size_t slot) {
-  return std::ranges::any_of(program.functions(), [&](const ir::Function* function) {
-    return std::ranges::any_of(function->nodes,
-                               [&](const ir::Node& node) { return node.op == Op::load && node.number == slot; });
-  });
+/// A node that loads from the slot, if there is one.
+const ir::Node* load_from(const ir::Program& program, std::size_t slot) {
+  for (const ir::Function* function : program.functions()) {
+    for (const ir::Node& node : function->nodes) {
+      if (node.op == Op::load && node.number == slot) return &node;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -166,8 +170,8 @@ std::string buffer_macros(const ir::Program& program) {
     members += format(" GLOBAL u8* buffer{};", s);
     parameters += format(", GLOBAL u8* memory{}", s);
     binding += format(" context.buffer{0} = memory{0} + context.words[{1}];", s, 2 * s);
-    if (program.slots[s].role == Role::scalar && is_used(program, s)) {
-      const std::string_view type = ir::name_of(program.slots[s].type);
+    if (const ir::Node* load = program.slots[s].role == Role::scalar ? load_from(program, s) : nullptr) {
+      const std::string_view type = ir::name_of(load->type);
       members += format(" {} scalar{};", type, s);
       binding += format(" context.scalar{0} = *(GLOBAL {1}*)context.buffer{0};", s, type);
     }

@@ -33,8 +33,8 @@ std::vector<std::size_t> slots_used(const ir::Program& program, const ir::Functi
 struct Side {
   Side(const ir::Program& program, const std::vector<std::size_t>& slots) {
     for (const std::size_t s : slots) {
-      bytes += ir::size_of(program.slots[s].type);
-      widest = std::max(widest, ir::size_of(program.slots[s].type));
+      bytes += program.slots[s].item_bytes;
+      widest = std::max<std::size_t>(widest, program.slots[s].item_bytes);
       is_aligned &= program.slots[s].aligned;
     }
   }
@@ -105,7 +105,7 @@ class Planner {
   [[nodiscard]] Plan for_map(Plan plan) const {
     set_threads(plan, limits_, tuning_.map_threads);
     const std::size_t widest = std::max(in_.widest, out_.widest) == 0 ? 4 : std::max(in_.widest, out_.widest);
-    plan.input_group = plan.output_group = writes_vectors_ ? kVectorBytes / widest : 1;
+    plan.input_group = plan.output_group = writes_vectors_ ? fitting(kVectorBytes, widest) : 1;
     plan.map_groups = fitting(tuning_.map_bytes, widest * plan.input_group);
     return plan;
   }
@@ -129,7 +129,8 @@ class Planner {
       // A scan leaves little of the first-level cache to gather loose items from, so lanes read single words.
       if (!in_.is_aligned) plan.input_group = fitting(4, in_.widest);
       plan.input_group = columns > 1 ? 1 : std::min(plan.input_group, plan.items);
-      if (writes_vectors_ && out_.widest != 0) plan.output_group = std::min(kVectorBytes / out_.widest, plan.items);
+      if (writes_vectors_ && out_.widest != 0)
+        plan.output_group = std::min(fitting(kVectorBytes, out_.widest), plan.items);
       plan.batch_tiles = fit_batch(plan, tuning_.batch_tiles);
       plan.tile_lines = std::min(plan.tile_lines, plan.warps);
     }
@@ -163,7 +164,7 @@ class Planner {
     const bool has_groups = widest != 0 && in_.is_aligned && (!plan.is_scan() || writes_vectors_);
     const std::size_t items =
         std::min(fitting(tuning_.team_bytes, std::max(plan.accumulator_bytes, in_.bytes)), kMostLooseItems);
-    plan.input_group = has_groups ? std::min(kVectorBytes / widest, items) : 1;
+    plan.input_group = has_groups ? std::min(fitting(kVectorBytes, widest), items) : 1;
     plan.output_group = plan.is_scan() ? plan.input_group : 1;
 
     TeamPlan& team = plan.team;

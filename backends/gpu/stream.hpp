@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ir/program.hpp"
 
@@ -24,23 +25,25 @@ class Stream {
   /// A load's value, and a store, for item `k` of a group or for the item at `index`.
   [[nodiscard]] std::string from_group(const ir::Node& load) const;
   [[nodiscard]] std::string from_memory(const ir::Node& load) const;
-  [[nodiscard]] std::string to_group(std::string_view value) const;
-  [[nodiscard]] std::string to_memory(std::string_view value) const;
+  [[nodiscard]] std::string to_group(const ir::Node& store, std::string_view value) const;
+  [[nodiscard]] std::string to_memory(const ir::Node& store, std::string_view value) const;
 
  private:
-  [[nodiscard]] std::string_view type() const { return ir::name_of(facts_.type); }
-  [[nodiscard]] std::size_t size() const { return ir::size_of(facts_.type); }
+  /// Whether a group moves as words. Otherwise each number in it moves alone.
+  [[nodiscard]] bool is_one_run() const;
   [[nodiscard]] std::string address(std::string_view first, std::size_t count) const;
-  [[nodiscard]] std::string item(std::string_view index, int shift = 0) const;
-  [[nodiscard]] std::string place(std::string_view k) const;
-  [[nodiscard]] std::string put(std::string_view words, std::string_view value) const;
+  [[nodiscard]] std::string in_memory(const ir::Node& node, std::string_view index, int shift) const;
+  [[nodiscard]] std::string place(const ir::Node& node, std::string_view k) const;
+  [[nodiscard]] std::string get(std::string_view words, const ir::Node& node, std::string_view k) const;
+  [[nodiscard]] std::string put(std::string_view words, const ir::Node& node, std::string_view value) const;
+  /// The member of Inputs for the item just outside the group that a shifted load takes.
+  [[nodiscard]] std::string neighbour(const ir::Node& load) const;
 
   std::size_t slot_;
   ir::Slot facts_;
   std::size_t group_;
-  /// Whether a group comes with the item before it, and with the item after it.
-  bool has_before_ = false;
-  bool has_after_ = false;
+  std::vector<ir::Node> numbers_;     ///< An access to each number of an item that is used.
+  std::vector<ir::Node> neighbours_;  ///< The loads that are shifted.
 };
 
 }  // namespace upsweep::gpu

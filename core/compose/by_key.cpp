@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cstdint>
 
 #include "compose/segmented.hpp"
 
@@ -15,7 +15,7 @@ class KeyedScan final : public SegmentedScan {
       : SegmentedScan(queue, call, seed), keys_(keys), runs_(runs) {}
 
  private:
-  Value<bool> neighbour_differs(const Refs& key, int shift) {
+  Value<bool> neighbour_differs(const Refs& key, std::int16_t shift) {
     trace().shift_inputs(shift);
     const Refs other = trace().invoke(keys_, Stage::load);
     trace().shift_inputs(0);
@@ -33,14 +33,8 @@ class KeyedScan final : public SegmentedScan {
   }
 
   void store_total(Index item, Index rank, std::span<const Ref> total, std::span<const Ref> key) override {
-    if (const std::size_t room = std::min(call().outputs, keys_.outputs); room != kAnySize) {
-      fault_if(trace(), rank >= room, ir::Cause::too_many_results, rank, room);
-    }
-    const auto size_of = [&](const Call& output) {
-      return output.outputs == kAnySize ? call().inputs : output.outputs;
-    };
-    store_at(trace(), call(), rank, size_of(call()), total);
-    store_at(trace(), keys_, rank, size_of(keys_), key);
+    store_ranked(trace(), call(), rank, total);
+    store_ranked(trace(), keys_, rank, key);
     store(runs_, constant<0U>, rank + constant<1U>, item == call().inputs - 1);
   }
 
@@ -65,12 +59,7 @@ void submit_by_key(QueueState& queue, const Call& call, const Call& keys, const 
   const Seed seed(queue, call, call.primitive == Primitive::exclusive_scan);
   KeyedScan scan(queue, call, seed, keys, runs);
   launch(queue, call.primitive, std::array{scan.prepare_job()});
-  if (is_reduce && call.inputs == 0) {
-    const auto no_runs = [&](Stage /*store*/) {
-      record_write(runs, record_as<std::size_t>(constant<0U>), Direction::forward);
-    };
-    submit(queue, describe(Primitive::evaluate, 1, 1, no_runs));
-  }
+  if (is_reduce && call.inputs == 0) store_no_count(queue, runs);
 }
 
 }  // namespace upsweep::detail

@@ -110,16 +110,4 @@ void SegmentedScan::record() {
   trace_.invoke(call_, Stage::store, total);
 }
 
-void store_at(Trace& trace, const Call& call, Index position, std::size_t count, std::span<const Ref> values) {
-  trace.visit(position.ref(), count);
-  trace.invoke(call, Stage::store, values);
-  trace.leave();
-}
-
-void fault_if(Trace& trace, Value<bool> condition, ir::Cause cause, Index index, Index count) {
-  cond(condition, [&] {
-    trace.operation(Op::fault, Type::boolean, std::array{index.ref(), count.ref()}, static_cast<std::uint16_t>(cause));
-  });
-}
-
 }  // namespace upsweep::detail

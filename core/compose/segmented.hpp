@@ -4,13 +4,12 @@
 #pragma once
 
 #include <cstddef>
-#include <upsweep/upsweep.hpp>
+#include <span>
+#include <vector>
 
-#include "runtime/job.hpp"
+#include "compose/results.hpp"
 
 namespace upsweep::detail {
-
-using Index = Value<std::size_t>;
 
 /// Whether the item at hand starts its segment, and whether it ends it.
 struct Edges {
@@ -60,11 +59,5 @@ class SegmentedScan {
   const Seed& seed_;
   Trace trace_;
 };
-
-/// Has the call's output take `values` as item `position` of `count`.
-void store_at(Trace& trace, const Call& call, Index position, std::size_t count, std::span<const Ref> values);
-
-/// Makes the queue's next wait throw, where the condition holds.
-void fault_if(Trace& trace, Value<bool> condition, ir::Cause cause, Index index, Index count);
 
 }  // namespace upsweep::detail

@@ -44,7 +44,8 @@ struct Node {
   std::uint16_t number = 0;
   std::array<Id, 3> operands = {kNone, kNone, kNone};
   /// A load from a stream takes the item before (-1) or after (1) the one at hand. At the ends it takes that one.
-  std::int32_t shift = 0;
+  std::int16_t shift = 0;
+  std::uint16_t offset = 0;  ///< Of a load or store, in bytes, within an item that is a struct.
 
   static Node constant(Type type, std::uint64_t bits) {
     return {Op::constant, type, 0, {static_cast<Id>(bits), static_cast<Id>(bits >> 32), 0}};
@@ -86,10 +87,11 @@ constexpr bool is_stream(Role role) { return role == Role::read || role == Role:
 constexpr bool is_written(Role role) { return role == Role::write || role == Role::scatter; }
 
 struct Slot {
-  Type type;
+  std::uint16_t item_bytes;
   Role role;
-  bool reversed = false;  ///< Item 0 of the stream is the buffer's last.
-  bool aligned = false;   ///< The stream, and each row of it, begins (if reversed, ends) on a 16-byte boundary.
+  bool reversed = false;     ///< Item 0 of the stream is the buffer's last.
+  bool aligned = false;      ///< The stream, and each row of it, begins (if reversed, ends) on a 16-byte boundary.
+  bool has_members = false;  ///< An item is more than one number.
 
   friend bool operator==(const Slot&, const Slot&) = default;
 };

@@ -17,7 +17,7 @@ struct Use {
   const Access& access;
 
   [[nodiscard]] std::size_t begin() const { return access.view.offset; }
-  [[nodiscard]] std::size_t end() const { return begin() + access.view.count * ir::size_of(slot.type); }
+  [[nodiscard]] std::size_t end() const { return begin() + access.view.count * slot.item_bytes; }
   [[nodiscard]] bool is_positional() const {
     return (ir::is_stream(slot.role) && !access.reads_neighbours) || access.at_own_index;
   }
@@ -31,7 +31,7 @@ bool overlap(const Use& a, const Use& b) {
 
 /// Whether each item has the same place in both.
 bool coincide(const Use& a, const Use& b) {
-  return a.is_positional() && b.is_positional() && ir::size_of(a.slot.type) == ir::size_of(b.slot.type) &&
+  return a.is_positional() && b.is_positional() && a.slot.item_bytes == b.slot.item_bytes &&
          a.slot.reversed == b.slot.reversed && (a.slot.reversed ? a.end() == b.end() : a.begin() == b.begin());
 }
 

@@ -20,7 +20,7 @@ ir::Layout layout_of(const backend::Lines& lines) {
 
 /// Also settles the slot's alignment, which is part of the kernel's key.
 backend::Binding bind(ir::Kind kind, const backend::Lines& lines, ir::Slot& slot, const View& view) {
-  const std::size_t size = ir::size_of(slot.type);
+  const std::size_t size = slot.item_bytes;
   const std::size_t offset = view.offset + (slot.reversed ? view.count * size : 0);
   const bool is_lone_result = kind == ir::Kind::reduce && slot.role == ir::Role::write;
   const bool rows_are_aligned = lines.count == 1 || (lines.stride == 1 && lines.length * size % 16 == 0);
@@ -42,6 +42,9 @@ Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines) {
 
   const CachedKernel& kernel = trace.device().kernel({kind, layout_of(lines), trace.nodes(), slots});
   const bool is_exclusive = kind == ir::Kind::exclusive_scan;
+  if (trace.inputs() == 0 && kind == ir::Kind::reduce && trace.primitive() != Primitive::reduce) {
+    throw Error(Errc::invalid_argument, "the input is empty, so it has no such item; check its size first");
+  }
   if (!kernel.has_seed && (is_exclusive || trace.inputs() == 0)) {
     throw Error(Errc::invalid_argument,
                 fmt::format("{}, and the operator has no known identity; pass an init after the operator",
@@ -64,6 +67,8 @@ Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines) {
 ir::Kind kind_of(Primitive primitive) {
   switch (primitive) {
     case Primitive::reduce:
+    case Primitive::argmin:
+    case Primitive::argmax:
       return ir::Kind::reduce;
     case Primitive::inclusive_scan:
       return ir::Kind::inclusive_scan;

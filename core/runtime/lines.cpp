@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+#include <numeric>
+#include <upsweep/arithmetic.hpp>
 #include <upsweep/segments.hpp>
 
 #include "runtime/job.hpp"
@@ -47,6 +50,15 @@ backend::Lines lines_of(const QueueState& queue, const Call& call, const Cut& cu
 }
 
 }  // namespace
+
+Ref record_position(const Cut& cut, Ref index) {
+  const Value<std::size_t> flat(index);
+  if (cut.form != Cut::Form::along) return (cut.form == Cut::Form::rows ? flat % cut.number : flat / cut.number).ref();
+  const auto inner = std::span(cut.extents).subspan(cut.number + 1);
+  return (flat / std::accumulate(inner.begin(), inner.end(), std::size_t{1}, std::multiplies()) %
+          cut.extents[cut.number])
+      .ref();
+}
 
 void submit_lines(QueueState& queue, const Call& call, const Cut& cut) {
   const ir::Kind kind = kind_of(call.primitive);

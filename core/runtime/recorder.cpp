@@ -59,22 +59,26 @@ void record_visit(Ref position, std::size_t count) { Trace::current().visit(posi
 
 void record_return() { Trace::current().leave(); }
 
-Ref record_read(const View& view, Type type, Direction direction) {
-  return Trace::current().read(view, type, direction);
+void record_read(const View& view, Format format, Direction direction, Ref* item) {
+  Trace::current().read(view, format, direction, item);
 }
 
-void record_write(const View& view, Ref value, Direction direction) { Trace::current().write(view, value, direction); }
+void record_write(const View& view, Format format, const Ref* item, Direction direction) {
+  Trace::current().write(view, format, item, direction);
+}
 
 Ref record_scalar(const View& view, Type type) { return Trace::current().scalar(view, type); }
 
-Ref record_gather(const View& view, Type type, Ref index, const Ref* fallback) {
-  return Trace::current().gather(view, type, index, fallback);
+void record_gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item) {
+  Trace::current().gather(view, format, index, fallback, item);
 }
 
-void record_scatter(const View& view, Ref index, Ref value) { Trace::current().scatter(Op::store, view, index, value); }
+void record_scatter(const View& view, Format format, Ref index, const Ref* item) {
+  Trace::current().scatter(view, format, index, item);
+}
 
 Ref record_atomic_add(const View& view, Ref index, Ref value) {
-  return Trace::current().scatter(Op::atomic_add, view, index, value);
+  return Trace::current().atomic_add(view, index, value);
 }
 
 Ref record_variable(Ref first_value) { return Trace::current().like_first(Op::variable, {first_value}); }

@@ -73,12 +73,13 @@ class Trace {
   void visit(Ref position, std::size_t count) { visits_.push_back({position, count}); }
   void leave() { visits_.pop_back(); }
   /// Makes inputs give the item before (-1) or after (1) the one at hand, as ir::Node::shift does.
-  void shift_inputs(int shift) { shift_ = shift; }
-  Ref read(const View& view, Type type, Direction direction);
-  void write(const View& view, Ref value, Direction direction);
+  void shift_inputs(std::int16_t shift) { shift_ = shift; }
+  void read(const View& view, Format format, Direction direction, Ref* item);
+  void write(const View& view, Format format, const Ref* item, Direction direction);
   Ref scalar(const View& view, Type type);
-  Ref gather(const View& view, Type type, Ref index, const Ref* fallback);
-  Ref scatter(Op op, const View& view, Ref index, Ref value);
+  void gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item);
+  void scatter(const View& view, Format format, Ref index, const Ref* item);
+  Ref atomic_add(const View& view, Ref index, Ref value);
 
   [[nodiscard]] DeviceState& device() const { return device_; }
   [[nodiscard]] Primitive primitive() const { return primitive_; }
@@ -110,7 +111,9 @@ class Trace {
   Ref directed(Ref forward, std::size_t count, Direction direction);
   void check_size(std::string_view what, std::size_t count, std::size_t expected) const;
   [[nodiscard]] bool is_own_index(Ref index, const View& view) const;
-  std::uint16_t slot_for(ir::Slot slot, Access access);
+  std::uint16_t slot_for(Format format, ir::Role role, Access access, Direction direction = Direction::forward);
+  void require_stores(std::string_view name) const;
+  void add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item);
 
   DeviceState& device_;
   Primitive primitive_;
@@ -121,7 +124,7 @@ class Trace {
   Stage stage_ = Stage::init;
   std::uint16_t parameters_ = 0;
   bool stores_allowed_ = false;
-  int shift_ = 0;
+  std::int16_t shift_ = 0;
   std::span<const Ref> passed_;
   std::size_t next_passed_ = 0;
   Refs* given_back_ = nullptr;

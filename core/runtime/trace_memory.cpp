@@ -2,14 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/trace.hpp"
 
 namespace upsweep::detail {
 
+namespace {
+
 using ir::kNone;
 using ir::Role;
+
+std::span<const Member> members_of(Format format) { return {format.members, format.count}; }
+
+/// Enough of one number's format to give it a slot.
+Format lone(Type type) { return {nullptr, 0, static_cast<std::uint16_t>(ir::size_of(type))}; }
+
+}  // namespace
 
 Ref Trace::directed(Ref forward, std::size_t count, Direction direction) {
   return direction == Direction::forward ? forward
@@ -41,53 +51,83 @@ void Trace::check_size(std::string_view what, std::size_t count, std::size_t exp
                    count));
 }
 
-Ref Trace::read(const View& view, Type type, Direction direction) {
+void Trace::read(const View& view, Format format, Direction direction, Ref* item) {
   check_size("input", view.count, inputs_);
-  if (!visits_.empty()) {
-    // Only padding is ever out of range here, so it is no fault.
-    return operation(Op::load, type, std::array{input_index(view.count, direction), constant(type, 0)},
-                     slot_for({type, Role::gather}, {view}));
+  const bool is_stream = visits_.empty();
+  const auto slot = is_stream ? slot_for(format, Role::read, {.view = view, .reads_neighbours = shift_ != 0}, direction)
+                              : slot_for(format, Role::gather, {view});
+  const ir::Id index = is_stream ? kNone : id_of(input_index(view.count, direction));
+  for (const auto [type, offset] : members_of(format)) {
+    // Only padding is ever out of range on a visit, so that is no fault.
+    *item++ = is_stream ? add({Op::load, type, slot, {kNone, kNone, kNone}, shift_, offset})
+                        : add({Op::load, type, slot, {index, constant(type, 0).node, kNone}, 0, offset});
   }
-  const ir::Slot slot{type, Role::read, direction == Direction::backward};
-  return add(
-      {Op::load, type, slot_for(slot, {.view = view, .reads_neighbours = shift_ != 0}), {kNone, kNone, kNone}, shift_});
 }
 
-void Trace::write(const View& view, Ref value, Direction direction) {
+void Trace::write(const View& view, Format format, const Ref* item, Direction direction) {
   check_size("output", view.count, outputs_);
-  const Type type = type_of(value);
-  Access access{.view = view, .is_output = true};
+  const Access access{.view = view, .is_output = true};
   if (visits_.empty()) {
-    const auto slot = slot_for({type, Role::write, direction == Direction::backward}, std::move(access));
-    add({Op::store, type, slot, {kNone, value.node, kNone}});
+    add_stores(slot_for(format, Role::write, access, direction), format, kNone, item);
   } else {
-    operation(Op::store, type, std::array{output_index(direction), value},
-              slot_for({type, Role::scatter}, std::move(access)));
+    add_stores(slot_for(format, Role::scatter, access), format, id_of(output_index(direction)), item);
   }
 }
 
 Ref Trace::scalar(const View& view, Type type) {
   if (!view.storage) fail(Errc::invalid_argument, "a Scalar is empty; assign a result to it first");
-  return add({Op::load, type, slot_for({type, Role::scalar}, {view})});
+  return add({Op::load, type, slot_for(lone(type), Role::scalar, {view})});
 }
 
-Ref Trace::gather(const View& view, Type type, Ref index, const Ref* fallback) {
-  const auto slot = slot_for({type, Role::gather}, {view, is_own_index(index, view), is_in_region(), stores_allowed_});
-  return add(
-      {Op::load, type, slot, {cast(index, Type::u64).node, fallback != nullptr ? id_of(*fallback) : kNone, kNone}});
-}
-
-Ref Trace::scatter(Op op, const View& view, Ref index, Ref value) {
-  if (!stores_allowed_) {
-    fail(Errc::invalid_argument,
-         fmt::format("up::{} was called from a pure function, which may run more than once an item; store only from "
-                     "the function of for_each, map or sink",
-                     op == Op::store ? "store" : "atomic_add"));
+void Trace::gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item) {
+  const auto slot = slot_for(format, Role::gather, {view, is_own_index(index, view), is_in_region(), stores_allowed_});
+  const ir::Id position = cast(index, Type::u64).node;
+  for (const auto [type, offset] : members_of(format)) {
+    *item++ =
+        add({Op::load, type, slot, {position, fallback != nullptr ? id_of(*fallback++) : kNone, kNone}, 0, offset});
   }
+}
+
+void Trace::scatter(const View& view, Format format, Ref index, const Ref* item) {
+  require_stores("store");
+  const auto slot = slot_for(format, Role::scatter, {view, is_own_index(index, view), is_in_region(), true});
+  add_stores(slot, format, cast(index, Type::u64).node, item);
+}
+
+Ref Trace::atomic_add(const View& view, Ref index, Ref value) {
+  require_stores("atomic_add");
   const Type type = type_of(value);
-  const bool is_conditional = is_in_region() || op == Op::atomic_add;
-  const auto slot = slot_for({type, Role::scatter}, {view, is_own_index(index, view), is_conditional, true});
-  return operation(op, type, std::array{cast(index, Type::u64), value}, slot);
+  const auto slot = slot_for(lone(type), Role::scatter, {view, is_own_index(index, view), true, true});
+  return operation(Op::atomic_add, type, std::array{cast(index, Type::u64), value}, slot);
+}
+
+void Trace::require_stores(std::string_view name) const {
+  if (stores_allowed_) return;
+  fail(Errc::invalid_argument,
+       fmt::format("up::{} was called from a pure function, which may run more than once an item; store only from "
+                   "the function of for_each, map or sink",
+                   name));
+}
+
+// A struct's padding is stored too, as zeros, so that every byte of a result is the same on every device.
+void Trace::add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item) {
+  const auto members = members_of(format);
+  for (const auto [type, offset] : members) add({Op::store, type, slot, {index, id_of(*item++), kNone}, 0, offset});
+  if (format.count == 1 && format.bytes == ir::size_of(members[0].type)) return;
+
+  const auto is_gap = [&](std::size_t first, std::size_t size) {
+    return first % size == 0 && format.bytes % size == 0 && first < format.bytes &&
+           std::ranges::none_of(
+               members, [&](Member m) { return m.offset < first + size && first < m.offset + ir::size_of(m.type); });
+  };
+  for (std::uint16_t at = 0; at < format.bytes; ++at) {
+    for (const Type type : {Type::u32, Type::u16, Type::u8}) {
+      if (!is_gap(at, ir::size_of(type))) continue;
+      add({Op::store, type, slot, {index, constant(type, 0).node, kNone}, 0, at});
+      at += static_cast<std::uint16_t>(ir::size_of(type) - 1);
+      break;
+    }
+  }
 }
 
 bool Trace::is_own_index(Ref index, const View& view) const {
@@ -97,7 +137,9 @@ bool Trace::is_own_index(Ref index, const View& view) const {
   return node.op == Op::index && count <= view.count;
 }
 
-std::uint16_t Trace::slot_for(ir::Slot slot, Access access) {
+std::uint16_t Trace::slot_for(Format format, Role role, Access access, Direction direction) {
+  const bool has_members = format.members != nullptr && format.bytes != ir::size_of(format.members[0].type);
+  const ir::Slot slot{format.bytes, role, direction == Direction::backward, false, has_members};
   const std::size_t number = table_.slot_for(slot, std::move(access));
   if (number == kMostSlots) {
     fail(Errc::unsupported,

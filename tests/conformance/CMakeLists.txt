@@ -5,6 +5,7 @@ target_link_libraries(upsweep-conformance-statics PRIVATE upsweep::upsweep)
 
 add_executable(upsweep-conformance
   accumulators.cpp
+  algorithms.cpp
   arithmetic.cpp
   bad_input.cpp
   bits.cpp
@@ -26,6 +27,7 @@ add_executable(upsweep-conformance
   scalars.cpp
   smoke.cpp
   statistics.cpp
+  structs.cpp
   sums.cpp
   threads.cpp
   tuples.cpp

@@ -26,8 +26,6 @@ FUNCTION LOCAL u8* address_in(const Context* c, u32 place, u32 offset) {
   return c->arena + CONTROL_BYTES + place * PLACE_BYTES + (offset ^ (shuffle & 0x70));
 }
 
-FUNCTION u32 widest_access(u32 bytes) { return (u32)least(bytes & (0 - bytes), 16); }
-
 // These two move `count` items, from item `at` of a place, which is a multiple of `count`.
 FUNCTION void read_place(const Context* c, u32 place, u32 at, u32* words, u32 count) {
   const u32 piece = widest_access(count * ACC_BYTES);

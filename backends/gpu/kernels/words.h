@@ -75,3 +75,19 @@ DEFINE_BITS(u64, u64)
 
 DEFINE_ACCESS(global, GLOBAL)
 DEFINE_ACCESS(local, LOCAL)
+
+// Of those into which an aligned run of `bytes` can be cut.
+FUNCTION u32 widest_access(u32 bytes) { return (u32)least(bytes & (0 - bytes), 16); }
+
+// These two move an aligned run of 1 or 2 bytes, or of whole words.
+FUNCTION void read_run(u32* words, const GLOBAL u8* address, u32 bytes) {
+  UNROLL
+  for (u32 done = 0; done < bytes; done += widest_access(bytes))
+    read_global(words + done / 4, address + done, widest_access(bytes));
+}
+
+FUNCTION void write_run(GLOBAL u8* address, const u32* words, u32 bytes) {
+  UNROLL
+  for (u32 done = 0; done < bytes; done += widest_access(bytes))
+    write_global(address + done, words + done / 4, widest_access(bytes));
+}

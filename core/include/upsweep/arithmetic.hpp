@@ -90,10 +90,10 @@ Value<T> operator--(Value<T>& x, int) {
   return std::exchange(x, x - 1);
 }
 
-/// `condition ? a : b`, for values or tuples of them. Both sides are evaluated.
+/// `condition ? a : b`, for values, or tuples or structs of them. Both sides are evaluated.
 template <detail::Operand C, class A, class B>
 auto select(const C& condition, const A& a, const B& b) {
-  if constexpr (detail::Tuple<A> && Element<C>) {
+  if constexpr (detail::Compound<A> && Element<C>) {
     return detail::Select{}(condition, a, b);
   } else {
     return detail::elementwise(detail::Select{}, condition, a, b);

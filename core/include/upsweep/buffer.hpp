@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <type_traits>
+#include <upsweep/detail/format.hpp>
 #include <upsweep/detail/items.hpp>
 #include <upsweep/detail/recorder.hpp>
 #include <upsweep/value.hpp>
@@ -21,8 +23,11 @@ Ref record_index(const I& index) {
 }  // namespace detail
 
 /// A shared handle to items in one device's memory. Copies and slices name the same memory.
-template <Element T>
+template <class T>
 class Buffer : public Expression {
+  static_assert(Element<T> || Struct<T>,
+                "a buffer holds numbers, or a struct that is registered with UPSWEEP_STRUCT(Name, fields...)");
+
  public:
   using Item = T;
   using Target = T;
@@ -52,43 +57,52 @@ class Buffer : public Expression {
   /// Reads an item inside a lambda. An index out of range gives 0, and the queue's next wait throws `out_of_range`.
   /// The result is const so that `buffer[i] = v`, which would store nothing, does not compile: use `up::store`.
   template <detail::Single I>
-  const Value<T> operator[](const I& index) const {  // NOLINT(readability-const-return-type)
-    return Value<T>(detail::record_gather(view_, detail::type_of<T>(), detail::record_index(index), nullptr));
+  const auto operator[](const I& index) const {  // NOLINT(readability-const-return-type)
+    return gather(detail::record_index(index), nullptr);
   }
 
   /// Reads an item inside a lambda, or gives `fallback`, with no error, if the index is out of range.
-  template <detail::Single I, detail::Single X>
-  [[nodiscard]] Value<T> at_or(const I& index, const X& fallback) const {
-    const detail::Ref otherwise = detail::record_as<T>(fallback);
-    return Value<T>(detail::record_gather(view_, detail::type_of<T>(), detail::record_index(index), &otherwise));
+  template <detail::Single I, class X>
+  [[nodiscard]] auto at_or(const I& index, const X& fallback) const {
+    const auto otherwise = detail::record_fields<T>(fallback);
+    return gather(detail::record_index(index), otherwise.data());
   }
 
   [[nodiscard]] const detail::View& view() const { return view_; }
 
-  [[nodiscard]] Value<T> trace(detail::Direction direction) const {
-    return Value<T>(detail::record_read(view_, detail::type_of<T>(), direction));
+  [[nodiscard]] auto trace(detail::Direction direction) const {
+    std::array<detail::Ref, detail::kFieldCount<T>> item;
+    detail::record_read(view_, detail::kFormat<T>, direction, item.data());
+    return detail::values_from<T>(item.data());
   }
 
   template <class X>
   void receive(const X& item, detail::Direction direction) const {
-    static_assert(!detail::Tuple<X>, "a tuple cannot be stored in one buffer: write to up::zip(a, b, ...)");
-    detail::record_write(view_, detail::record_as<T>(item), direction);
+    static_assert(Struct<T> || !detail::Compound<X>,
+                  "a tuple or struct cannot be stored in a buffer of numbers: write to up::zip(a, b, ...)");
+    detail::record_write(view_, detail::kFormat<T>, detail::record_fields<T>(item).data(), direction);
   }
 
  private:
+  auto gather(detail::Ref index, const detail::Ref* fallback) const {
+    std::array<detail::Ref, detail::kFieldCount<T>> item;
+    detail::record_gather(view_, detail::kFormat<T>, index, fallback, item.data());
+    return detail::values_from<T>(item.data());
+  }
+
   detail::View view_;
 };
 
 /// Writes an item, from the function of `for_each`, `map` or `sink`. An index out of range touches no memory, and the
 /// queue's next wait throws `out_of_range`.
-template <class T, detail::Single I, detail::Single X>
+template <class T, detail::Single I, class X>
 void store(const Buffer<T>& buffer, const I& index, const X& value) {
   const detail::Ref position = detail::record_index(index);
-  detail::record_scatter(buffer.view(), position, detail::record_as<T>(value));
+  detail::record_scatter(buffer.view(), detail::kFormat<T>, position, detail::record_fields<T>(value).data());
 }
 
 /// Writes an item where `mask` holds. Elsewhere the index is not checked.
-template <class T, detail::Single I, detail::Single X, detail::Single M>
+template <class T, detail::Single I, class X, detail::Single M>
 void store(const Buffer<T>& buffer, const I& index, const X& value, const M& mask) {
   detail::record_when(detail::record_as<bool>(mask));
   store(buffer, index, value);

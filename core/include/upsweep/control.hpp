@@ -14,28 +14,23 @@ template <class T>
 class Variable {
  public:
   template <class X>
-  explicit Variable(const X& first) {
-    each_field(first, [](Ref& field, Ref value) { field = record_variable(value); });
+  explicit Variable(const X& first) : fields_(record_fields<T>(first)) {
+    for (Ref& field : fields_) field = record_variable(field);
   }
 
   template <class X>
   void assign(const X& item) {
-    each_field(item, record_assign);
+    const auto values = record_fields<T>(item);
+    for (std::size_t f = 0; f < fields_.size(); ++f) record_assign(fields_[f], values[f]);
   }
 
   [[nodiscard]] auto value() const {
-    std::size_t next = 0;
-    return generate<T>([&]<class F>(std::type_identity<F>) { return Value<F>(record_value_of(fields_[next++])); });
+    auto values = fields_;
+    for (Ref& field : values) field = record_value_of(field);
+    return values_from<T>(values.data());
   }
 
  private:
-  template <class X, class Visit>
-  void each_field(const X& item, const Visit& visit) {
-    std::size_t next = 0;
-    for_each_field<T>(
-        item, [&]<class F>(std::type_identity<F>, const auto& field) { visit(fields_[next++], record_as<F>(field)); });
-  }
-
   std::array<Ref, kFieldCount<T>> fields_;
 };
 

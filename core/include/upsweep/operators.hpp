@@ -5,12 +5,12 @@
 
 namespace upsweep {
 
-/// The type of the built-in operators. On tuples they work field by field.
+/// The type of the built-in operators. On tuples and structs they work field by field.
 template <detail::Op Code, detail::Rule R>
 struct Operator {
   template <class A, class B>
   auto operator()(const A& a, const B& b) const {
-    if constexpr (detail::Tuple<A>) {
+    if constexpr (detail::Compound<A>) {
       return detail::field_by_field(a, b, *this);
     } else {
       return detail::operate<Code, R>(a, b);

@@ -34,7 +34,7 @@ class CellOutput {
   void receive(const X& item, Direction direction) const {
     std::size_t next = 0;
     for_each_field<T>(item, [&]<class F>(std::type_identity<F>, const auto& field) {
-      record_write(cell_.field(next++), record_as<F>(field), direction);
+      Buffer<F>(cell_.field(next++)).receive(field, direction);
     });
   }
 
@@ -61,10 +61,10 @@ void record_init_results(const Init& init) {
 /// Stops the build with a hint where F is an initial value.
 template <class F>
 consteval bool is_operator() {
-  static_assert(!Single<F> && !Tuple<F>,
+  static_assert(!Single<F> && !Compound<F>,
                 "the operator comes before the initial value: write (q, in, up::plus, init) or (q, in, out, up::plus, "
                 "init)");
-  return !Single<F> && !Tuple<F>;
+  return !Single<F> && !Compound<F>;
 }
 
 template <class A, class In, class Out, class F, class Init>
@@ -127,7 +127,7 @@ void for_each(const Queue& queue, std::size_t count, F f) {
 
 /// Computes arithmetic on Scalars, such as `rr / pAp`, into a Scalar of its own.
 template <class X>
-  requires Uniform<X> || Element<X> || detail::Tuple<X>
+  requires Uniform<X> || Element<X> || detail::Compound<X>
 [[nodiscard]] auto evaluate(const Queue& queue, const X& expression) {
   detail::CellOutput<detail::Item<X>> out(queue, detail::Primitive::evaluate);
   detail::submit(queue, detail::Primitive::evaluate, 1, 1,

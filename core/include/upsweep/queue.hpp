@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <memory>
 #include <ranges>
+#include <span>
 #include <type_traits>
 #include <upsweep/buffer.hpp>
 #include <upsweep/device.hpp>
@@ -19,8 +20,8 @@ struct EventState;
 template <class T, class Range>
 consteval bool holds_items_of() {
   using Held = std::ranges::range_value_t<Range>;
-  if constexpr (Element<Held>) return type_of<Held>() == type_of<T>();
-  return false;
+  if constexpr (Element<Held> && Element<T>) return type_of<Held>() == type_of<T>();
+  return std::is_same_v<Held, T>;
 }
 
 /// Contiguous room for the items of a range that has none. std::vector<bool> would not do.
@@ -63,7 +64,7 @@ class UPSWEEP_EXPORT Queue {
   [[nodiscard]] Device device() const;
 
   /// Room for `count` items, with unspecified contents.
-  template <Element T>
+  template <class T>
   [[nodiscard]] Buffer<T> allocate(std::size_t count) const {
     return Buffer<T>(allocate_items(count, sizeof(T)));
   }
@@ -72,19 +73,18 @@ class UPSWEEP_EXPORT Queue {
   template <std::ranges::sized_range Range>
   [[nodiscard]] auto upload(Range&& range) const {
     using T = std::ranges::range_value_t<Range>;
-    static_assert(Element<T>, "a buffer holds bool, char, integers, float or double");
     Buffer<T> buffer = allocate<T>(static_cast<std::size_t>(std::ranges::size(range)));
     write(buffer, range);
     return buffer;
   }
 
-  template <Element T>
+  template <class T>
   [[nodiscard]] Buffer<T> upload(std::initializer_list<T> items) const {
-    return upload<std::initializer_list<T>&>(items);
+    return upload(std::span(items));
   }
 
   /// Waits, and returns the buffer's items.
-  template <Element T>
+  template <class T>
   [[nodiscard]] std::vector<T> download(const Buffer<T>& buffer) const {
     std::vector<T> items(buffer.size());
     read(buffer, items);
@@ -92,7 +92,7 @@ class UPSWEEP_EXPORT Queue {
   }
 
   /// Copies a range of the same size into the buffer. The range may be changed as soon as this returns.
-  template <Element T, std::ranges::sized_range Range>
+  template <class T, std::ranges::sized_range Range>
   void write(const Buffer<T>& buffer, Range&& range) const {
     static_assert(detail::holds_items_of<T, Range>(), "the range and the buffer must hold the same type");
     const auto count = static_cast<std::size_t>(std::ranges::size(range));
@@ -107,7 +107,7 @@ class UPSWEEP_EXPORT Queue {
   }
 
   /// Waits, and copies the buffer into a range of the same size.
-  template <Element T, std::ranges::sized_range Range>
+  template <class T, std::ranges::sized_range Range>
   void read(const Buffer<T>& buffer, Range&& range) const {
     static_assert(detail::holds_items_of<T, Range>(), "the range and the buffer must hold the same type");
     const auto count = static_cast<std::size_t>(std::ranges::size(range));

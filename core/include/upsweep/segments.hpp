@@ -32,6 +32,9 @@ struct Cut {
   std::vector<std::size_t> extents;
 };
 
+/// The position of an item in its line. The call must have checked the cut.
+UPSWEEP_EXPORT Ref record_position(const Cut& cut, Ref index);
+
 UPSWEEP_EXPORT void submit_lines(QueueState& queue, const Call& call, const Cut& cut);
 /// `offsets` has only a `load`.
 UPSWEEP_EXPORT void submit_by_offsets(QueueState& queue, const Call& call, const Call& offsets);

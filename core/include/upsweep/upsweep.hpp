@@ -1,6 +1,7 @@
 // The whole library, apart from the host reference in <upsweep/reference.hpp>.
 #pragma once
 
+#include <upsweep/algorithms.hpp>
 #include <upsweep/arithmetic.hpp>
 #include <upsweep/bits.hpp>
 #include <upsweep/buffer.hpp>
@@ -13,5 +14,6 @@
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
 #include <upsweep/segments.hpp>
+#include <upsweep/structs.hpp>
 #include <upsweep/value.hpp>
 #include <upsweep/views.hpp>

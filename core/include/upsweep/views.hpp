@@ -104,10 +104,14 @@ class Zipped : public Expression {
 
   template <class Y>
   void receive(const Y& item, Direction direction) const {
-    static_assert(SameLength<Y, Target>, "a zip of outputs takes a tuple with one field for each output");
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (std::get<I>(parts_).receive(std::get<I>(item), direction), ...);
-    }(std::index_sequence_for<Xs...>{});
+    if constexpr (StructOfValues<Y>) {
+      receive(fields_of(item), direction);
+    } else {
+      static_assert(SameLength<Y, Target>, "a zip of outputs takes a tuple or struct with one field for each output");
+      [&]<std::size_t... I>(std::index_sequence<I...>) {
+        (std::get<I>(parts_).receive(std::get<I>(item), direction), ...);
+      }(std::index_sequence_for<Xs...>{});
+    }
   }
 
  private:

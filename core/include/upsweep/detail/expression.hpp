@@ -110,7 +110,7 @@ template <Op Code, Rule R>
 struct Operation {
   template <class... Xs>
   auto operator()(const Xs&... xs) const {
-    static_assert(!(Tuple<Xs> || ...), "arithmetic takes single values: unpack the tuple first");
+    static_assert(!(Compound<Xs> || ...), "arithmetic takes single values: use the fields of a tuple or struct");
     constexpr Signature kSignature = signature_of(Code);
     static_assert(kSignature.domain != Domain::integer || R == Rule::logical || (std::is_integral_v<Item<Xs>> && ...),
                   "%, the shifts and the bit operators take integers: convert with up::cast<T> first");
@@ -146,7 +146,7 @@ struct Cast {
 struct Select {
   template <class C, class A, class B>
   auto operator()(const C& condition, const A& a, const B& b) const {
-    if constexpr (Tuple<A> && Tuple<B>) {
+    if constexpr (Compound<A> && Compound<B>) {
       return field_by_field(a, b, [&](const auto& x, const auto& y) {
         return Select{}(condition, trace_operand(x, Direction::forward), trace_operand(y, Direction::forward));
       });

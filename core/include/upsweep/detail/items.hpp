@@ -1,13 +1,33 @@
-// An item is one number or a tuple of items. These helpers walk that shape.
+// An item is one number, or a tuple or registered struct of items. These helpers walk that shape.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <tuple>
 #include <type_traits>
 #include <upsweep/value.hpp>
 #include <utility>
 
+/// Makes argument-dependent lookup search the global namespace too, for what UPSWEEP_STRUCT declares.
+struct UpsweepLookup {};
+
+namespace upsweep {
+
+/// A struct that UPSWEEP_STRUCT has registered.
+template <class T>
+concept Struct = std::is_class_v<T> && requires { upsweep_struct(std::type_identity<T>{}, UpsweepLookup{}); };
+
+}  // namespace upsweep
+
 namespace upsweep::detail {
+
+template <Struct T>
+using Description = decltype(upsweep_struct(std::type_identity<T>{}, UpsweepLookup{}));
+
+/// What stands for a struct inside a lambda.
+template <class T>
+concept StructOfValues = requires(const T& item) { item.upsweep_fields(); };
 
 template <class T>
 inline constexpr bool kIsTuple = false;
@@ -18,6 +38,23 @@ inline constexpr bool kIsTuple<std::pair<A, B>> = true;
 
 template <class T>
 concept Tuple = kIsTuple<T>;
+
+template <class T>
+concept Compound = Tuple<T> || Struct<T> || StructOfValues<T>;
+
+template <Compound X>
+auto fields_of(const X& x) {
+  if constexpr (Struct<X>) {
+    return std::apply([&](auto... members) { return std::make_tuple(x.*members...); }, Description<X>::members());
+  } else if constexpr (StructOfValues<X>) {
+    return x.upsweep_fields();
+  } else {
+    return x;
+  }
+}
+
+template <Compound X>
+using FieldsOf = decltype(fields_of(std::declval<X>()));
 
 template <class T>
 using Indices = std::make_index_sequence<std::tuple_size_v<T>>;
@@ -31,13 +68,15 @@ concept SameLength = Tuple<A> && Tuple<B> && std::tuple_size_v<A> == std::tuple_
 /// The host type that X stands for: `float` for a Value<float> or a Scalar<float>, and so on through tuples.
 template <class X>
 struct ItemOf {
-  static_assert(Element<X>, "an item is a number, a traced value, a Scalar, or a std::tuple of those");
+  static_assert(Element<X> || Struct<X>,
+                "an item is a number, a traced value, a Scalar, or a std::tuple of those; to use a struct, register it "
+                "with UPSWEEP_STRUCT(Name, fields...)");
   using Is = X;
 };
 template <class X>
 using Item = typename ItemOf<std::remove_cvref_t<X>>::Is;
 template <class X>
-  requires requires { typename X::Item; }
+  requires(!Struct<X>) && requires { typename X::Item; }
 struct ItemOf<X> {
   using Is = typename X::Item;
 };
@@ -55,6 +94,8 @@ template <class T>
 inline constexpr std::size_t kFieldCount = 1;
 template <class... Ts>
 inline constexpr std::size_t kFieldCount<std::tuple<Ts...>> = (kFieldCount<Ts> + ... + 0);
+template <Struct T>
+inline constexpr std::size_t kFieldCount<T> = kFieldCount<FieldsOf<T>>;
 
 /// Builds an item in the shape of T from `make(std::type_identity<field>)`, called from left to right.
 template <class T, class Make>
@@ -63,6 +104,15 @@ auto generate(Make&& make) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       return std::tuple<decltype(generate<Field<I, T>>(make))...>{generate<Field<I, T>>(make)...};
     }(Indices<T>{});
+  } else if constexpr (Struct<T>) {
+    auto fields = generate<FieldsOf<T>>(make);
+    if constexpr (std::is_same_v<decltype(fields), FieldsOf<T>>) {
+      T item{};
+      std::apply([&](auto... members) { std::tie(item.*members...) = fields; }, Description<T>::members());
+      return item;
+    } else {
+      return std::apply([](const auto&... values) { return typename Description<T>::Values{values...}; }, fields);
+    }
   } else {
     return make(std::type_identity<T>{});
   }
@@ -73,22 +123,39 @@ template <class T, class X, class Visit>
 void for_each_field(const X& x, Visit&& visit) {
   if constexpr (Uniform<X> && !Baked<X>) {
     for_each_field<T>(x.trace(), visit);
+  } else if constexpr (Struct<T> && (Tuple<X> || std::is_same_v<Item<X>, T>)) {
+    for_each_field<FieldsOf<T>>(fields_of(x), visit);
   } else if constexpr (SameLength<T, X>) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       (for_each_field<Field<I, T>>(std::get<I>(x), visit), ...);
     }(Indices<T>{});
-  } else if constexpr (!Tuple<T> && Single<X>) {
+  } else if constexpr (!Compound<T> && Single<X>) {
     visit(std::type_identity<T>{}, x);
   } else {
     static_assert(kNever<T, X>, "the operator's result and init must have the same shape as the input's items");
   }
 }
 
+/// Records `item`, converted to the host type T.
+template <class T, class X>
+auto record_fields(const X& item) {
+  std::array<Ref, kFieldCount<T>> fields;
+  std::size_t next = 0;
+  for_each_field<T>(item,
+                    [&]<class F>(std::type_identity<F>, const auto& field) { fields[next++] = record_as<F>(field); });
+  return fields;
+}
+
+/// The Values, in the shape of T, that `fields` name.
+template <class T>
+auto values_from(const Ref* fields) {
+  return generate<T>([&]<class F>(std::type_identity<F>) { return Value<F>(*fields++); });
+}
+
 /// Gives `item`, converted to the host type T, as what the function being traced returns.
 template <class T, class X>
 void record_results(const X& item) {
-  for_each_field<T>(item,
-                    []<class F>(std::type_identity<F>, const auto& field) { record_result(record_as<F>(field)); });
+  for (const Ref field : record_fields<T>(item)) record_result(field);
 }
 
 /// The next item, in the shape of T, that the function being traced is called with.
@@ -97,13 +164,40 @@ auto record_parameters() {
   return generate<T>([]<class F>(std::type_identity<F>) { return Value<F>(record_parameter()); });
 }
 
-/// Applies `f` to the matching fields of two tuples.
+/// Whether X is plain numbers throughout.
+template <class X>
+concept OnHost = std::is_same_v<Item<X>, X>;
+
+/// The struct T with these fields, converted. It is a plain T if they are all plain numbers.
+template <Struct T, Tuple Fields>
+auto assemble(const Fields& fields) {
+  if constexpr (OnHost<Fields>) {
+    std::array<std::uint64_t, kFieldCount<T>> bits{};
+    std::size_t next = 0;
+    for_each_field<T>(fields, [&]<class F>(std::type_identity<F>, const auto& field) {
+      bits[next++] = compute_cast(to_number(field), type_of<F>());
+    });
+    next = 0;
+    return generate<T>([&]<class F>(std::type_identity<F>) { return from_bits<F>(bits[next++]); });
+  } else {
+    return values_from<T>(record_fields<T>(fields).data());
+  }
+}
+
+/// Applies `f` to the matching fields of two tuples, or of two structs.
 template <Tuple A, Tuple B, class F>
 auto field_by_field(const A& a, const B& b, const F& f) {
   static_assert(SameLength<A, B>, "the two tuples must have the same number of fields");
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
     return std::tuple<decltype(f(std::get<I>(a), std::get<I>(b)))...>{f(std::get<I>(a), std::get<I>(b))...};
   }(Indices<A>{});
+}
+
+template <Compound A, Compound B, class F>
+  requires(!Tuple<A>)
+auto field_by_field(const A& a, const B& b, const F& f) {
+  static_assert(std::is_same_v<Item<A>, Item<B>>, "the two structs must be of one type");
+  return assemble<Item<A>>(field_by_field(fields_of(a), fields_of(b), f));
 }
 
 /// Turns what a lambda returned into Values. A host number keeps its own type.
@@ -114,6 +208,8 @@ auto lift(const X& x) {
     return x.trace();
   } else if constexpr (Tuple<X>) {
     return std::apply([](const auto&... fields) { return std::tuple<decltype(lift(fields))...>{lift(fields)...}; }, x);
+  } else if constexpr (Struct<Item<X>>) {
+    return values_from<Item<X>>(record_fields<Item<X>>(x).data());
   } else {
     return Value<Item<X>>(x);
   }
@@ -138,3 +234,11 @@ auto call_spread(F& f, X item, Leading... leading) {
 }
 
 }  // namespace upsweep::detail
+
+namespace upsweep {
+
+/// What stands for a T inside a lambda: a Value, or a tuple or struct of them.
+template <class T>
+using ValueOf = decltype(detail::values_from<detail::Item<T>>(nullptr));
+
+}  // namespace upsweep

@@ -31,7 +31,30 @@ struct Number {
   std::uint64_t bits;
 };
 
-enum class Primitive : std::uint8_t { map, for_each, evaluate, reduce, inclusive_scan, exclusive_scan };
+/// One number within an item in memory.
+struct Member {
+  Type type;
+  std::uint16_t offset;
+};
+
+/// How a buffer's items lie in memory. Where an item has several members, each has its own Ref.
+struct Format {
+  const Member* members;
+  std::uint16_t count;
+  std::uint16_t bytes;
+};
+
+enum class Primitive : std::uint8_t {
+  map,
+  for_each,
+  evaluate,
+  reduce,
+  inclusive_scan,
+  exclusive_scan,
+  copy_if,
+  argmin,
+  argmax
+};
 
 /// The functions of a kernel. A map has only `store`.
 enum class Stage : std::uint8_t { init, load, combine, store };
@@ -80,12 +103,12 @@ UPSWEEP_EXPORT Ref record_output_index(Direction direction);
 UPSWEEP_EXPORT void record_visit(Ref position, std::size_t count);
 UPSWEEP_EXPORT void record_return();
 
-UPSWEEP_EXPORT Ref record_read(const View& view, Type type, Direction direction);
-UPSWEEP_EXPORT void record_write(const View& view, Ref value, Direction direction);
+UPSWEEP_EXPORT void record_read(const View& view, Format format, Direction direction, Ref* item);
+UPSWEEP_EXPORT void record_write(const View& view, Format format, const Ref* item, Direction direction);
 UPSWEEP_EXPORT Ref record_scalar(const View& view, Type type);
 /// A null `fallback` makes an index out of range an error.
-UPSWEEP_EXPORT Ref record_gather(const View& view, Type type, Ref index, const Ref* fallback);
-UPSWEEP_EXPORT void record_scatter(const View& view, Ref index, Ref value);
+UPSWEEP_EXPORT void record_gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item);
+UPSWEEP_EXPORT void record_scatter(const View& view, Format format, Ref index, const Ref* item);
 UPSWEEP_EXPORT Ref record_atomic_add(const View& view, Ref index, Ref value);
 
 /// Regions and variables, as ir/program.hpp describes them. `test` and `end` apply to the innermost region.
