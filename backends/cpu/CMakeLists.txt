@@ -2,8 +2,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 pkg_check_modules(upsweep_highway REQUIRED IMPORTED_TARGET libhwy)
 
 add_library(upsweep_cpu OBJECT
-  accumulators.cpp arena.cpp backend.cpp carry.cpp frame.cpp fused.cpp indexed.cpp kernel.cpp map.cpp pyramid.cpp
-  reduce.cpp routine.cpp scan.cpp steps.cpp team.cpp)
+  accumulators.cpp arena.cpp backend.cpp carry.cpp chunk.cpp comb.cpp frame.cpp fused.cpp indexed.cpp kernel.cpp map.cpp
+  plan.cpp pyramid.cpp reduce.cpp routine.cpp scan.cpp steps.cpp strip.cpp team.cpp weave.cpp)
 target_include_directories(upsweep_cpu PUBLIC ..)
 target_link_libraries(upsweep_cpu PUBLIC upsweep_ir OpenMP::OpenMP_CXX PkgConfig::upsweep_highway)
 # Neither errno nor the exception flags are part of a result, and keeping them up would stop loops from vectorising.

@@ -5,16 +5,27 @@
 
 namespace upsweep::cpu {
 
-Accumulators::Accumulators(const Kernel& kernel, const Call& call, Arena& arena)
+Accumulators::Accumulators(const Kernel& kernel, const Call& call, Arena& arena, const Plan& plan)
     : kernel_(kernel),
       call_(call),
       arena_(arena),
-      capacity_(std::min<std::uint64_t>(kernel.tile, call.launch.inputs + 2)),
+      capacity_(plan.tile),
+      width_(plan.width),
       load_(kernel.load, call, arena, capacity_),
       combine_(kernel.combine, call, arena, capacity_ / 2),
-      store_(kernel.store, call, arena, kernel.kind == ir::Kind::reduce ? 1 : capacity_),
+      store_(kernel.store, call, arena, kernel.kind == ir::Kind::reduce ? width_ : capacity_),
       loaded_(arena.take<std::byte*>(field_count())),
-      parameters_(arena.take<std::byte*>(2 * field_count())) {}
+      parameters_(arena.take<std::byte*>(2 * field_count())),
+      seed_(allocate(width_)) {
+  Frame init(kernel.init, call, arena, 1);
+  init.run(0, 1);
+  for (std::size_t f = 0; f < field_count(); ++f) {
+    const std::uint64_t zero = 0;
+    const void* const value = kernel.seed == ir::Seed::none ? static_cast<const void*>(&zero) : init.result(f);
+    std::memcpy(address(seed_, f), value, kernel.fields[f].item_bytes);
+    kernel.fields[f].fill(address(seed_, f), width_);
+  }
+}
 
 Columns Accumulators::allocate(const Kernel& kernel, Arena& arena, std::size_t count) {
   auto** const fields = arena.take<std::byte*>(kernel.fields.size());
@@ -29,15 +40,27 @@ void Accumulators::copy(Columns from, Columns to, std::size_t count) const {
   }
 }
 
-void Accumulators::split(Columns items, Columns evens, Columns odds, std::size_t count) const {
+void Accumulators::split(Columns items, Columns evens, Columns odds, std::size_t count, std::size_t width) const {
   for (std::size_t f = 0; f < field_count(); ++f) {
-    kernel_.fields[f].split(address(items, f), address(evens, f), address(odds, f), count);
+    const std::size_t unit = width * kernel_.fields[f].item_bytes;
+    if (width == 1) {
+      kernel_.fields[f].split(address(items, f), address(evens, f), address(odds, f), count);
+    } else {
+      kernel_.weaving.copy_units(address(items, f), 2 * unit, address(evens, f), unit, unit, (count + 1) / 2);
+      kernel_.weaving.copy_units(address(items, f) + unit, 2 * unit, address(odds, f), unit, unit, count / 2);
+    }
   }
 }
 
-void Accumulators::merge(Columns evens, Columns odds, Columns items, std::size_t count) const {
+void Accumulators::merge(Columns evens, Columns odds, Columns items, std::size_t count, std::size_t width) const {
   for (std::size_t f = 0; f < field_count(); ++f) {
-    kernel_.fields[f].merge(address(evens, f), address(odds, f), address(items, f), count);
+    const std::size_t unit = width * kernel_.fields[f].item_bytes;
+    if (width == 1) {
+      kernel_.fields[f].merge(address(evens, f), address(odds, f), address(items, f), count);
+    } else {
+      kernel_.weaving.copy_units(address(evens, f), unit, address(items, f), 2 * unit, unit, (count + 1) / 2);
+      kernel_.weaving.copy_units(address(odds, f), unit, address(items, f) + unit, 2 * unit, unit, count / 2);
+    }
   }
 }
 
@@ -59,16 +82,12 @@ void Accumulators::combine(Columns left, Columns right, Columns out, std::size_t
   }
 }
 
-Columns Accumulators::seed() {
-  const Columns seed = allocate(1);
-  Frame init(kernel_.init, call_, arena_, 1);
-  init.run(0, 1);
-  for (std::size_t f = 0; f < field_count(); ++f) {
-    const std::uint64_t zero = 0;
-    const void* const value = kernel_.seed == ir::Seed::none ? static_cast<const void*>(&zero) : init.result(f);
-    std::memcpy(address(seed, f), value, kernel_.fields[f].item_bytes);
-  }
-  return seed;
+Columns Accumulators::start() {
+  if (kernel_.seed == ir::Seed::init || !kernel_.neutral) return seed_;
+  const Columns start = allocate(width_);
+  std::memcpy(address(start, 0), &*kernel_.neutral, kernel_.fields[0].item_bytes);
+  kernel_.fields[0].fill(address(start, 0), width_);
+  return start;
 }
 
 Columns Accumulators::load(std::uint64_t first, std::size_t count) {

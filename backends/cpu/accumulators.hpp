@@ -6,6 +6,7 @@
 #include "cpu/frame.hpp"
 #include "cpu/indexed.hpp"
 #include "cpu/kernel.hpp"
+#include "cpu/plan.hpp"
 
 namespace upsweep::cpu {
 
@@ -20,11 +21,15 @@ struct Columns {
 /// One thread's means to make, move, combine and store arrays of a kernel's accumulator.
 class Accumulators {
  public:
-  Accumulators(const Kernel& kernel, const Call& call, Arena& arena);
+  Accumulators(const Kernel& kernel, const Call& call, Arena& arena, const Plan& plan);
 
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
 
   [[nodiscard]] const Call& call() const { return call_; }
+
+  [[nodiscard]] Arena& arena() const { return arena_; }
+
+  [[nodiscard]] std::size_t field_count() const { return kernel_.fields.size(); }
 
   [[nodiscard]] std::byte* address(Columns columns, std::size_t field) const {
     return columns.fields[field] + columns.at * kernel_.fields[field].item_bytes;
@@ -34,19 +39,32 @@ class Accumulators {
   Columns allocate(std::size_t count) { return allocate(kernel_, arena_, count); }
 
   void copy(Columns from, Columns to, std::size_t count = 1) const;
-  void split(Columns items, Columns evens, Columns odds, std::size_t count) const;
-  void merge(Columns evens, Columns odds, Columns items, std::size_t count) const;
+  /// These two part and join `count` runs of `width` accumulators.
+  void split(Columns items, Columns evens, Columns odds, std::size_t count, std::size_t width) const;
+  void merge(Columns evens, Columns odds, Columns items, std::size_t count, std::size_t width) const;
 
   /// `out[i] = op(left[i], right[i])`. `out` overlaps neither operand.
   void combine(Columns left, Columns right, Columns out, std::size_t count = 1);
 
-  /// One accumulator: the program's init or identity, or zeros if it has neither.
-  Columns seed();
+  /// For each line of a bundle: the program's init or identity, or zeros if it has neither.
+  [[nodiscard]] Columns seed() const { return seed_; }
+  /// The same for what every prefix is folded from, if `has_start`: the init, or else the neutral value.
+  Columns start();
+  [[nodiscard]] bool has_start() const { return kernel_.seed == ir::Seed::init || kernel_.neutral; }
 
   /// At most a tile of input items. They stay valid until the next `load`.
   Columns load(std::uint64_t first, std::size_t count);
   void prefetch(std::uint64_t first, std::size_t count) const {
     if (call_.streaming != nullptr) load_.prefetch(first, count);
+  }
+
+  /// What a fused step that reads `items` should prefetch. Inputs that it cannot follow are prefetched here instead.
+  const std::byte* look_ahead(std::uint64_t first, std::size_t count, const std::byte* items) const {
+    if (kernel_.plain_input && first + count <= call_.launch.buffers[*kernel_.plain_input].count) {
+      return plain_item(*kernel_.plain_input, first);
+    }
+    prefetch(first, count);
+    return items;
   }
 
   /// The address of an item of the kernel's plain input or output.
@@ -58,17 +76,17 @@ class Accumulators {
   void store(std::uint64_t first, std::size_t count, Columns results);
 
  private:
-  [[nodiscard]] std::size_t field_count() const { return kernel_.fields.size(); }
-
   const Kernel& kernel_;
   const Call& call_;
   Arena& arena_;
   std::size_t capacity_;
+  std::size_t width_;
   Frame load_;
   Frame combine_;
   Frame store_;
   std::byte** loaded_;
   std::byte** parameters_;
+  Columns seed_;
 };
 
 }  // namespace upsweep::cpu

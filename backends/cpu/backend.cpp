@@ -75,7 +75,8 @@ class Queue final : public backend::Queue {
 
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
     const auto& kernel = static_cast<const Kernel&>(compiled);
-    const Call call{launch, launch.inputs * kernel.stream_bytes > kCacheBytes ? streaming_copy() : nullptr};
+    const std::uint64_t items = launch.lines.count * launch.inputs;
+    const Call call{launch, items * kernel.stream_bytes > kCacheBytes ? streaming_copy() : nullptr};
     if (kernel.kind == ir::Kind::map) {
       run_map(kernel, call, team_);
     } else if (kernel.kind == ir::Kind::reduce) {

@@ -7,9 +7,13 @@
 
 #include "cpu/fused.hpp"
 #include "cpu/routine.hpp"
+#include "cpu/weave.hpp"
 #include "runtime/backend.hpp"
 
 namespace upsweep::cpu {
+
+/// How many items of a line share a lane of a comb.
+inline constexpr std::size_t kTeeth = std::size_t{1} << kFusedLevels;
 
 /// A program's routines, and the sizes of the pieces in which threads take its work.
 struct Kernel final : backend::Kernel {
@@ -23,6 +27,7 @@ struct Kernel final : backend::Kernel {
   Routine combine;
   Routine store;
 
+  Weaving weaving = weaving_steps();
   FusedSteps fused;
   /// For the fused steps, which always take a prefix: a value that changes no bit of what it is combined with.
   std::optional<std::uint64_t> neutral;

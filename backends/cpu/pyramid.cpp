@@ -14,19 +14,21 @@ std::size_t room_for(std::size_t capacity, unsigned height) {
 
 }  // namespace
 
-Pyramid::Pyramid(Accumulators& accumulators, std::size_t capacity, unsigned height)
+Pyramid::Pyramid(Accumulators& accumulators, std::size_t capacity, unsigned height, std::size_t most_lines)
     : accumulators_(accumulators),
       height_(height),
-      totals_(accumulators.allocate(room_for(capacity, height))),
-      evens_(accumulators.allocate(room_for(capacity, height))),
-      odds_(accumulators.allocate(share_of(capacity))) {}
+      totals_(accumulators.allocate(room_for(capacity, height) * most_lines)),
+      evens_(accumulators.allocate(room_for(capacity, height) * most_lines)),
+      odds_(accumulators.allocate(share_of(capacity) * most_lines)) {}
 
-void Pyramid::rise(Columns items, std::size_t count, const Columns* top) {
+void Pyramid::rise(Columns items, std::size_t count, const Columns* top, std::size_t lines) {
   const FusedSteps& fused = accumulators_.kernel().fused;
+  lines_ = lines;
   level_count_ = 0;
   for (std::size_t offset = 0, height = 0; height < height_ && count != 0;
-       offset += share_of(levels_[level_count_++].count)) {
-    const bool is_fused = fused.granule != 0 && height + kFusedLevels <= height_ && count % fused.granule == 0;
+       offset += share_of(levels_[level_count_++].count) * lines) {
+    const bool is_fused =
+        lines == 1 && fused.granule != 0 && height + kFusedLevels <= height_ && count % fused.granule == 0;
     levels_[level_count_] = {items, count, offset, static_cast<unsigned>(height), is_fused};
     const unsigned climb = is_fused ? kFusedLevels : 1;
     height += climb;
@@ -36,8 +38,8 @@ void Pyramid::rise(Columns items, std::size_t count, const Columns* top) {
       const std::byte* const below = accumulators_.address(items, 0);
       if (is_wanted) fused.totals(below, accumulators_.address(above, 0), count, below);
     } else {
-      accumulators_.split(items, evens_ + offset, odds_, count);
-      if (is_wanted) accumulators_.combine(evens_ + offset, odds_, above, count / 2);
+      accumulators_.split(items, evens_ + offset, odds_, count, lines);
+      if (is_wanted) accumulators_.combine(evens_ + offset, odds_, above, count / 2 * lines);
     }
     items = above;
     count >>= climb;
@@ -47,12 +49,13 @@ void Pyramid::rise(Columns items, std::size_t count, const Columns* top) {
 void Pyramid::push_remainder(Carry& carry, unsigned item_height) const {
   for (std::size_t l = level_count_; l-- > 0;) {
     const Level& level = levels_[l];
-    if (level.count % 2 == 1) carry.push(item_height + level.height, evens_ + level.offset + level.count / 2);
+    if (level.count % 2 == 1)
+      carry.push(item_height + level.height, evens_ + level.offset + level.count / 2 * lines_, true);
   }
 }
 
 void Pyramid::descend(Columns top, bool has_first, Columns out) {
-  if (level_count_ == 0) accumulators_.copy(top, out);
+  if (level_count_ == 0) accumulators_.copy(top, out, lines_);
   Columns coarse = top;
   for (std::size_t l = level_count_; l-- > 0;) {
     const Level& level = levels_[l];
@@ -64,10 +67,11 @@ void Pyramid::descend(Columns top, bool has_first, Columns out) {
       accumulators_.copy(coarse + (level.count >> kFusedLevels), fine + level.count);
     } else {
       const Columns evens = evens_ + level.offset;
-      const std::size_t skipped = has_first ? 0 : 1;
-      if (!has_first) accumulators_.copy(evens, odds_);
-      accumulators_.combine(coarse + skipped, evens + skipped, odds_ + skipped, (level.count + 1) / 2 - skipped);
-      accumulators_.merge(coarse, odds_, fine, level.count + 1);
+      const std::size_t skipped = has_first ? 0 : lines_;
+      if (!has_first) accumulators_.copy(evens, odds_, lines_);
+      accumulators_.combine(coarse + skipped, evens + skipped, odds_ + skipped,
+                            (level.count + 1) / 2 * lines_ - skipped);
+      accumulators_.merge(coarse, odds_, fine, level.count + 1, lines_);
     }
     coarse = fine;
   }

@@ -10,12 +10,14 @@ namespace upsweep::cpu {
 
 /// Some levels of the tree over an array, worked out a whole level at a time. Every step is then element-wise, so any
 /// operator vectorises. Level h has `count >> h` totals and one more prefix than that.
+///
+/// The array may stand for several lines side by side. Each item, total and prefix is then a run of accumulators.
 class Pyramid {
  public:
-  Pyramid(Accumulators& accumulators, std::size_t capacity, unsigned height);
+  Pyramid(Accumulators& accumulators, std::size_t capacity, unsigned height, std::size_t most_lines = 1);
 
   /// Writes the `count >> height` totals of the top level. Without `top`, only prepares for `descend`.
-  void rise(Columns items, std::size_t count, const Columns* top);
+  void rise(Columns items, std::size_t count, const Columns* top, std::size_t lines = 1);
 
   /// After `rise`: appends the blocks that did not reach the top level. Each item stands for 2^item_height of the
   /// carry's.
@@ -40,6 +42,7 @@ class Pyramid {
   Columns evens_;
   Columns odds_;
   std::array<Level, 16> levels_;
+  std::size_t lines_ = 1;
   std::size_t level_count_ = 0;
 };
 

@@ -1,11 +1,13 @@
-// Threads total aligned spans of the input. Whichever finishes last folds those totals and stores the result.
+// Threads total aligned spans of a bundle of lines. Whichever finishes the bundle folds those totals and stores the
+// results. Where there are enough bundles, threads draw whole ones instead.
 
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <memory>
 
-#include "cpu/chunk.hpp"
 #include "cpu/primitives.hpp"
+#include "cpu/trees.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -13,76 +15,113 @@ namespace {
 /// Enough to balance the load, and few enough that folding their totals takes no time.
 constexpr unsigned kMostSpansLog2 = 9;
 
-class SpanReducer {
- public:
-  SpanReducer(Accumulators& accumulators, std::uint64_t inputs)
-      : accumulators_(accumulators), tree_(accumulators, inputs), total_(accumulators.allocate(1)) {}
+/// What the threads share. Each bundle leaves a block for each whole span. The span after those may be short or empty,
+/// and leaves one for each binary digit of its length.
+struct Board {
+  Board(const Kernel& kernel, const Plan& plan, Arena& arena)
+      : span_height(std::max(plan.chunk_height, static_cast<unsigned>(std::bit_width(
+                                                    plan.bundles * plan.launch.inputs >> kMostSpansLog2)))),
+        whole_spans(plan.launch.inputs >> span_height),
+        rest(plan.launch.inputs - (whole_spans << span_height)),
+        blocks(whole_spans + static_cast<unsigned>(std::popcount(rest))) {
+    if (!plan.is_shared) return;
+    totals = Accumulators::allocate(kernel, arena, plan.bundles * blocks * plan.width);
+    finished = arena.take<std::atomic<std::uint64_t>>(plan.bundles);
+    std::uninitialized_value_construct_n(finished, plan.bundles);
+  }
 
-  /// Appends the items from `first`, the start of a chunk, to `end`.
-  void append(Carry& carry, std::uint64_t first, std::uint64_t end) {
-    const Kernel& kernel = accumulators_.kernel();
-    for (; first < end; first += kernel.chunk()) {
-      const std::size_t count = std::min<std::uint64_t>(kernel.chunk(), end - first);
-      tree_.add_chunk(first, count);
-      tree_.close(count, total_);
-      if (count == kernel.chunk()) {
-        carry.push(kernel.chunk_height, total_);
-      } else {
-        tree_.push_remainder(carry, count);
-      }
+  /// Calls `visit(height, block)` for the blocks of the last span.
+  template <class Visit>
+  void for_each_last_block(const Visit& visit) const {
+    std::uint64_t block = whole_spans;
+    for (std::uint64_t left = rest; left != 0; left -= std::bit_floor(left))
+      visit(static_cast<unsigned>(std::bit_width(left) - 1), block++);
+  }
+
+  unsigned span_height;
+  std::uint64_t whole_spans;
+  std::uint64_t rest;
+  std::uint64_t blocks;
+  Columns totals;
+  std::atomic<std::uint64_t>* finished = nullptr;  ///< How many spans of each bundle.
+  Tickets tickets;
+};
+
+class Reducer {
+ public:
+  Reducer(Accumulators& accumulators, const Plan& plan, Tree& tree, Board& board)
+      : accumulators_(accumulators),
+        plan_(plan),
+        tree_(tree),
+        board_(board),
+        carry_(accumulators, plan.launch.inputs, plan.width) {}
+
+  void run() {
+    if (plan_.is_shared) {
+      const std::uint64_t spans = board_.whole_spans + 1;
+      for (std::uint64_t s = 0; (s = board_.tickets.draw()) < plan_.bundles * spans;) reduce_span(s / spans, s % spans);
+      return;
+    }
+    for (std::uint64_t first = 0; (first = board_.tickets.draw() * plan_.batch) < plan_.bundles;) {
+      for (std::uint64_t bundle = first; bundle < std::min(first + plan_.batch, plan_.bundles); ++bundle)
+        store(total(bundle, 0, plan_.launch.inputs));
     }
   }
 
  private:
+  /// Leaves the positions from `first` to `end` in the carry, and returns their last piece.
+  Piece total(std::uint64_t bundle, std::uint64_t first, std::uint64_t end) {
+    Piece piece = plan_.piece(bundle, first);
+    carry_.clear(piece.width);
+    tree_.append(carry_, piece);
+    while ((first += plan_.chunk()) < end) tree_.append(carry_, piece = plan_.piece(bundle, first));
+    return piece;
+  }
+
+  void store(const Piece& piece) {
+    const bool has_init = accumulators_.kernel().seed == ir::Seed::init;
+    accumulators_.store(piece.line, piece.width, carry_.fold(accumulators_.seed(), has_init));
+  }
+
+  void reduce_span(std::uint64_t bundle, std::uint64_t span) {
+    const unsigned height = board_.span_height;
+    const Piece piece = total(bundle, span << height, std::min((span + 1) << height, plan_.launch.inputs));
+    const auto shared = [&](std::uint64_t block) {
+      return board_.totals + (bundle * board_.blocks + block) * plan_.width;
+    };
+    const auto publish = [&](unsigned h, std::uint64_t block) {
+      accumulators_.copy(carry_.block(h), shared(block), piece.width);
+    };
+    if (span < board_.whole_spans) {
+      publish(height, span);
+    } else {
+      board_.for_each_last_block(publish);
+    }
+    if (board_.finished[bundle].fetch_add(1, std::memory_order_acq_rel) != board_.whole_spans) return;
+
+    const auto push = [&](unsigned h, std::uint64_t block) { carry_.push(h, shared(block), true); };
+    carry_.clear(piece.width);
+    for (std::uint64_t whole = 0; whole < board_.whole_spans; ++whole) push(height, whole);
+    board_.for_each_last_block(push);
+    store(piece);
+  }
+
   Accumulators& accumulators_;
-  ChunkTree tree_;
-  Columns total_;
+  const Plan& plan_;
+  Tree& tree_;
+  Board& board_;
+  Carry carry_;
 };
 
 }  // namespace
 
 void run_reduce(const Kernel& kernel, const Call& call, Team& team) {
-  const std::uint64_t inputs = call.launch.inputs;
-  const auto span_height =
-      std::max(kernel.chunk_height, static_cast<unsigned>(std::bit_width(inputs >> kMostSpansLog2)));
-  const std::uint64_t span = std::uint64_t{1} << span_height;
-  const std::uint64_t whole_spans = inputs / span;
-
-  // The span after the whole ones may be short or empty. It leaves one block for each binary digit of its length.
-  Arena& shared = team.shared_arena();
-  const Columns span_totals = Accumulators::allocate(kernel, shared, whole_spans);
-  const Columns last_blocks = Accumulators::allocate(kernel, shared, span_height);
-  const auto for_each_last_block = [&](const auto& visit) {
-    for (unsigned height = span_height; height-- > 0;) {
-      if ((inputs >> height & 1) != 0) visit(height);
-    }
-  };
-
-  Tickets tickets;
-  std::atomic<std::uint64_t> finished = 0;
-  team.run(whole_spans / 2, [&](Arena& arena) {
-    Accumulators accumulators(kernel, call, arena);
-    SpanReducer reducer(accumulators, inputs);
-    Carry carry(accumulators, inputs);
-    const Columns seed = accumulators.seed();
-    const Columns result = accumulators.allocate(1);
-
-    for (std::uint64_t s = 0; (s = tickets.draw()) <= whole_spans;) {
-      carry.clear();
-      reducer.append(carry, s * span, std::min((s + 1) * span, inputs));
-      if (s < whole_spans) {
-        accumulators.copy(carry.block(span_height), span_totals + s);
-      } else {
-        for_each_last_block([&](unsigned height) { accumulators.copy(carry.block(height), last_blocks + height); });
-      }
-      if (finished.fetch_add(1, std::memory_order_acq_rel) != whole_spans) continue;
-
-      carry.clear();
-      for (std::uint64_t whole = 0; whole < whole_spans; ++whole) carry.push(span_height, span_totals + whole);
-      for_each_last_block([&](unsigned height) { carry.push(height, last_blocks + height); });
-      carry.fold(seed, kernel.seed == ir::Seed::init, result);
-      accumulators.store(0, 1, result);
-    }
+  const Plan plan(kernel, call.launch);
+  Board board(kernel, plan, team.shared_arena());
+  const std::uint64_t items = call.launch.lines.count * std::max<std::uint64_t>(call.launch.inputs, 1);
+  team.run(items / kernel.chunk() / 2, [&](Arena& arena) {
+    Accumulators accumulators(kernel, call, arena, plan);
+    with_tree(accumulators, plan, [&](Tree& tree) { Reducer(accumulators, plan, tree, board).run(); });
   });
 }
 

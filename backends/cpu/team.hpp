@@ -29,6 +29,8 @@ class Team {
  public:
   explicit Team(backend::Host& host) : host_(host), shared_(host) {}
 
+  static unsigned available_threads();
+
   /// Memory that all the threads of a call can use. Calling this frees what was there.
   Arena& shared_arena() {
     shared_.reset();
@@ -63,8 +65,6 @@ class Team {
   }
 
  private:
-  static unsigned available_threads();
-
   backend::Host& host_;
   Arena shared_;
   std::vector<Arena> arenas_;

@@ -1,0 +1,99 @@
+#include "cpu/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "cpu/team.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+/// With this many bundles for each thread, little time is lost waiting for the last one.
+constexpr std::uint64_t kBundlesToBalance = 8;
+/// Bundles of a multiple of this many lines begin on a cache line, if the first does and the items are not tiny.
+constexpr std::size_t kEvenWidth = 16;
+constexpr std::size_t kShortestBand = 64;
+
+std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
+
+unsigned height_above(std::uint64_t count) { return static_cast<unsigned>(std::bit_width(count)); }
+
+/// Larger than the usual tile, as each step takes only one tooth of a comb.
+std::size_t comb_tile(const Kernel& kernel) { return 4 * kernel.tile; }
+
+/// The height of a chunk of about the usual number of items, but with rows enough that the chunks' totals take far less
+/// room than the input.
+unsigned band_height(const Kernel& kernel, std::size_t width) {
+  std::size_t total_bytes = 0;
+  for (const Moves& field : kernel.fields) total_bytes += field.item_bytes;
+  std::size_t input_bytes = 0;
+  for (const Routine::Step& read : kernel.load.reads) input_bytes += read.moves.item_bytes;
+  const std::size_t shortest = kShortestBand * std::bit_ceil(total_bytes / std::max<std::size_t>(input_bytes, 1));
+  return height_above(std::max(kernel.chunk() / width, shortest)) - 1;
+}
+
+}  // namespace
+
+Plan::Plan(const Kernel& kernel, const backend::Launch& call)
+    : launch(call),
+      tile(std::min<std::uint64_t>(kernel.tile, call.inputs + 2)),
+      bundles(call.lines.count),
+      chunk_height(kernel.chunk_height) {
+  const backend::Lines& lines = launch.lines;
+  if (lines.count == 1) return;
+  if (lines.stride > comb_tile(kernel) / kTeeth) {
+    plan_strips(kernel);
+  } else if (lines.stride > 1 || lines.length < comb_tile(kernel)) {
+    plan_combs(kernel);
+  }
+
+  const unsigned threads = Team::available_threads();
+  const bool divides_evenly = method == Method::strip && bundles % threads == 0;
+  is_shared = lines.length > chunk() && bundles < kBundlesToBalance * threads && !divides_evenly;
+  if (is_shared) return;
+  // A strip that needs no totals is read only once.
+  if (method == Method::strip) chunk_height = height_above(lines.length);
+  // Long stretches suit the processor's prefetcher; many of them balance the load.
+  const std::uint64_t in_a_chunk = std::max<std::uint64_t>(kernel.chunk() / (width * (lines.length + 1)), 1);
+  batch = in_a_chunk * std::clamp<std::uint64_t>(bundles / in_a_chunk / 256, 1, 16);
+}
+
+void Plan::plan_combs(const Kernel& kernel) {
+  const backend::Lines& lines = launch.lines;
+  method = Method::comb;
+  const std::uint64_t padded = lines.length < kTeeth ? lines.length : divide_up(lines.length, kTeeth) * kTeeth;
+  std::uint64_t blocks = comb_tile(kernel) / (std::max<std::uint64_t>(padded, 1) * lines.stride);
+  if (blocks > kEvenWidth) blocks -= blocks % kEvenWidth;
+  width = std::clamp(blocks * lines.stride, lines.stride, lines.count);
+  tile = std::min<std::uint64_t>(comb_tile(kernel), width * (padded + 2));
+  bundles = divide_up(lines.count, width);
+  chunk_height = blocks == 0 ? band_height(kernel, width) : height_above(lines.length | kTeeth);
+}
+
+void Plan::plan_strips(const Kernel& kernel) {
+  const backend::Lines& lines = launch.lines;
+  method = Method::strip;
+  width = divide_up(divide_up(lines.stride, divide_up(lines.stride, kernel.tile)), kEvenWidth) * kEvenWidth;
+  tile = width;
+  strips_ = divide_up(lines.stride, width);
+  bundles = lines.count / lines.stride * strips_;
+  chunk_height = band_height(kernel, width);
+}
+
+Piece Plan::piece(std::uint64_t bundle, std::uint64_t position) const {
+  const backend::Lines& lines = launch.lines;
+  const auto share = [&](std::uint64_t count) { return std::min(chunk(), count - std::min(count, position)); };
+  Piece piece{bundle * width, 0, position, 0, share(launch.inputs), share(launch.outputs)};
+  if (method == Method::strip) {
+    const std::uint64_t column = bundle % strips_ * width;
+    piece.line = bundle / strips_ * lines.stride + column;
+    piece.width = std::min<std::uint64_t>(width, lines.stride - column);
+    piece.index = (piece.line - column) * lines.length + position * lines.stride + column;
+  } else {
+    piece.width = std::min<std::uint64_t>(width, lines.count - piece.line);
+    piece.index = piece.line * lines.length + position * lines.stride;
+  }
+  return piece;
+}
+
+}  // namespace upsweep::cpu

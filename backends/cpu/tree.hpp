@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cpu/accumulators.hpp"
+#include "cpu/carry.hpp"
+#include "cpu/plan.hpp"
+
+namespace upsweep::cpu {
+
+/// One thread's means to work out the tree within a chunk. How chunks join up is left to the reduce and the scan.
+/// Totals and prefixes have one accumulator for each line of the piece.
+class Tree {
+ public:
+  Tree() = default;
+  Tree(const Tree&) = delete;
+  Tree& operator=(const Tree&) = delete;
+
+  /// For a reduce: appends the piece to `carry`. If that ends the lines, fold the carry before the tree's next use.
+  virtual void append(Carry& carry, const Piece& piece) = 0;
+
+  /// Stores the results of `current` and takes in the items of `next`, by turns, so that reading and writing overlap.
+  /// Either may be empty.
+  virtual void finish_and_take(const Piece& current, const Piece& next) = 0;
+
+  /// After a piece is taken in: writes `total`, if it is whole.
+  virtual void close(const Piece& piece, Columns total) = 0;
+
+  /// After `close`: prepares to finish the piece. `bounds` holds the prefixes before and, if it is whole, after it, and
+  /// stays valid until then. Without `has_first`, the first of them stands for nothing.
+  virtual void descend(const Piece& piece, Columns bounds, bool has_first) = 0;
+
+ protected:
+  ~Tree() = default;
+};
+
+}  // namespace upsweep::cpu
