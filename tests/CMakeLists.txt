@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 
+add_subdirectory(accuracy)
 add_subdirectory(compile_fail)
 add_subdirectory(conformance)
 add_subdirectory(unit)

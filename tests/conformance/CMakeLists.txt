@@ -19,6 +19,7 @@ add_executable(upsweep-conformance
   layouts.cpp
   main.cpp
   many_tiles.cpp
+  maths.cpp
   operators.cpp
   processes.cpp
   queues.cpp
@@ -40,7 +41,7 @@ add_executable(upsweep-conformance
   support/items.cpp
   support/report.cpp)
 target_link_libraries(upsweep-conformance
-  PRIVATE upsweep::upsweep upsweep-conformance-statics GTest::gtest OpenMP::OpenMP_CXX)
+  PRIVATE upsweep::upsweep upsweep_accuracy_cases upsweep-conformance-statics GTest::gtest OpenMP::OpenMP_CXX)
 
 # The suite is mostly templates that run once, so more optimisation would cost more time than it saves.
 target_compile_options(upsweep-conformance PRIVATE -O1)

@@ -1,0 +1,5 @@
+add_executable(upsweep-baseline-test baseline_test.cpp)
+target_link_libraries(upsweep-baseline-test PRIVATE upsweep_cpu upsweep_runtime GTest::gtest_main)
+add_test(NAME unit.baseline COMMAND upsweep-baseline-test)
+# The steps call the C library's fma, which would itself use the instruction unless told that there is none.
+set_tests_properties(unit.baseline PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2)

@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+"""Prints core/maths/constants.hpp. It needs mpmath.
+
+    tools/fit_maths.py | clang-format --assume-filename=core/maths/constants.hpp > core/maths/constants.hpp
+"""
+
+import itertools
+
+import mpmath as mp
+
+mp.mp.prec = 240
+
+
+def remez(target, weight, low, high, count):
+    """The `count` coefficients that minimise the largest weight * |polynomial - target|, and that error."""
+    grid = [low + (high - low) * (i + 0.5) / 1000 for i in range(1000)]
+    points = [(x, target(x), abs(weight(x))) for x in grid]
+    chosen = [points[int(999 * (1 - mp.cospi((i + 0.6) / (count + 1))) / 2)] for i in range(count + 1)]
+    for _ in range(12):
+        rows = [[x**j for j in range(count)] + [(-1) ** i / w] for i, (x, _, w) in enumerate(chosen)]
+        coefficients = list(mp.lu_solve(rows, [y for _, y, _ in chosen]))[:count]
+        errors = [(w * (mp.polyval(coefficients[::-1], x) - y), (x, y, w)) for x, y, w in points]
+        runs = itertools.groupby(errors, key=lambda error: error[0] > 0)
+        peaks = [max(run, key=lambda error: abs(error[0])) for _, run in runs]
+        while len(peaks) > count + 1:
+            peaks.pop(0 if abs(peaks[0][0]) < abs(peaks[-1][0]) else -1)
+        chosen = [point for _, point in peaks]
+    return coefficients, max(abs(error) for error, _ in errors)
+
+
+def of_square(f):
+    return lambda z: f(mp.sqrt(z))
+
+
+EXP_END = mp.mpf("0.3467")  # just over ln(2) / 2
+LOG_END = mp.mpf("0.1716")  # just over (sqrt(2) - 1) / (sqrt(2) + 1)
+SIN_END = mp.mpf("0.792")  # pi / 4, and what a quadrant chosen in float can be out by
+TANH_END = mp.mpf("0.625")
+
+# name, form, P, the weight that makes an error in P a relative error of the form, interval, terms for each type
+FITS = [
+    ("kExp", "expm1(r) = r + r^2 P(r)", lambda r: (mp.expm1(r) - r) / r**2, lambda r: r**2 / mp.expm1(r),
+     (-EXP_END, EXP_END), (5, 10)),
+    ("kLog", "2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2)", of_square(lambda s: 2 * (mp.atanh(s) - s - s**3 / 3) / s**5),
+     of_square(lambda s: s**5 / (2 * mp.atanh(s))), (0, LOG_END**2), (3, 8)),
+    ("kTanh", "tanh(x) = x + x^3 P(x^2)", of_square(lambda x: (mp.tanh(x) - x) / x**3),
+     of_square(lambda x: x**3 / mp.tanh(x)), (0, TANH_END**2), (5, 11)),
+    ("kSin", "sin(r) = r + r^3 P(r^2)", of_square(lambda r: (mp.sin(r) - r) / r**3),
+     of_square(lambda r: r**3 / mp.sin(r)), (0, SIN_END**2), (3, 6)),
+    ("kCos", "cos(r) = 1 + r^2 P(r^2)", of_square(lambda r: (mp.cos(r) - 1) / r**2),
+     of_square(lambda r: r**2 / mp.cos(r)), (0, SIN_END**2), (4, 7)),
+]
+
+
+def rounded(value, digits):
+    with mp.workprec(digits):
+        return +value
+
+
+def pieces(value, count, digits):
+    head = rounded(value, digits)
+    return [head] + (pieces(value - head, count - 1, digits) if count > 1 else [])
+
+
+def print_array(name, values, digits):
+    def literal(value):
+        significand, exponent = float(rounded(value, digits)).hex().split("p")
+        return f"{significand.rstrip('0')}p{exponent}{'F' if digits == 24 else ''}"
+
+    print(f"static constexpr std::array {name} = {{{', '.join(map(literal, values))}}};")
+
+
+print("""// Written by tools/fit_maths.py.
+//
+// Each polynomial P is listed from its constant term up. It is the minimax fit, by Remez exchange in 240-bit arithmetic,
+// for the relative error of the form above it. The error given is that before its coefficients were rounded.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace upsweep::maths {
+
+template <class T>
+struct Constants;
+
+// NOLINTBEGIN(modernize-use-std-numbers): a first piece belongs with the others""")
+for column, (name, digits) in enumerate([("float", 24), ("double", 53)]):
+    print(f"template <>\nstruct Constants<{name}> {{\n// Each piece is the rounding of what those before it leave.")
+    for constant, value, count in [("kLn2", mp.log(2), 2), ("kTwoThirds", mp.mpf(2) / 3, 2), ("kHalfPi", mp.pi / 2, 3)]:
+        print_array(constant, pieces(value, count, digits), digits)
+    for constant, form, target, weight, (low, high), counts in FITS:
+        coefficients, error = remez(target, weight, low, high, counts[column])
+        print(f"\n// {form}, for P on [{float(low):.4g}, {float(high):.4g}]: 2^{float(mp.log(error, 2)):.1f}")
+        print_array(constant, coefficients, digits)
+    print("};\n")
+
+print("// NOLINTEND(modernize-use-std-numbers)\n")
+
+WORDS = 20
+with mp.workprec(64 * WORDS + 64):
+    bits = int(mp.ldexp(2 / mp.pi, 64 * (WORDS - 1)))
+words = ", ".join(f"0x{bits >> 64 * i & 2**64 - 1:016X}" for i in reversed(range(WORDS)))
+print("/// The bits of 2 / pi. The binary point follows the first word.")
+print(f"inline constexpr std::array<std::uint64_t, {WORDS}> kTwoOverPi = {{{words}}};")
+print("\n}  // namespace upsweep::maths")
