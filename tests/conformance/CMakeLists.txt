@@ -8,7 +8,10 @@ add_executable(upsweep-conformance
   algorithms.cpp
   arithmetic.cpp
   bad_input.cpp
+  bad_segments.cpp
   bits.cpp
+  by_key.cpp
+  by_offsets.cpp
   control.cpp
   conversions.cpp
   disk_cache.cpp
@@ -17,15 +20,19 @@ add_executable(upsweep-conformance
   huge.cpp
   indexing.cpp
   layouts.cpp
+  lines.cpp
   main.cpp
   many_tiles.cpp
   maths.cpp
+  matrices.cpp
   operators.cpp
   processes.cpp
   queues.cpp
   random_expressions.cpp
   reference.cpp
   scalars.cpp
+  segment_costs.cpp
+  segment_views.cpp
   smoke.cpp
   statistics.cpp
   structs.cpp
@@ -39,7 +46,8 @@ add_executable(upsweep-conformance
   support/folds.cpp
   support/harness.cpp
   support/items.cpp
-  support/report.cpp)
+  support/report.cpp
+  support/segments.cpp)
 target_link_libraries(upsweep-conformance
   PRIVATE upsweep::upsweep upsweep_accuracy_cases upsweep-conformance-statics GTest::gtest OpenMP::OpenMP_CXX)
 

@@ -84,5 +84,49 @@ DEVICE_TEST(Huge, OrderOfEvaluation) {
   EXPECT_EQ(total.get(), want.back());
 }
 
+DEVICE_TEST(Huge, ProductOfExtents) {
+  NEEDS_FULL();
+  const Sizes extents = {1031, 2053, 2039};
+  const std::size_t count = extents[0] * extents[1] * extents[2];
+  ASSERT_GT(count, kPower);
+  const auto item = [](auto i) { return i ^ (i >> 29); };
+  const auto in = up::cast<U32>(up::transform(up::iota(count), item));
+  std::size_t stride = count;
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    const std::size_t length = extents[axis];
+    stride /= length;
+    // The last line ends at the last item, and is the last to be reduced.
+    const std::size_t first = count - 1 - (length - 1) * stride;
+    const auto want =
+        reference::inclusive_scan<U32>(tabulate(length, [&](std::size_t i) { return item(first + i * stride); }), kMix);
+    const Guarded<U32> line(q, length);
+    const auto keep_line = [&](auto i, auto v) {
+      up::store(line.buffer(), (i - first) / stride, v, i >= first && (i - first) % stride == 0);
+    };
+    up::inclusive_scan(q, up::along(in, extents, axis), up::sink(keep_line), kMix);
+    EXPECT_TRUE(line.holds(want)) << ", along axis " << axis;
+
+    const auto totals = q.allocate<U32>(count / length);
+    up::reduce(q, up::along(in, extents, axis), totals, kMix);
+    EXPECT_TRUE(same(q.download(totals.slice(totals.size() - 1, 1)), {want.back()})) << ", along axis " << axis;
+  }
+}
+
+DEVICE_TEST(Huge, RaggedSegmentsAndRowIndices) {
+  NEEDS_FULL();
+  constexpr std::size_t kLength = 1'000'003;
+  constexpr std::size_t kHeight = kPower / kLength + 2;
+  constexpr std::size_t kCount = kHeight * kLength;
+  const Guarded<U64> sums(q, kHeight);
+  const auto runs =
+      up::reduce(q, up::by_key(up::column_index(kHeight, kLength), up::row_index(kHeight, kLength)), sums.buffer());
+  EXPECT_EQ(runs.get(), kHeight);
+  EXPECT_TRUE(sums.holds(std::vector<U64>(kHeight, kLength * (kLength - 1) / 2)));
+
+  const Guarded<U64> last(q, 3);
+  up::reduce(q, up::by_offsets(up::iota(kCount), q.upload(Sizes{0, 5, kPower + 7, kCount})), last.buffer(), up::max);
+  EXPECT_TRUE(last.holds({4, kPower + 6, kCount - 1}));
+}
+
 }  // namespace
 }  // namespace conformance

@@ -1,8 +1,8 @@
-// About a dozen small kernels, for simulators too slow to run the rest.
+// About two dozen small kernels, for simulators too slow to run the rest.
 
 #include <tuple>
 
-#include "support/folds.hpp"
+#include "support/segments.hpp"
 
 namespace conformance {
 namespace {
@@ -63,6 +63,21 @@ DEVICE_TEST(Smoke, PairsInPlace) {
   const auto x = Guarded<U32>::copy_of(q, offsets);
   up::inclusive_scan(q, up::zip(q.upload(scales), x.buffer()), up::zip(up::discard, x.buffer()), kAffine);
   EXPECT_TRUE(x.holds(column<1>(reference::inclusive_scan(zipped(scales, offsets), kAffine))));
+}
+
+DEVICE_TEST(Smoke, Rows) {
+  EXPECT_TRUE(follows_the_tree(q, Segments::rows(211, 33), {Form::inclusive, false}));
+  EXPECT_TRUE(follows_the_tree(q, Segments::rows(2, 8193), {Form::reduce, true}));
+}
+
+DEVICE_TEST(Smoke, Columns) {
+  EXPECT_TRUE(follows_the_tree(q, Segments::columns(2001, 3), {Form::exclusive, true}));
+  EXPECT_TRUE(follows_the_tree(q, Segments::along({2, 67, 40}, 1), {Form::reduce, false}));
+}
+
+DEVICE_TEST(Smoke, RaggedSegments) {
+  EXPECT_TRUE(follows_the_tree(q, Segments::by_offsets({0, 3, 0, 0, 9000, 1, 70, 0}), {Form::reduce, true}));
+  EXPECT_TRUE(follows_the_tree(q, Segments::by_key({3, 9000, 1, 70}), {Form::inclusive, false}));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "support/child.hpp"
-#include "support/folds.hpp"
+#include "support/segments.hpp"
 
 namespace conformance {
 namespace {
@@ -37,6 +37,23 @@ void in_threads(const std::function<void(std::size_t)>& body) {
 
 DEVICE_TEST(Threads, ShareOneQueue) {
   in_threads([&](std::size_t index) { work_as_caller(q, index); });
+}
+
+// These calls take several kernels each, between which another thread must not get at the queue's scratch memory.
+void cut_as_caller(const up::Queue& q, std::size_t caller) try {
+  for (std::size_t round = 0; round < 3; ++round) {
+    const Sizes lengths = skewed_lengths(2000 + 777 * caller + round);
+    EXPECT_TRUE(follows_the_tree(q, Segments::by_offsets(lengths), {Form::reduce, true}));
+    EXPECT_TRUE(follows_the_tree(q, Segments::by_key(lengths), {Form::inclusive, false}));
+    EXPECT_TRUE(follows_the_tree(q, Segments::rows(2, 8193 + 4000 * caller), {Form::reduce, true}));
+    EXPECT_TRUE(follows_the_tree(q, Segments::columns(2001 + 4000 * caller, 3), {Form::exclusive, true}));
+  }
+} catch (const std::exception& error) {
+  ADD_FAILURE() << error.what();
+}
+
+DEVICE_TEST(Threads, ShareOneQueueForSegments) {
+  in_threads([&](std::size_t index) { cut_as_caller(q, index); });
 }
 
 DEVICE_TEST(Threads, HaveTheirOwnQueues) {

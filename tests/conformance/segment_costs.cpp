@@ -1,0 +1,74 @@
+// What a call on segments may cost: kernels, allocations and scratch memory.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/child.hpp"
+#include "support/segments.hpp"
+
+namespace conformance {
+namespace {
+
+using Work = std::function<void(const up::Queue&)>;
+
+/// Gives `f` a scan and a reduce of each kind of segments. `count` is a power of two, and at least 2^16.
+void for_each_call(const up::Queue& q, std::size_t count, bool all_shapes, const std::function<void(const Work&)>& f) {
+  const auto x = q.upload(std::vector<U32>(count, 1));
+  const auto y = q.allocate<U32>(count);
+  const Segments ragged = Segments::by_offsets(Sizes(count / 4, 4));
+  const auto offsets = q.upload(ragged.offsets());
+  const auto keys = q.upload(ragged.keys());
+  q.finish();
+  const auto both = [&](const auto& segments, std::size_t results) {
+    f([&](const up::Queue& on) { up::exclusive_scan(on, segments, y, kMix, 7U); });
+    f([&](const up::Queue& on) { up::reduce(on, segments, y.slice(0, results), kMix, 7U); });
+  };
+  both(up::rows(x, count / 2), 2);
+  both(up::columns(x, 16), 16);
+  both(up::by_offsets(x, offsets), count / 4);
+  both(up::by_key(x, keys), count / 4);
+  if (!all_shapes) return;
+  for (const std::size_t number : Sizes{2, 32, 1024, 16'384, 65'536}) {
+    both(up::rows(x, number), count / number);
+    both(up::columns(x, number), number);
+  }
+}
+
+DEVICE_TEST(SegmentCosts, ARepeatedCallAllocatesAndCompilesNothing) {
+  int number = 0;
+  for_each_call(q, std::size_t{1} << 18, tries_everything(q), [&](const Work& call) {
+    call(q);
+    q.finish();
+    const up::Statistics before = q.device().statistics();
+    for (int i = 0; i < 5; ++i) call(q);
+    q.finish();
+    EXPECT_EQ(q.device().statistics().allocations, before.allocations) << "in call " << number;
+    EXPECT_EQ(q.device().statistics().kernels, before.kernels) << "in call " << number;
+    ++number;
+  });
+}
+
+// In a process of its own, where no other queue holds scratch memory.
+CHILD_PROGRAM(measure_scratch_of_segments) {
+  constexpr std::size_t kCount = std::size_t{1} << 23;
+  const up::Queue q;
+  int number = 0;
+  for_each_call(q, kCount, argument == "all", [&](const Work& call) {
+    // A queue keeps the scratch of its earlier calls, and any scan gives it a fixed amount, which Statistics.* bounds.
+    const up::Queue fresh;
+    EXPECT_TRUE(does_ordinary_work(fresh));
+    const std::size_t fixed = q.device().statistics().scratch_bytes;
+    call(fresh);
+    fresh.finish();
+    EXPECT_LT(q.device().statistics().scratch_bytes, fixed + kCount * sizeof(U32) / 20) << "in call " << number;
+    ++number;
+  });
+}
+
+DEVICE_TEST(SegmentCosts, ScratchIsUnderATwentiethOfTheInput) {
+  EXPECT_TRUE(Child(q, "measure_scratch_of_segments", {}, tries_everything(q) ? "all" : "some").succeeds());
+}
+
+}  // namespace
+}  // namespace conformance
