@@ -10,7 +10,7 @@ Accumulators::Accumulators(const Kernel& kernel, const Call& call, Arena& arena,
       call_(call),
       arena_(arena),
       capacity_(plan.tile),
-      width_(plan.width),
+      width_(plan.width + (plan.method == Plan::Method::sweep ? kSweepBytes : 0)),
       load_(kernel.load, call, arena, capacity_),
       combine_(kernel.combine, call, arena, capacity_ / 2),
       store_(kernel.store, call, arena, kernel.kind == ir::Kind::reduce ? width_ : capacity_),
@@ -65,6 +65,10 @@ void Accumulators::merge(Columns evens, Columns odds, Columns items, std::size_t
 }
 
 void Accumulators::combine(Columns left, Columns right, Columns out, std::size_t count) {
+  if (kernel_.builtin != nullptr) {
+    kernel_.builtin(address(out, 0), address(left, 0), address(right, 0), address(left, 0), count);
+    return;
+  }
   for (std::size_t done = 0; done < count; done += capacity_ / 2) {
     const std::size_t part = std::min(capacity_ / 2, count - done);
     for (std::size_t f = 0; f < field_count(); ++f) {
@@ -82,12 +86,12 @@ void Accumulators::combine(Columns left, Columns right, Columns out, std::size_t
   }
 }
 
-Columns Accumulators::start() {
-  if (kernel_.seed == ir::Seed::init || !kernel_.neutral) return seed_;
-  const Columns start = allocate(width_);
-  std::memcpy(address(start, 0), &*kernel_.neutral, kernel_.fields[0].item_bytes);
-  kernel_.fields[0].fill(address(start, 0), width_);
-  return start;
+Columns Accumulators::neutral() {
+  const Columns neutral = allocate(width_);
+  const std::uint64_t bits = kernel_.neutral.value_or(0);
+  std::memcpy(address(neutral, 0), &bits, kernel_.fields[0].item_bytes);
+  kernel_.fields[0].fill(address(neutral, 0), width_);
+  return neutral;
 }
 
 Columns Accumulators::load(std::uint64_t first, std::size_t count) {

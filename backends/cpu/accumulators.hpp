@@ -49,7 +49,8 @@ class Accumulators {
   /// For each line of a bundle: the program's init or identity, or zeros if it has neither.
   [[nodiscard]] Columns seed() const { return seed_; }
   /// The same for what every prefix is folded from, if `has_start`: the init, or else the neutral value.
-  Columns start();
+  Columns start() { return kernel_.seed == ir::Seed::init || !kernel_.neutral ? seed_ : neutral(); }
+  Columns neutral();
   [[nodiscard]] bool has_start() const { return kernel_.seed == ir::Seed::init || kernel_.neutral; }
 
   /// At most a tile of input items. They stay valid until the next `load`.
@@ -80,7 +81,7 @@ class Accumulators {
   const Call& call_;
   Arena& arena_;
   std::size_t capacity_;
-  std::size_t width_;
+  std::size_t width_;  // of a bundle, and the vector by which a sweep may overshoot it
   Frame load_;
   Frame combine_;
   Frame store_;

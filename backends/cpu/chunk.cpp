@@ -74,11 +74,15 @@ void ChunkTree::finish_tile(const Piece& piece, std::size_t at, std::uint64_t ah
   const std::uint64_t first = piece.index + at;
   const std::size_t count = std::min<std::uint64_t>(kernel_.tile, piece.inputs - at);
   const Columns coarse = coarse_ + (at >> kTileHeight);
-  std::byte* const out = count == kernel_.tile && !shows_seed(piece.position + at) ? direct_output(first) : nullptr;
-  if (out != nullptr) {
+  if (is_fused(count)) {
+    const bool has_seed = shows_seed(piece.position + at);
+    std::byte* const out = has_seed ? nullptr : direct_output(first);
     const std::byte* const items = accumulators_.address(accumulators_.load(first, count), 0);
-    const auto step = is_streaming() ? kernel_.fused.streamed_results : kernel_.fused.results;
-    step(items, accumulators_.address(coarse, 0), out, count, accumulators_.look_ahead(ahead, count, items));
+    const auto step = out != nullptr && is_streaming() ? kernel_.fused.streamed_results : kernel_.fused.results;
+    step(items, accumulators_.address(coarse, 0), out != nullptr ? out : accumulators_.address(prefixes_, 0), count,
+         accumulators_.look_ahead(ahead, count, items));
+    if (has_seed) accumulators_.copy(accumulators_.seed(), prefixes_);
+    if (out == nullptr) accumulators_.store(first, count, prefixes_);
     return;
   }
 

@@ -14,14 +14,11 @@
 #define HWY_TARGET_INCLUDE "cpu/fused.cpp"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle)
 //
-#include <hwy/highway.h>
+#include "cpu/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using ir::Op;
 
 #if HWY_TARGET == HWY_SCALAR
 
@@ -84,21 +81,6 @@ struct VectorTree {
   /// The left operands of each node, numbered as in a binary heap.
   using Lefts = std::array<V, std::size_t{1} << kFusedLevels>;
 
-  static HWY_INLINE V combine(V a, V b) {
-    if constexpr (Code == Op::add) {
-      return hn::Add(a, b);
-    } else if constexpr (Code == Op::multiply) {
-      return hn::Mul(a, b);
-    } else if constexpr (std::is_integral_v<T>) {
-      return Code == Op::min ? hn::Min(a, b) : hn::Max(a, b);
-    } else {
-      // The processor's own min and max treat NaN and the two zeros in other ways.
-      const V unordered = hn::IfThenElse(hn::Eq(a, b), Code == Op::min ? hn::Or(a, b) : hn::And(a, b), hn::Add(a, b));
-      return hn::IfThenElse(hn::Lt(a, b), Code == Op::min ? a : b,
-                            hn::IfThenElse(hn::Lt(b, a), Code == Op::min ? b : a, unordered));
-    }
-  }
-
   /// Asks for the line, if any, that starts at `item`, as far as the second-level cache.
   static HWY_INLINE void prefetch(const T* ahead, std::size_t item) {
     if (ahead != nullptr && item * sizeof(T) % 64 == 0) __builtin_prefetch(ahead + item, 0, 2);
@@ -115,7 +97,7 @@ struct VectorTree {
       const V low = sweep_up<Height - 1, 2 * Node>(items, lefts, ahead);
       const V high = sweep_up<Height - 1, 2 * Node + 1>(items, lefts, ahead);
       lefts[Node] = Pairing<T, V, Height>::template part<0>(low, high);
-      return combine(lefts[Node], Pairing<T, V, Height>::template part<1>(low, high));
+      return combine<Code>(lefts[Node], Pairing<T, V, Height>::template part<1>(low, high));
     }
   }
 
@@ -126,7 +108,7 @@ struct VectorTree {
       leaf((Node - lefts.size()) * kLanes, before, after);
     } else {
       using P = Pairing<T, V, Height>;
-      const V middle = combine(before, lefts[Node]);
+      const V middle = combine<Code>(before, lefts[Node]);
       sweep_down<Height - 1, 2 * Node>(P::template join<0>(before, middle), P::template join<0>(middle, after), lefts,
                                        leaf);
       sweep_down<Height - 1, 2 * Node + 1>(P::template join<1>(before, middle), P::template join<1>(middle, after),
@@ -209,29 +191,15 @@ struct VectorTree {
                                         &prefixes<IsInclusive, false>,
                                         &prefixes<IsInclusive, true>,
                                         &chunk_totals,
-                                        &overlapped<IsInclusive>};
+                                        &overlapped<IsInclusive>,
+                                        {},
+                                        {}};
 
   static FusedSteps steps(bool is_inclusive) { return is_inclusive ? kSteps<true> : kSteps<false>; }
 };
 
-template <class T>
-FusedSteps steps_for(Op op, bool is_inclusive) {
-  if constexpr (!std::is_same_v<T, bool>) {
-    using Wrapping = std::conditional_t<std::is_integral_v<T>, hwy::MakeUnsigned<T>, T>;
-    if (op == Op::add) return VectorTree<Op::add, Wrapping>::steps(is_inclusive);
-  }
-  if constexpr (std::is_floating_point_v<T>) {
-    if (op == Op::multiply) return VectorTree<Op::multiply, T>::steps(is_inclusive);
-  }
-  if constexpr (sizeof(T) >= 4) {
-    if (op == Op::min) return VectorTree<Op::min, T>::steps(is_inclusive);
-    if (op == Op::max) return VectorTree<Op::max, T>::steps(is_inclusive);
-  }
-  return {};
-}
-
 void find_fused(Op op, ir::Type type, bool is_inclusive, FusedSteps& steps) {
-  steps = ir::with_type(type, [&]<class T>(T) { return steps_for<T>(op, is_inclusive); });
+  steps = steps_for<FusedSteps, VectorTree>(op, type, is_inclusive);
 }
 
 #endif
@@ -248,6 +216,9 @@ HWY_EXPORT(find_fused);
 FusedSteps fused_steps(ir::Op op, ir::Type type, bool is_inclusive) {
   FusedSteps steps;
   HWY_DYNAMIC_DISPATCH(find_fused)(op, type, is_inclusive, steps);
+  if (steps.granule == 0) return steps;
+  steps.sweeps = sweep_steps(op, type, is_inclusive);
+  steps.strips = strip_steps(op, type);
   return steps;
 }
 

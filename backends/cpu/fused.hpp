@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include "cpu/strip_steps.hpp"
+#include "cpu/sweep_steps.hpp"
 #include "ir/types.hpp"
 
 namespace upsweep::cpu {
@@ -33,6 +35,10 @@ struct FusedSteps {
   void (*chunk_totals)(const void* items, void* totals, std::size_t count) = nullptr;
   void (*overlapped)(const void* items, const void* coarse, void* fine, std::size_t count, const void* next,
                      void* next_totals) = nullptr;
+
+  /// For many lines at once.
+  SweepSteps sweeps;
+  StripSteps strips;
 };
 
 FusedSteps fused_steps(ir::Op op, ir::Type type, bool is_inclusive);

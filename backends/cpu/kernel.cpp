@@ -49,6 +49,7 @@ Kernel::Kernel(const ir::Program& program)
     if (slot.role == ir::Role::read) input_bytes += slot.item_bytes;
     if (ir::is_stream(slot.role)) stream_bytes += slot.item_bytes;
   }
+  if (program.builtin) builtin = arithmetic_step(*program.builtin, program.fields[0], program.fields[0]);
   if (program.builtin) fused = fused_steps(*program.builtin, program.fields[0], kind == ir::Kind::inclusive_scan);
   if (program.builtin && fused.granule != 0) {
     neutral = neutral_of(*program.builtin, program.fields[0]);

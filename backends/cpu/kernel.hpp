@@ -28,6 +28,7 @@ struct Kernel final : backend::Kernel {
   Routine store;
 
   Weaving weaving = weaving_steps();
+  ArithmeticStep builtin = nullptr;  ///< Does all that `combine` does, where that is one operation.
   FusedSteps fused;
   /// For the fused steps, which always take a prefix: a value that changes no bit of what it is combined with.
   std::optional<std::uint64_t> neutral;

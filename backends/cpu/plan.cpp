@@ -13,6 +13,10 @@ constexpr std::uint64_t kBundlesToBalance = 8;
 /// Bundles of a multiple of this many lines begin on a cache line, if the first does and the items are not tiny.
 constexpr std::size_t kEvenWidth = 16;
 constexpr std::size_t kShortestBand = 64;
+/// Two tiles of a sweep's results, and one of its items, fit in the first-level cache.
+constexpr std::size_t kSweepTileBytes = 8 << 10;
+/// A vector's worth of such rows, with its results, still mostly fits in the second-level cache.
+constexpr std::size_t kLongestSweptRow = 16 << 10;
 
 std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
@@ -20,6 +24,15 @@ unsigned height_above(std::uint64_t count) { return static_cast<unsigned>(std::b
 
 /// Larger than the usual tile, as each step takes only one tooth of a comb.
 std::size_t comb_tile(const Kernel& kernel) { return 4 * kernel.tile; }
+
+bool suits_sweeps(const Kernel& kernel, const backend::Lines& lines) {
+  if (kernel.fused.sweeps.scan == nullptr || lines.length == 0) return false;
+  if (lines.stride != 1) return true;
+  // Long rows are as well off alone, unless there are enough of them to fill the lanes and to dwarf the scratch.
+  if (lines.count * kernel.fields[0].item_bytes < kSweepBytes) return lines.length < kernel.tile;
+  const bool are_many = lines.count >= std::uint64_t{512} * Team::available_threads();
+  return lines.length < (are_many ? kLongestSweptRow : kLongestSweptRow / 4);
+}
 
 /// The height of a chunk of about the usual number of items, but with rows enough that the chunks' totals take far less
 /// room than the input.
@@ -43,6 +56,8 @@ Plan::Plan(const Kernel& kernel, const backend::Launch& call)
   if (lines.count == 1) return;
   if (lines.stride > comb_tile(kernel) / kTeeth) {
     plan_strips(kernel);
+  } else if (suits_sweeps(kernel, lines)) {
+    plan_sweeps(kernel);
   } else if (lines.stride > 1 || lines.length < comb_tile(kernel)) {
     plan_combs(kernel);
   }
@@ -70,10 +85,30 @@ void Plan::plan_combs(const Kernel& kernel) {
   chunk_height = blocks == 0 ? band_height(kernel, width) : height_above(lines.length | kTeeth);
 }
 
+void Plan::plan_sweeps(const Kernel& kernel) {
+  const backend::Lines& lines = launch.lines;
+  method = Method::sweep;
+  const std::size_t item_bytes = kernel.fields[0].item_bytes;
+  const std::size_t items = std::max(kSweepTileBytes / item_bytes, kTeeth * lines.stride);
+  std::uint64_t blocks = items / (lines.length * lines.stride);
+  if (blocks > kEvenWidth) blocks -= blocks % kEvenWidth;
+  if (const std::size_t lanes = kSweepBytes / item_bytes; lines.stride == 1)
+    blocks = std::max<std::uint64_t>(blocks / lanes, 1) * lanes;
+  width = std::clamp(blocks * lines.stride, lines.stride, lines.count);
+  tile = std::min<std::uint64_t>(kernel.tile, width * lines.length);
+  bundles = divide_up(lines.count, width);
+  sweep_height = blocks == 0 ? height_above(items / lines.stride) - 1 : height_above(lines.length);
+  chunk_height = blocks == 0 ? std::max(band_height(kernel, width), sweep_height + 1) : sweep_height;
+}
+
 void Plan::plan_strips(const Kernel& kernel) {
   const backend::Lines& lines = launch.lines;
   method = Method::strip;
-  width = divide_up(divide_up(lines.stride, divide_up(lines.stride, kernel.tile)), kEvenWidth) * kEvenWidth;
+  std::uint64_t strips = divide_up(lines.stride, kernel.tile);
+  // Somewhat narrower strips cost less than sharing them would.
+  const std::uint64_t even = divide_up(strips, Team::available_threads()) * Team::available_threads();
+  if (even <= 2 * strips && lines.count == lines.stride) strips = even;
+  width = divide_up(divide_up(lines.stride, strips), kEvenWidth) * kEvenWidth;
   tile = width;
   strips_ = divide_up(lines.stride, width);
   bundles = lines.count / lines.stride * strips_;

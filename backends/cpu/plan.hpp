@@ -24,6 +24,7 @@ struct Plan {
   enum class Method : std::uint8_t {
     line,   ///< A bundle is one long row.
     comb,   ///< Short rows or narrow columns, whose items must be regrouped to fill vectors.
+    sweep,  ///< The same shapes, for the operators that have fused steps.
     strip,  ///< Wide columns, where a bundle's items at one position lie side by side.
   };
 
@@ -39,13 +40,15 @@ struct Plan {
   std::size_t width = 1;  ///< Of the widest bundle.
   std::size_t tile;       ///< The most items that are loaded or stored at once.
   std::uint64_t bundles;
-  unsigned chunk_height;  ///< A chunk is 2^chunk_height positions.
+  unsigned chunk_height;      ///< A chunk is 2^chunk_height positions.
+  unsigned sweep_height = 0;  ///< A sweep takes at most 2^sweep_height of them.
   /// Whether threads share each bundle, chunk by chunk. If not, each draws `batch` whole bundles at a time.
   bool is_shared = true;
   std::uint64_t batch = 1;
 
  private:
   void plan_combs(const Kernel& kernel);
+  void plan_sweeps(const Kernel& kernel);
   void plan_strips(const Kernel& kernel);
 
   std::uint64_t strips_ = 1;  // bundles across the stride

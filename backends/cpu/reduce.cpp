@@ -63,8 +63,9 @@ class Reducer {
       return;
     }
     for (std::uint64_t first = 0; (first = board_.tickets.draw() * plan_.batch) < plan_.bundles;) {
-      for (std::uint64_t bundle = first; bundle < std::min(first + plan_.batch, plan_.bundles); ++bundle)
-        store(total(bundle, 0, plan_.launch.inputs));
+      for (std::uint64_t bundle = first; bundle < std::min(first + plan_.batch, plan_.bundles); ++bundle) {
+        if (!tree_.reduce_alone(plan_.piece(bundle, 0))) store(total(bundle, 0, plan_.launch.inputs));
+      }
     }
   }
 

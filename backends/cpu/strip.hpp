@@ -4,7 +4,8 @@
 
 namespace upsweep::cpu {
 
-/// The tree down a strip of wide columns. One row of the strip fills many vectors, so it is taken a row at a time.
+/// The tree down a strip of wide columns. One row of the strip fills many vectors, so it is taken a row at a time,
+/// or a slab of rows where fused steps can work on the streams where they lie.
 class StripTree final : public Tree {
  public:
   StripTree(Accumulators& accumulators, const Plan& plan);
@@ -15,21 +16,35 @@ class StripTree final : public Tree {
   void descend(const Piece& piece, Columns bounds, bool has_first) override;
 
  private:
+  static constexpr std::size_t kSlabRows = 1 << StripSteps::kScanHeight;
+
   [[nodiscard]] std::uint64_t index_of(const Piece& piece, std::uint64_t row) const {
     return piece.index + row * plan_.launch.lines.stride;
   }
 
-  void prefetch_after(const Piece& piece, std::uint64_t row) const;
-  void take_row(Carry& carry, const Piece& piece, std::uint64_t row);
-  /// Given the prefix before a row, stores the row's results and returns the prefix after it.
-  Columns finish_row(const Piece& piece, std::uint64_t row, Columns before);
+  [[nodiscard]] bool has_slab(const Piece& piece, std::uint64_t row) const {
+    return kernel_.plain_input && kernel_.plain_output && row + kSlabRows <= piece.inputs;
+  }
+
+  [[nodiscard]] Slab slab(const Piece& piece, std::uint64_t row, Columns total) const;
+  Columns load(const Piece& piece, std::uint64_t row);
+
+  /// These take a row or a slab, and return how many rows that was.
+  std::size_t take(Carry& carry, const Piece& piece, std::uint64_t row);
+  std::size_t finish(const Piece& piece, std::uint64_t row);
+  std::size_t finish_slab(const Piece& piece, std::uint64_t row);
+  /// The prefix at `end`, the length of `finished_`.
+  Columns prefix_at(const Piece& piece, std::uint64_t end);
 
   Accumulators& accumulators_;
+  const Kernel& kernel_;
   const Plan& plan_;
   Carry taken_;
   Carry finished_;
-  Columns prefixes_;  // by the height of the block that they end with
+  Columns prefixes_;     // by the height of the block that they end with
+  Columns slab_totals_;  // two for each carry, used in turn
   Columns bounds_;
+  Columns prefix_;  // of the rows that are finished
   bool has_first_ = false;
 };
 

@@ -14,6 +14,9 @@ class Tree {
   Tree(const Tree&) = delete;
   Tree& operator=(const Tree&) = delete;
 
+  /// For a reduce: stores the results of the bundle that the piece starts, if the tree has a shorter way to them.
+  virtual bool reduce_alone(const Piece& /*piece*/) { return false; }
+
   /// For a reduce: appends the piece to `carry`. If that ends the lines, fold the carry before the tree's next use.
   virtual void append(Carry& carry, const Piece& piece) = 0;
 

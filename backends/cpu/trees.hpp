@@ -3,6 +3,7 @@
 #include "cpu/chunk.hpp"
 #include "cpu/comb.hpp"
 #include "cpu/strip.hpp"
+#include "cpu/sweep.hpp"
 
 namespace upsweep::cpu {
 
@@ -15,6 +16,8 @@ void with_tree(Accumulators& accumulators, const Plan& plan, const Work& work) {
       return with(ChunkTree(accumulators, plan));
     case Plan::Method::comb:
       return with(CombTree(accumulators, plan));
+    case Plan::Method::sweep:
+      return with(SweepTree(accumulators, plan));
     case Plan::Method::strip:
       return with(StripTree(accumulators, plan));
   }
