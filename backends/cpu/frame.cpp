@@ -68,7 +68,8 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
                          mask_of(step),
                          count,
                          step.stride,
-                         step.node.offset};
+                         step.node.offset,
+                         step.node.cause};
   };
   switch (step.action) {
     case Action::constant:
@@ -111,7 +112,7 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
       break;
     case Action::fault: {
       const auto item = std::find(mask_of(step), mask_of(step) + count, 1) - mask_of(step);
-      report(launch, static_cast<ir::Cause>(step.node.number), wide_operand(0)[item], wide_operand(1)[item]);
+      report(launch, step.node.cause, wide_operand(0)[item], wide_operand(1)[item]);
       break;
     }
     case Action::copy:

@@ -31,7 +31,7 @@ void gather_as(const IndexedAccess access, const T* fallbacks, T* out) {
       out[i] = fallbacks[i];
     } else {
       out[i] = 0;
-      report(access.launch, ir::Cause::read, index, buffer.count);
+      report(access.launch, access.cause, index, buffer.count);
     }
   }
 }
@@ -46,7 +46,7 @@ void change_items(const IndexedAccess access, const Change& change) {
     if (index < buffer.count) [[likely]] {
       change(item<T>(access, buffer, index), i);
     } else {
-      report(access.launch, ir::Cause::store, index, buffer.count);
+      report(access.launch, access.cause, index, buffer.count);
     }
   }
 }

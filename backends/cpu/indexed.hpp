@@ -16,6 +16,7 @@ struct IndexedAccess {
   std::size_t count;
   std::size_t stride;  ///< Of the buffer's items, in bytes.
   std::size_t offset;  ///< Within one.
+  ir::Cause cause;
 };
 
 /// With null `fallbacks`, an index out of range gives 0 and is reported.

@@ -96,8 +96,7 @@ class Generator {
       if (!ir::has_slot(node.op)) return spell_leaf(node);
       const ir::Slot& slot = program_.slots[node.number];
       if (!ir::is_stream(slot.role)) return spell_indexed(node);
-      const Stream& stream =
-          *std::ranges::find(slot.role == Role::read ? inputs_ : outputs_, node.number, &Stream::slot);
+      const Stream stream(program_, node.number, slot.role == Role::read ? plan_.input_group : plan_.output_group);
       if (slot.role == Role::read) {
         std::string name = format("item{}_{}_{}", node.number, node.shift + 1, node.offset);
         reads += format("  const {} {} = {};\n", ir::name_of(node.type), name,
@@ -114,7 +113,7 @@ class Generator {
   [[nodiscard]] std::string spell_leaf(const ir::Node& node) const {
     if (node.op == Op::index) return "index";
     if (node.op == Op::fault) {
-      return format("report_fault(c, {}, {}, {});", node.number, variable(node.operands[0]),
+      return format("check(c, false, {}, {}, {});", static_cast<int>(node.cause), variable(node.operands[0]),
                     variable(node.operands[1]));
     }
     if (node.op == Op::argument) {
@@ -132,15 +131,16 @@ class Generator {
     const std::string count = format("c->words[{}]", 2 * node.number + 1);
     const std::string item = format("*(GLOBAL {}*)(c->buffer{} + {} * {} + {})", type, node.number, index,
                                     program_.slots[node.number].item_bytes, node.offset);
-    const ir::Cause cause = node.op == Op::load ? ir::Cause::read : ir::Cause::store;
-    const std::string report = format("({})report_fault(c, {}, {}, {})", type, static_cast<int>(cause), index, count);
-    if (node.op == Op::store)
-      return format("if ({} < {}) {} = {}; else {};", index, count, item, variable(value), report);
+    const std::string in_range =
+        ir::can_fault(node) ? format("check(c, {1} < {2}, {0}, {1}, {2})", static_cast<int>(node.cause), index, count)
+                            : format("{} < {}", index, count);
+    if (node.cause == ir::Cause::none) return format("{} = {};", item, variable(value));
+    if (node.op == Op::store) return format("if ({}) {} = {};", in_range, item, variable(value));
     if (node.op == Op::load)
-      return format("{} < {} ? {} : {}", index, count, item, value == ir::kNone ? report : variable(value));
+      return format("{} ? {} : {}", in_range, item, value == ir::kNone ? format("({})0", type) : variable(value));
     const std::size_t size = ir::size_of(node.type);
-    return format("{0} < {1} ? ({2})fetch_add_{3}((GLOBAL u{4}*)&{5}, (u{4}){6}) : {7}", index, count, type, size,
-                  8 * size, item, variable(value), report);
+    return format("{0} ? ({1})fetch_add_{2}((GLOBAL u{3}*)&{4}, (u{3}){5}) : 0", in_range, type, size, 8 * size, item,
+                  variable(value));
   }
 
   const ir::Program& program_;

@@ -74,6 +74,7 @@ void fit_shared_memory(Plan& plan, const Limits& limits) {
       plan.items /= 2;
     } else if (plan.threads() > 1) {
       set_threads(plan, limits, plan.threads() / 2);
+      plan.tile_lines = std::min(plan.tile_lines, plan.warps);
     } else {
       throw Error(Errc::unsupported,
                   fmt::format("an accumulator of {} bytes does not fit in this device's {} bytes of shared memory; use "
@@ -132,7 +133,6 @@ class Planner {
       if (writes_vectors_ && out_.widest != 0)
         plan.output_group = std::min(fitting(kVectorBytes, out_.widest), plan.items);
       plan.batch_tiles = fit_batch(plan, tuning_.batch_tiles);
-      plan.tile_lines = std::min(plan.tile_lines, plan.warps);
     }
     const std::size_t leaf_bytes = std::max({in_.bytes * plan.input_group, plan.accumulator_bytes, kVectorBytes});
     plan.span_loads = fitting(tuning_.reduce_bytes, leaf_bytes);
@@ -154,7 +154,7 @@ class Planner {
 
  private:
   [[nodiscard]] Plan for_teams(Plan plan, const backend::Lines& lines) const {
-    if (plan.accumulator_words() <= 4) plan.blocks = tuning_.team_blocks;
+    if (plan.accumulator_words() <= 4) plan.blocks = plan.is_scan() ? tuning_.team_blocks : 2 * tuning_.team_blocks;
     set_threads(plan, limits_, tuning_.team_threads);
     plan.team.lanes = 1;
     fit_shared_memory(plan, limits_);
@@ -198,12 +198,18 @@ class Planner {
 }  // namespace
 
 std::size_t Plan::control_bytes() const {
-  const std::size_t accumulators =
-      (has_exchange ? 0 : lanes) + (sums_up_spans() ? (warps + 1) * MOST_DIGITS : 2) + places * warps + 2 * tile_lines;
+  const std::size_t digits = (has_teams() ? 1 : tile_lines * MOST_DIGITS) + (sums_up_spans() ? warps * MOST_DIGITS : 1);
+  const std::size_t accumulators = (has_exchange ? 0 : lanes) + digits + places * warps + 2 * tile_lines;
   return round_up(4 * (accumulators * accumulator_words() + places + 5), 128);
 }
 
-std::size_t Plan::place_bytes() const { return has_tiles() ? round_up(threads() * items * accumulator_bytes, 128) : 0; }
+std::size_t Plan::gap_bytes() const {
+  return !std::has_single_bit(accumulator_bytes) && items * accumulator_bytes % 32 == 0 ? 16 : 0;
+}
+
+std::size_t Plan::place_bytes() const {
+  return has_tiles() ? round_up(threads() * (items * accumulator_bytes + gap_bytes()), 128) : 0;
+}
 
 std::size_t Plan::shared_bytes(std::size_t places_used) const {
   return kind == ir::Kind::map ? 0 : control_bytes() + places_used * place_bytes();

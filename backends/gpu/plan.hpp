@@ -70,6 +70,8 @@ struct Plan {
   [[nodiscard]] std::size_t accumulator_words() const { return (accumulator_bytes + 3) / 4; }
   [[nodiscard]] std::size_t tile_items() const { return threads() * items / tile_lines; }  ///< Of each line.
   [[nodiscard]] std::size_t control_bytes() const;
+  /// What follows each thread's items in a place. See kernels/tile.h.
+  [[nodiscard]] std::size_t gap_bytes() const;
   [[nodiscard]] std::size_t place_bytes() const;
   [[nodiscard]] std::size_t shared_bytes(std::size_t places_used) const;
 

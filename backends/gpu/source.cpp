@@ -33,7 +33,7 @@ std::string constants(const ir::Program& program, const Plan& plan) {
       {"FOLDS_INIT", program.seed == ir::Seed::init},
       // Most load functions can run on the zeros past the end of the input, which saves a test.
       {"LOAD_IS_GUARDED", program.load.needs_real_items() || program.combine.needs_real_items()},
-      {"KEEPS_DIGITS", plan.sums_up_spans()},
+      {"SUMS_UP_SPANS", plan.sums_up_spans()},
       {"LANES", plan.lanes},
       {"LANE_BITS", std::countr_zero(plan.lanes)},
       {"WARPS", plan.warps},
@@ -55,6 +55,7 @@ std::string constants(const ir::Program& program, const Plan& plan) {
       {"WALKS", plan.team.walks},
       {"HAS_LEVELS", plan.team.has_levels},
       {"CONTROL_BYTES", plan.control_bytes()},
+      {"GAP_BYTES", plan.gap_bytes()},
       {"PLACE_BYTES", plan.place_bytes()},
       {"WORD_COUNT", plan.word_count},
       {"WORDS_ARE_SPILLED", plan.words_are_spilled},

@@ -41,7 +41,7 @@ struct Tuning {
 
   std::size_t team_threads = 128;  ///< In a block of teams.
   std::size_t team_bytes = 128;    ///< That a thread loads at once.
-  std::size_t team_blocks = 4;     ///< That should fit on a multiprocessor.
+  std::size_t team_blocks = 4;     ///< That should fit on a multiprocessor; twice as many of a reduce.
   std::size_t team_run = 128;      ///< The bytes of a row, end to end, that a team should load at least.
   std::size_t team_lanes = 64;     ///< The most in a team.
   std::size_t team_fill = 256;     ///< Threads on each multiprocessor that keep memory busy. Fewer share out the lines.

@@ -15,7 +15,7 @@ class KeyedScan final : public SegmentedScan {
       : SegmentedScan(queue, call, seed), keys_(keys), runs_(runs) {}
 
  private:
-  Value<bool> neighbour_differs(const Refs& key, std::int16_t shift) {
+  Value<bool> neighbour_differs(const Refs& key, std::int8_t shift) {
     trace().shift_inputs(shift);
     const Refs other = trace().invoke(keys_, Stage::load);
     trace().shift_inputs(0);
@@ -32,14 +32,14 @@ class KeyedScan final : public SegmentedScan {
     return {neighbour_differs(key, -1) || item == constant<0U>, neighbour_differs(key, 1) || item == call().inputs - 1};
   }
 
-  void store_total(Index item, Index rank, std::span<const Ref> total, std::span<const Ref> key) override {
+  void store_total(Index /*item*/, Index rank, std::span<const Ref> total, std::span<const Ref> key) override {
     store_ranked(trace(), call(), rank, total);
     store_ranked(trace(), keys_, rank, key);
-    store(runs_, constant<0U>, rank + constant<1U>, item == call().inputs - 1);
+    store_count(trace(), runs_, rank + constant<1U>);
   }
 
   const Call& keys_;
-  Buffer<std::size_t> runs_;
+  const View& runs_;
 };
 
 }  // namespace

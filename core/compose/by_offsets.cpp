@@ -12,12 +12,13 @@ namespace {
 class Marks {
  public:
   Marks(QueueState& queue, const Call& call) {
-    const std::size_t bounds = 2 * (call.inputs / kGroup + 1);
+    const std::size_t bounds = 2 * (call.inputs / kGroup + 1) + 1;
     const std::size_t words = (call.inputs / 64 + 1) * 2;
     const std::size_t count = bounds + words / 2;
     const auto storage = queue.device().call(name_of(call.primitive), [&] { return queue.scratch(8 * count); });
     all_ = Buffer<std::size_t>({storage, 0, count});
-    empties_ = all_.slice(0, bounds);
+    all_empties_ = all_.slice(0, 1);
+    empties_ = all_.slice(1, bounds - 1);
     bits_ = Buffer<std::uint32_t>({storage, 8 * bounds, words});
   }
 
@@ -38,6 +39,9 @@ class Marks {
     return empties_.at_or(place(position, at_last), constant<0>);
   }
 
+  void set_all_empties(Index count) const { store(all_empties_, constant<0U>, count); }
+  [[nodiscard]] Value<bool> has_empties() const { return Index(record_scalar(all_empties_.view(), Type::u64)); }
+
  private:
   static constexpr std::size_t kGroup = 1 << 9;
 
@@ -47,6 +51,7 @@ class Marks {
   }
 
   Buffer<std::size_t> all_;
+  Buffer<std::size_t> all_empties_;
   Buffer<std::size_t> empties_;
   Buffer<std::uint32_t> bits_;
 };
@@ -80,7 +85,7 @@ void record_marking(Trace& trace, const Call& call, const Call& offsets, const S
   const Index previous = offset_at(trace, offsets, at - !is_first);
   const Value<bool> is_bad = offset < previous || offset > call.inputs || (is_first && offset != constant<0U>) ||
                              (is_last && offset != call.inputs);
-  fault_if(trace, is_bad, ir::Cause::bad_offset, at, offset);
+  cond(is_bad, [&] { trace.fault(ir::Cause::bad_offset, at.ref(), offset.ref()); });
 
   trace.allow_stores(true);
   cond(!is_bad, [&] {
@@ -92,7 +97,10 @@ void record_marking(Trace& trace, const Call& call, const Call& offsets, const S
       marks.set_empties(previous, true, empties);
       marks.set_empties(offset, false, empties);
     });
-    cond(is_last, [&] { marks.set_empties(offset, true, empties); });
+    cond(is_last, [&] {
+      marks.set_empties(offset, true, empties);
+      marks.set_all_empties(empties);
+    });
   });
 }
 
@@ -107,8 +115,14 @@ class MarkedScan final : public SegmentedScan {
     return {marks_.is_offset(item), marks_.is_offset(item + constant<1U>)};
   }
 
-  // The segment is the first to reach this far. Only empty ones that end nearby leave anything to search.
   void store_total(Index item, Index rank, std::span<const Ref> total, std::span<const Ref> /*carried*/) override {
+    const Index segment =
+        cond(marks_.has_empties(), [&] { return segment_ending_with(item, rank); }, [&] { return rank; });
+    store_at(trace(), call(), segment, offsets_.inputs - 1, total);
+  }
+
+  /// It is the first to reach this far. Only empty ones that end nearby leave anything to search.
+  Index segment_ending_with(Index item, Index rank) {
     const Index end = item + constant<1U>;
     const auto found = loop(
         std::tuple(rank + marks_.empties(end, false), rank + marks_.empties(end, true)),
@@ -118,7 +132,7 @@ class MarkedScan final : public SegmentedScan {
           const Index next = middle + constant<1U>;
           return select(offset_at(trace(), offsets_, next) < end, std::tuple(next, high), std::tuple(low, middle));
         });
-    store_at(trace(), call(), std::get<0>(found), offsets_.inputs - 1, total);
+    return std::get<0>(found);
   }
 
   const Call& offsets_;

@@ -9,7 +9,7 @@ namespace {
 
 /// Bit 0 of the mark says whether the last item is kept, and the bits above count those that are.
 template <class Mark>
-void record_copy(Trace& trace, const Call& call, const Buffer<std::size_t>& count) {
+void record_copy(Trace& trace, const Call& call, const View& count) {
   constexpr auto kOne = constant<Mark{1}>;
 
   trace.begin(Stage::load);
@@ -28,8 +28,7 @@ void record_copy(Trace& trace, const Call& call, const Buffer<std::size_t>& coun
   const Value<Mark> mark(prefix.back());
   cond(mark & kOne,
        [&] { store_ranked(trace, call, (mark >> kOne) - kOne, std::span(prefix).first(item.size() - 1)); });
-  store(count, constant<0U>, mark >> kOne,
-        cast<Mark>(Index(trace.output_index(Direction::forward))) == static_cast<Mark>(call.inputs - 1));
+  store_count(trace, count, mark >> kOne);
 }
 
 }  // namespace
@@ -37,8 +36,7 @@ void record_copy(Trace& trace, const Call& call, const Buffer<std::size_t>& coun
 void submit_copy_if(QueueState& queue, const Call& call, const View& count) {
   check_sizes(queue, call, kAnySize);
   Trace trace(queue.device(), call.primitive, call.inputs, call.inputs);
-  (call.inputs <= INT32_MAX ? record_copy<std::uint32_t> : record_copy<std::uint64_t>)(trace, call,
-                                                                                       Buffer<std::size_t>(count));
+  (call.inputs <= INT32_MAX ? record_copy<std::uint32_t> : record_copy<std::uint64_t>)(trace, call, count);
   launch(queue, call.primitive, std::array{prepare(trace, ir::Kind::inclusive_scan)});
   if (call.inputs == 0) store_no_count(queue, count);
 }

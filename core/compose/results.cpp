@@ -1,24 +1,25 @@
 #include "compose/results.hpp"
 
-#include <cstdint>
-
 namespace upsweep::detail {
 
-void store_at(Trace& trace, const Call& call, Index position, std::size_t count, std::span<const Ref> values) {
-  trace.visit(position.ref(), count);
+void store_at(Trace& trace, const Call& call, Index position, std::size_t count, std::span<const Ref> values,
+              ir::Cause cause) {
+  trace.visit(position.ref(), count, cause);
   trace.invoke(call, Stage::store, values);
   trace.leave();
 }
 
-void fault_if(Trace& trace, Value<bool> condition, ir::Cause cause, Index index, Index count) {
-  cond(condition, [&] {
-    trace.operation(Op::fault, Type::boolean, std::array{index.ref(), count.ref()}, static_cast<std::uint16_t>(cause));
-  });
+void store_ranked(Trace& trace, const Call& call, Index rank, std::span<const Ref> values) {
+  store_at(trace, call, rank, call.outputs == kAnySize ? call.inputs : call.outputs, values,
+           call.outputs < call.inputs ? ir::Cause::too_many_results : ir::Cause::none);
 }
 
-void store_ranked(Trace& trace, const Call& call, Index rank, std::span<const Ref> values) {
-  if (call.outputs != kAnySize) fault_if(trace, rank >= call.outputs, ir::Cause::too_many_results, rank, call.outputs);
-  store_at(trace, call, rank, call.outputs == kAnySize ? call.inputs : call.outputs, values);
+void store_count(Trace& trace, const View& cell, Index count) {
+  cond(Index(trace.output_index(Direction::forward)) == trace.outputs() - 1, [&] {
+    trace.visit(trace.constant(Type::u64, 0), 1, ir::Cause::none);
+    Buffer<std::size_t>(cell).receive(count, Direction::forward);
+    trace.leave();
+  });
 }
 
 void store_no_count(QueueState& queue, const View& count) {

@@ -12,15 +12,16 @@ namespace upsweep::detail {
 using Index = Value<std::size_t>;
 
 /// Has the call's output take `values` as item `position` of `count`.
-void store_at(Trace& trace, const Call& call, Index position, std::size_t count, std::span<const Ref> values);
+void store_at(Trace& trace, const Call& call, Index position, std::size_t count, std::span<const Ref> values,
+              ir::Cause cause = ir::Cause::store);
 
 /// The same where the host cannot know how many results there will be, so that the output may prove too short.
 void store_ranked(Trace& trace, const Call& call, Index rank, std::span<const Ref> values);
 
-/// Makes the queue's next wait throw, where the condition holds.
-void fault_if(Trace& trace, Value<bool> condition, ir::Cause cause, Index index, Index count);
+/// Has the last item set the count of results.
+void store_count(Trace& trace, const View& cell, Index count);
 
-/// Sets the count of results, for a call that has no item to do so.
+/// The same for a call that has no items.
 void store_no_count(QueueState& queue, const View& count);
 
 }  // namespace upsweep::detail

@@ -14,6 +14,9 @@ namespace upsweep::ir {
 using Id = std::uint32_t;
 inline constexpr Id kNone = UINT32_MAX;
 
+/// Why a kernel reported a fault. `none` marks a store of the library's own, whose index is sure to be in range.
+enum class Cause : std::uint8_t { read, store, too_many_results, bad_offset, none };
+
 /// One step of a function. Beside arithmetic there are:
 ///
 ///   constant    its bits are in the place of operands
@@ -23,7 +26,7 @@ inline constexpr Id kNone = UINT32_MAX;
 ///   load        from slot `number`; operands: index, fallback
 ///   store       to slot `number`; operands: index, value
 ///   atomic_add  the same; gives what was there before
-///   fault       reports Cause `number`; operands: an index, a count
+///   fault       reports its cause; operands: an index, a count
 ///
 /// Only gathers and scatters have an index. A gather with no fallback reports an index out of range.
 ///
@@ -44,8 +47,9 @@ struct Node {
   std::uint16_t number = 0;
   std::array<Id, 3> operands = {kNone, kNone, kNone};
   /// A load from a stream takes the item before (-1) or after (1) the one at hand. At the ends it takes that one.
-  std::int16_t shift = 0;
-  std::uint16_t offset = 0;  ///< Of a load or store, in bytes, within an item that is a struct.
+  std::int8_t shift = 0;
+  Cause cause = Cause::read;  ///< What the node reports, if it can fault.
+  std::uint16_t offset = 0;   ///< Of a load or store, in bytes, within an item that is a struct.
 
   static Node constant(Type type, std::uint64_t bits) {
     return {Op::constant, type, 0, {static_cast<Id>(bits), static_cast<Id>(bits >> 32), 0}};
@@ -58,9 +62,6 @@ struct Node {
 
 inline constexpr std::size_t kIndexOperand = 0;
 inline constexpr std::size_t kValueOperand = 1;
-
-/// Why a kernel reported a fault.
-enum class Cause : std::uint8_t { read, store, too_many_results, bad_offset };
 
 constexpr bool is_store(Op op) { return op == Op::store || op == Op::atomic_add; }
 constexpr bool has_slot(Op op) { return op == Op::load || is_store(op); }
@@ -76,7 +77,7 @@ void for_each_operand(SomeNode& node, Visit&& visit) {
 }
 
 inline bool can_fault(const Node& node) {
-  if (!has_slot(node.op)) return node.op == Op::fault;
+  if (!has_slot(node.op) || node.cause == Cause::none) return node.op == Op::fault;
   return node.operands[kIndexOperand] != kNone && (is_store(node.op) || node.operands[kValueOperand] == kNone);
 }
 

@@ -110,8 +110,8 @@ ir::Id Trace::id_of(Ref ref) const {
   return ref.node;
 }
 
-Ref Trace::operation(Op op, Type type, std::span<const Ref> operands, std::uint16_t number) {
-  ir::Node node{op, type, number};
+Ref Trace::operation(Op op, Type type, std::span<const Ref> operands) {
+  ir::Node node{op, type};
   for (std::size_t i = 0; i < operands.size(); ++i) node.operands[i] = id_of(operands[i]);
   return add(node);
 }

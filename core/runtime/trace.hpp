@@ -48,7 +48,7 @@ class Trace {
   void allow_stores(bool allowed) { stores_allowed_ = allowed; }
 
   // Values.
-  Ref operation(Op op, Type type, std::span<const Ref> operands, std::uint16_t number = 0);
+  Ref operation(Op op, Type type, std::span<const Ref> operands);
   /// An operation that has the type of its first operand.
   Ref like_first(Op op, std::initializer_list<Ref> operands) {
     return operation(op, type_of(*operands.begin()), operands);
@@ -69,16 +69,19 @@ class Trace {
   // Memory. These are in trace_memory.cpp.
   Ref input_index(std::size_t count, Direction direction);
   Ref output_index(Direction direction);
-  /// Until `leave`, streams have `count` items and are touched at `position`.
-  void visit(Ref position, std::size_t count) { visits_.push_back({position, count}); }
+  /// Until `leave`, streams have `count` items and are touched at `position`. A store past the end reports `cause`.
+  void visit(Ref position, std::size_t count, ir::Cause cause = ir::Cause::store) {
+    visits_.push_back({position, count, cause});
+  }
   void leave() { visits_.pop_back(); }
   /// Makes inputs give the item before (-1) or after (1) the one at hand, as ir::Node::shift does.
-  void shift_inputs(std::int16_t shift) { shift_ = shift; }
+  void shift_inputs(std::int8_t shift) { shift_ = shift; }
   void read(const View& view, Format format, Direction direction, Ref* item);
   void write(const View& view, Format format, const Ref* item, Direction direction);
   Ref scalar(const View& view, Type type);
   void gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item);
   void scatter(const View& view, Format format, Ref index, const Ref* item);
+  void fault(ir::Cause cause, Ref index, Ref count);
   Ref atomic_add(const View& view, Ref index, Ref value);
 
   [[nodiscard]] DeviceState& device() const { return device_; }
@@ -101,6 +104,7 @@ class Trace {
   struct Visit {
     Ref position;
     std::size_t count;
+    ir::Cause cause;
   };
 
   Ref add(const ir::Node& node);
@@ -113,7 +117,7 @@ class Trace {
   [[nodiscard]] bool is_own_index(Ref index, const View& view) const;
   std::uint16_t slot_for(Format format, ir::Role role, Access access, Direction direction = Direction::forward);
   void require_stores(std::string_view name) const;
-  void add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item);
+  void add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item, ir::Cause cause);
 
   DeviceState& device_;
   Primitive primitive_;
@@ -124,7 +128,7 @@ class Trace {
   Stage stage_ = Stage::init;
   std::uint16_t parameters_ = 0;
   bool stores_allowed_ = false;
-  std::int16_t shift_ = 0;
+  std::int8_t shift_ = 0;
   std::span<const Ref> passed_;
   std::size_t next_passed_ = 0;
   Refs* given_back_ = nullptr;

@@ -11,6 +11,7 @@ namespace upsweep::detail {
 
 namespace {
 
+using ir::Cause;
 using ir::kNone;
 using ir::Role;
 
@@ -59,8 +60,8 @@ void Trace::read(const View& view, Format format, Direction direction, Ref* item
   const ir::Id index = is_stream ? kNone : id_of(input_index(view.count, direction));
   for (const auto [type, offset] : members_of(format)) {
     // Only padding is ever out of range on a visit, so that is no fault.
-    *item++ = is_stream ? add({Op::load, type, slot, {kNone, kNone, kNone}, shift_, offset})
-                        : add({Op::load, type, slot, {index, constant(type, 0).node, kNone}, 0, offset});
+    *item++ = is_stream ? add({Op::load, type, slot, {kNone, kNone, kNone}, shift_, {}, offset})
+                        : add({Op::load, type, slot, {index, constant(type, 0).node, kNone}, 0, Cause::read, offset});
   }
 }
 
@@ -68,9 +69,10 @@ void Trace::write(const View& view, Format format, const Ref* item, Direction di
   check_size("output", view.count, outputs_);
   const Access access{.view = view, .is_output = true};
   if (visits_.empty()) {
-    add_stores(slot_for(format, Role::write, access, direction), format, kNone, item);
+    add_stores(slot_for(format, Role::write, access, direction), format, kNone, item, Cause::store);
   } else {
-    add_stores(slot_for(format, Role::scatter, access), format, id_of(output_index(direction)), item);
+    add_stores(slot_for(format, Role::scatter, access), format, id_of(output_index(direction)), item,
+               visits_.back().cause);
   }
 }
 
@@ -83,22 +85,31 @@ void Trace::gather(const View& view, Format format, Ref index, const Ref* fallba
   const auto slot = slot_for(format, Role::gather, {view, is_own_index(index, view), is_in_region(), stores_allowed_});
   const ir::Id position = cast(index, Type::u64).node;
   for (const auto [type, offset] : members_of(format)) {
-    *item++ =
-        add({Op::load, type, slot, {position, fallback != nullptr ? id_of(*fallback++) : kNone, kNone}, 0, offset});
+    *item++ = add({Op::load,
+                   type,
+                   slot,
+                   {position, fallback != nullptr ? id_of(*fallback++) : kNone, kNone},
+                   0,
+                   Cause::read,
+                   offset});
   }
 }
 
 void Trace::scatter(const View& view, Format format, Ref index, const Ref* item) {
   require_stores("store");
   const auto slot = slot_for(format, Role::scatter, {view, is_own_index(index, view), is_in_region(), true});
-  add_stores(slot, format, cast(index, Type::u64).node, item);
+  add_stores(slot, format, cast(index, Type::u64).node, item, Cause::store);
 }
 
 Ref Trace::atomic_add(const View& view, Ref index, Ref value) {
   require_stores("atomic_add");
   const Type type = type_of(value);
   const auto slot = slot_for(lone(type), Role::scatter, {view, is_own_index(index, view), true, true});
-  return operation(Op::atomic_add, type, std::array{cast(index, Type::u64), value}, slot);
+  return add({Op::atomic_add, type, slot, {cast(index, Type::u64).node, value.node, kNone}, 0, Cause::store});
+}
+
+void Trace::fault(Cause cause, Ref index, Ref count) {
+  add({Op::fault, Type::boolean, 0, {id_of(index), id_of(count), kNone}, 0, cause});
 }
 
 void Trace::require_stores(std::string_view name) const {
@@ -110,9 +121,10 @@ void Trace::require_stores(std::string_view name) const {
 }
 
 // A struct's padding is stored too, as zeros, so that every byte of a result is the same on every device.
-void Trace::add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item) {
+void Trace::add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item, Cause cause) {
   const auto members = members_of(format);
-  for (const auto [type, offset] : members) add({Op::store, type, slot, {index, id_of(*item++), kNone}, 0, offset});
+  for (const auto [type, offset] : members)
+    add({Op::store, type, slot, {index, id_of(*item++), kNone}, 0, cause, offset});
   if (format.count == 1 && format.bytes == ir::size_of(members[0].type)) return;
 
   const auto is_gap = [&](std::size_t first, std::size_t size) {
@@ -123,7 +135,7 @@ void Trace::add_stores(std::uint16_t slot, Format format, ir::Id index, const Re
   for (std::uint16_t at = 0; at < format.bytes; ++at) {
     for (const Type type : {Type::u32, Type::u16, Type::u8}) {
       if (!is_gap(at, ir::size_of(type))) continue;
-      add({Op::store, type, slot, {index, constant(type, 0).node, kNone}, 0, at});
+      add({Op::store, type, slot, {index, constant(type, 0).node, kNone}, 0, cause, at});
       at += static_cast<std::uint16_t>(ir::size_of(type) - 1);
       break;
     }

@@ -46,7 +46,7 @@ FUNCTION u32 count_leading_zeros(u64 x) { return x == 0 ? 64 : static_cast<u32>(
 FUNCTION u64 high_product(u64 a, u64 b) { return static_cast<u64>(__uint128_t{a} * b >> 64); }
 
 FUNCTION void await_previous_kernel() {}
-FUNCTION void pause_for(u32 /*units*/) { emulated::pause(); }
+FUNCTION void pause_briefly() { emulated::pause(); }
 FUNCTION u64 load_relaxed(const u64* address) { return *address; }
 
 FUNCTION void store_relaxed(u64* address, u64 value) {

@@ -76,7 +76,7 @@ TEST(Disassembly, RoundsEachOperationCorrectly) {
 
 TEST(Disassembly, SpinsPastTheCacheAndSleeps) {
   if (!can_disassemble()) GTEST_SKIP() << "llvm-objdump was not found";
-  EXPECT_THAT(instructions("while (load_relaxed(slot) == 0) pause_for(1)"),
+  EXPECT_THAT(instructions("while (load_relaxed(slot) == 0) pause_briefly()"),
               AllOf(ContainsRegex("load_dwordx2 [^\n]* glc"), HasSubstr("s_sleep")));
 }
 

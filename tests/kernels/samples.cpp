@@ -140,6 +140,10 @@ std::vector<Sample> trace_samples() {
   keep("reduce_by_key");
   reduce(q, by_offsets(x, counts), y.slice(1, kCount - 1));
   keep("reduce_by_offsets");
+  copy_if(q, x, y, [](auto v) { return v > 0; });
+  keep("copy_if");
+  std::ignore = argmax(q, x);
+  keep("argmax");
   return all;
 }
 

@@ -56,10 +56,8 @@ FUNCTION u32 count_in(u32* counter) {
   return __hip_atomic_fetch_add(counter, 1U, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_AGENT);
 }
 
-// A unit is about 128 cycles. On early gfx908, a spin with no sleep can starve the wavefront that it waits for.
-FUNCTION void pause_for(u32 units) {
-  for (; units != 0; --units) __builtin_amdgcn_s_sleep(2);
-}
+// About 128 cycles. On early gfx908, a spin with no sleep can starve the wavefront that it waits for.
+FUNCTION void pause_briefly(void) { __builtin_amdgcn_s_sleep(2); }
 
 // The kernels of a stream never overlap.
 FUNCTION void await_previous_kernel(void) {}

@@ -23,6 +23,15 @@ typedef struct {
   u64 words[WORDS_ARE_SPILLED ? 1 : WORD_COUNT];  // each buffer's offset and size, then the host's scalars
 } Parameters;
 
+// A thread's first fault. It stays in registers until the kernel ends, so that checking an index takes no branch.
+typedef struct {
+  u32 cause;
+  u64 index;
+  u64 count;
+} Fault;
+
+#define NO_FAULT 0xFFFFFFFFU
+
 typedef struct {
   Header header;
 #if WORDS_ARE_SPILLED
@@ -31,7 +40,7 @@ typedef struct {
   const u64* words;
 #endif
   GLOBAL u8* scratch;
-  GLOBAL u8* fault;
+  Fault* fault;
   LOCAL u8* arena;  // all of the block's shared memory
   CONTEXT_BUFFERS
 } Context;
@@ -46,18 +55,24 @@ typedef struct {
 #define WORDS_SOURCE parameters.words
 #endif
 
-// Opens every kernel, and declares `c`.
-#define BEGIN_KERNEL                  \
-  DECLARE_ARENA                       \
-  Context context;                    \
-  const Context* const c = &context;  \
-  context.header = parameters.header; \
-  context.words = WORDS_SOURCE;       \
-  context.scratch = scratch;          \
-  context.fault = fault;              \
-  context.arena = (LOCAL u8*)arena;   \
-  await_previous_kernel();            \
-  BIND_BUFFERS
+// Goes before a kernel's body, in which `c` is the Context.
+#define DEFINE_KERNEL(name, blocks)                 \
+  FUNCTION void name##_body(const Context* c);      \
+  KERNEL(THREADS, blocks) name(KERNEL_PARAMETERS) { \
+    DECLARE_ARENA                                   \
+    Fault noted = {NO_FAULT, 0, 0};                 \
+    Context context;                                \
+    context.header = parameters.header;             \
+    context.words = WORDS_SOURCE;                   \
+    context.scratch = scratch;                      \
+    context.fault = &noted;                         \
+    context.arena = (LOCAL u8*)arena;               \
+    await_previous_kernel();                        \
+    BIND_BUFFERS                                    \
+    name##_body(&context);                          \
+    report_fault(&context, fault);                  \
+  }                                                 \
+  FUNCTION void name##_body(const Context* c)
 
 FUNCTION u32 lane(void) { return thread_index() % LANES; }
 FUNCTION u32 warp(void) { return WARPS == 1 ? 0 : thread_index() / LANES; }
@@ -70,12 +85,20 @@ FUNCTION u64 line_origin(const Context* c, u64 line, u64 length) {
 
 FUNCTION u64 line_stride(const Context* c) { return IS_COLUMNS ? c->header.stride : 1; }
 
-// Records the first fault, in the layout of backend::Fault. Returns what a bad read gives.
-FUNCTION u32 report_fault(const Context* c, u32 cause, u64 index, u64 count) {
-  GLOBAL u64* const fault = (GLOBAL u64*)(c->fault + c->header.fault_offset);
-  if (claim((GLOBAL u32*)fault, (u32)c->header.fault_code + cause)) {
-    fault[1] = index;
-    fault[2] = count;
+// Returns `is_fine`.
+FUNCTION bool check(const Context* c, bool is_fine, u32 cause, u64 index, u64 count) {
+  const bool is_first = !is_fine & (c->fault->cause == NO_FAULT);
+  c->fault->cause = is_first ? cause : c->fault->cause;
+  c->fault->index = is_first ? index : c->fault->index;
+  c->fault->count = is_first ? count : c->fault->count;
+  return is_fine;
+}
+
+// Keeps the launch's first fault, in the layout of backend::Fault.
+FUNCTION void report_fault(const Context* c, GLOBAL u8* memory) {
+  GLOBAL u64* const fault = (GLOBAL u64*)(memory + c->header.fault_offset);
+  if (c->fault->cause != NO_FAULT && claim((GLOBAL u32*)fault, (u32)c->header.fault_code + c->fault->cause)) {
+    fault[1] = c->fault->index;
+    fault[2] = c->fault->count;
   }
-  return 0;
 }

@@ -1,7 +1,6 @@
 // Each thread maps MAP_GROUPS groups of items. Neighbouring threads take neighbouring groups.
 
-KERNEL(THREADS, 1) upsweep_map(KERNEL_PARAMETERS) {
-  BEGIN_KERNEL
+DEFINE_KERNEL(upsweep_map, 1) {
   const u64 count = c->header.outputs;
   const u64 block_first = (c->header.first + block_index()) * (THREADS * MAP_GROUPS * INPUT_GROUP);
 

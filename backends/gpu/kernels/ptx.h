@@ -24,7 +24,7 @@ FUNCTION u32 count_in(GLOBAL u32* counter) {
   return before;
 }
 
-FUNCTION void pause_for(u32 units) { asm volatile("nanosleep.u32 %0;" ::"r"(100 * units)); }
+FUNCTION void pause_briefly(void) { asm volatile("nanosleep.u32 40;"); }
 
 // ptxas turns a 16-bit negation that is then widened into a 32-bit one, so that -(-32768) comes out as 32768.
 #define KEEP_WIDE keep_wide

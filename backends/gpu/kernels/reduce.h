@@ -1,7 +1,7 @@
 // Blocks sum up spans of the input, and one block then sums up those.
 
 FUNCTION void store_result(const Context* c) {
-  if (thread_index() == 0) store_one(c, 0, fold_digits(c, c->header.inputs));
+  if (thread_index() == 0) store_one(c, 0, prefix_of(c, c->header.inputs));
 }
 
 FUNCTION void gather_spans(const Context* c) {
@@ -17,8 +17,7 @@ FUNCTION void gather_spans(const Context* c) {
 #if IS_SINGLE_PASS
 
 // The block that finishes last does the rest. None waits for another.
-KERNEL(THREADS, BLOCKS) upsweep_reduce(KERNEL_PARAMETERS) {
-  BEGIN_KERNEL
+DEFINE_KERNEL(upsweep_reduce, BLOCKS) {
   sum_up_input(c);
   if (block_count() > 1) {
     if (thread_index() == 0) {
@@ -38,8 +37,7 @@ KERNEL(THREADS, BLOCKS) upsweep_reduce(KERNEL_PARAMETERS) {
 #else
 
 // One block, launched after upsweep_total_spans.
-KERNEL(THREADS, 1) upsweep_reduce(KERNEL_PARAMETERS) {
-  BEGIN_KERNEL
+DEFINE_KERNEL(upsweep_reduce, 1) {
   gather_spans(c);
   store_result(c);
 }

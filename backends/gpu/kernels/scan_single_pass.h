@@ -31,22 +31,19 @@ FUNCTION Acc total_of_line(const Context* c, u32 place) {
   return from_lane(c, sweep_warps_up(c, place), LINE_WARPS - 1);
 }
 
-// Two warps find the prefixes before and after the tile, side by side.
-FUNCTION void find_bounds(const Context* c, u32 epoch, Tile tile, u32 place, bool is_alone) {
+// One warp of each line does this, and not the one that publishes.
+FUNCTION void find_bounds(const Context* c, u32 epoch, Tile tile, u32 place) {
+  if (warp() % LINE_WARPS != LINE_WARPS - 1) return;
   const Tree tree = {tile.line + own_line(), epoch};
-  for (u32 side = (warp() + LINE_WARPS - 1) % LINE_WARPS; side < (IS_INCLUSIVE ? 2 : 1); side += LINE_WARPS) {
-    Acc prefix;
-    if (is_alone && side == 1) {
-      prefix = extend(c, first_prefix(c), total_of_line(c, place)).value;
-    } else {
-      prefix = prefix_before_tile(c, tree, tile.position / TILE_ITEMS + side);
-    }
-    if (lane() == 0) set_local(control(c)->bounds, 2 * own_line() + side, prefix);
+  const Bounds bounds =
+      bounds_of_tile(c, tree, tile.position / TILE_ITEMS, IS_INCLUSIVE ? total_of_line(c, place) : padding());
+  if (lane() == 0) {
+    set_local(control(c)->bounds, 2 * own_line(), bounds.before.value);
+    set_local(control(c)->bounds, 2 * own_line() + 1, bounds.after);
   }
 }
 
-KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
-  BEGIN_KERNEL
+DEFINE_KERNEL(upsweep_scan, BLOCKS) {
   LOCAL Control* const shared = control(c);
   const u32 tiles = (u32)c->header.tiles;
   const u32 places = (u32)c->header.places;
@@ -71,7 +68,7 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
     if (round >= places) {
       if (shared->parked[place] >= tiles) return;
       const Tile oldest = tile_of(c, shared->parked[place]);
-      find_bounds(c, epoch, oldest, place, is_alone);
+      find_bounds(c, epoch, oldest, place);
       const Acc lane_node = sweep_tile_up(c, place, &row);
       const Acc warp_node = sweep_warps_up(c, place);
       sync_block();  // the bounds are known
@@ -79,8 +76,11 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
       store_tile(c, oldest, place);
     }
 
-    // Park the fresh tile in its place, and publish its total.
-    const bool draws_again = thread_index() == 0 && fresh < tiles && tiles != block_count();
+    // Park the fresh tile in its place, and publish its total. One that must also wait for its siblings' totals does
+    // so before it draws again, or the delay would pass to the next ticket's siblings, and grow.
+    const bool goes_on = fresh < tiles && tiles != block_count();
+    const bool draws_late = goes_on && tile.position / TILE_ITEMS % LANES == LANES - 1;
+    const bool draws_again = thread_index() == 0 && goes_on && !draws_late;
     const u64 drawn = draws_again ? fetch_add_8(ticket_counter(c), 1) : 0;
     if (fresh < tiles) {
       park_tile(c, tile, in, place);
@@ -94,6 +94,10 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
     if (fresh < tiles && warp() % LINE_WARPS == 0 && !is_alone) {
       const Tree tree = {tile.line + own_line(), epoch};
       publish_tile(c, tree, tile.position / TILE_ITEMS, total_of_line(c, place));
+    }
+    if (draws_late) {
+      if (thread_index() == 0) shared->tickets[(round + 1) % 2] = ticket_of(c, fetch_add_8(ticket_counter(c), 1));
+      sync_block();
     }
   }
 }

@@ -8,8 +8,7 @@ FUNCTION void add_to_digits(const Context* c, u64 first, Acc total) {
   set_local(control(c)->digits, height, total);
 }
 
-KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
-  BEGIN_KERNEL
+DEFINE_KERNEL(upsweep_scan, BLOCKS) {
   const u64 span_first = (u64)block_index() << c->header.span_height;
   const u64 span_end = least(c->header.outputs, span_first + ((u64)1 << c->header.span_height));
   const bool keeps_books = thread_index() == WARPS - 1;  // it gets the tile's total from sweep_warps_up
@@ -18,7 +17,7 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
   const Tile first_tile = {0, span_first};
   fetch_tile(c, first_tile, in);
   sum_up_spans(c, block_index());
-  if (keeps_books) set_local(control(c)->bounds, 1, fold_digits(c, span_first));
+  if (keeps_books) set_local(control(c)->bounds, 1, prefix_of(c, span_first));
 
   for (u64 first = span_first; first < span_end; first += TILE_ITEMS) {
     const u64 next = first + TILE_ITEMS;
@@ -35,7 +34,7 @@ KERNEL(THREADS, BLOCKS) upsweep_scan(KERNEL_PARAMETERS) {
     if (keeps_books) {
       add_to_digits(c, first, warp_node);
       set_local(control(c)->bounds, 0, get_local(control(c)->bounds, 1));
-      set_local(control(c)->bounds, 1, fold_digits(c, next));
+      set_local(control(c)->bounds, 1, prefix_of(c, next));
     }
     sync_block();
     sweep_tile_down(c, tile, 0, warp_node, lane_node, &row);

@@ -191,7 +191,8 @@ FUNCTION void store_result(const Context* c, Span span, Acc result) {
   }
 }
 
-// The first round has been fetched. All teams make the same exchanges, so they all go as far as the longest span.
+// Unless it WALKS, the span has been fetched. All teams make the same exchanges, so they all go as far as the longest
+// span.
 FUNCTION void take_span(const Context* c, Span span, Inputs* in) {
   const u32 longest = share_of_span(c, IS_REDUCE ? c->header.inputs : c->header.outputs, c->header.first_span);
   const bool has_upper = HAS_LEVELS && span.exists && !only_totals(c);
@@ -202,25 +203,42 @@ FUNCTION void take_span(const Context* c, Span span, Inputs* in) {
   }
   Acc digits[MOST_ROUND_BITS + 1];
   Bounds bounds = {start, start.value};
-  for (u32 done = 0; done < longest;) {
+  u32 done = 0;
+  if (WALKS && (IS_REDUCE || only_totals(c))) {
+    // Of whole rounds, only totals are wanted. Apart from the rest, they need far fewer registers.
+    Span whole = span;
+    whole.inputs = span.exists ? 0xFFFFFFFFU : 0;
+    for (; done + ROUND_ITEMS <= longest; done += ROUND_ITEMS) {
+      Round round;
+      fetch_round(c, whole, done, in);
+      load_round(c, whole, done, in, &round);
+      bounds.after = add_round(c, digits, done / ROUND_ITEMS, sweep_round_up(c, &round));
+    }
+    if (done != 0 && !only_totals(c)) {
+      bounds.before.value = bounds.after = fold_rounds(c, digits, done / ROUND_ITEMS, start);
+      bounds.before.exists = true;
+    }
+  }
+  for (; done < longest; done += ROUND_ITEMS) {
     Round round;
+    if (WALKS) fetch_round(c, span, done, in);
     load_round(c, span, done, in, &round);
     const Acc total = sweep_round_up(c, &round);
-    const u32 rounds = done / ROUND_ITEMS;
-    bounds.after = WALKS ? add_round(c, digits, rounds, total) : extend(c, start, total).value;
-    if (WALKS && !only_totals(c)) bounds.after = fold_rounds(c, digits, rounds + 1, start);
-    if (!IS_REDUCE && has_upper && done + ROUND_ITEMS == longest && span.number < c->header.upper_length) {
-      bounds.after = get_global(above(c, span.line, span.number), 0);
+    if (!WALKS) {
+      bounds.after = extend(c, start, total).value;
+    } else if (!IS_REDUCE) {
+      add_round(c, digits, done / ROUND_ITEMS, total);
+      bounds.after = fold_rounds(c, digits, done / ROUND_ITEMS + 1, start);
+      if (has_upper && done + ROUND_ITEMS == longest && span.number < c->header.upper_length) {
+        bounds.after = get_global(above(c, span.line, span.number), 0);
+      }
     }
-
-    if (IS_REDUCE ? longest - done < ROUND_ITEMS : !only_totals(c)) {
+    if (!IS_REDUCE || longest - done < ROUND_ITEMS) {
       sweep_round_down(c, bounds, &round);
       if (IS_REDUCE) bounds.after = pick(&round, longest - done - 1);
       if (!IS_REDUCE) store_round(c, span, done, &round);
     }
-    done += ROUND_ITEMS;
-    if (!WALKS || done >= longest) break;
-    fetch_round(c, span, done, in);
+    if (!WALKS || IS_REDUCE) break;
     bounds.before.value = bounds.after;
     bounds.before.exists = true;
   }
@@ -228,15 +246,14 @@ FUNCTION void take_span(const Context* c, Span span, Inputs* in) {
   if ((IS_REDUCE || only_totals(c)) && span.exists && has_last_item) store_result(c, span, bounds.after);
 }
 
-KERNEL(THREADS, BLOCKS) upsweep_teams(KERNEL_PARAMETERS) {
-  BEGIN_KERNEL
+DEFINE_KERNEL(upsweep_teams, BLOCKS) {
   const u64 first = (c->header.first + block_index()) * (THREADS / TEAM * TEAM_LINES) + thread_index() / TEAM;
   Span spans[TEAM_LINES];
   Inputs in[TEAM_LINES][STEPS * LEAF_GROUPS];
   UNROLL
   for (u32 l = 0; l < TEAM_LINES; ++l) {
     spans[l] = span_of(c, first + l * (THREADS / TEAM));
-    fetch_round(c, spans[l], 0, in[l]);
+    if (!WALKS) fetch_round(c, spans[l], 0, in[l]);
   }
   UNROLL
   for (u32 l = 0; l < TEAM_LINES; ++l) take_span(c, spans[l], in[l]);

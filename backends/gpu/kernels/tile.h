@@ -16,31 +16,45 @@ typedef struct {
 #define PAST_THE_END ((u64)1 << 62)
 
 // How many of a line's first `count` items lie in the tile.
-FUNCTION u32 share_of_tile(u64 count, Tile tile) { return (u32)least(count - least(count, tile.position), TILE_ITEMS); }
-
-// The 16-byte pieces of each 128 bytes are shuffled, so that neither order of access meets a bank conflict.
-FUNCTION LOCAL u8* address_in(const Context* c, u32 place, u32 offset) {
-  u32 shuffle = offset >> 3;
-  if (TILE_LINES > 1 && TILE_ITEMS * ACC_BYTES % 128 == 0)
-    shuffle ^= offset / (TILE_ITEMS * ACC_BYTES) * (128 / TILE_LINES);
-  return c->arena + CONTROL_BYTES + place * PLACE_BYTES + (offset ^ (shuffle & 0x70));
+FUNCTION u32 share_of_tile(u64 count, Tile tile) {
+  return tile.position == PAST_THE_END ? 0 : (u32)least(count - tile.position, TILE_ITEMS);
 }
 
-// These two move `count` items, from item `at` of a place, which is a multiple of `count`.
+// A place is laid out so that neither order of access meets a bank conflict: the 16-byte pieces of each 128 bytes are
+// shuffled or, for items whose size is no power of two, gaps are left. For items `a` and `b` that have no bit in
+// common, join(spot(a), spot(b)) is spot(a + b), which leaves most of an address to the compiler.
+#define IS_SHUFFLED ((ACC_BYTES & (ACC_BYTES - 1)) == 0)
+
+FUNCTION u32 shuffled(u32 offset) {
+  u32 by = offset >> 3;
+  if (TILE_LINES > 1 && TILE_ITEMS * ACC_BYTES >= 128) by ^= offset / (TILE_ITEMS * ACC_BYTES) * (128 / TILE_LINES);
+  return offset ^ (by & 0x70);
+}
+
+FUNCTION u32 spot(u32 item) {
+  return IS_SHUFFLED ? shuffled(item * ACC_BYTES) : item * ACC_BYTES + item / ITEMS * GAP_BYTES;
+}
+
+// Outside the shuffled bits a sum does as well, and can be an instruction's own offset.
+FUNCTION u32 join(u32 a, u32 b) { return IS_SHUFFLED ? (a ^ (b & 0x70)) + (b & ~0x70U) : a + b; }
+
+FUNCTION LOCAL u8* address_in(const Context* c, u32 place, u32 at, u32 done) {
+  return c->arena + CONTROL_BYTES + place * PLACE_BYTES + join(at, IS_SHUFFLED ? shuffled(done) : done);
+}
+
+// These two move `count` of one thread's items, from the spot of an item that is a multiple of `count`.
 FUNCTION void read_place(const Context* c, u32 place, u32 at, u32* words, u32 count) {
   const u32 piece = widest_access(count * ACC_BYTES);
   UNROLL
-  for (u32 done = 0; done < count * ACC_BYTES; done += piece) {
-    read_local(words + done / 4, address_in(c, place, at * ACC_BYTES + done), piece);
-  }
+  for (u32 done = 0; done < count * ACC_BYTES; done += piece)
+    read_local(words + done / 4, address_in(c, place, at, done), piece);
 }
 
 FUNCTION void write_place(const Context* c, u32 place, u32 at, const u32* words, u32 count) {
   const u32 piece = widest_access(count * ACC_BYTES);
   UNROLL
-  for (u32 done = 0; done < count * ACC_BYTES; done += piece) {
-    write_local(address_in(c, place, at * ACC_BYTES + done), words + done / 4, piece);
-  }
+  for (u32 done = 0; done < count * ACC_BYTES; done += piece)
+    write_local(address_in(c, place, at, done), words + done / 4, piece);
 }
 
 // A thread's items, swept up. Narrow items would take too many registers, so they go a run at a time, and are read
@@ -55,7 +69,7 @@ typedef struct {
 
 FUNCTION Acc sweep_run_up(const Context* c, u32 place, u32 run, Acc* items) {
   u32 words[WORDS_OF(RUN_ITEMS)];
-  read_place(c, place, thread_index() * ITEMS + run * RUN_ITEMS, words, RUN_ITEMS);
+  read_place(c, place, join(spot(thread_index() * ITEMS), spot(run * RUN_ITEMS)), words, RUN_ITEMS);
   UNROLL
   for (u32 k = 0; k < RUN_ITEMS; ++k) items[k] = unpack(words, k);
   return sweep_items_up(c, items, RUN_ITEMS);
@@ -67,7 +81,7 @@ FUNCTION void sweep_run_down(const Context* c, u32 place, u32 run, Acc* items, B
   pack(words, IS_INCLUSIVE ? RUN_ITEMS - 1 : 0, IS_INCLUSIVE ? bounds.after : bounds.before.value);
   UNROLL
   for (u32 k = 1; k < RUN_ITEMS; ++k) pack(words, IS_INCLUSIVE ? k - 1 : k, items[k - 1]);
-  write_place(c, place, thread_index() * ITEMS + run * RUN_ITEMS, words, RUN_ITEMS);
+  write_place(c, place, join(spot(thread_index() * ITEMS), spot(run * RUN_ITEMS)), words, RUN_ITEMS);
 }
 
 // Step 3. Sweeps up the thread's items and then the warp. Returns the lane's node: for the last lane, the warp's total.

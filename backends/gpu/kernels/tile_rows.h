@@ -10,6 +10,10 @@ FUNCTION u64 first_of(const Context* c, Tile tile) {
 // Where a lane's group `g` starts in its tile.
 FUNCTION u32 striped(u32 g, u32 group_items) { return warp() * WARP_ITEMS + (g * LANES + lane()) * group_items; }
 
+FUNCTION u32 striped_spot(u32 g, u32 group_items) {
+  return join(spot(striped(0, group_items)), spot(g * LANES * group_items));
+}
+
 // The same in the array, summed in 64 bits so that the groups' addresses differ by constants.
 FUNCTION u64 striped_from(u64 first, u32 g, u32 group_items) {
   return first + striped(0, group_items) + (u64)g * LANES * group_items;
@@ -40,7 +44,7 @@ FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 place
       for (u32 k = 0; k < INPUT_GROUP; ++k)
         pack(words, k, load_item(c, &in[g], k, striped_from(first, g, INPUT_GROUP) + k));
     }
-    write_place(c, place, at, words, INPUT_GROUP);
+    write_place(c, place, striped_spot(g, INPUT_GROUP), words, INPUT_GROUP);
   }
   sync_lanes();
   if (count % INPUT_GROUP != 0 && count / WARP_ITEMS == warp()) {
@@ -48,7 +52,7 @@ FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 place
     for (u32 at = count - count % INPUT_GROUP + lane(); at < count; at += LANES) {
       u32 words[WORDS_OF(1)] = {0};
       pack(words, 0, load_one(c, first + at));
-      write_place(c, place, at, words, 1);
+      write_place(c, place, spot(at), words, 1);
     }
   }
   sync_lanes();
@@ -63,7 +67,7 @@ FUNCTION void store_tile(const Context* c, Tile tile, u32 place) {
   for (u32 g = 0; g < OUTPUT_GROUPS; ++g) {
     const u32 at = striped(g, OUTPUT_GROUP);
     u32 words[WORDS_OF(OUTPUT_GROUP)];
-    read_place(c, place, at, words, OUTPUT_GROUP);
+    read_place(c, place, striped_spot(g, OUTPUT_GROUP), words, OUTPUT_GROUP);
     if (at + OUTPUT_GROUP <= count) {
       Outputs out = {{0}};
       UNROLL
@@ -76,7 +80,7 @@ FUNCTION void store_tile(const Context* c, Tile tile, u32 place) {
     ROLLED
     for (u32 at = count - count % OUTPUT_GROUP + lane(); at < count; at += LANES) {
       u32 words[WORDS_OF(1)];
-      read_place(c, place, at, words, 1);
+      read_place(c, place, spot(at), words, 1);
       store_one(c, first + at, unpack(words, 0));
     }
   }

@@ -7,15 +7,15 @@
 
 #define UPPER_NODES (BATCH_TILES / LANES > LANES ? BATCH_TILES / LANES : LANES)
 // Wide accumulators have no registers to spare for several levels.
-#define LEVELS_AT_ONCE (ACC_WORDS <= 4 ? 3 : 1)
-#ifndef LONGEST_PAUSE
-#define LONGEST_PAUSE 8
-#endif
+#define LEVELS_AT_ONCE (ACC_WORDS <= 4 ? 4 : 1)
+#define LEVEL_LANES (LANES / LEVELS_AT_ONCE)
 
 typedef struct {
   u64 line;
   u32 epoch;
 } Tree;
+
+FUNCTION u64 ancestor(u64 tile, u32 level) { return tile >> least(LANE_BITS * level, 63); }
 
 FUNCTION GLOBAL u64* node_slots(const Context* c, Tree tree, u32 level, u64 index) {
   GLOBAL u64* const slots = (GLOBAL u64*)(c->scratch + SCRATCH_TREE);
@@ -26,25 +26,21 @@ FUNCTION GLOBAL u64* node_slots(const Context* c, Tree tree, u32 level, u64 inde
   return slots + node * ACC_WORDS;
 }
 
-// Reads a node if `is_wanted`, and otherwise gives padding. Returns false if the node has yet to be published.
-FUNCTION bool try_node(const Context* c, Tree tree, u32 level, u64 index, bool is_wanted, Acc* total) {
+// Reads a sibling of `eldest` if `is_wanted`, and otherwise gives padding. Returns false if the node has yet to be
+// published.
+FUNCTION bool try_node(const Context* c, Tree tree, u32 level, u64 eldest, u32 sibling, bool is_wanted, Acc* total) {
   u32 words[ACC_WORDS];
   u32 stale = 0;
   UNROLL
   for (u32 w = 0; w < ACC_WORDS; ++w) {
-    const u64 slot = is_wanted ? load_relaxed(node_slots(c, tree, level, index) + w) : (u64)tree.epoch << 32;
+    const u64 slot =
+        is_wanted ? load_relaxed(node_slots(c, tree, level, eldest) + sibling * ACC_WORDS + w) : (u64)tree.epoch << 32;
     words[w] = (u32)slot;
     stale |= (u32)(slot >> 32) ^ tree.epoch;
   }
   *total = unpack(words, 0);
-  const bool is_of_earlier_launch = index < c->header.first >> (LANE_BITS * level);
+  const bool is_of_earlier_launch = !HAS_LINES && eldest + sibling < ancestor(c->header.first, level);
   return (stale == 0) | is_of_earlier_launch;
-}
-
-// Waits longer each time. Every block may be asking for the same node, and that would hold up the one that writes it.
-FUNCTION void back_off(u32* units) {
-  pause_for(*units);
-  if (*units < LONGEST_PAUSE) *units *= 2;
 }
 
 // Publishes a tile's total, which every lane holds. The last of LANES siblings also publishes their parent.
@@ -59,50 +55,49 @@ FUNCTION void publish_tile(const Context* c, Tree tree, u64 index, Acc total) {
     }
     if (index % LANES != LANES - 1) return;
     Acc elder;
-    u32 pause = 1;
-    while (!try_node(c, tree, level, index - (LANES - 1) + lane(), lane() != LANES - 1, &elder)) back_off(&pause);
+    while (!try_node(c, tree, level, index - (LANES - 1), lane(), lane() != LANES - 1, &elder)) pause_briefly();
     if (lane() != LANES - 1) total = elder;
     total = from_lane(c, sweep_lanes_up(c, total, LANES), LANES - 1);
   }
 }
 
-// At each of LEVELS_AT_ONCE levels, folds in the aligned blocks among the elder siblings of the tile's ancestor. Each
-// lane brings one sibling. The whole block waits for this, so it has no branch that would keep the levels in turn.
-FUNCTION Prefix fold_levels(const Context* c, Tree tree, u64 tile, u32 lowest, Prefix prefix) {
+// At each of LEVELS_AT_ONCE levels, finds the aligned blocks among the elder siblings of the tile's ancestor, and keeps
+// them in `digits` by height. The whole block waits for this, so the levels go side by side, each with a few lanes.
+FUNCTION void keep_digits(const Context* c, Tree tree, u64 tile, u32 lowest, LOCAL u32* digits) {
+  const u32 level = lowest + lane() / LEVEL_LANES;
+  const u64 index = ancestor(tile, level);
+  const u32 elders = (u32)index % LANES;
+  const u32 first = lane() % LEVEL_LANES * LEVELS_AT_ONCE;
   Acc nodes[LEVELS_AT_ONCE];
-  for (u32 pause = 1;; back_off(&pause)) {
+  for (;; pause_briefly()) {
     bool has_all = true;
     UNROLL
-    for (u32 l = 0; l < LEVELS_AT_ONCE; ++l) {
-      const u64 index = tile >> (LANE_BITS * (lowest + l));
-      has_all &= try_node(c, tree, lowest + l, index - index % LANES + lane(), lane() < index % LANES, &nodes[l]);
-    }
+    for (u32 k = 0; k < LEVELS_AT_ONCE; ++k)
+      has_all &= try_node(c, tree, level, index - elders, first + k, first + k < elders, &nodes[k]);
     if (has_all) break;
   }
+  nodes[LEVELS_AT_ONCE - 1] = sweep_lanes_up(c, sweep_items_up(c, nodes, LEVELS_AT_ONCE), LEVEL_LANES);
   UNROLL
-  for (u32 l = 0; l < LEVELS_AT_ONCE; ++l) nodes[l] = sweep_lanes_up(c, nodes[l], LANES);
-  // The digits are found by comparing. Given this many tests of single bits, ptxas 13 runs out of predicate registers.
-  const u32 elders = (u32)(tile >> (LANE_BITS * lowest)) % (1U << (LEVELS_AT_ONCE * LANE_BITS));
-  u32 rest = elders;
-  UNROLL
-  for (u32 bit = LEVELS_AT_ONCE * LANE_BITS; bit > 0; --bit) {
-    const u32 length = 1U << (bit - 1);
-    const Acc block = from_lane(c, nodes[(bit - 1) / LANE_BITS], (elders / length << ((bit - 1) % LANE_BITS)) - 1);
-    if (rest >= length) {
-      rest -= length;
-      prefix = extend(c, prefix, block);
-    }
-  }
-  return prefix;
+  for (u32 k = 0; k < LEVELS_AT_ONCE; ++k) keep_if_digit(digits, nodes[k], first + k + 1, elders, LANE_BITS * level);
 }
 
-// The prefix before a tile. It reads only totals, never another tile's prefix, so no chain of waits runs through the
-// array.
-FUNCTION Acc prefix_before_tile(const Context* c, Tree tree, u64 tile) {
-  Prefix prefix = first_prefix(c);
-  u32 level = 0;
-  while (tile >> (LANE_BITS * level) != 0) level += LEVELS_AT_ONCE;
+// The prefixes around a tile that has this total. It reads only totals, never another tile's prefix, so no chain of
+// waits runs through the array.
+FUNCTION Bounds bounds_of_tile(const Context* c, Tree tree, u64 tile, Acc total) {
+  LOCAL u32* const digits = control(c)->digits + own_line() * MOST_DIGITS * ACC_WORDS;
   ROLLED
-  for (; level != 0; level -= LEVELS_AT_ONCE) prefix = fold_levels(c, tree, tile, level - LEVELS_AT_ONCE, prefix);
-  return prefix.value;
+  for (u32 level = 0; ancestor(tile, level) != 0; level += LEVELS_AT_ONCE) keep_digits(c, tree, tile, level, digits);
+  sync_lanes();
+
+  // The digits that adding 1 would carry through join the tile in one block. The rest start both prefixes.
+  const u64 carried = tile & ~(tile + 1);
+  const Prefix common = fold_digits(c, first_prefix(c), digits, IS_INCLUSIVE ? tile - carried : tile);
+  Bounds bounds = {common, total};
+  if (IS_INCLUSIVE) {
+    bounds.before = fold_digits(c, common, digits, carried);
+    ROLLED
+    for (u32 height = 0; (carried >> height & 1) != 0; ++height) total = combine(c, get_local(digits, height), total);
+    bounds.after = extend(c, common, total).value;
+  }
+  return bounds;
 }
