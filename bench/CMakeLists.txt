@@ -10,8 +10,8 @@ find_package(Threads REQUIRED)
 include_directories(.)
 
 add_executable(upsweep-bench
-  cases.cpp checker.cpp comparison.cpp host.cpp input.cpp json.cpp lineup.cpp main.cpp options.cpp runner.cpp table.cpp
-  teams/cpu.cpp teams/upsweep.cpp teams/upsweep_segments.cpp)
+  cases.cpp checker.cpp checker_algorithms.cpp comparison.cpp host.cpp input.cpp json.cpp lineup.cpp main.cpp
+  options.cpp runner.cpp table.cpp teams/cpu.cpp teams/upsweep.cpp teams/upsweep_algorithms.cpp teams/upsweep_segments.cpp)
 target_link_libraries(upsweep-bench PRIVATE
   upsweep::upsweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 

@@ -44,6 +44,11 @@ std::vector<Case> all_cases(std::size_t bytes) {
       {"scan/f32/odd", {Scan<float>{}, n - 1}, "scan/f32/inclusive"},
       {"reduce/f32/odd", {Reduce<float>{}, n - 1}, "reduce/f32"},
       {"map/f32/odd", {Map<float>{}, n - 1}, "map/f32"},
+
+      {"map/exp", {.work = Map<float>{}, .count = n, .algorithm = Algorithm::exp}, "map/f32"},
+      {"copy_if/f32", {.work = Map<float>{}, .count = n, .algorithm = Algorithm::copy_if}},
+      {"argmax/f32", {.work = Reduce<float>{}, .count = n, .algorithm = Algorithm::argmax}, "reduce/f32"},
+      {"dot/f32", {.work = Reduce<float>{}, .count = n, .algorithm = Algorithm::dot}, "reduce/f32"},
   };
 
   for (unsigned power = 10; (n >> power) != 0; ++power) {

@@ -2,21 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
-#include <cmath>
 #include <cstdint>
-#include <limits>
-#include <mutex>
 #include <type_traits>
 #include <upsweep/reference.hpp>
 #include <variant>
 #include <vector>
 
+#include "blocks.hpp"
+#include "difference.hpp"
+
 namespace bench {
 namespace {
-
-namespace reference = upsweep::reference;
 
 template <class T>
 T combine(T first, T second) {
@@ -31,33 +27,6 @@ template <class W, class T>
 T load(T item) {
   if constexpr (W::kFused) item = 2 * item + 1;
   return item;
-}
-
-template <class Item>
-auto tabulate(std::size_t begin, std::size_t end, const Item& item) {
-  std::vector<decltype(item(begin))> items(end - begin);
-  for (std::size_t i = begin; i < end; ++i) items[i - begin] = item(i);
-  return items;
-}
-
-/// The reference's inclusive scan of each `item(i)`, on all cores, given to `put(i, prefix)`. In the tree order, an
-/// aligned block that starts from the prefix before it gives the bits of the whole array's scan, except at its last
-/// item, which the scan of the blocks' totals gives.
-template <class Item, class Op, class Put>
-void scan_in_blocks(std::size_t count, const Item& item, const Op& op, const Put& put) {
-  using A = decltype(item(count));
-  std::vector<A> totals((count + kBlockItems - 1) / kBlockItems);
-  for_each_block(count, [&](std::size_t begin, std::size_t end) {
-    totals[begin / kBlockItems] = reference::reduce(tabulate(begin, end, item), op);
-  });
-  const std::vector<A> ends = reference::inclusive_scan(totals, op);
-  for_each_block(count, [&](std::size_t begin, std::size_t end) {
-    const std::size_t index = begin / kBlockItems;
-    std::vector<A> block = tabulate(begin, end, item);
-    block = index == 0 ? reference::inclusive_scan(block, op) : reference::inclusive_scan(block, op, ends[index - 1]);
-    if (block.size() == kBlockItems) block.back() = ends[index];
-    for (std::size_t i = begin; i < end; ++i) put(i, block[i - begin]);
-  });
 }
 
 /// Each row or column goes to the thread whose block it would start in, were the lines laid end to end.
@@ -98,48 +67,6 @@ std::size_t rank_of(const Task& task, std::size_t i) {
   return task.cut == Cut::rows ? i % task.width : i / task.width;
 }
 
-/// Whether two results that each combine `terms` items agree. A running sum of our inputs is a random walk: each of
-/// n additions errs by about epsilon * sqrt(n), in either direction, so the sum errs by about epsilon * n.
-template <class T>
-bool agree(T a, T b, std::size_t terms, bool exact) {
-  if constexpr (std::is_same_v<T, Affine>) {
-    return agree(a.scale, b.scale, terms, exact) && agree(a.shift, b.shift, terms, exact);
-  } else if constexpr (std::is_floating_point_v<T>) {
-    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-    if (exact) return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
-    return std::abs(a - b) <= 8 * std::numeric_limits<T>::epsilon() * static_cast<T>(terms);
-  } else {
-    return a == b;
-  }
-}
-
-template <class T>
-std::string describe(T item) {
-  if constexpr (std::is_same_v<T, Affine>) {
-    return fmt::format("({}, {})", item.scale, item.shift);
-  } else {
-    return fmt::format("{}", item);
-  }
-}
-
-/// `expected(i)` gives the right item, and the number of items that it combines.
-template <class T, class Expected>
-std::string first_difference(std::span<const T> result, bool exact, const Expected& expected) {
-  std::mutex mutex;
-  std::size_t first = result.size();
-  for_each_block(result.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const auto [right, terms] = expected(i);
-      if (agree(result[i], right, terms, exact)) continue;
-      const std::scoped_lock lock(mutex);
-      first = std::min(first, i);
-      return;
-    }
-  });
-  if (first == result.size()) return {};
-  return fmt::format("item {} is {}, not {}", first, describe(result[first]), describe(expected(first).first));
-}
-
 }  // namespace
 
 template <class W>
@@ -164,6 +91,7 @@ std::span<const typename W::Item> Checker::prefixes(const Task& task) {
 }
 
 std::string Checker::check(const Task& task, std::span<const std::byte> result, bool exact) {
+  if (task.has_algorithm()) return check_algorithm(task, items_of<const float>(result), exact);
   const auto compare = [&]<class W>(W) {
     using T = typename W::Item;
     using Expected = std::pair<T, std::size_t>;

@@ -26,7 +26,12 @@ class Checker {
 
   [[nodiscard]] static std::string check_run_keys(const Task& task, std::span<const std::int32_t> keys);
 
+  /// Checks the count of a copy_if, or the index of an argmax.
+  [[nodiscard]] std::string check_returned(const Task& task, std::size_t returned) const;
+
  private:
+  [[nodiscard]] std::string check_algorithm(const Task& task, std::span<const float> result, bool exact) const;
+
   template <class W>
   std::span<const typename W::Item> prefixes(const Task& task);
 

@@ -33,6 +33,8 @@ std::span<T> items_of(std::span<Byte> bytes) {
 
 inline constexpr std::size_t kBlockItems = std::size_t{1} << 16;
 
+constexpr std::size_t block_count(std::size_t items) { return (items + kBlockItems - 1) / kBlockItems; }
+
 /// Calls `f(begin, end)` for each block of kBlockItems, on threads that have ended when this returns.
 void for_each_block(std::size_t count, const std::function<void(std::size_t, std::size_t)>& f);
 

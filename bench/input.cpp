@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <type_traits>
 #include <variant>
 
@@ -50,6 +51,16 @@ void generate_input(const Task& task, std::span<std::byte> array) {
     });
   };
   std::visit(generate, task.work);
+}
+
+std::vector<std::size_t> positives_before_blocks(std::span<const float> items) {
+  std::vector<std::size_t> counts(block_count(items.size()) + 1);
+  for_each_block(items.size(), [&](std::size_t begin, std::size_t end) {
+    const auto count = std::ranges::count_if(items.subspan(begin, end - begin), [](float item) { return item > 0; });
+    counts[begin / kBlockItems + 1] = static_cast<std::size_t>(count);
+  });
+  std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  return counts;
 }
 
 ParetoSegments::ParetoSegments(std::size_t count) : keys_(count * sizeof(std::int32_t)) {

@@ -19,6 +19,9 @@ InputKey input_key(const Task& task);
 /// Fills the array with random items, which are the same in every run.
 void generate_input(const Task& task, std::span<std::byte> array);
 
+/// How many items are positive before each block of kBlockItems, and lastly in all.
+std::vector<std::size_t> positives_before_blocks(std::span<const float> items);
+
 /// Cuts `count` items into segments whose lengths have a Pareto distribution, with minimum 4 and shape 1.2.
 class ParetoSegments {
  public:

@@ -37,6 +37,9 @@ std::vector<Measurement> Runner::run(Task task) {
     if (!pareto_ || pareto_->view().keys.size() != task.count) pareto_.emplace(task.count);
     task.ragged = pareto_->view();
   }
+  if (task.algorithm == Algorithm::copy_if) {
+    task.kept = positives_before_blocks(items_of<const float>(input_.bytes()).first(task.count)).back();
+  }
   std::vector<Heat> heats = enter(task);
 
   for (Heat& heat : heats) {
@@ -116,6 +119,8 @@ void Runner::check(const Task& task, Heat& heat) {
     right_copies_.insert(copy);
   } else if (task.writes_keys()) {
     difference = Checker::check_run_keys(task, heat.contender.run_keys());
+  } else if (heat.contender.returned) {
+    difference = checker_.check_returned(task, heat.contender.returned());
   }
 }
 

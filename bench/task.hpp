@@ -54,6 +54,15 @@ struct Ragged {
   std::span<const std::int32_t> keys;
 };
 
+/// A job on floats that takes the place of the plain map or reduce.
+enum class Algorithm : std::uint8_t {
+  none,
+  exp,      ///< A map.
+  copy_if,  ///< A map that keeps the positive items, and returns their number.
+  argmax,   ///< A reduce to the first of the greatest items, which returns its index.
+  dot,      ///< A reduce of the input's first half times its second.
+};
+
 struct Task {
   AnyWork work;
   std::size_t count = 0;       ///< Items of input.
@@ -63,11 +72,14 @@ struct Task {
   std::size_t width = 0;  ///< The items in a row, for a cut into rows or columns.
   /// For a cut by offsets or keys. The runner fills it in, and it lasts as long as the task's contenders.
   Ragged ragged = {};
+  Algorithm algorithm = Algorithm::none;
+  std::size_t kept = 0;  ///< The items that a copy_if keeps. The runner fills it in.
 
   [[nodiscard]] Primitive primitive() const {
     return std::visit([](auto kind) { return kind.kPrimitive; }, work);
   }
 
+  [[nodiscard]] bool has_algorithm() const { return algorithm != Algorithm::none; }
   [[nodiscard]] bool is_ragged() const { return cut == Cut::offsets || cut == Cut::keys; }
   [[nodiscard]] bool writes_keys() const { return cut == Cut::keys && primitive() == Primitive::reduce; }
 
@@ -81,7 +93,10 @@ struct Task {
     return std::visit([]<class W>(W) { return sizeof(typename W::Item); }, work);
   }
 
-  [[nodiscard]] std::size_t output_count() const { return primitive() == Primitive::reduce ? segments() : count; }
+  [[nodiscard]] std::size_t output_count() const {
+    if (algorithm == Algorithm::copy_if) return kept;
+    return primitive() == Primitive::reduce ? segments() : count;
+  }
 
   [[nodiscard]] std::size_t input_bytes() const { return count * item_bytes(); }
   [[nodiscard]] std::size_t output_bytes() const { return output_count() * item_bytes(); }

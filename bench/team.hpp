@@ -22,6 +22,8 @@ struct Contender {
   std::string threads = {};  // NOLINT(readability-redundant-member-init): lets an initializer leave it out
   /// For a reduce by key: waits, and reads the keys of as many runs as the last call counted.
   std::function<std::vector<std::int32_t>()> run_keys = nullptr;
+  /// For a copy_if or argmax: waits, and reads the count or index that the last call returned.
+  std::function<std::size_t()> returned = nullptr;
 };
 
 /// Contenders that share an input array, an output array and a clock.

@@ -36,7 +36,11 @@ foreach(name IN LISTS names)
       message(FATAL_ERROR "a result of ${name} is ${check}: ${case}")
     endif()
   endforeach()
-  if(NOT roles MATCHES "^ours(;peer)+;copy$")
+  set(peers "(;peer)+")
+  if(name MATCHES "^(copy_if|argmax|dot)/|/exp$")  # only CUB is their peer
+    set(peers "")
+  endif()
+  if(NOT roles MATCHES "^ours${peers};copy$")
     message(FATAL_ERROR "${name} was run by ${roles}")
   endif()
 

@@ -31,7 +31,8 @@ class CpuTeam final : public Team {
 
   std::vector<Contender> contenders(const Task& task) override {
     const CpuTask job{task, in_.data(), out_.bytes().data()};
-    std::vector<Contender> contenders = task.cut == Cut::none ? whole_array_peers(job) : segment_peers(job);
+    std::vector<Contender> contenders;
+    if (!task.has_algorithm()) contenders = task.cut == Cut::none ? whole_array_peers(job) : segment_peers(job);
     contenders.push_back(streaming_copy(job));
     return contenders;
   }

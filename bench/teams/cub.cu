@@ -3,6 +3,7 @@
 #include <string_view>
 #include <variant>
 
+#include "teams/cub_algorithms.cuh"
 #include "teams/cub_peers.cuh"
 #include "teams/cub_segments.cuh"
 #include "teams/cuda_handles.cuh"
@@ -36,11 +37,7 @@ class CubTeam final : public Team {
 
   std::vector<Contender> contenders(const Task& task) override {
     std::vector<Contender> contenders;
-    if (has_kernels_ && task.count <= std::numeric_limits<int>::max()) {
-      contenders = task.cut == Cut::none ? std::visit([&](auto work) { return this->peers(work, task); }, task.work)
-                                         : cub_segments(task, reinterpret_cast<const float*>(in_.get()),
-                                                        reinterpret_cast<float*>(out_.get()), stream_.get());
-    }
+    if (has_kernels_ && task.count <= std::numeric_limits<int>::max()) contenders = peers(task);
     const auto copy = [this, bytes = task.input_bytes()] {
       check(cudaMemcpyAsync(out_.get(), in_.get(), bytes, cudaMemcpyDeviceToDevice, stream_.get()));
     };
@@ -66,8 +63,16 @@ class CubTeam final : public Team {
   }
 
  private:
+  std::vector<Contender> peers(const Task& task) const {
+    const auto* const in = reinterpret_cast<const float*>(in_.get());
+    auto* const out = reinterpret_cast<float*>(out_.get());
+    if (task.has_algorithm()) return {cub_algorithm(task, in, out, stream_.get())};
+    if (task.cut != Cut::none) return cub_segments(task, in, out, stream_.get());
+    return std::visit([&](auto work) { return this->plain_peers(work, task); }, task.work);
+  }
+
   template <class W>
-  std::vector<Contender> peers(W /*work*/, const Task& task) const {
+  std::vector<Contender> plain_peers(W /*work*/, const Task& task) const {
     using T = typename W::Item;
     const T* const in = reinterpret_cast<const T*>(in_.get()) + task.in_offset;
     T* const out = reinterpret_cast<T*>(out_.get()) + task.out_offset;

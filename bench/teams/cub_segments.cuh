@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <cub/device/device_segmented_reduce.cuh>
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "teams/cub_peers.cuh"
@@ -26,22 +25,6 @@ struct RowOf {
     return static_cast<std::uint32_t>(((reciprocal >> 32U) * index + (low >> 32U)) >> 32U);
   }
 };
-
-template <class T>
-std::shared_ptr<T> upload(std::span<const T> items, cudaStream_t stream) {
-  const DeviceMemory memory = allocate(items.size_bytes());
-  check(cudaMemcpyAsync(memory.get(), items.data(), items.size_bytes(), cudaMemcpyHostToDevice, stream));
-  check(cudaStreamSynchronize(stream));
-  return std::reinterpret_pointer_cast<T>(memory);
-}
-
-template <class T>
-std::vector<T> download(const T* memory, std::size_t count, cudaStream_t stream) {
-  std::vector<T> items(count);
-  check(cudaMemcpyAsync(items.data(), memory, count * sizeof(T), cudaMemcpyDeviceToHost, stream));
-  check(cudaStreamSynchronize(stream));
-  return items;
-}
 
 inline std::vector<Contender> cub_rows(const Task& task, const float* in, float* out, cudaStream_t stream) {
   if (task.primitive() == Primitive::inclusive_scan) {

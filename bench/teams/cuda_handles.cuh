@@ -1,13 +1,15 @@
-// Owners for the handles of the CUDA runtime.
+// Owners for the handles of the CUDA runtime, and copies to and from its memory.
 #pragma once
 
 #include <cuda_runtime.h>
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace bench {
 
@@ -25,6 +27,22 @@ inline DeviceMemory allocate(std::size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes));
   return {static_cast<std::byte*>(memory), cudaFree};
+}
+
+template <class T>
+std::shared_ptr<T> upload(std::span<const T> items, cudaStream_t stream) {
+  const DeviceMemory memory = allocate(items.size_bytes());
+  check(cudaMemcpyAsync(memory.get(), items.data(), items.size_bytes(), cudaMemcpyHostToDevice, stream));
+  check(cudaStreamSynchronize(stream));
+  return std::reinterpret_pointer_cast<T>(memory);
+}
+
+template <class T>
+std::vector<T> download(const T* memory, std::size_t count, cudaStream_t stream) {
+  std::vector<T> items(count);
+  check(cudaMemcpyAsync(items.data(), memory, count * sizeof(T), cudaMemcpyDeviceToHost, stream));
+  check(cudaStreamSynchronize(stream));
+  return items;
 }
 
 inline Stream create_stream() {

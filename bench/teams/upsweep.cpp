@@ -9,6 +9,7 @@
 
 #include "host.hpp"
 #include "teams/teams.hpp"
+#include "teams/upsweep_algorithms.hpp"
 #include "teams/upsweep_segments.hpp"
 
 namespace bench {
@@ -32,7 +33,8 @@ class Arrays {
   std::function<void()> bind(const Task& task) {
     const up::Buffer<T> x = in_.slice(task.in_offset, task.count);
     const up::Buffer<T> y = out_.slice(task.out_offset, task.count);
-    reduces_ = W::kPrimitive == Primitive::reduce;
+    read_total_ = nullptr;
+    if (W::kPrimitive == Primitive::reduce) read_total_ = [this] { return total_.get(); };
     if constexpr (W::kFused) {
       return [this, x, y] { call<W::kPrimitive>(2 * x + 1, y); };
     } else {
@@ -41,15 +43,19 @@ class Arrays {
   }
 
   Contender bind_segments(const Task& task) {
-    reduces_ = false;
+    read_total_ = nullptr;
     return segmented_call(q_, task, in_.slice(0, task.count), out_.slice(0, task.output_count()));
+  }
+
+  Contender bind_algorithm(const Task& task) {
+    return algorithm_call(q_, task, in_.slice(0, task.count), out_.slice(0, task.count), read_total_);
   }
 
   void collect(const std::function<void()>& run, std::size_t first, std::span<std::byte> result) {
     const std::span<T> items = items_of<T>(result);
-    if (reduces_) {
+    if (read_total_) {
       run();
-      items.front() = total_.get();
+      items.front() = read_total_();
     } else {
       const up::Buffer<T> y = out_.slice(first / sizeof(T), items.size());
       spoil(q_, y);
@@ -71,7 +77,7 @@ class Arrays {
   up::Buffer<T> in_;
   up::Buffer<T> out_;
   up::Scalar<T> total_;
-  bool reduces_ = false;  // into total_
+  std::function<T()> read_total_;  // set where the result is a Scalar
 };
 
 /// Pairs are tuples, with a buffer for each field.
@@ -147,13 +153,9 @@ class UpsweepTeam final : public Team {
   }
 
   std::vector<Contender> contenders(const Task& task) override {
-    const auto bind = [&]<class W>(W) {
-      return std::static_pointer_cast<Arrays<typename W::Item>>(arrays_)->template bind<W>(task);
-    };
     const std::string& id = q_.device().info().id;
     const std::string host_threads = id.starts_with("cpu") ? "openmp" : id;
-    Contender ours = task.cut == Cut::none ? Contender{"upsweep", Role::ours, std::visit(bind, task.work)}
-                                           : std::static_pointer_cast<Arrays<float>>(arrays_)->bind_segments(task);
+    Contender ours = contender(task);
     if (!q_.device().info().is_gpu) ours.threads = host_threads;
     return {ours};
   }
@@ -171,6 +173,18 @@ class UpsweepTeam final : public Team {
   }
 
  private:
+  template <class T>
+  Arrays<T>& arrays_of() {
+    return *static_cast<Arrays<T>*>(arrays_.get());
+  }
+
+  Contender contender(const Task& task) {
+    if (task.has_algorithm()) return arrays_of<float>().bind_algorithm(task);
+    if (task.cut != Cut::none) return arrays_of<float>().bind_segments(task);
+    const auto bind = [&]<class W>(W) { return arrays_of<typename W::Item>().template bind<W>(task); };
+    return {"upsweep", Role::ours, std::visit(bind, task.work)};
+  }
+
   up::Queue q_;
   std::shared_ptr<void> arrays_;  // the Arrays of the loaded item
   std::function<void(const std::function<void()>&, std::size_t, std::span<std::byte>)> collect_;

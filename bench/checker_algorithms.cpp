@@ -1,0 +1,65 @@
+// The Checker's answers for the tasks that have an algorithm.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "blocks.hpp"
+#include "checker.hpp"
+#include "difference.hpp"
+
+namespace bench {
+namespace {
+
+using Expected = std::pair<float, std::size_t>;
+
+std::size_t first_greatest(std::span<const float> in) {
+  std::vector<std::size_t> winners(block_count(in.size()));
+  for_each_block(in.size(), [&](std::size_t begin, std::size_t end) {
+    const auto winner = std::ranges::max_element(in.subspan(begin, end - begin));
+    winners[begin / kBlockItems] = static_cast<std::size_t>(&*winner - in.data());
+  });
+  return std::ranges::max(winners, {}, [in](std::size_t i) { return in[i]; });
+}
+
+float dot(std::span<const float> x, std::span<const float> y) {
+  return reference::reduce(block_totals(x.size(), [x, y](std::size_t i) { return x[i] * y[i]; }, reference::plus));
+}
+
+std::string check_positives(std::span<const float> in, std::span<const float> result) {
+  const std::vector<std::size_t> starts = positives_before_blocks(in);
+  const HostArray array(result.size_bytes());
+  const auto positives = items_of<float>(array.bytes());
+  for_each_block(in.size(), [&](std::size_t begin, std::size_t end) {
+    std::ranges::copy_if(in.subspan(begin, end - begin), positives.subspan(starts[begin / kBlockItems]).begin(),
+                         [](float item) { return item > 0; });
+  });
+  return first_difference(result, true, [positives](std::size_t i) { return Expected(positives[i], 1); });
+}
+
+}  // namespace
+
+std::string Checker::check_algorithm(const Task& task, std::span<const float> result, bool exact) const {
+  const auto in = items_of<const float>(input_).first(task.count);
+  if (task.algorithm == Algorithm::copy_if) return check_positives(in, result);
+  if (task.algorithm == Algorithm::exp) {
+    // The library's own exp is slow on the host, so its exact bits are left to the conformance suite.
+    return first_difference(result, false, [in](std::size_t i) { return Expected(std::exp(in[i]), 1); });
+  }
+  const std::size_t half = in.size() / 2;
+  const bool is_dot = task.algorithm == Algorithm::dot;
+  const Expected total(is_dot ? dot(in.first(half), in.last(half)) : in[first_greatest(in)], half);
+  return first_difference(result, exact || !is_dot, [total](std::size_t /*only*/) { return total; });
+}
+
+std::string Checker::check_returned(const Task& task, std::size_t returned) const {
+  const std::size_t right = task.algorithm == Algorithm::copy_if
+                                ? task.kept
+                                : first_greatest(items_of<const float>(input_).first(task.count));
+  return returned == right ? "" : fmt::format("it returned {}, not {}", returned, right);
+}
+
+}  // namespace bench

@@ -1,0 +1,64 @@
+// Finds where a result is wrong.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <mutex>
+#include <span>
+#include <string>
+#include <type_traits>
+
+#include "host.hpp"
+#include "task.hpp"
+
+namespace bench {
+
+/// Whether two results that each combine `terms` items agree. A running sum of our inputs is a random walk: each of
+/// n additions errs by about epsilon * sqrt(n), in either direction, so the sum errs by about epsilon * n.
+template <class T>
+bool agree(T a, T b, std::size_t terms, bool exact) {
+  if constexpr (std::is_same_v<T, Affine>) {
+    return agree(a.scale, b.scale, terms, exact) && agree(a.shift, b.shift, terms, exact);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    if (exact) return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
+    return std::abs(a - b) <= 8 * std::numeric_limits<T>::epsilon() * static_cast<T>(terms);
+  } else {
+    return a == b;
+  }
+}
+
+template <class T>
+std::string describe(T item) {
+  if constexpr (std::is_same_v<T, Affine>) {
+    return fmt::format("({}, {})", item.scale, item.shift);
+  } else {
+    return fmt::format("{}", item);
+  }
+}
+
+/// `expected(i)` gives the right item, and the number of items that it combines.
+template <class T, class Expected>
+std::string first_difference(std::span<const T> result, bool exact, const Expected& expected) {
+  std::mutex mutex;
+  std::size_t first = result.size();
+  for_each_block(result.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const auto [right, terms] = expected(i);
+      if (agree(result[i], right, terms, exact)) continue;
+      const std::scoped_lock lock(mutex);
+      first = std::min(first, i);
+      return;
+    }
+  });
+  if (first == result.size()) return {};
+  return fmt::format("item {} is {}, not {}", first, describe(result[first]), describe(expected(first).first));
+}
+
+}  // namespace bench

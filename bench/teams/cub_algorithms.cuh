@@ -1,0 +1,55 @@
+// The calls of CUB for the tasks that have an algorithm.
+#pragma once
+
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_select.cuh>
+#include <cub/device/device_transform.cuh>
+#include <vector>
+
+#include "teams/cub_peers.cuh"
+
+namespace bench {
+
+struct Exp {
+  __host__ __device__ float operator()(float x) const { return expf(x); }
+};
+
+struct IsPositive {
+  __host__ __device__ bool operator()(float x) const { return x > 0; }
+};
+
+struct Product {
+  template <class Pair>
+  __host__ __device__ float operator()(const Pair& pair) const {
+    return thrust::get<0>(pair) * thrust::get<1>(pair);
+  }
+};
+
+inline Contender cub_algorithm(const Task& task, const float* in, float* out, cudaStream_t stream) {
+  const auto count = static_cast<int>(task.count);
+  if (task.algorithm == Algorithm::exp) {
+    return {"cub", Role::peer, [=] { check(cub::DeviceTransform::Transform(in, out, count, Exp{}, stream)); }};
+  }
+  if (task.algorithm == Algorithm::dot) {
+    const int half = count / 2;
+    const auto products = thrust::make_transform_iterator(thrust::make_zip_iterator(in, in + half), Product{});
+    return with_scratch("cub", [=](void* scratch, std::size_t& bytes) {
+      return cub::DeviceReduce::Sum(scratch, bytes, products, out, half, stream);
+    });
+  }
+  const auto returned = upload<std::int64_t>(std::vector<std::int64_t>{-1}, stream);
+  Contender peer =
+      with_scratch("cub", [=, selects = task.algorithm == Algorithm::copy_if](void* scratch, std::size_t& bytes) {
+        if (selects) return cub::DeviceSelect::If(scratch, bytes, in, out, returned.get(), count, IsPositive{}, stream);
+        return cub::DeviceReduce::ArgMax(scratch, bytes, in, out, returned.get(), std::int64_t{count}, stream);
+      });
+  peer.returned = [=] { return static_cast<std::size_t>(download(returned.get(), 1, stream).front()); };
+  return peer;
+}
+
+}  // namespace bench
