@@ -18,7 +18,7 @@ auto tabulate(std::size_t begin, std::size_t end, const Item& item) {
   return items;
 }
 
-/// The total of each block of `item(i)`. In the tree order, these reduce to the bits of the whole array's reduce.
+/// The total of each block of `item(i)`.
 template <class Item, class Op>
 auto block_totals(std::size_t count, const Item& item, const Op& op) {
   std::vector<decltype(item(count))> totals(block_count(count));

@@ -26,7 +26,11 @@ std::size_t first_greatest(std::span<const float> in) {
 }
 
 float dot(std::span<const float> x, std::span<const float> y) {
-  return reference::reduce(block_totals(x.size(), [x, y](std::size_t i) { return x[i] * y[i]; }, reference::plus));
+  const auto product = [x, y](std::size_t i) { return x[i] * y[i]; };
+  // A last, partial block has no total of its own in the tree order: its parts join the prefix one by one.
+  const std::size_t whole = x.size() - x.size() % kBlockItems;
+  const float prefix = reference::reduce(block_totals(whole, product, reference::plus));
+  return reference::reduce(tabulate(whole, x.size(), product), reference::plus, prefix);
 }
 
 std::string check_positives(std::span<const float> in, std::span<const float> result) {
