@@ -1,17 +1,22 @@
 #!/usr/bin/env python3
 """Prints core/maths/constants.hpp. It needs mpmath.
 
-    tools/fit_maths.py | clang-format --assume-filename=core/maths/constants.hpp > core/maths/constants.hpp
+tools/fit_maths.py | clang-format --assume-filename=core/maths/constants.hpp > core/maths/constants.hpp
 """
 
 import itertools
+from collections.abc import Callable
+from typing import Any
 
-import mpmath as mp
+import mpmath as mp  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+Real = Any  # an mp.mpf
+Function = Callable[[Real], Real]
 
 mp.mp.prec = 240
 
 
-def remez(target, weight, low, high, count):
+def remez(target: Function, weight: Function, low: Real, high: Real, count: int) -> tuple[list[Real], Real]:
     """The `count` coefficients that minimise the largest weight * |polynomial - target|, and that error."""
     grid = [low + (high - low) * (i + 0.5) / 1000 for i in range(1000)]
     points = [(x, target(x), abs(weight(x))) for x in grid]
@@ -28,7 +33,7 @@ def remez(target, weight, low, high, count):
     return coefficients, max(abs(error) for error, _ in errors)
 
 
-def of_square(f):
+def of_square(f: Function) -> Function:
     return lambda z: f(mp.sqrt(z))
 
 
@@ -39,31 +44,61 @@ TANH_END = mp.mpf("0.625")
 
 # name, form, P, the weight that makes an error in P a relative error of the form, interval, terms for each type
 FITS = [
-    ("kExp", "expm1(r) = r + r^2 P(r)", lambda r: (mp.expm1(r) - r) / r**2, lambda r: r**2 / mp.expm1(r),
-     (-EXP_END, EXP_END), (5, 10)),
-    ("kLog", "2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2)", of_square(lambda s: 2 * (mp.atanh(s) - s - s**3 / 3) / s**5),
-     of_square(lambda s: s**5 / (2 * mp.atanh(s))), (0, LOG_END**2), (3, 8)),
-    ("kTanh", "tanh(x) = x + x^3 P(x^2)", of_square(lambda x: (mp.tanh(x) - x) / x**3),
-     of_square(lambda x: x**3 / mp.tanh(x)), (0, TANH_END**2), (5, 11)),
-    ("kSin", "sin(r) = r + r^3 P(r^2)", of_square(lambda r: (mp.sin(r) - r) / r**3),
-     of_square(lambda r: r**3 / mp.sin(r)), (0, SIN_END**2), (3, 6)),
-    ("kCos", "cos(r) = 1 + r^2 P(r^2)", of_square(lambda r: (mp.cos(r) - 1) / r**2),
-     of_square(lambda r: r**2 / mp.cos(r)), (0, SIN_END**2), (4, 7)),
+    (
+        "kExp",
+        "expm1(r) = r + r^2 P(r)",
+        lambda r: (mp.expm1(r) - r) / r**2,
+        lambda r: r**2 / mp.expm1(r),
+        (-EXP_END, EXP_END),
+        (5, 10),
+    ),
+    (
+        "kLog",
+        "2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2)",
+        of_square(lambda s: 2 * (mp.atanh(s) - s - s**3 / 3) / s**5),
+        of_square(lambda s: s**5 / (2 * mp.atanh(s))),
+        (0, LOG_END**2),
+        (3, 8),
+    ),
+    (
+        "kTanh",
+        "tanh(x) = x + x^3 P(x^2)",
+        of_square(lambda x: (mp.tanh(x) - x) / x**3),
+        of_square(lambda x: x**3 / mp.tanh(x)),
+        (0, TANH_END**2),
+        (5, 11),
+    ),
+    (
+        "kSin",
+        "sin(r) = r + r^3 P(r^2)",
+        of_square(lambda r: (mp.sin(r) - r) / r**3),
+        of_square(lambda r: r**3 / mp.sin(r)),
+        (0, SIN_END**2),
+        (3, 6),
+    ),
+    (
+        "kCos",
+        "cos(r) = 1 + r^2 P(r^2)",
+        of_square(lambda r: (mp.cos(r) - 1) / r**2),
+        of_square(lambda r: r**2 / mp.cos(r)),
+        (0, SIN_END**2),
+        (4, 7),
+    ),
 ]
 
 
-def rounded(value, digits):
+def rounded(value: Real, digits: int) -> Real:
     with mp.workprec(digits):
         return +value
 
 
-def pieces(value, count, digits):
+def pieces(value: Real, count: int, digits: int) -> list[Real]:
     head = rounded(value, digits)
     return [head] + (pieces(value - head, count - 1, digits) if count > 1 else [])
 
 
-def print_array(name, values, digits):
-    def literal(value):
+def print_array(name: str, values: list[Real], digits: int) -> None:
+    def literal(value: Real) -> str:
         significand, exponent = float(rounded(value, digits)).hex().split("p")
         return f"{significand.rstrip('0')}p{exponent}{'F' if digits == 24 else ''}"
 

@@ -55,14 +55,16 @@ void tune_for_llvmpipe(gpu::Tuning& tuning) {
   tuning.scan_items = 4;
 }
 
+/// 0 unless the driver is NVIDIA's.
+cl_uint compute_capability(Hardware hardware) {
+  if (!hardware.has_extension("cl_nv_device_attribute_query")) return 0;
+  return 10 * hardware.get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+         hardware.get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+}
+
 }  // namespace
 
-bool takes_ptx(Hardware hardware) {
-  if (!hardware.has_extension("cl_nv_device_attribute_query")) return false;
-  const cl_uint capability = 10 * hardware.get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
-                             hardware.get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
-  return capability >= gpu::kOldestNvidia;
-}
+bool takes_ptx(Hardware hardware) { return compute_capability(hardware) >= gpu::kOldestNvidia; }
 
 gpu::Target target_for(Hardware hardware) {
   const bool has_ptx = takes_ptx(hardware);
@@ -75,7 +77,8 @@ gpu::Target target_for(Hardware hardware) {
   if (has_ptx) {
     target.limits.lanes = 32;
     target.limits.blocks_cooperate = true;
-    target.prelude += gpu::kernel_file("ptx.h");
+    target.prelude +=
+        fmt::format("#define COMPUTE_CAPABILITY {}\n{}", compute_capability(hardware), gpu::kernel_file("ptx.h"));
     tune_for_nvidia(target.tuning);
   } else if (!hardware.is(CL_DEVICE_TYPE_CPU)) {
     tune_for_gpu(target.tuning);

@@ -39,11 +39,11 @@ std::string define(std::string_view name, const ir::Node& node, Type source) {
   std::string value(ir::is_float(source) ? row.on_floats : row.on_integers);
   if (node.type == Type::i16 && !ir::is_float(source)) value = fmt::format("KEEP_WIDE((u32)({}))", value);
   return fmt::format(
-      "#define to_bits to_bits_{s}\n#define from_bits from_bits_{t}\n"
+      "#ifndef {name}\n#define to_bits to_bits_{s}\n#define from_bits from_bits_{t}\n"
       "FUNCTION {t} {name}({parameters}) {{\n"
       "  typedef {s} S;\n  typedef {t} T;\n  typedef {u} U;\n{bounds}"
       "  return (T)({value});\n}}\n"
-      "#undef to_bits\n#undef from_bits\n",
+      "#undef to_bits\n#undef from_bits\n#endif\n",
       fmt::arg("s", s), fmt::arg("t", t), fmt::arg("u", ir::size_of(source) == 8 ? "u64" : "u32"),
       fmt::arg("name", name), fmt::arg("parameters", parameters), fmt::arg("bounds", bounds), fmt::arg("value", value));
 }

@@ -1,5 +1,6 @@
 // IR to text, in the part of C that CUDA, HIP and OpenCL C share. The text relies on the type names of ir::name_of, on
 // FUNCTION and KEEP_WIDE, on to_bits_T and from_bits_T for each type T, and on the functions that operations.def calls.
+// A prelude replaces an operation by defining its name, such as to_half_f32_u16, as a macro.
 // Nothing that a user wrote appears in it.
 #pragma once
 

@@ -77,6 +77,10 @@ R with_types(Type source, Type result, Visit& visit) {
       return visit.template operator()<Code, S, S>();
     } else if constexpr (kSignature.result == Result::boolean) {
       return visit.template operator()<Code, S, std::uint8_t>();
+    } else if constexpr (kSignature.result == Result::packed || kSignature.result == Result::unpacked) {
+      using From = std::conditional_t<kSignature.result == Result::packed, float, std::uint16_t>;
+      using To = std::conditional_t<kSignature.result == Result::packed, std::uint16_t, float>;
+      return std::is_same_v<S, From> ? visit.template operator()<Code, From, To>() : R {};
     } else {
       return with_type(result, [&]<class T>(T) -> R {
         if constexpr (std::is_floating_point_v<T> == (kSignature.result == Result::any_float)) {

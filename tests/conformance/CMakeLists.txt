@@ -33,6 +33,7 @@ add_executable(upsweep-conformance
   scalars.cpp
   segment_costs.cpp
   segment_views.cpp
+  short_floats.cpp
   smoke.cpp
   statistics.cpp
   structs.cpp

@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <upsweep/error.hpp>
 
@@ -39,6 +41,19 @@ TEST(Nvrtc, GivesPtxForAGpuNewerThanItself) {
   const std::string ptx = cuda::Compiler(990).compile(source.text);
   EXPECT_NE(ptx.find(".entry upsweep_map"), std::string::npos);
   EXPECT_EQ(ptx.find("fma."), std::string::npos) << "2 * v + 1 must round twice";
+}
+
+TEST(Nvrtc, ConvertsShortFloatsInHardware) {
+  const auto ptx_of = [](std::string_view name) {
+    const ir::Program& program = std::ranges::find(samples(), name, &Sample::name)->program;
+    return cuda::Compiler(990).compile(gpu::make_source(program, gpu::nvidia_target(132, 227 << 10, true)).text);
+  };
+  const std::string scan = ptx_of("scan_half");
+  EXPECT_NE(scan.find("cvt.f32.f16"), std::string::npos);
+  EXPECT_NE(scan.find("cvt.rn.f16.f32"), std::string::npos);
+  const std::string map = ptx_of("map_exp_bfloat16");
+  EXPECT_NE(map.find("cvt.rn.bf16.f32"), std::string::npos);
+  EXPECT_EQ(map.find(".f64"), std::string::npos) << "the float functions must run where there is no double";
 }
 
 TEST(Nvrtc, ReportsWhatTheCompilerSaid) {

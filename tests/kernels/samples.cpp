@@ -118,6 +118,11 @@ std::vector<Sample> trace_samples() {
   inclusive_scan(q, bytes, sink([&](auto i, auto v) { store(y, v, i); }),
                  [&](auto a, auto b) { return counts[a * 8 + b]; });
   keep("scan_gathering");
+  const auto halves = q.allocate<half>(kCount);
+  inclusive_scan(q, halves, halves);
+  keep("scan_half");
+  map(q, q.allocate<bfloat16>(kCount), q.allocate<bfloat16>(kCount), [](auto v) { return exp(v); });
+  keep("map_exp_bfloat16");
 
   const auto lines = [&](const char* name, std::size_t height, std::size_t width, std::size_t axis, bool reduces) {
     const auto matrix = q.allocate<float>(height * width);

@@ -1,6 +1,10 @@
 // The part of the prelude that is particular to NVIDIA's GPUs, in PTX, which both CUDA and NVIDIA's OpenCL accept.
 // COMPUTE_CAPABILITY is 70 or more.
 
+#ifndef COMPUTE_CAPABILITY
+#define COMPUTE_CAPABILITY (__CUDA_ARCH__ / 10)
+#endif
+
 FUNCTION void sync_lanes(void) { asm volatile("bar.warp.sync 0xFFFFFFFF;" ::: "memory"); }
 
 FUNCTION u32 exchange(u32 word, u32 source) {
@@ -32,6 +36,31 @@ FUNCTION u32 keep_wide(u32 word) {
   asm("" : "+r"(word));
   return word;
 }
+
+// The hardware's conversions give the bits of the rows in operations.def, apart from a NaN's, in one instruction.
+#define from_half_u16_f32 unpack_half
+FUNCTION f32 unpack_half(u16 bits) {
+  f32 x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+  return x;
+}
+
+#define to_half_f32_u16 pack_half
+FUNCTION u16 pack_half(f32 x) {
+  u16 bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+}
+
+// The other way is only a shift.
+#if COMPUTE_CAPABILITY >= 80
+#define to_bfloat16_f32_u16 pack_bfloat16
+FUNCTION u16 pack_bfloat16(f32 x) {
+  u16 bits;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+}
+#endif
 
 // With OVERLAPS_LAUNCHES a kernel is set up while the one before it still runs, and waits here for that one's results.
 FUNCTION void await_previous_kernel(void) {

@@ -18,7 +18,7 @@ struct BitCast {
     if constexpr (Element<X>) {
       return from_bits<T>(to_number(x).bits);
     } else if constexpr (std::is_floating_point_v<S> == std::is_floating_point_v<T>) {
-      return Value<T>(x);
+      return Value<T>(record_cast(record_as<S>(x), type_of<T>()));
     } else {
       const Ref operand = record_as<S>(x);
       return Value<T>(

@@ -23,7 +23,7 @@ struct MathsCall {
     static_assert(!(Compound<Xs> || ...), "arithmetic takes single values: use the fields of a tuple or struct");
     using T = decltype(working_type<Rule::floating, Xs...>());
     if constexpr ((Element<Xs> && ...)) {
-      const std::array numbers{to_number(xs)...};
+      const std::array numbers{number_for<T>(xs)...};
       return from_bits<T>(compute_maths(Function, type_of<T>(), numbers.data()));
     } else {
       const std::array refs{record_as<T>(xs)...};

@@ -51,7 +51,7 @@ void record_init_results(const Init& init) {
                   "a floating init cannot start a reduce or scan of integers: pass an integer, or convert the input "
                   "with up::cast<T>");
     if constexpr (Element<X>) {
-      record_result(record_init(to_number(field), type_of<F>()));
+      record_result(record_init(number_for<F>(field), type_of<F>()));
     } else {
       record_result(record_as<F>(field));
     }

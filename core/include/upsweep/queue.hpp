@@ -20,8 +20,7 @@ struct EventState;
 template <class T, class Range>
 consteval bool holds_items_of() {
   using Held = std::ranges::range_value_t<Range>;
-  if constexpr (Element<Held> && Element<T>) return type_of<Held>() == type_of<T>();
-  return std::is_same_v<Held, T>;
+  return SameEncoding<Held, T> || std::is_same_v<Held, T>;
 }
 
 /// Contiguous room for the items of a range that has none. std::vector<bool> would not do.

@@ -123,8 +123,17 @@ struct Builtin {
 
 struct NoInit {};
 
+/// T, with `float` for each `half` or `bfloat16` in it.
+template <class T>
+struct Promote : std::type_identity<T> {};
+template <class T>
+  requires requires { typename T::Promoted; }
+struct Promote<T> : std::type_identity<typename T::Promoted> {};
+template <class... Ts>
+struct Promote<std::tuple<Ts...>> : std::type_identity<std::tuple<typename Promote<Ts>::type...>> {};
+
 template <class A, class Range>
-using Accumulator = std::conditional_t<std::is_void_v<A>, std::ranges::range_value_t<Range>, A>;
+using Accumulator = std::conditional_t<std::is_void_v<A>, typename Promote<std::ranges::range_value_t<Range>>::type, A>;
 
 /// The prefix of the items added so far. It holds one block for each binary digit of their count that is 1.
 template <class A, class Op>
@@ -181,8 +190,8 @@ inline constexpr detail::Builtin<detail::Min> min;
 inline constexpr detail::Builtin<detail::Max> max;
 
 /// Combines `init`, if given, and all the items. They, and the operator's results, are converted by `static_cast` to
-/// the accumulator: A if it is given, else the range's value type. With no items and no `init`, the operators above
-/// give their identity, and any other throws `std::invalid_argument`.
+/// the accumulator: A if it is given, else the range's value type, with a 16-bit float as `float`. With no items and no
+/// `init`, the operators above give their identity, and any other throws `std::invalid_argument`.
 template <class A = void, std::ranges::input_range Range, class Op = detail::Builtin<detail::Plus>,
           class Init = detail::NoInit>
 [[nodiscard]] auto reduce(Range&& items, Op op = {}, const Init& init = {}) {

@@ -82,11 +82,16 @@ struct ByKey : Segments<In> {
   KeysOut keys_out;
 
   Scalar<std::size_t> submit(const Queue& queue, const Call& call) const {
+    // The library gets 16-bit floats as `float`, so that it compares numbers and not bits.
+    const auto give = []<class F>(std::type_identity<F>, const auto& field) {
+      record_result(record_as<Unpacked<F>>(field));
+    };
+    const auto take = []<class F>(std::type_identity<F>) { return Value<F>(Value<Unpacked<F>>(record_parameter())); };
     const auto trace = [&](Stage stage) {
       if (stage == Stage::load) {
-        record_results<InputItem<Keys>>(keys.trace(Direction::forward));
+        for_each_field<InputItem<Keys>>(keys.trace(Direction::forward), give);
       } else {
-        keys_out.receive(record_parameters<InputItem<Keys>>(), Direction::forward);
+        keys_out.receive(generate<InputItem<Keys>>(take), Direction::forward);
       }
     };
     Cell runs = call.primitive == Primitive::reduce ? allocate_cell(queue.state(), call.primitive, 1) : Cell{};

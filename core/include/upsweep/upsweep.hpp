@@ -8,6 +8,7 @@
 #include <upsweep/control.hpp>
 #include <upsweep/device.hpp>
 #include <upsweep/error.hpp>
+#include <upsweep/half.hpp>
 #include <upsweep/maths.hpp>
 #include <upsweep/matrix.hpp>
 #include <upsweep/operators.hpp>

@@ -50,21 +50,33 @@ Number to_number(T value) {
 template <Element T>
 T from_bits(std::uint64_t bits) {
   T value;
-  std::memcpy(&value, &bits, sizeof value);
+  std::memcpy(static_cast<void*>(&value), &bits, sizeof value);
   return value;
+}
+
+/// A host number that the library is to convert to T. It does not know the 16-bit floats, so those are converted here.
+template <Element T, Element X>
+Number number_for(X x) {
+  return to_number(static_cast<std::conditional_t<ShortFloat<T>, T, Unpacked<X>>>(x));
 }
 
 /// Records `x` converted to T.
 template <Element T, Single X>
 Ref record_as(const X& x) {
   if constexpr (Element<X>) {
-    return record_argument(to_number(x), type_of<T>());
+    return record_argument(number_for<T>(x), type_of<T>());
   } else if constexpr (Baked<X>) {
-    return record_constant(to_number(X::kValue), type_of<T>());
+    return record_constant(number_for<T>(X::kValue), type_of<T>());
   } else if constexpr (Uniform<X>) {
     return record_as<T>(x.trace());
-  } else if constexpr (type_of<typename X::Item>() == type_of<T>()) {
+  } else if constexpr (SameEncoding<typename X::Item, T>) {
     return x.ref();
+  } else if constexpr (ShortFloat<typename X::Item>) {
+    const Ref bits = x.ref();
+    const Op op = std::is_same_v<typename X::Item, half> ? Op::from_half : Op::from_bfloat16;
+    return record_as<T>(Value<float>(record_operation(op, Type::f32, &bits)));
+  } else if constexpr (ShortFloat<T>) {
+    return record_narrowing(std::is_same_v<T, half> ? Op::to_half : Op::to_bfloat16, x.ref());
   } else {
     return record_cast(x.ref(), type_of<T>());
   }
@@ -101,9 +113,9 @@ class Value {
 
 /// The type of `constant`.
 template <auto V>
-  requires Element<decltype(V)>
+  requires Element<std::remove_const_t<decltype(V)>>
 struct Constant : Expression {
-  using Item = decltype(V);
+  using Item = std::remove_const_t<decltype(V)>;
   static constexpr bool kIsUniform = true;
   static constexpr Item kValue = V;
 

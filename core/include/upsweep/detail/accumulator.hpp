@@ -1,5 +1,5 @@
-// The type in which a reduce or scan works. It starts as the input's item, only ever widens, and keeps its kind
-// (integer or floating) and its sign.
+// The type in which a reduce or scan works. It starts as the input's item, with a 16-bit float as `float`. It only ever
+// widens, and keeps its kind (integer or floating) and its sign.
 #pragma once
 
 #include <cstddef>
@@ -58,7 +58,7 @@ auto widen_fields() {
                                               decltype(matching_field<I, T, Init>())>())...>{};
     }(Indices<T>{});
   } else {
-    return widen<T, std::conditional_t<SameKind<T, Target>, Target, Init>>();
+    return widen<Unpacked<T>, std::conditional_t<SameKind<T, Target>, Target, Init>>();
   }
 }
 

@@ -73,12 +73,20 @@ auto elementwise(F f, const Xs&... xs) {
 }
 
 template <class T, class... Xs>
-inline constexpr bool kHasValue = (std::is_same_v<Xs, Value<T>> || ...);
+inline constexpr bool kHasValue = ((kIsValue<Xs> && std::is_same_v<Unpacked<Item<Xs>>, T>) || ...);
 
 /// The type in which operands meet: as in C++, except that a host `double` takes the type of a traced `float`.
 template <class... Xs>
-using Common =
-    std::conditional_t<kHasValue<float, Xs...> && !kHasValue<double, Xs...>, float, std::common_type_t<Item<Xs>...>>;
+using Common = std::conditional_t<kHasValue<float, Xs...> && !kHasValue<double, Xs...>, float,
+                                  std::common_type_t<Unpacked<Item<Xs>>...>>;
+
+template <class T, class... Xs>
+inline constexpr bool kAllAre = (std::is_same_v<Item<Xs>, T> && ...);
+
+/// The type of a result that is one of the operands. Only there does a 16-bit float stay one, if all are alike.
+template <class... Xs>
+using Chosen = std::conditional_t<kAllAre<half, Xs...>, half,
+                                  std::conditional_t<kAllAre<bfloat16, Xs...>, bfloat16, Common<Xs...>>>;
 
 /// The rules that choose the type in which an operation works.
 enum class Rule : std::uint8_t {
@@ -116,12 +124,13 @@ struct Operation {
                   "%, the shifts and the bit operators take integers: convert with up::cast<T> first");
     using W = decltype(working_type<R, Xs...>());
     using T = std::conditional_t<kSignature.result == Result::boolean, bool, W>;
+    using Given = std::conditional_t<R == Rule::common && kSignature.result == Result::same, Chosen<Xs...>, T>;
     if constexpr ((Element<Xs> && ...)) {
-      const std::array numbers{to_number(xs)...};
-      return from_bits<T>(compute_operation(Code, type_of<W>(), numbers.data()));
+      const std::array numbers{number_for<W>(xs)...};
+      return Given(from_bits<T>(compute_operation(Code, type_of<W>(), numbers.data())));
     } else {
       const std::array refs{record_as<W>(xs)...};
-      return Value<T>(record_operation(Code, type_of<T>(), refs.data()));
+      return Value<Given>(Value<T>(record_operation(Code, type_of<T>(), refs.data())));
     }
   }
 };
@@ -136,7 +145,7 @@ struct Cast {
   template <class X>
   auto operator()(const X& x) const {
     if constexpr (Element<X>) {
-      return from_bits<T>(compute_cast(to_number(x), type_of<T>()));
+      return from_bits<T>(compute_cast(number_for<T>(x), type_of<T>()));
     } else {
       return Value<T>(x);
     }
@@ -151,9 +160,9 @@ struct Select {
         return Select{}(condition, trace_operand(x, Direction::forward), trace_operand(y, Direction::forward));
       });
     } else if constexpr (Element<C> && Element<A> && Element<B>) {
-      return condition ? Cast<Common<A, B>>{}(a) : Cast<Common<A, B>>{}(b);
+      return condition ? Cast<Chosen<A, B>>{}(a) : Cast<Chosen<A, B>>{}(b);
     } else {
-      using T = Common<A, B>;
+      using T = Chosen<A, B>;
       const std::array refs{record_as<T>(a), record_as<T>(b), record_as<bool>(condition)};
       return Value<T>(record_operation(Op::select, type_of<T>(), refs.data()));
     }

@@ -175,7 +175,7 @@ auto assemble(const Fields& fields) {
     std::array<std::uint64_t, kFieldCount<T>> bits{};
     std::size_t next = 0;
     for_each_field<T>(fields, [&]<class F>(std::type_identity<F>, const auto& field) {
-      bits[next++] = compute_cast(to_number(field), type_of<F>());
+      bits[next++] = compute_cast(number_for<F>(field), type_of<F>());
     });
     next = 0;
     return generate<T>([&]<class F>(std::type_identity<F>) { return from_bits<F>(bits[next++]); });

@@ -91,6 +91,8 @@ UPSWEEP_EXPORT void record_result(Ref value);
 
 UPSWEEP_EXPORT Ref record_operation(Op op, Type type, const Ref* operands);
 UPSWEEP_EXPORT Ref record_cast(Ref value, Type type);
+/// Rounds a value of any type, once, by `to_half` or `to_bfloat16`.
+UPSWEEP_EXPORT Ref record_narrowing(Op op, Ref value);
 UPSWEEP_EXPORT Ref record_argument(Number number, Type type);
 UPSWEEP_EXPORT Ref record_constant(Number number, Type type);
 /// As record_argument, but refuses an integer that `type` cannot hold.
