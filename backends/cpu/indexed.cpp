@@ -45,7 +45,7 @@ void change_items(const IndexedAccess access, const Change& change) {
     const std::uint64_t index = access.indices[i];
     if (index < buffer.count) [[likely]] {
       change(item<T>(access, buffer, index), i);
-    } else {
+    } else if (access.cause != ir::Cause::none) {
       report(access.launch, access.cause, index, buffer.count);
     }
   }

@@ -134,7 +134,6 @@ class Generator {
     const std::string in_range =
         ir::can_fault(node) ? format("check(c, {1} < {2}, {0}, {1}, {2})", static_cast<int>(node.cause), index, count)
                             : format("{} < {}", index, count);
-    if (node.cause == ir::Cause::none) return format("{} = {};", item, variable(value));
     if (node.op == Op::store) return format("if ({}) {} = {};", in_range, item, variable(value));
     if (node.op == Op::load)
       return format("{} ? {} : {}", in_range, item, value == ir::kNone ? format("({})0", type) : variable(value));

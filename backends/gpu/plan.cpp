@@ -119,10 +119,14 @@ class Planner {
     plan.input_group = std::min(fitting(kVectorBytes, in_.widest == 0 ? plan.accumulator_bytes : in_.widest),
                                 fitting(tuning_.scan_bytes, plan.accumulator_bytes));
     if (plan.is_scan()) {
+      // A round has a high fixed cost, so a tile may be half as large again, and then takes the room of a place.
       plan.items =
-          std::min(fitting(tuning_.scan_bytes, std::max(plan.accumulator_bytes, in_.bytes)), tuning_.scan_items);
-      if (columns > 1) plan.items = std::min(plan.items, kMostLooseItems);
+          std::min({fitting(tuning_.scan_bytes * 3 / 2, plan.accumulator_bytes), fitting(tuning_.scan_bytes, in_.bytes),
+                    tuning_.scan_items, columns > 1 ? kMostLooseItems : SIZE_MAX});
       plan.places = plan.is_single_pass ? tuning_.places : 1;
+      // Columns need the room too: as first-level cache, for their many short loads.
+      if (columns > 1 || plan.items * plan.accumulator_bytes > tuning_.scan_bytes)
+        plan.places = std::min<std::size_t>(plan.places, 2);
       plan.tile_lines = std::min({std::bit_ceil(columns), tuning_.tile_lines, plan.warps});
     }
     fit_shared_memory(plan, limits_);
@@ -154,7 +158,6 @@ class Planner {
 
  private:
   [[nodiscard]] Plan for_teams(Plan plan, const backend::Lines& lines) const {
-    if (plan.accumulator_words() <= 4) plan.blocks = plan.is_scan() ? tuning_.team_blocks : 2 * tuning_.team_blocks;
     set_threads(plan, limits_, tuning_.team_threads);
     plan.team.lanes = 1;
     fit_shared_memory(plan, limits_);
@@ -184,6 +187,10 @@ class Planner {
     team.walks = lines.length > team.round();
     const bool fills_device = lines.count * team.lanes >= tuning_.team_fill * limits_.multiprocessors;
     team.has_levels = lines.length > (fills_device ? team.round() << MOST_ROUND_BITS : short_span(team));
+    // A reduce keeps no items while it loads, except that loose ones in several levels each need an address.
+    const bool is_light = !plan.is_scan() && (has_groups || !team.has_levels);
+    if (plan.accumulator_words() <= 4)
+      plan.blocks = tuning_.team_blocks * (is_light && plan.accumulator_words() == 1 ? 2 : 1);
     return plan;
   }
 
@@ -198,7 +205,8 @@ class Planner {
 }  // namespace
 
 std::size_t Plan::control_bytes() const {
-  const std::size_t digits = (has_teams() ? 1 : tile_lines * MOST_DIGITS) + (sums_up_spans() ? warps * MOST_DIGITS : 1);
+  const std::size_t digits = (has_teams() ? threads() * (MOST_ROUND_BITS + 1) + 1 : tile_lines * MOST_DIGITS) +
+                             (sums_up_spans() ? warps * MOST_DIGITS : 1);
   const std::size_t accumulators = (has_exchange ? 0 : lanes) + digits + places * warps + 2 * tile_lines;
   return round_up(4 * (accumulators * accumulator_words() + places + 5), 128);
 }

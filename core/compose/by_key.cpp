@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "compose/segmented.hpp"
@@ -33,9 +34,9 @@ class KeyedScan final : public SegmentedScan {
   }
 
   void store_total(Index /*item*/, Index rank, std::span<const Ref> total, std::span<const Ref> key) override {
-    store_ranked(trace(), call(), rank, total);
-    store_ranked(trace(), keys_, rank, key);
-    store_count(trace(), runs_, rank + constant<1U>);
+    store_at(trace(), call(), rank, total);
+    store_at(trace(), keys_, rank, key);
+    store_count(trace(), runs_, rank + constant<1U>, std::min(call().outputs, keys_.outputs));
   }
 
   const Call& keys_;

@@ -92,7 +92,7 @@ void record_marking(Trace& trace, const Call& call, const Call& offsets, const S
     const Value<bool> is_new = is_first || offset != previous;
     cond(is_new, [&] { marks.add_offset(offset); });
     if (call.primitive != Primitive::reduce) return;
-    cond(!is_new, [&] { store_at(trace, call, at - constant<1U>, offsets.inputs - 1, seed.record(trace)); });
+    cond(!is_new, [&] { store_at(trace, call, at - constant<1U>, seed.record(trace)); });
     cond(Marks::group_of(offset) != Marks::group_of(previous), [&] {
       marks.set_empties(previous, true, empties);
       marks.set_empties(offset, false, empties);
@@ -118,7 +118,7 @@ class MarkedScan final : public SegmentedScan {
   void store_total(Index item, Index rank, std::span<const Ref> total, std::span<const Ref> /*carried*/) override {
     const Index segment =
         cond(marks_.has_empties(), [&] { return segment_ending_with(item, rank); }, [&] { return rank; });
-    store_at(trace(), call(), segment, offsets_.inputs - 1, total);
+    store_at(trace(), call(), segment, total);
   }
 
   /// It is the first to reach this far. Only empty ones that end nearby leave anything to search.
@@ -141,11 +141,12 @@ class MarkedScan final : public SegmentedScan {
 
 }  // namespace
 
-void submit_by_offsets(QueueState& queue, const Call& call, const Call& offsets) {
+void submit_by_offsets(QueueState& queue, Call call, const Call& offsets) {
   if (offsets.inputs == 0) refuse(queue, call, "there are no offsets; give one more than there are segments");
   const bool is_reduce = call.primitive == Primitive::reduce;
   check_sizes(queue, offsets, kAnySize);
   check_sizes(queue, call, is_reduce ? offsets.inputs - 1 : call.inputs, is_reduce ? ", one for each segment" : "");
+  if (is_reduce) call.outputs = offsets.inputs - 1;  // a sink's too
   const Seed seed(queue, call, call.primitive != Primitive::inclusive_scan);
   const Marks marks(queue, call);
 

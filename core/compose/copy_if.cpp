@@ -26,9 +26,8 @@ void record_copy(Trace& trace, const Call& call, const View& count) {
   trace.allow_stores(true);
   const Refs prefix = trace.parameters();
   const Value<Mark> mark(prefix.back());
-  cond(mark & kOne,
-       [&] { store_ranked(trace, call, (mark >> kOne) - kOne, std::span(prefix).first(item.size() - 1)); });
-  store_count(trace, count, mark >> kOne);
+  cond(mark & kOne, [&] { store_at(trace, call, (mark >> kOne) - kOne, std::span(prefix).first(item.size() - 1)); });
+  store_count(trace, count, mark >> kOne, call.outputs);
 }
 
 }  // namespace

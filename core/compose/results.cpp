@@ -2,23 +2,19 @@
 
 namespace upsweep::detail {
 
-void store_at(Trace& trace, const Call& call, Index position, std::size_t count, std::span<const Ref> values,
-              ir::Cause cause) {
-  trace.visit(position.ref(), count, cause);
+void store_at(Trace& trace, const Call& call, Index position, std::span<const Ref> values) {
+  trace.visit(position.ref(), call.outputs == kAnySize ? call.inputs : call.outputs);
   trace.invoke(call, Stage::store, values);
   trace.leave();
 }
 
-void store_ranked(Trace& trace, const Call& call, Index rank, std::span<const Ref> values) {
-  store_at(trace, call, rank, call.outputs == kAnySize ? call.inputs : call.outputs, values,
-           call.outputs < call.inputs ? ir::Cause::too_many_results : ir::Cause::none);
-}
-
-void store_count(Trace& trace, const View& cell, Index count) {
+void store_count(Trace& trace, const View& cell, Index count, std::size_t room) {
   cond(Index(trace.output_index(Direction::forward)) == trace.outputs() - 1, [&] {
-    trace.visit(trace.constant(Type::u64, 0), 1, ir::Cause::none);
+    trace.visit(trace.constant(Type::u64, 0), 1);
     Buffer<std::size_t>(cell).receive(count, Direction::forward);
     trace.leave();
+    if (room == kAnySize) return;
+    cond(count > room, [&] { trace.fault(ir::Cause::too_many_results, count.ref(), Index(room).ref()); });
   });
 }
 

@@ -11,15 +11,11 @@ namespace upsweep::detail {
 
 using Index = Value<std::size_t>;
 
-/// Has the call's output take `values` as item `position` of `count`.
-void store_at(Trace& trace, const Call& call, Index position, std::size_t count, std::span<const Ref> values,
-              ir::Cause cause = ir::Cause::store);
+/// Has the call's output take `values` as item `position`. If it has no such item, they are dropped.
+void store_at(Trace& trace, const Call& call, Index position, std::span<const Ref> values);
 
-/// The same where the host cannot know how many results there will be, so that the output may prove too short.
-void store_ranked(Trace& trace, const Call& call, Index rank, std::span<const Ref> values);
-
-/// Has the last item set the count of results.
-void store_count(Trace& trace, const View& cell, Index count);
+/// Has the last item set the count of results, and report it if the outputs had `room` for fewer.
+void store_count(Trace& trace, const View& cell, Index count, std::size_t room);
 
 /// The same for a call that has no items.
 void store_no_count(QueueState& queue, const View& count);

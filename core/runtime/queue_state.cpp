@@ -25,9 +25,9 @@ Error error_for(const backend::Fault& fault) {
   }
   if (cause == ir::Cause::too_many_results) {
     return {Errc::out_of_range,
-            fmt::format("upsweep::{} has more results than fit in an output of size {}; the rest were dropped. An "
+            fmt::format("upsweep::{} has {} results, too many for an output of size {}; the rest were dropped. An "
                         "output as long as the input always has room",
-                        call, fault.count)};
+                        call, fault.index, fault.count)};
   }
   const bool stored = cause == ir::Cause::store;
   return {Errc::out_of_range,

@@ -69,10 +69,8 @@ class Trace {
   // Memory. These are in trace_memory.cpp.
   Ref input_index(std::size_t count, Direction direction);
   Ref output_index(Direction direction);
-  /// Until `leave`, streams have `count` items and are touched at `position`. A store past the end reports `cause`.
-  void visit(Ref position, std::size_t count, ir::Cause cause = ir::Cause::store) {
-    visits_.push_back({position, count, cause});
-  }
+  /// Until `leave`, streams have `count` items and are touched at `position`. One out of range is no fault.
+  void visit(Ref position, std::size_t count) { visits_.push_back({position, count}); }
   void leave() { visits_.pop_back(); }
   /// Makes inputs give the item before (-1) or after (1) the one at hand, as ir::Node::shift does.
   void shift_inputs(std::int8_t shift) { shift_ = shift; }
@@ -104,7 +102,6 @@ class Trace {
   struct Visit {
     Ref position;
     std::size_t count;
-    ir::Cause cause;
   };
 
   Ref add(const ir::Node& node);

@@ -71,8 +71,7 @@ void Trace::write(const View& view, Format format, const Ref* item, Direction di
   if (visits_.empty()) {
     add_stores(slot_for(format, Role::write, access, direction), format, kNone, item, Cause::store);
   } else {
-    add_stores(slot_for(format, Role::scatter, access), format, id_of(output_index(direction)), item,
-               visits_.back().cause);
+    add_stores(slot_for(format, Role::scatter, access), format, id_of(output_index(direction)), item, Cause::none);
   }
 }
 

@@ -77,9 +77,10 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
     }
 
     // Park the fresh tile in its place, and publish its total. One that must also wait for its siblings' totals does
-    // so before it draws again, or the delay would pass to the next ticket's siblings, and grow.
+    // so before it draws again, or the delay would pass to the next ticket's siblings, and grow. A third
+    // place gives enough slack without that.
     const bool goes_on = fresh < tiles && tiles != block_count();
-    const bool draws_late = goes_on && tile.position / TILE_ITEMS % LANES == LANES - 1;
+    const bool draws_late = PLACES < 3 && goes_on && tile.position / TILE_ITEMS % LANES == LANES - 1;
     const bool draws_again = thread_index() == 0 && goes_on && !draws_late;
     const u64 drawn = draws_again ? fetch_add_8(ticket_counter(c), 1) : 0;
     if (fresh < tiles) {

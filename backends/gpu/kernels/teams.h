@@ -166,16 +166,23 @@ FUNCTION Acc pick(Round* round, u32 at) {
   return round->items[0];
 }
 
-// `digits` sums up the rounds so far, as the binary digits of their number do. Adds one, and returns the largest block
-// that it completes.
-FUNCTION Acc add_round(const Context* c, Acc* digits, u32 rounds, Acc total) {
+// Each thread keeps the digits of its span's rounds so far. In an array of its own they would be written out to device
+// memory, and even so few writes slow a reduce by a tenth.
+FUNCTION u32 own_digit(u32 height) { return height * THREADS + thread_index(); }
+
+// Adds a round, and returns the largest block that it completes.
+FUNCTION Acc add_round(const Context* c, u32 rounds, Acc total) {
   u32 height = 0;
-  for (; (rounds >> height & 1) != 0; ++height) total = combine(c, digits[height], total);
-  return digits[height] = total;
+  for (; (rounds >> height & 1) != 0; ++height)
+    total = combine(c, get_local(control(c)->digits, own_digit(height)), total);
+  set_local(control(c)->digits, own_digit(height), total);
+  return total;
 }
 
-FUNCTION Acc fold_rounds(const Context* c, const Acc* digits, u32 rounds, Prefix prefix) {
-  for (; rounds != 0; rounds -= 1U << highest_bit(rounds)) prefix = extend(c, prefix, digits[highest_bit(rounds)]);
+FUNCTION Acc fold_rounds(const Context* c, u32 rounds, Prefix prefix) {
+  for (; rounds != 0; rounds ^= 1U << highest_bit(rounds)) {
+    prefix = extend(c, prefix, get_local(control(c)->digits, own_digit(highest_bit(rounds))));
+  }
   return prefix.value;
 }
 
@@ -201,7 +208,6 @@ FUNCTION void take_span(const Context* c, Span span, Inputs* in) {
     start.value = get_global(above(c, span.line, span.number - 1), 0);
     start.exists = true;
   }
-  Acc digits[MOST_ROUND_BITS + 1];
   Bounds bounds = {start, start.value};
   u32 done = 0;
   if (WALKS && (IS_REDUCE || only_totals(c))) {
@@ -212,10 +218,10 @@ FUNCTION void take_span(const Context* c, Span span, Inputs* in) {
       Round round;
       fetch_round(c, whole, done, in);
       load_round(c, whole, done, in, &round);
-      bounds.after = add_round(c, digits, done / ROUND_ITEMS, sweep_round_up(c, &round));
+      bounds.after = add_round(c, done / ROUND_ITEMS, sweep_round_up(c, &round));
     }
     if (done != 0 && !only_totals(c)) {
-      bounds.before.value = bounds.after = fold_rounds(c, digits, done / ROUND_ITEMS, start);
+      bounds.before.value = bounds.after = fold_rounds(c, done / ROUND_ITEMS, start);
       bounds.before.exists = true;
     }
   }
@@ -227,8 +233,8 @@ FUNCTION void take_span(const Context* c, Span span, Inputs* in) {
     if (!WALKS) {
       bounds.after = extend(c, start, total).value;
     } else if (!IS_REDUCE) {
-      add_round(c, digits, done / ROUND_ITEMS, total);
-      bounds.after = fold_rounds(c, digits, done / ROUND_ITEMS + 1, start);
+      add_round(c, done / ROUND_ITEMS, total);
+      bounds.after = fold_rounds(c, done / ROUND_ITEMS + 1, start);
       if (has_upper && done + ROUND_ITEMS == longest && span.number < c->header.upper_length) {
         bounds.after = get_global(above(c, span.line, span.number), 0);
       }

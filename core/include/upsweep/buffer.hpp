@@ -57,7 +57,7 @@ class Buffer : public Expression {
   /// Reads an item inside a lambda. An index out of range gives 0, and the queue's next wait throws `out_of_range`.
   /// The result is const so that `buffer[i] = v`, which would store nothing, does not compile: use `up::store`.
   template <detail::Single I>
-  const auto operator[](const I& index) const {  // NOLINT(readability-const-return-type)
+  const ValueOf<T> operator[](const I& index) const {  // NOLINT(readability-const-return-type)
     return gather(detail::record_index(index), nullptr);
   }
 

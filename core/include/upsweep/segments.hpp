@@ -37,7 +37,7 @@ UPSWEEP_EXPORT Ref record_position(const Cut& cut, Ref index);
 
 UPSWEEP_EXPORT void submit_lines(QueueState& queue, const Call& call, const Cut& cut);
 /// `offsets` has only a `load`.
-UPSWEEP_EXPORT void submit_by_offsets(QueueState& queue, const Call& call, const Call& offsets);
+UPSWEEP_EXPORT void submit_by_offsets(QueueState& queue, Call call, const Call& offsets);
 /// `keys` has a `load`, and a `store` for each run's key. A reduce writes the number of runs to `runs`.
 UPSWEEP_EXPORT void submit_by_key(QueueState& queue, const Call& call, const Call& keys, const View& runs);
 
