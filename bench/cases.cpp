@@ -83,6 +83,7 @@ std::vector<Case> all_cases(std::size_t bytes) {
       {"scan/i64/exclusive", {ExclusiveScan<std::int64_t>{}, bytes / 8}},
 
       {"scan/affine", {Scan<Affine>{}, bytes / 8}},
+      {"scan/half", {.work = Scan<float>{}, .count = bytes / 2, .algorithm = Algorithm::half}},
       {"scan/u8", {Scan<std::uint8_t>{}, bytes}},
   };
   cases.insert(cases.end(), others.begin(), others.end());

@@ -91,7 +91,7 @@ std::span<const typename W::Item> Checker::prefixes(const Task& task) {
 }
 
 std::string Checker::check(const Task& task, std::span<const std::byte> result, bool exact) {
-  if (task.has_algorithm()) return check_algorithm(task, items_of<const float>(result), exact);
+  if (task.has_algorithm()) return check_algorithm(task, result, exact);
   const auto compare = [&]<class W>(W) {
     using T = typename W::Item;
     using Expected = std::pair<T, std::size_t>;

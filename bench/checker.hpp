@@ -30,7 +30,7 @@ class Checker {
   [[nodiscard]] std::string check_returned(const Task& task, std::size_t returned) const;
 
  private:
-  [[nodiscard]] std::string check_algorithm(const Task& task, std::span<const float> result, bool exact) const;
+  [[nodiscard]] std::string check_algorithm(const Task& task, std::span<const std::byte> bytes, bool exact) const;
 
   template <class W>
   std::span<const typename W::Item> prefixes(const Task& task);

@@ -44,9 +44,23 @@ std::string check_positives(std::span<const float> in, std::span<const float> re
   return first_difference(result, true, [positives](std::size_t i) { return Expected(positives[i], 1); });
 }
 
+/// Every half is a normal float, and so is every sum of them, so the bits are the same even on an inexact device.
+std::string check_half_scan(std::span<const upsweep::half> in, std::span<const upsweep::half> result) {
+  const HostArray array(result.size_bytes());
+  const auto prefixes = items_of<upsweep::half>(array.bytes());
+  scan_in_blocks(
+      result.size(), [in](std::size_t i) { return static_cast<float>(in[i]); }, reference::plus,
+      [prefixes](std::size_t i, float prefix) { prefixes[i] = prefix; });
+  return first_difference(result, true, [prefixes](std::size_t i) { return std::pair(prefixes[i], i + 1); });
+}
+
 }  // namespace
 
-std::string Checker::check_algorithm(const Task& task, std::span<const float> result, bool exact) const {
+std::string Checker::check_algorithm(const Task& task, std::span<const std::byte> bytes, bool exact) const {
+  if (task.algorithm == Algorithm::half) {
+    return check_half_scan(items_of<const upsweep::half>(input_), items_of<const upsweep::half>(bytes));
+  }
+  const auto result = items_of<const float>(bytes);
   const auto in = items_of<const float>(input_).first(task.count);
   if (task.algorithm == Algorithm::copy_if) return check_positives(in, result);
   if (task.algorithm == Algorithm::exp) {

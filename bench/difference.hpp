@@ -13,6 +13,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <upsweep/half.hpp>
 
 #include "host.hpp"
 #include "task.hpp"
@@ -29,6 +30,8 @@ bool agree(T a, T b, std::size_t terms, bool exact) {
     using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
     if (exact) return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
     return std::abs(a - b) <= 8 * std::numeric_limits<T>::epsilon() * static_cast<T>(terms);
+  } else if constexpr (std::is_same_v<T, upsweep::half>) {
+    return a.bits == b.bits;
   } else {
     return a == b;
   }
@@ -39,7 +42,7 @@ std::string describe(T item) {
   if constexpr (std::is_same_v<T, Affine>) {
     return fmt::format("({}, {})", item.scale, item.shift);
   } else {
-    return fmt::format("{}", item);
+    return fmt::format("{}", +item);
   }
 }
 

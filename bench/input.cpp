@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <numeric>
 #include <type_traits>
-#include <variant>
 
 namespace bench {
 namespace {
@@ -28,7 +27,7 @@ T random_item(std::size_t index) {
     // The products of these ratios telescope. Others would overflow, or sink into subnormals, which are slow on a CPU.
     const double scale = (3 + uniform(2 * index + 2)) / (3 + uniform(2 * index));
     return {static_cast<float>(scale), static_cast<float>(uniform(2 * index + 1))};
-  } else if constexpr (std::is_floating_point_v<T>) {
+  } else if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, upsweep::half>) {
     return static_cast<T>(W::kFused ? (uniform(index) - 1) / 2 : uniform(index));
   } else if constexpr (std::is_signed_v<T>) {
     return static_cast<T>(uniform(index) * (sizeof(T) == 4 ? 0x1p12 : 0x1p42));
@@ -40,7 +39,7 @@ T random_item(std::size_t index) {
 }  // namespace
 
 InputKey input_key(const Task& task) {
-  return std::visit([]<class W>(W) { return InputKey(typeid(typename W::Item), W::kFused); }, task.work);
+  return visit_stored(task, []<class W>(W) { return InputKey(typeid(typename W::Item), W::kFused); });
 }
 
 void generate_input(const Task& task, std::span<std::byte> array) {
@@ -50,7 +49,7 @@ void generate_input(const Task& task, std::span<std::byte> array) {
       for (std::size_t i = begin; i < end; ++i) items[i] = random_item<W>(i);
     });
   };
-  std::visit(generate, task.work);
+  visit_stored(task, generate);
 }
 
 std::vector<std::size_t> positives_before_blocks(std::span<const float> items) {

@@ -4,13 +4,21 @@
 #include <cstdint>
 #include <span>
 #include <typeindex>
+#include <upsweep/half.hpp>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "host.hpp"
 #include "task.hpp"
 
 namespace bench {
+
+/// Calls `f` with the task's work, whose Item is then the type that the arrays hold.
+template <class F>
+auto visit_stored(const Task& task, const F& f) {
+  return task.algorithm == Algorithm::half ? f(Scan<upsweep::half>{}) : std::visit(f, task.work);
+}
 
 /// Tasks with equal keys have the same input array.
 using InputKey = std::pair<std::type_index, bool>;

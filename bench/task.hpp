@@ -54,13 +54,14 @@ struct Ragged {
   std::span<const std::int32_t> keys;
 };
 
-/// A job on floats that takes the place of the plain map or reduce.
+/// A job on floats that takes the place of the plain primitive.
 enum class Algorithm : std::uint8_t {
   none,
   exp,      ///< A map.
   copy_if,  ///< A map that keeps the positive items, and returns their number.
   argmax,   ///< A reduce to the first of the greatest items, which returns its index.
   dot,      ///< A reduce of the input's first half times its second.
+  half,     ///< A scan whose floats are stored in 16 bits.
 };
 
 struct Task {
@@ -90,6 +91,7 @@ struct Task {
   }
 
   [[nodiscard]] std::size_t item_bytes() const {
+    if (algorithm == Algorithm::half) return sizeof(std::uint16_t);
     return std::visit([]<class W>(W) { return sizeof(typename W::Item); }, work);
   }
 

@@ -37,7 +37,7 @@ foreach(name IN LISTS names)
     endif()
   endforeach()
   set(peers "(;peer)+")
-  if(name MATCHES "^(copy_if|argmax|dot)/|/exp$")  # only CUB is their peer
+  if(name MATCHES "^(copy_if|argmax|dot)/|/(exp|half)$")  # these have no peer on a CPU
     set(peers "")
   endif()
   if(NOT roles MATCHES "^ours${peers};copy$")

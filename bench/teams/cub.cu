@@ -66,6 +66,7 @@ class CubTeam final : public Team {
   std::vector<Contender> peers(const Task& task) const {
     const auto* const in = reinterpret_cast<const float*>(in_.get());
     auto* const out = reinterpret_cast<float*>(out_.get());
+    if (task.algorithm == Algorithm::half) return {};  // it is measured against the copy
     if (task.has_algorithm()) return {cub_algorithm(task, in, out, stream_.get())};
     if (task.cut != Cut::none) return cub_segments(task, in, out, stream_.get());
     return std::visit([&](auto work) { return this->plain_peers(work, task); }, task.work);

@@ -5,9 +5,9 @@
 #include <limits>
 #include <tuple>
 #include <upsweep/upsweep.hpp>
-#include <variant>
 
 #include "host.hpp"
+#include "input.hpp"
 #include "teams/teams.hpp"
 #include "teams/upsweep_algorithms.hpp"
 #include "teams/upsweep_segments.hpp"
@@ -149,7 +149,7 @@ class UpsweepTeam final : public Team {
       collect_ = std::bind_front(&Arrays<typename W::Item>::collect, arrays);
       arrays_ = arrays;
     };
-    std::visit(create, task.work);
+    visit_stored(task, create);
   }
 
   std::vector<Contender> contenders(const Task& task) override {
@@ -179,10 +179,10 @@ class UpsweepTeam final : public Team {
   }
 
   Contender contender(const Task& task) {
-    if (task.has_algorithm()) return arrays_of<float>().bind_algorithm(task);
+    if (task.has_algorithm() && task.algorithm != Algorithm::half) return arrays_of<float>().bind_algorithm(task);
     if (task.cut != Cut::none) return arrays_of<float>().bind_segments(task);
     const auto bind = [&]<class W>(W) { return arrays_of<typename W::Item>().template bind<W>(task); };
-    return {"upsweep", Role::ours, std::visit(bind, task.work)};
+    return {"upsweep", Role::ours, visit_stored(task, bind)};
   }
 
   up::Queue q_;
