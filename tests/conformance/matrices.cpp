@@ -69,5 +69,11 @@ DEVICE_TEST(Matrices, FuseIntoAReduceOfRows) {
   EXPECT_TRUE(y.holds(rows.expected(Form::reduce, shifted, kMix)));
 }
 
+DEVICE_TEST(Matrices, GiveIndicesOfAnyType) {
+  const Guarded<I32> y(q, 6);
+  up::map(q, up::min(up::row_index<I32>(2, 3) - up::column_index<I32>(2, 3), 0), y.buffer());
+  EXPECT_TRUE(y.holds({0, -1, -2, 0, 0, -1}));
+}
+
 }  // namespace
 }  // namespace conformance

@@ -99,5 +99,19 @@ DEVICE_TEST(Scalars, ThatHoldNothingAreRefused) {
   EXPECT_TRUE(y.is_untouched());
 }
 
+DEVICE_TEST(Scalars, AnEnumeratorIsAHostNumber) {
+  enum Sign : std::int8_t { negative = -1, zero, positive };
+  static_assert(std::is_same_v<decltype(up::Value<U8>{} + zero), up::Value<int>>);
+  const auto x = q.upload({-5, 0, 7});
+  const Guarded<I32> y(q, 3);
+  up::map(q, x, y.buffer(), [](auto v) { return up::select(v < zero, negative, positive) * (v != zero); });
+  EXPECT_TRUE(y.holds({-1, 0, 1}));
+  up::inclusive_scan(q, x >= zero, y.buffer(), up::plus, positive);
+  EXPECT_TRUE(y.holds({1, 2, 3}));
+  up::fill(q, y.buffer(), negative);
+  EXPECT_TRUE(y.holds({-1, -1, -1}));
+  EXPECT_EQ(up::max(negative, positive), 1);
+}
+
 }  // namespace
 }  // namespace conformance

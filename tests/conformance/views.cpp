@@ -118,5 +118,28 @@ DEVICE_TEST(Views, EmptyInputsWriteNothing) {
   EXPECT_EQ(up::reduce(q, none, up::plus, 7).get(), 7);
 }
 
+DEVICE_TEST(Views, FillWithNumbersScalarsAndTuples) {
+  for (const std::size_t n : some_sizes()) {
+    const Guarded<U8> bytes(q, n, 1);
+    const Guarded<float> floats(q, n);
+    up::fill(q, bytes.buffer(), 7);
+    ASSERT_TRUE(bytes.holds(std::vector<U8>(n, 7)));
+    up::fill(q, up::zip(up::discard, bytes.buffer(), floats.buffer()), std::tuple(1, up::evaluate(q, 9), 0.5));
+    ASSERT_TRUE(bytes.holds(std::vector<U8>(n, 9)));
+    ASSERT_TRUE(floats.holds(std::vector<float>(n, 0.5F)));
+  }
+}
+
+DEVICE_TEST(Views, ForEachItemOfAnInput) {
+  const auto items = random_items<U32>(kManyTiles);
+  const auto places = q.upload(tabulate(items.size(), [&](std::size_t i) { return U64{items.size() - 1 - i}; }));
+  const Guarded<U32> y(q, items.size());
+  const auto scatter = [&](auto item, auto place) { up::store(y.buffer(), place, item); };
+  up::for_each(q, up::zip(q.upload(items), places), scatter);
+  EXPECT_TRUE(y.holds(reversed(items)));
+  EXPECT_TRUE(fails_with(up::Errc::invalid_argument, {"for_each"},
+                         [&] { up::for_each(q, up::zip(q.upload(items), places.slice(0, 3)), scatter); }));
+}
+
 }  // namespace
 }  // namespace conformance

@@ -52,9 +52,15 @@ auto per_column(In values, std::size_t height) {
 }
 
 /// The row of each item, in a matrix of `height` rows of `length` items.
-inline auto row_index(std::size_t height, std::size_t length) { return per_row(iota(height), length); }
+template <Element T = std::size_t>
+auto row_index(std::size_t height, std::size_t length) {
+  return per_row(iota<T>(height), length);
+}
 
 /// The column of each item, in the same matrix.
-inline auto column_index(std::size_t height, std::size_t length) { return per_column(iota(length), height); }
+template <Element T = std::size_t>
+auto column_index(std::size_t height, std::size_t length) {
+  return per_column(iota<T>(length), height);
+}
 
 }  // namespace upsweep

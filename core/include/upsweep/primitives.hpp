@@ -50,8 +50,8 @@ void record_init_results(const Init& init) {
     static_assert(std::is_floating_point_v<F> || std::is_integral_v<Item<X>>,
                   "a floating init cannot start a reduce or scan of integers: pass an integer, or convert the input "
                   "with up::cast<T>");
-    if constexpr (Element<X>) {
-      record_result(record_init(number_for<F>(field), type_of<F>()));
+    if constexpr (HostNumber<X>) {
+      record_result(record_init(number_for<F>(without_enum(field)), type_of<F>()));
     } else {
       record_result(record_as<F>(field));
     }
@@ -116,13 +116,27 @@ void map(const Queue& queue, const In& in, const Out& out, F f = identity) {
   });
 }
 
-/// Calls `f(index)` exactly once for each index below `count`, in no particular order. `f` writes with `store`.
+/// Sets every item of `out` to `value`: a number, a Scalar, or a tuple or struct.
+template <Output Out, class X>
+void fill(const Queue& queue, const Out& out, const X& value) {
+  static_assert(detail::kHasSize<typename Out::Target>, "fill writes to buffers: a sink has no size");
+  map(queue, iota(out.size()), out, [&](auto /*index*/) { return value; });
+}
+
+/// Calls `f(item)` exactly once an item, in no particular order. `f` writes with `store`.
+template <Input In, class F>
+void for_each(const Queue& queue, const In& in, F f) {
+  detail::submit(queue, detail::Primitive::for_each, in.size(), in.size(), [&](detail::Stage /*store*/) {
+    const auto item = in.trace(detail::Direction::forward);
+    detail::record_stores_allowed(true);
+    detail::call_spread(f, item);
+  });
+}
+
+/// The same for each index below `count`.
 template <class F>
 void for_each(const Queue& queue, std::size_t count, F f) {
-  detail::submit(queue, detail::Primitive::for_each, count, count, [&](detail::Stage /*store*/) {
-    detail::record_stores_allowed(true);
-    detail::call_spread(f, iota(count).trace(detail::Direction::forward));
-  });
+  for_each(queue, iota(count), std::move(f));
 }
 
 /// Computes arithmetic on Scalars, such as `rr / pAp`, into a Scalar of its own.

@@ -61,7 +61,7 @@ auto make(const Fields&... fields) {
   static_assert(Struct<T>, "register the struct with UPSWEEP_STRUCT(Name, fields...)");
   if constexpr (Struct<T>) {
     static_assert(sizeof...(Fields) == std::tuple_size_v<detail::FieldsOf<T>>, "make takes one value for each field");
-    return detail::assemble<T>(std::tuple<Fields...>(fields...));
+    return detail::assemble<T>(std::make_tuple(detail::without_enum(fields)...));
   }
 }
 

@@ -36,9 +36,25 @@ inline constexpr bool kIsValue<Value<T>> = true;
 template <class T>
 concept Baked = requires { T::kValue; };
 
+/// A value of a plain `enum`. As in C++, it stands for an integer.
+template <class T>
+concept Enumerator = std::is_enum_v<T> && std::is_convertible_v<T, int>;
+
+template <class X>
+auto without_enum(const X& x) {
+  if constexpr (Enumerator<X>) {
+    return +x;
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+concept HostNumber = Element<T> || Enumerator<T>;
+
 /// One number that a lambda can use.
 template <class T>
-concept Single = Element<T> || kIsValue<T> || Uniform<T>;
+concept Single = HostNumber<T> || kIsValue<T> || Uniform<T>;
 
 template <Element T>
 Number to_number(T value) {
@@ -63,8 +79,8 @@ Number number_for(X x) {
 /// Records `x` converted to T.
 template <Element T, Single X>
 Ref record_as(const X& x) {
-  if constexpr (Element<X>) {
-    return record_argument(number_for<T>(x), type_of<T>());
+  if constexpr (HostNumber<X>) {
+    return record_argument(number_for<T>(without_enum(x)), type_of<T>());
   } else if constexpr (Baked<X>) {
     return record_constant(number_for<T>(X::kValue), type_of<T>());
   } else if constexpr (Uniform<X>) {
@@ -103,6 +119,15 @@ class Value {
                   "a traced value cannot steer `if`, `?:`, std::min or std::max: use up::select(condition, a, b), "
                   "up::min or up::max");
     return false;
+  }
+
+  /// Exists only to explain itself.
+  operator std::conditional_t<std::is_same_v<T, bool>, int, detail::Unpacked<T>>() const {
+    static_assert(detail::kNever<T>,
+                  "a traced value is not a plain number: declare parameters and variables `auto`, convert with "
+                  "up::cast<T>, call up::sqrt and the like, and build a struct with up::make<Name> after "
+                  "UPSWEEP_STRUCT(Name, fields...)");
+    return {};
   }
 
   [[nodiscard]] detail::Ref ref() const { return ref_; }

@@ -22,6 +22,12 @@ struct TargetOf<X> {
   using Is = typename X::Target;
 };
 
+/// Whether an output with this Target has a buffer in it.
+template <class Target>
+inline constexpr bool kHasSize = !std::is_same_v<Target, NoBuffer>;
+template <class... Targets>
+inline constexpr bool kHasSize<std::tuple<Targets...>> = (kHasSize<Targets> || ...);
+
 template <Input In>
 using InputItem = Item<decltype(std::declval<const In&>().trace(Direction::forward))>;
 

@@ -15,7 +15,7 @@ concept Operand = Single<T> || Input<T>;
 
 /// Operands for a C++ operator, which leaves plain numbers to the language.
 template <class... Ts>
-concept Traced = (Operand<Ts> && ...) && !(Element<Ts> && ...);
+concept Traced = (Operand<Ts> && ...) && !(HostNumber<Ts> && ...);
 
 /// A host number stays one until an operation has chosen its type.
 template <class X>
@@ -23,7 +23,7 @@ auto trace_operand(const X& x, Direction direction) {
   if constexpr (Input<X> || (Uniform<X> && !Baked<X>)) {
     return x.trace(direction);
   } else {
-    return x;
+    return without_enum(x);
   }
 }
 
@@ -64,7 +64,7 @@ class Lazy : public Expression {
 /// Applies `f` now where it can be: to plain numbers, or inside a lambda. Otherwise returns an expression.
 template <class F, class... Xs>
 auto elementwise(F f, const Xs&... xs) {
-  if constexpr ((kIsValue<Xs> || ...) || (Element<Xs> && ...)) {
+  if constexpr ((kIsValue<Xs> || ...) || (HostNumber<Xs> && ...)) {
     static_assert(!(Input<Xs> || ...), "a whole array is not a value inside a lambda: read one item with buffer[i]");
     return f(trace_operand(xs, Direction::forward)...);
   } else {

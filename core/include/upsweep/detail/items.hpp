@@ -80,6 +80,10 @@ template <class X>
 struct ItemOf<X> {
   using Is = typename X::Item;
 };
+template <Enumerator X>
+struct ItemOf<X> {
+  using Is = decltype(without_enum(X{}));
+};
 template <class... Xs>
 struct ItemOf<std::tuple<Xs...>> {
   using Is = std::tuple<Item<Xs>...>;
