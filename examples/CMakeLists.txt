@@ -12,6 +12,8 @@ target_link_libraries(upsweep-demo PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fm
 add_executable(upsweep-batched-scan batched_scan/main.cpp)
 target_link_libraries(upsweep-batched-scan PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fmt)
 
+add_subdirectory(jobs)
+
 if(UPSWEEP_BUILD_TESTS)
   # For 1, 2, 3, 4: the sum of the squares, and y[i] = y[i-1] / 2 + x[i].
   add_test(NAME examples.tour COMMAND upsweep-tour)
