@@ -4,6 +4,8 @@
 
 #include "job.hpp"
 
+namespace {
+
 struct Particle {
   float x;
   float y;
@@ -12,8 +14,6 @@ struct Particle {
   bool operator==(const Particle&) const = default;
 };
 UPSWEEP_STRUCT(Particle, x, y, id);
-
-namespace {
 
 constexpr unsigned kSide = 32;
 constexpr unsigned kCells = kSide * kSide;
@@ -35,8 +35,8 @@ bool is_binned(const std::vector<Particle>& particles, std::vector<Particle> bin
 }  // namespace
 
 int main() try {
-  std::vector<Particle> host;
-  for (int id = 0; id < 10'000; ++id) host.push_back({job::random(1.F), job::random(1.F), id});
+  std::vector<Particle> host(10'000);
+  for (int id = 0; Particle& p : host) p = {job::random(1.F), job::random(1.F), id++};
 
   const up::Queue q;
   const auto particles = q.upload(host);

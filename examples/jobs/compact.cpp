@@ -2,6 +2,8 @@
 
 #include "job.hpp"
 
+namespace {
+
 struct Particle {
   float x;
   float y;
@@ -11,6 +13,8 @@ struct Particle {
   bool operator==(const Particle&) const = default;
 };
 UPSWEEP_STRUCT(Particle, x, y, spent, id);
+
+}  // namespace
 
 int main() try {
   std::vector<Particle> host(20'000);

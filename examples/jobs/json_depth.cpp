@@ -13,7 +13,7 @@ constexpr int table(State from_outside, State from_inside, State from_escaped) {
   return from_outside | from_inside << 2 | from_escaped << 4;
 }
 
-auto follow(auto moves, auto state) { return moves >> 2 * state & 3; }
+auto follow(const auto& moves, auto state) { return moves >> 2 * state & 3; }
 
 std::vector<int> depths_on_host(const std::string& text) {
   std::vector<int> depths;

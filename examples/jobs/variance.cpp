@@ -2,12 +2,16 @@
 
 #include "job.hpp"
 
+namespace {
+
 struct Moments {
   int count;
   float mean;
   float squares;  ///< The sum of squared distances from the mean.
 };
 UPSWEEP_STRUCT(Moments, count, mean, squares);
+
+}  // namespace
 
 int main() try {
   // So far from zero that the mean of the squares, less the square of the mean, would have no right digit in a float.
