@@ -10,7 +10,7 @@ install(TARGETS upsweep EXPORT upsweep INCLUDES DESTINATION ${CMAKE_INSTALL_INCL
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/include/upsweep TYPE INCLUDE)
 
 install(EXPORT upsweep NAMESPACE upsweep:: FILE upsweep-targets.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(upsweep-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(upsweep-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/upsweep-config.cmake ${PROJECT_BINARY_DIR}/upsweep-config-version.cmake
   DESTINATION ${package_dir})
 

@@ -115,6 +115,8 @@ class Planner {
   [[nodiscard]] Plan for_blocks(Plan plan, std::uint64_t columns) const {
     // A wide accumulator needs all the registers that it can get.
     if (plan.accumulator_words() <= 4) plan.blocks = plan.is_scan() ? tuning_.scan_blocks : tuning_.reduce_blocks;
+    // A reduce of tuples spills with a quarter fewer.
+    if (!plan.is_scan() && plan.field_offsets.size() > 1) plan.blocks -= plan.blocks / 4;
     set_threads(plan, limits_, plan.is_scan() ? tuning_.scan_threads : tuning_.reduce_threads);
     plan.input_group = std::min(fitting(kVectorBytes, in_.widest == 0 ? plan.accumulator_bytes : in_.widest),
                                 fitting(tuning_.scan_bytes, plan.accumulator_bytes));
@@ -205,8 +207,8 @@ class Planner {
 }  // namespace
 
 std::size_t Plan::control_bytes() const {
-  const std::size_t digits = (has_teams() ? threads() * (MOST_ROUND_BITS + 1) + 1 : tile_lines * MOST_DIGITS) +
-                             (sums_up_spans() ? warps * MOST_DIGITS : 1);
+  std::size_t digits = sums_up_spans() ? (1 + warps) * MOST_DIGITS : 2 * tile_lines * MOST_DIGITS + 1;
+  if (has_teams()) digits = threads() * (MOST_ROUND_BITS + 1) + 2;
   const std::size_t accumulators = (has_exchange ? 0 : lanes) + digits + places * warps + 2 * tile_lines;
   return round_up(4 * (accumulators * accumulator_words() + places + 5), 128);
 }

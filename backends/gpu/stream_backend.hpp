@@ -20,17 +20,30 @@ class StreamBackend final : public backend::Backend {
  public:
   std::vector<DeviceInfo> devices() override {
     std::vector<DeviceInfo> found;
-    const int count = Api::start();
-    found.reserve(static_cast<std::size_t>(count));
-    for (int ordinal = 0; ordinal < count; ++ordinal) found.push_back(Api::describe(ordinal));
+    std::string reason;
+    ordinals_.clear();
+    for (int ordinal = 0, count = Api::start(); ordinal < count; ++ordinal) {
+      try {
+        // These refuse a GPU that the kernels cannot run on, which must hide no other.
+        std::ignore = Api::target(ordinal);
+        std::ignore = Api::compiler(ordinal);
+        found.push_back(Api::describe(ordinal));
+        ordinals_.push_back(ordinal);
+      } catch (const Error& error) {
+        reason = error.what();
+      }
+    }
+    if (found.empty()) throw Error(Errc::no_device, reason);
     return found;
   }
 
   std::unique_ptr<backend::Device> open(std::size_t index, backend::Host& host) override {
-    return std::make_unique<VendorDevice>(host, static_cast<int>(index));
+    return std::make_unique<VendorDevice>(host, ordinals_.at(index));
   }
 
  private:
+  std::vector<int> ordinals_;  // the vendor's, of the usable devices
+
   using Context = typename Api::Context;
   /// Makes a device current on this thread, and then puts back what the caller had.
   using Scope = typename Api::Scope;

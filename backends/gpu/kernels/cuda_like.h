@@ -8,9 +8,8 @@
 //   atomics        fetch_add_4 and fetch_add_8, by bytes; claim, which sets a word that is 0 and says whether it did
 //
 //   if HAS_EXCHANGE      exchange(word, lane)
-//   if IS_SINGLE_PASS    load_relaxed, store_relaxed, pause_briefly; and count_in, an increment
-//   that
-//                        releases the thread's writes and acquires those of the threads that counted in before
+//   if IS_SINGLE_PASS    load_relaxed, store_relaxed, pause_briefly; and count_in, an increment that releases the
+//                        thread's writes and acquires those of the threads that counted in before
 
 typedef unsigned char boolean;
 typedef signed char i8;

@@ -1,5 +1,5 @@
 // A block sums up a span: a stretch of the array that starts at a multiple of its greatest length, a power of two.
-// The summary is the span's digits, in shared memory. A whole span has just one.
+// The summary is the span's digits, which are kept in shared memory by height. A whole span has just one.
 
 #define WARP_LEAVES (LANES * SPAN_LOADS)
 
@@ -10,6 +10,11 @@ typedef struct {
   u64 count;
   u32 height;  // a leaf stands for 2^height items
 } Leaves;
+
+// `node` is the total of the largest aligned block that ends at `end`, among `count` pieces of 2^height items.
+FUNCTION void keep_if_digit(const Context* c, Acc node, u32 end, u32 count, u32 height) {
+  if (is_digit(end, count)) set_local(control(c)->digits, height + highest_bit(end & (0 - end)), node);
+}
 
 // Sweeps up `count` leaves, at most WARP_LEAVES. The last lane returns their total. If they are fewer, keeps their
 // digits.
@@ -38,8 +43,7 @@ FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count)
   if (lane() == LANES - 1) sweep_items_up(c, nodes, SPAN_LOADS);
   if (count < WARP_LEAVES) {
     UNROLL
-    for (u32 v = 0; v < SPAN_LOADS; ++v)
-      keep_if_digit(control(c)->digits, nodes[v], v * LANES + lane() + 1, count, leaves.height);
+    for (u32 v = 0; v < SPAN_LOADS; ++v) keep_if_digit(c, nodes[v], v * LANES + lane() + 1, count, leaves.height);
   }
   return nodes[SPAN_LOADS - 1];
 }
@@ -71,8 +75,7 @@ FUNCTION void sum_up(const Context* c, Leaves leaves, u32 span_bits) {
   }
   sync_block();
   if (warp() == 0) {
-    keep_if_digit(control(c)->digits, sweep_warps_up(c, 0), lane() + 1, (u32)(leaves.count >> run_bits),
-                  leaves.height + run_bits);
+    keep_if_digit(c, sweep_warps_up(c, 0), lane() + 1, (u32)(leaves.count >> run_bits), leaves.height + run_bits);
   }
   sync_block();
 }
@@ -93,7 +96,7 @@ FUNCTION void sum_up_input(const Context* c) {
     }
     sweep_items_up(c, items, INPUT_GROUP);
     UNROLL
-    for (u32 k = 0; k < INPUT_GROUP; ++k) keep_if_digit(control(c)->digits, items[k], k + 1, loose, 0);
+    for (u32 k = 0; k < INPUT_GROUP; ++k) keep_if_digit(c, items[k], k + 1, loose, 0);
   }
   const Leaves groups = {false, first / INPUT_GROUP, count / INPUT_GROUP, highest_bit(INPUT_GROUP)};
   sum_up(c, groups, span_height - groups.height);
@@ -121,7 +124,13 @@ FUNCTION void publish_span(const Context* c) {
 
 // The prefix of the first `count` items, whose digits are kept.
 FUNCTION Acc prefix_of(const Context* c, u64 count) {
-  return fold_digits(c, first_prefix(c), control(c)->digits, count).value;
+  Prefix prefix = first_prefix(c);
+  while (count != 0) {
+    const u32 height = count >> 32 != 0 ? 32 + highest_bit((u32)(count >> 32)) : highest_bit((u32)count);
+    prefix = extend(c, prefix, get_local(control(c)->digits, height));
+    count -= (u64)1 << height;
+  }
+  return prefix.value;
 }
 
 #if !IS_SINGLE_PASS

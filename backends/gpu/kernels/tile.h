@@ -111,9 +111,11 @@ FUNCTION void sweep_tile_down(const Context* c, Tile tile, u32 place, Acc warp_n
   UNROLL
   for (u32 run = RUNS; run > 0; --run) {
     if (run != RUNS) sweep_run_up(c, place, run - 1, row->items);
-    const Prefix after_earlier_run = {row->runs[run == 1 ? 0 : run - 2], true};
-    Bounds own = {after_earlier_run, row->runs[run - 1]};
+    Bounds own = {{row->runs[RUNS < 2 ? 0 : RUNS - 2], true}, row->runs[RUNS - 1]};
     if (run == 1) own.before = bounds.before;
     sweep_run_down(c, place, run - 1, row->items, own);
+    // The runs move up, as a compiler may leave this loop rolled, and indexing would then put the row in memory.
+    UNROLL
+    for (u32 k = RUNS - 1; k > 0; --k) row->runs[k] = row->runs[k - 1];
   }
 }

@@ -38,12 +38,11 @@ FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 place
   UNROLL
   for (u32 g = 0; g < INPUT_GROUPS; ++g) {
     const u32 at = striped(g, INPUT_GROUP);
-    // The mask changes nothing, but shows the compiler that a group's gathers by `index / 32`, say, are all one.
-    const u64 index = striped_from(first, g, INPUT_GROUP) & ~(u64)(HAS_LINES ? 0 : INPUT_GROUP - 1);
     u32 words[WORDS_OF(INPUT_GROUP)] = {0};
     if (at + INPUT_GROUP <= count || !LOAD_IS_GUARDED) {
       UNROLL
-      for (u32 k = 0; k < INPUT_GROUP; ++k) pack(words, k, load_item(c, &in[g], k, index + k));
+      for (u32 k = 0; k < INPUT_GROUP; ++k)
+        pack(words, k, load_item(c, &in[g], k, striped_from(first, g, INPUT_GROUP) + k));
     }
     write_place(c, place, striped_spot(g, INPUT_GROUP), words, INPUT_GROUP);
   }

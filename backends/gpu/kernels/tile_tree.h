@@ -62,7 +62,8 @@ FUNCTION void publish_tile(const Context* c, Tree tree, u64 index, Acc total) {
 }
 
 // At each of LEVELS_AT_ONCE levels, finds the aligned blocks among the elder siblings of the tile's ancestor, and keeps
-// them in `digits` by height. The whole block waits for this, so the levels go side by side, each with a few lanes.
+// them in `digits`, largest first. The whole block waits for this, so the levels go side by side, each with a few
+// lanes.
 FUNCTION void keep_digits(const Context* c, Tree tree, u64 tile, u32 lowest, LOCAL u32* digits) {
   const u32 level = lowest + lane() / LEVEL_LANES;
   const u64 index = ancestor(tile, level);
@@ -78,25 +79,41 @@ FUNCTION void keep_digits(const Context* c, Tree tree, u64 tile, u32 lowest, LOC
   }
   nodes[LEVELS_AT_ONCE - 1] = sweep_lanes_up(c, sweep_items_up(c, nodes, LEVELS_AT_ONCE), LEVEL_LANES);
   UNROLL
-  for (u32 k = 0; k < LEVELS_AT_ONCE; ++k) keep_if_digit(digits, nodes[k], first + k + 1, elders, LANE_BITS * level);
+  for (u32 k = 0; k < LEVELS_AT_ONCE; ++k) {
+    const u32 end = first + k + 1;
+    if (is_digit(end, elders)) set_local(digits, count_ones(index - elders + end) - 1, nodes[k]);
+  }
 }
 
-// The prefixes around a tile that has this total. It reads only totals, never another tile's prefix, so no chain of
-// waits runs through the array.
-FUNCTION Bounds bounds_of_tile(const Context* c, Tree tree, u64 tile, Acc total) {
-  LOCAL u32* const digits = control(c)->digits + own_line() * MOST_DIGITS * ACC_WORDS;
+FUNCTION Prefix fold_digits(const Context* c, Prefix prefix, const LOCAL u32* digits, u32 first, u32 end) {
+  for (; first < end; first += LEVELS_AT_ONCE) {
+    UNROLL
+    for (u32 k = 0; k < LEVELS_AT_ONCE; ++k) {
+      const Acc digit = get_local(digits, first + k);  // read before it is known to be one, so that the reads overlap
+      if (first + k < end) prefix = extend(c, prefix, digit);
+    }
+  }
+  return prefix;
+}
+
+// The prefix before a tile and, if it is wanted, the one after, from the tile's total. It reads only totals, never
+// another tile's prefix, so no chain of waits runs through the array.
+FUNCTION Bounds bounds_of_tile(const Context* c, Tree tree, u64 tile, LOCAL u32* digits, bool wants_after, Acc total) {
   ROLLED
   for (u32 level = 0; ancestor(tile, level) != 0; level += LEVELS_AT_ONCE) keep_digits(c, tree, tile, level, digits);
   sync_lanes();
 
   // The digits that adding 1 would carry through join the tile in one block. The rest start both prefixes.
-  const u64 carried = tile & ~(tile + 1);
-  const Prefix common = fold_digits(c, first_prefix(c), digits, IS_INCLUSIVE ? tile - carried : tile);
+  const u32 all = count_ones(tile);
+  const u32 kept = wants_after ? count_ones(tile & (tile + 1)) : all;
+  const Prefix common = fold_digits(c, first_prefix(c), digits, 0, kept);
   Bounds bounds = {common, total};
-  if (IS_INCLUSIVE) {
-    bounds.before = fold_digits(c, common, digits, carried);
+  if (wants_after) {
     ROLLED
-    for (u32 height = 0; (carried >> height & 1) != 0; ++height) total = combine(c, get_local(digits, height), total);
+    for (u32 k = 0; k < all - kept; ++k) {
+      bounds.before = extend(c, bounds.before, get_local(digits, kept + k));
+      total = combine(c, get_local(digits, all - 1 - k), total);
+    }
     bounds.after = extend(c, common, total).value;
   }
   return bounds;

@@ -4,7 +4,9 @@
 // The start of a block's shared memory. Parked tiles follow, from CONTROL_BYTES on.
 typedef struct {
   u32 exchange[HAS_EXCHANGE ? 1 : LANES * ACC_WORDS];
-  u32 digits[(TEAM == 0 ? TILE_LINES * MOST_DIGITS : WALKS * THREADS * (MOST_ROUND_BITS + 1) + 1) * ACC_WORDS];
+  u32 digits[(TEAM == 0 ? (SUMS_UP_SPANS ? 1 : 2 * TILE_LINES) * MOST_DIGITS
+                        : WALKS * THREADS * (MOST_ROUND_BITS + 1) + 1) *
+             ACC_WORDS];
   u32 pending[(SUMS_UP_SPANS ? WARPS * MOST_DIGITS : 1) * ACC_WORDS];
   u32 warp_totals[PLACES * WARPS * ACC_WORDS];
   u32 bounds[2 * TILE_LINES * ACC_WORDS];
@@ -63,25 +65,9 @@ FUNCTION Prefix extend(const Context* c, Prefix prefix, Acc total) {
   return longer;
 }
 
-// A stretch that starts on a large enough block is summed up by its "digits": for each binary digit of its length, the
-// total of the aligned block that the digit stands for. They are kept by height.
-//
-// `node` is the total of the largest aligned block that ends at `end`, among `count` pieces of 2^height items.
-FUNCTION void keep_if_digit(LOCAL u32* digits, Acc node, u32 end, u32 count, u32 height) {
-  const u32 length = end & (0 - end);
-  if (end <= count && count - end < length) set_local(digits, height + highest_bit(length), node);
-}
-
-FUNCTION Prefix fold_digits(const Context* c, Prefix prefix, const LOCAL u32* digits, u64 count) {
-  ROLLED
-  for (u32 base = count >> 32 != 0 ? 32 : 0; base <= 32; base -= 32) {
-    ROLLED
-    for (u32 rest = (u32)(count >> base); rest != 0; rest ^= 1U << highest_bit(rest)) {
-      prefix = extend(c, prefix, get_local(digits, base + highest_bit(rest)));
-    }
-  }
-  return prefix;
-}
+// A stretch is summed up by its "digits": for each binary digit of its length, the total of the aligned block that the
+// digit stands for. Says whether the largest aligned block that ends at `end` is one of those, among `count` pieces.
+FUNCTION bool is_digit(u32 end, u32 count) { return end <= count && count - end < (end & (0 - end)); }
 
 // Every lane of the warp must call this. Without lane exchange a block is one warp, and goes through shared memory.
 FUNCTION Acc from_lane(const Context* c, Acc value, u32 source) {
