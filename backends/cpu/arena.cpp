@@ -1,16 +1,27 @@
 #include "cpu/arena.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace upsweep::cpu {
 namespace {
 
-constexpr std::size_t kSmallestBlockLines = 256;
+constexpr std::size_t kSmallestBlockLines = 16;
 
 }  // namespace
 
 Arena::~Arena() {
   for (const auto& block : blocks_) host_->count_scratch(-std::ssize(block) * std::ptrdiff_t{sizeof(Line)});
+}
+
+void Arena::settle() {
+  if (blocks_.size() < 2) return;
+  std::vector<Line> joined(std::max(taken_, blocks_.front().size()));
+  std::ptrdiff_t change = std::ssize(joined);
+  for (const auto& block : blocks_) change -= std::ssize(block);
+  blocks_.resize(1);
+  blocks_.front() = std::move(joined);
+  host_->count_scratch(change * std::ptrdiff_t{sizeof(Line)});
 }
 
 void Arena::advance(std::size_t lines) {

@@ -18,7 +18,10 @@ class alignas(64) Arena {
   ~Arena();
 
   /// Makes all the memory free again.
-  void reset() { block_ = used_ = 0; }
+  void reset() { block_ = used_ = taken_ = 0; }
+
+  /// Call when a call's work is done. It joins the blocks, so that calls which cut it up differently share one stretch of memory.
+  void settle();
 
   /// Uninitialised room that starts on a cache line.
   template <class T>
@@ -28,6 +31,7 @@ class alignas(64) Arena {
         (count * sizeof(T) + sizeof(Line) - 1) / sizeof(Line);  // NOLINT(bugprone-sizeof-expression)
     if (block_ == blocks_.size() || used_ + lines > blocks_[block_].size()) advance(lines);
     used_ += lines;
+    taken_ += lines;
     return reinterpret_cast<T*>(blocks_[block_].data() + (used_ - lines));
   }
 
@@ -39,7 +43,8 @@ class alignas(64) Arena {
   backend::Host* host_;
   std::vector<std::vector<Line>> blocks_;
   std::size_t block_ = 0;
-  std::size_t used_ = 0;
+  std::size_t used_ = 0;  // of that block
+  std::size_t taken_ = 0;  // of them all
 };
 
 }  // namespace upsweep::cpu

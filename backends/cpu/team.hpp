@@ -51,6 +51,7 @@ class Team {
       try {
         work(arena);
         is_done.store(true, std::memory_order_relaxed);
+        arena.settle();
       } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): reported below if it matters
       }
       finish_streaming();

@@ -1,5 +1,7 @@
 // What a call on segments may cost: kernels, allocations and scratch memory.
 
+#include <omp.h>
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -58,7 +60,9 @@ CHILD_PROGRAM(measure_scratch_of_segments) {
     // A queue keeps the scratch of its earlier calls, and any scan gives it a fixed amount, which Statistics.* bounds.
     const up::Queue fresh;
     EXPECT_TRUE(does_ordinary_work(fresh));
-    const std::size_t fixed = q.device().statistics().scratch_bytes;
+    // Each thread of the CPU also has a working set, which fits in its cache and does not grow with the input.
+    const std::size_t working = is_cpu(q) ? std::size_t{400 << 10} * static_cast<std::size_t>(omp_get_max_threads()) : 0;
+    const std::size_t fixed = q.device().statistics().scratch_bytes + working;
     call(fresh);
     fresh.finish();
     EXPECT_LT(q.device().statistics().scratch_bytes, fixed + kCount * sizeof(U32) / 20) << "in call " << number;

@@ -33,6 +33,7 @@ class MutationDeathTest : public WithLanes {
   static Model mutant(std::string_view file, std::string_view anchor, std::string_view replacement,
                       std::size_t occurrence = 0) {
     Model model = small_gpu(lanes(), 4, 1);
+    model.tuning.places = 2;  // with more, one of the barriers is never reached
     model.mutate = [=, place = places_of(file, anchor).at(occurrence)](std::string& source) {
       const std::size_t start = source.find(gpu::kernel_file(file));
       if (start == std::string::npos) throw std::logic_error(fmt::format("the kernel does not use {}", file));
@@ -43,7 +44,7 @@ class MutationDeathTest : public WithLanes {
 
   /// With a block for each tile, and with fewer. A wrong result is fatal, as every other finding is.
   static void scan_or_die(Emulator& gpu) {
-    for (const std::size_t tiles : {6U, 40U, 40U, 40U}) {
+    for (const std::size_t tiles : {6U, 80U, 80U, 80U}) {
       const auto result = scans_floats(gpu, tiles * 4 * lanes() - 1);
       if (!result) fail_launch(result.message());
     }
