@@ -8,6 +8,16 @@ namespace {
 constexpr unsigned kTileHeight = kFusedLevels;
 /// A position past the end of any input.
 constexpr std::uint64_t kNothingAhead = std::uint64_t{1} << 62;
+constexpr std::size_t kTilesAhead = 2;
+
+/// AMD's cores read memory fastest when left to follow a few streams, and Intel's when they are told what comes next.
+bool prefers_streams() {
+#ifdef __x86_64__
+  return __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
 
 }  // namespace
 
@@ -23,12 +33,12 @@ ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
 
 void ChunkTree::append(Carry& carry, const Piece& piece) {
   const bool is_whole = piece.inputs == kernel_.chunk();
-  if (is_whole && kernel_.plain_input && is_fused(kernel_.tile)) {
+  if (is_whole && kernel_.plain_input && is_fused(kernel_.tile) && prefers_streams()) {
     kernel_.fused.chunk_totals(accumulators_.plain_item(*kernel_.plain_input, piece.index),
                                accumulators_.address(nodes_, 0), piece.inputs);
   } else {
     for (std::size_t at = 0; at < piece.inputs; at += kernel_.tile)
-      take_tile(piece, at, piece.index + at + kItemsAhead);
+      take_tile(piece, at, piece.index + at + kTilesAhead * kernel_.tile);
   }
   close(piece, coarse_);
   if (is_whole) {
@@ -40,10 +50,10 @@ void ChunkTree::append(Carry& carry, const Piece& piece) {
 }
 
 void ChunkTree::finish_and_take(const Piece& current, const Piece& next) {
-  if (overlap(current, next)) return;
+  if (prefers_streams() && overlap(current, next)) return;
   for (std::size_t at = 0; at < std::max(next.inputs, current.outputs); at += kernel_.tile) {
     // The longer of the two steps does the prefetching.
-    const std::uint64_t coming = at < next.inputs ? next.index + at + kernel_.tile : kNothingAhead;
+    const std::uint64_t coming = at < next.inputs ? next.index + at + kTilesAhead * kernel_.tile : kNothingAhead;
     if (at < next.inputs) take_tile(next, at, at < current.outputs ? kNothingAhead : coming);
     if (at < current.outputs) finish_tile(current, at, coming);
   }

@@ -10,7 +10,7 @@
 namespace upsweep::cpu {
 
 inline constexpr unsigned kFusedLevels = 4;
-/// A core reads memory fastest when its own prefetcher follows a few streams at once.
+/// Into which the steps over a whole chunk cut it, for the core's own prefetcher to follow at once.
 inline constexpr std::size_t kStreams = 4;
 
 /// Each step also prefetches as many bytes as it reads, from `ahead`, spread evenly over its work. A burst of

@@ -207,9 +207,9 @@ class Planner {
 }  // namespace
 
 std::size_t Plan::control_bytes() const {
-  std::size_t digits = sums_up_spans() ? (1 + warps) * MOST_DIGITS : 2 * tile_lines * MOST_DIGITS + 1;
+  std::size_t digits = sums_up_spans() ? (1 + warps) * MOST_DIGITS : tile_lines * MOST_DIGITS + 1;
   if (has_teams()) digits = threads() * (MOST_ROUND_BITS + 1) + 2;
-  const std::size_t accumulators = (has_exchange ? 0 : lanes) + digits + places * warps + 2 * tile_lines;
+  const std::size_t accumulators = (has_exchange ? 0 : lanes) + digits + places * (warps + tile_lines) + 2 * tile_lines;
   return round_up(4 * (accumulators * accumulator_words() + places + 5), 128);
 }
 

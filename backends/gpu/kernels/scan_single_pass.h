@@ -31,19 +31,18 @@ FUNCTION Acc total_of_line(const Context* c, u32 place) {
   return from_lane(c, sweep_warps_up(c, place), LINE_WARPS - 1);
 }
 
-// The whole block waits for this, so two warps find the prefixes before and after the tile side by side, where they
-// can.
-FUNCTION void find_bounds(const Context* c, u32 epoch, Tile tile, u32 place, bool is_alone) {
-  const bool finds_both = IS_INCLUSIVE && (LINE_WARPS == 1 || is_alone);
-  const u32 side = LINE_WARPS - 1 - warp() % LINE_WARPS;
-  if (side > (IS_INCLUSIVE && !finds_both ? 1 : 0)) return;
+// One warp of each line does this, and the whole block waits for it. So it takes the total that the publishing warp
+// left, where the tile has been parked for long.
+FUNCTION void find_bounds(const Context* c, u32 epoch, Tile tile, u32 place) {
+  if (warp() % LINE_WARPS != LINE_WARPS - 1) return;
+  Acc total = padding();
+  if (IS_INCLUSIVE) {
+    total = c->header.places < 3 ? total_of_line(c, place) : get_local(control(c)->totals, place * TILE_LINES + own_line());
+  }
   const Tree tree = {tile.line + own_line(), epoch};
-  const u32 bound = 2 * own_line() + side;
-  const Bounds bounds =
-      bounds_of_tile(c, tree, tile.position / TILE_ITEMS + side, control(c)->digits + bound * MOST_DIGITS * ACC_WORDS,
-                     finds_both, finds_both ? total_of_line(c, place) : padding());
-  if (lane() == 0) set_local(control(c)->bounds, bound, bounds.before.value);
-  if (lane() == 0 && finds_both) set_local(control(c)->bounds, bound + 1, bounds.after);
+  const Bounds bounds = bounds_of_tile(c, tree, tile.position / TILE_ITEMS, total);
+  if (lane() == 0) set_local(control(c)->bounds, 2 * own_line(), bounds.before.value);
+  if (lane() == 0 && IS_INCLUSIVE) set_local(control(c)->bounds, 2 * own_line() + 1, bounds.after);
 }
 
 DEFINE_KERNEL(upsweep_scan, BLOCKS) {
@@ -71,7 +70,7 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
     if (round >= places) {
       if (shared->parked[place] >= tiles) return;
       const Tile oldest = tile_of(c, shared->parked[place]);
-      find_bounds(c, epoch, oldest, place, is_alone);
+      find_bounds(c, epoch, oldest, place);
       const Acc lane_node = sweep_tile_up(c, place, &row);
       const Acc warp_node = sweep_warps_up(c, place);
       sync_block();  // the bounds are known
@@ -97,7 +96,9 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
     sync_block();  // the warps' totals and the next ticket are known
     if (fresh < tiles && warp() % LINE_WARPS == 0 && !is_alone) {
       const Tree tree = {tile.line + own_line(), epoch};
-      publish_tile(c, tree, tile.position / TILE_ITEMS, total_of_line(c, place));
+      const Acc total = total_of_line(c, place);
+      if (lane() == 0) set_local(control(c)->totals, place * TILE_LINES + own_line(), total);
+      publish_tile(c, tree, tile.position / TILE_ITEMS, total);
     }
     if (draws_late) {
       if (thread_index() == 0) shared->tickets[(round + 1) % 2] = ticket_of(c, fetch_add_8(ticket_counter(c), 1));

@@ -17,13 +17,15 @@ typedef struct {
 
 FUNCTION u64 ancestor(u64 tile, u32 level) { return tile >> least(LANE_BITS * level, 63); }
 
-FUNCTION GLOBAL u64* node_slots(const Context* c, Tree tree, u32 level, u64 index) {
+// Where word `w` of a sibling of `eldest` is. In a whole array's tree, whose upper nodes every block reads, the slots
+// that neighbouring lanes read at once are neighbours, so that no sector is asked for twice.
+FUNCTION GLOBAL u64* slot_of(const Context* c, Tree tree, u32 level, u64 eldest, u32 sibling, u32 w) {
   GLOBAL u64* const slots = (GLOBAL u64*)(c->scratch + SCRATCH_TREE);
   const u64 room = 2 * c->header.pieces;
-  if (HAS_LINES) return slots + ((tree.line + 1) * room - (room >> level) + index) * ACC_WORDS;
+  if (HAS_LINES) return slots + ((tree.line + 1) * room - (room >> level) + eldest + sibling) * ACC_WORDS + w;
   const u32 node =
-      level == 0 ? (u32)index % BATCH_TILES : BATCH_TILES + (level - 1) * UPPER_NODES + (u32)index % UPPER_NODES;
-  return slots + node * ACC_WORDS;
+      level == 0 ? (u32)eldest % BATCH_TILES : BATCH_TILES + (level - 1) * UPPER_NODES + (u32)eldest % UPPER_NODES;
+  return slots + node * ACC_WORDS + (w * LANES + sibling % LEVELS_AT_ONCE * LEVEL_LANES + sibling / LEVELS_AT_ONCE);
 }
 
 // Reads a sibling of `eldest` if `is_wanted`, and otherwise gives padding. Returns false if the node has yet to be
@@ -34,7 +36,7 @@ FUNCTION bool try_node(const Context* c, Tree tree, u32 level, u64 eldest, u32 s
   UNROLL
   for (u32 w = 0; w < ACC_WORDS; ++w) {
     const u64 slot =
-        is_wanted ? load_relaxed(node_slots(c, tree, level, eldest) + sibling * ACC_WORDS + w) : (u64)tree.epoch << 32;
+        is_wanted ? load_relaxed(slot_of(c, tree, level, eldest, sibling, w)) : (u64)tree.epoch << 32;
     words[w] = (u32)slot;
     stale |= (u32)(slot >> 32) ^ tree.epoch;
   }
@@ -51,7 +53,7 @@ FUNCTION void publish_tile(const Context* c, Tree tree, u64 index, Acc total) {
       pack(words, 0, total);
       UNROLL
       for (u32 w = 0; w < ACC_WORDS; ++w)
-        store_relaxed(node_slots(c, tree, level, index) + w, (u64)tree.epoch << 32 | words[w]);
+        store_relaxed(slot_of(c, tree, level, index - index % LANES, (u32)index % LANES, w), (u64)tree.epoch << 32 | words[w]);
     }
     if (index % LANES != LANES - 1) return;
     Acc elder;
@@ -96,19 +98,20 @@ FUNCTION Prefix fold_digits(const Context* c, Prefix prefix, const LOCAL u32* di
   return prefix;
 }
 
-// The prefix before a tile and, if it is wanted, the one after, from the tile's total. It reads only totals, never
-// another tile's prefix, so no chain of waits runs through the array.
-FUNCTION Bounds bounds_of_tile(const Context* c, Tree tree, u64 tile, LOCAL u32* digits, bool wants_after, Acc total) {
+// The prefixes around a tile. Only an inclusive scan needs the tile's own total. It reads only totals, never another
+// tile's prefix, so no chain of waits runs through the array.
+FUNCTION Bounds bounds_of_tile(const Context* c, Tree tree, u64 tile, Acc total) {
+  LOCAL u32* const digits = control(c)->digits + own_line() * MOST_DIGITS * ACC_WORDS;
   ROLLED
   for (u32 level = 0; ancestor(tile, level) != 0; level += LEVELS_AT_ONCE) keep_digits(c, tree, tile, level, digits);
   sync_lanes();
 
   // The digits that adding 1 would carry through join the tile in one block. The rest start both prefixes.
   const u32 all = count_ones(tile);
-  const u32 kept = wants_after ? count_ones(tile & (tile + 1)) : all;
+  const u32 kept = IS_INCLUSIVE ? count_ones(tile & (tile + 1)) : all;
   const Prefix common = fold_digits(c, first_prefix(c), digits, 0, kept);
   Bounds bounds = {common, total};
-  if (wants_after) {
+  if (IS_INCLUSIVE) {
     ROLLED
     for (u32 k = 0; k < all - kept; ++k) {
       bounds.before = extend(c, bounds.before, get_local(digits, kept + k));
