@@ -20,7 +20,8 @@ class alignas(64) Arena {
   /// Makes all the memory free again.
   void reset() { block_ = used_ = taken_ = 0; }
 
-  /// Call when a call's work is done. It joins the blocks, so that calls which cut it up differently share one stretch of memory.
+  /// Call when a call's work is done. It joins the blocks, so that calls which cut it up differently share one stretch
+  /// of memory.
   void settle();
 
   /// Uninitialised room that starts on a cache line.
@@ -43,7 +44,7 @@ class alignas(64) Arena {
   backend::Host* host_;
   std::vector<std::vector<Line>> blocks_;
   std::size_t block_ = 0;
-  std::size_t used_ = 0;  // of that block
+  std::size_t used_ = 0;   // of that block
   std::size_t taken_ = 0;  // of them all
 };
 

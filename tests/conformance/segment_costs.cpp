@@ -61,7 +61,8 @@ CHILD_PROGRAM(measure_scratch_of_segments) {
     const up::Queue fresh;
     EXPECT_TRUE(does_ordinary_work(fresh));
     // Each thread of the CPU also has a working set, which fits in its cache and does not grow with the input.
-    const std::size_t working = is_cpu(q) ? std::size_t{400 << 10} * static_cast<std::size_t>(omp_get_max_threads()) : 0;
+    const std::size_t working =
+        is_cpu(q) ? std::size_t{400 << 10} * static_cast<std::size_t>(omp_get_max_threads()) : 0;
     const std::size_t fixed = q.device().statistics().scratch_bytes + working;
     call(fresh);
     fresh.finish();

@@ -37,7 +37,8 @@ FUNCTION void find_bounds(const Context* c, u32 epoch, Tile tile, u32 place) {
   if (warp() % LINE_WARPS != LINE_WARPS - 1) return;
   Acc total = padding();
   if (IS_INCLUSIVE) {
-    total = c->header.places < 3 ? total_of_line(c, place) : get_local(control(c)->totals, place * TILE_LINES + own_line());
+    total =
+        c->header.places < 3 ? total_of_line(c, place) : get_local(control(c)->totals, place * TILE_LINES + own_line());
   }
   const Tree tree = {tile.line + own_line(), epoch};
   const Bounds bounds = bounds_of_tile(c, tree, tile.position / TILE_ITEMS, total);

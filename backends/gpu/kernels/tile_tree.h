@@ -35,8 +35,7 @@ FUNCTION bool try_node(const Context* c, Tree tree, u32 level, u64 eldest, u32 s
   u32 stale = 0;
   UNROLL
   for (u32 w = 0; w < ACC_WORDS; ++w) {
-    const u64 slot =
-        is_wanted ? load_relaxed(slot_of(c, tree, level, eldest, sibling, w)) : (u64)tree.epoch << 32;
+    const u64 slot = is_wanted ? load_relaxed(slot_of(c, tree, level, eldest, sibling, w)) : (u64)tree.epoch << 32;
     words[w] = (u32)slot;
     stale |= (u32)(slot >> 32) ^ tree.epoch;
   }
@@ -53,7 +52,8 @@ FUNCTION void publish_tile(const Context* c, Tree tree, u64 index, Acc total) {
       pack(words, 0, total);
       UNROLL
       for (u32 w = 0; w < ACC_WORDS; ++w)
-        store_relaxed(slot_of(c, tree, level, index - index % LANES, (u32)index % LANES, w), (u64)tree.epoch << 32 | words[w]);
+        store_relaxed(slot_of(c, tree, level, index - index % LANES, (u32)index % LANES, w),
+                      (u64)tree.epoch << 32 | words[w]);
     }
     if (index % LANES != LANES - 1) return;
     Acc elder;

@@ -4,9 +4,7 @@
 // The start of a block's shared memory. Parked tiles follow, from CONTROL_BYTES on.
 typedef struct {
   u32 exchange[HAS_EXCHANGE ? 1 : LANES * ACC_WORDS];
-  u32 digits[(TEAM == 0 ? TILE_LINES * MOST_DIGITS
-                        : WALKS * THREADS * (MOST_ROUND_BITS + 1) + 1) *
-             ACC_WORDS];
+  u32 digits[(TEAM == 0 ? TILE_LINES * MOST_DIGITS : WALKS * THREADS * (MOST_ROUND_BITS + 1) + 1) * ACC_WORDS];
   u32 pending[(SUMS_UP_SPANS ? WARPS * MOST_DIGITS : 1) * ACC_WORDS];
   u32 warp_totals[PLACES * WARPS * ACC_WORDS];
   u32 totals[PLACES * TILE_LINES * ACC_WORDS];
