@@ -132,7 +132,8 @@ std::optional<std::uint64_t> Trace::known_value(Ref ref) const {
 }
 
 void Trace::open(Op op, const Ref* condition) {
-  if (std::ranges::count_if(scopes_, [](Scope scope) { return scope.region != kNone; }) == kMostNesting) {
+  const auto depth = std::ranges::count_if(scopes_, [](Scope scope) { return scope.region != kNone; });
+  if (std::cmp_equal(depth, kMostNesting)) {
     fail(Errc::unsupported,
          fmt::format("cond and loop are nested more than {} deep, which is the limit", kMostNesting));
   }

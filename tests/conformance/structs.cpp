@@ -5,6 +5,8 @@
 
 #include "support/folds.hpp"
 
+// This one is registered from the global namespace.
+// NOLINTBEGIN(misc-use-internal-linkage)
 namespace elsewhere {
 
 struct Colour {
@@ -14,6 +16,7 @@ struct Colour {
 }  // namespace elsewhere
 
 UPSWEEP_STRUCT(elsewhere::Colour, r, g, b);
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace conformance {
 namespace {
