@@ -65,12 +65,13 @@ class Queue final : public backend::Queue {
  public:
   explicit Queue(backend::Host& host) : team_(host) {}
 
+  // A buffer may wrap the very range that is copied.
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
-    std::memcpy(static_cast<std::byte*>(handle) + offset, source, bytes);
+    std::memmove(static_cast<std::byte*>(handle) + offset, source, bytes);
   }
 
   void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
-    std::memcpy(destination, static_cast<std::byte*>(handle) + offset, bytes);
+    std::memmove(destination, static_cast<std::byte*>(handle) + offset, bytes);
   }
 
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
@@ -99,7 +100,9 @@ class Device final : public backend::Device {
   explicit Device(backend::Host& host) : host_(host) {}
 
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes) override { return std::make_unique<Memory>(bytes); }
-  std::unique_ptr<backend::Queue> create_queue() override { return std::make_unique<Queue>(host_); }
+  std::unique_ptr<backend::Queue> create_queue(std::optional<void*> /*lent*/) override {
+    return std::make_unique<Queue>(host_);
+  }
   std::unique_ptr<backend::Kernel> compile(const ir::Program& program) override {
     return std::make_unique<Kernel>(program);
   }
@@ -118,7 +121,7 @@ class Backend final : public backend::Backend {
     return {host};
   }
 
-  std::unique_ptr<backend::Device> open(std::size_t /*index*/, backend::Host& host) override {
+  std::unique_ptr<backend::Device> open(backend::Home /*home*/, backend::Host& host) override {
     return std::make_unique<Device>(host);
   }
 };

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <string>
 
 #include "gpu/nvidia.hpp"
 #include "gpu/plugin.hpp"
@@ -11,15 +10,6 @@
 
 namespace upsweep::cuda {
 namespace {
-
-std::string explain(CUresult status) {
-  const char* name = "an unknown error";
-  const char* meaning = "";
-  if (cuGetErrorName(status, &name) != CUDA_SUCCESS || cuGetErrorString(status, &meaning) != CUDA_SUCCESS) {
-    return fmt::format("error {}", static_cast<int>(status));
-  }
-  return fmt::format("{} ({})", name, meaning);
-}
 
 CUdevice device_of(int ordinal) {
   CUdevice device = 0;
@@ -45,6 +35,7 @@ bool overlaps_launches(int ordinal) { return capability(ordinal) >= 90; }
 
 // A failure here shows in the call that the scope is for.
 Api::Scope::Scope(Context context) {
+  cuThreadExchangeStreamCaptureMode(&capture_mode_);
   CUcontext current = nullptr;
   has_pushed_ = cuCtxGetCurrent(&current) == CUDA_SUCCESS && current != context.primary &&
                 cuCtxPushCurrent(context.primary) == CUDA_SUCCESS;
@@ -52,10 +43,7 @@ Api::Scope::Scope(Context context) {
 
 Api::Scope::~Scope() {
   if (has_pushed_) cuCtxPopCurrent(nullptr);
-}
-
-void Api::check(CUresult status, const char* action) {
-  if (status != CUDA_SUCCESS) throw gpu::vendor_error(action, explain(status), status == kOutOfMemory);
+  cuThreadExchangeStreamCaptureMode(&capture_mode_);
 }
 
 int Api::start() {
@@ -118,7 +106,7 @@ CUresult Api::launch(Context context, Function function, const gpu::Dispatch& di
                               .sharedMemBytes = static_cast<unsigned>(dispatch.shared_bytes),
                               .hStream = stream,
                               .attrs = &overlap,
-                              .numAttrs = context.overlaps_launches ? 1U : 0U};
+                              .numAttrs = context.overlaps_launches && !dispatch.is_captured ? 1U : 0U};
   return cuLaunchKernelEx(&config, function, arguments, nullptr);
 }
 

@@ -7,6 +7,7 @@
 #include <upsweep/device.hpp>
 
 #include "cuda/compiler.hpp"
+#include "cuda/driver.hpp"
 #include "gpu/queue.hpp"
 #include "gpu/target.hpp"
 
@@ -34,11 +35,14 @@ struct Api {
 
    private:
     bool has_pushed_;
+    // In any other mode, allocating or asking about an event would spoil a capture that some thread has begun.
+    CUstreamCaptureMode capture_mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
   };
 
   static constexpr auto kSuccess = CUDA_SUCCESS;
   static constexpr auto kNotReady = CUDA_ERROR_NOT_READY;
   static constexpr auto kOutOfMemory = CUDA_ERROR_OUT_OF_MEMORY;
+  static constexpr auto kNotCapturing = CU_STREAM_CAPTURE_STATUS_NONE;
   static constexpr unsigned kNonBlocking = CU_STREAM_NON_BLOCKING;
   static constexpr auto kMostThreads = CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 
@@ -47,6 +51,9 @@ struct Api {
   static constexpr auto kMemoryInfo = &cuMemGetInfo;
   static constexpr auto kCopyToDevice = &cuMemcpyHtoDAsync;
   static constexpr auto kCopyToHost = &cuMemcpyDtoHAsync;
+  static constexpr auto kFill = &cuMemsetD8Async;
+  static constexpr auto kAwaitDevice = &cuCtxSynchronize;
+  static constexpr auto kIsCapturing = &cuStreamIsCapturing;
   static constexpr auto kCreateStream = &cuStreamCreate;
   static constexpr auto kDestroyStream = &cuStreamDestroy;
   static constexpr auto kAwaitStream = &cuStreamSynchronize;
@@ -63,8 +70,9 @@ struct Api {
   static constexpr auto kFunctionAttribute = &cuFuncGetAttribute;
   static constexpr auto kOccupancy = &cuOccupancyMaxActiveBlocksPerMultiprocessor;
 
-  /// Throws unless the status is success. `action` says what was being done.
-  static void check(CUresult status, const char* action);
+  static void check(CUresult status, const char* action) { cuda::check(status, action); }
+  static int ordinal_of(Stream stream) { return cuda::ordinal_of(stream); }
+  static gpu::Whereabouts find_memory(void* address) { return cuda::find_memory(address); }
 
   /// Starts the driver and returns the number of devices, or throws `no_device`.
   static int start();

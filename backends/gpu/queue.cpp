@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace upsweep::gpu {
 namespace {
@@ -38,15 +39,20 @@ unsigned span_height(const Kernel& kernel, std::uint64_t count) {
 }  // namespace
 
 Queue::~Queue() {
-  device_.host().count_scratch(-static_cast<std::ptrdiff_t>(scratch_.bytes + levels_.bytes + spilled_.bytes));
+  std::size_t bytes = scratch_.bytes + levels_.bytes + spilled_.bytes;
+  for (const Scratch& scratch : outgrown_) bytes += scratch.bytes;
+  device_.host().count_scratch(-static_cast<std::ptrdiff_t>(bytes));
 }
 
 void Queue::reserve(Scratch& scratch, std::size_t bytes) {
-  if (scratch.bytes >= bytes) return;
-  if (scratch.memory) finish();
-  scratch.memory = device_.allocate(bytes);
-  device_.host().count_scratch(static_cast<std::ptrdiff_t>(bytes - scratch.bytes));
-  scratch.bytes = bytes;
+  if (scratch.bytes < bytes) {
+    auto larger = device_.allocate(bytes);
+    if (scratch.memory && (scratch.is_in_graph || is_captured_)) outgrown_.push_back(std::exchange(scratch, {}));
+    if (scratch.memory) finish();
+    device_.host().count_scratch(static_cast<std::ptrdiff_t>(bytes - scratch.bytes));
+    scratch = {std::move(larger), bytes};
+  }
+  scratch.is_in_graph |= is_captured_;
 }
 
 void Queue::prepare_scratch(const Plan& plan, const backend::Lines& lines) {
@@ -61,11 +67,14 @@ void Queue::prepare_scratch(const Plan& plan, const backend::Lines& lines) {
     bytes = std::max(bytes, SCRATCH_TREE + trees * 2 * pieces(lines.length, plan.tile_items()) *
                                                plan.accumulator_words() * sizeof(u64));
   }
-  if (launches_until_clearing_ != 0 && scratch_.bytes >= bytes) return;
-  launches_until_clearing_ = 0;  // in case what follows fails
+  if (scratch_.bytes < bytes) launches_until_clearing_ = 0;
   reserve(scratch_, bytes);
-  write(scratch_.handle(), 0, std::vector<std::byte>(scratch_.bytes).data(), scratch_.bytes);
-  launches_until_clearing_ = kLaunchesBetweenClearings;
+  const bool is_one_tile = plan.layout == ir::Layout::whole && lines.length < plan.tile_items();
+  const bool takes_an_epoch = plan.is_scan() && plan.is_single_pass && !is_one_tile;
+  // Nobody counts a graph's launches, so each of its scans starts the epochs afresh.
+  if (launches_until_clearing_ != 0 && !(is_captured_ && takes_an_epoch)) return;
+  clear(scratch_.handle(), scratch_.bytes);
+  if (!is_captured_) launches_until_clearing_ = kLaunchesBetweenClearings;
 }
 
 void Queue::bind(const Plan& plan, const backend::Launch& launch) {
@@ -76,6 +85,11 @@ void Queue::bind(const Plan& plan, const backend::Launch& launch) {
     *word++ = buffer.count;
   }
   std::ranges::copy(launch.arguments, word);
+  if (plan.words_are_spilled && is_captured_) {
+    throw Error(
+        Errc::unsupported,
+        "the call has too many host numbers and buffers to be captured in a graph; put the numbers in a buffer");
+  }
   if (plan.words_are_spilled) {
     reserve(spilled_, std::bit_ceil(sizeof(u64) * spilled.size()));
     write(spilled_.handle(), 0, spilled.data(), sizeof(u64) * spilled.size());
@@ -99,12 +113,13 @@ void Queue::run(const Kernel& kernel, std::size_t entry, std::uint64_t blocks, s
   parameters_.header.places = places;
   const std::size_t bytes = sizeof(Header) + sizeof(u64) * (plan.words_are_spilled ? 1 : plan.word_count);
   dispatch({*kernel.module, entry, blocks, plan.threads(), plan.shared_bytes(places),
-            std::as_bytes(std::span(&parameters_, 1)).first(bytes), memories_});
+            std::as_bytes(std::span(&parameters_, 1)).first(bytes), memories_, is_captured_});
 }
 
 void Queue::launch(const backend::Kernel& kernel, const backend::Launch& launch) {
   const Kernel& ours = device_.kernel_for(kernel, launch.lines);
   const Plan& plan = ours.plan;
+  is_captured_ = launch.is_captured;
   prepare_scratch(plan, launch.lines);
   bind(plan, launch);
   if (plan.kind == ir::Kind::map) {

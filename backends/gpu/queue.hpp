@@ -21,6 +21,7 @@ struct Dispatch {
   std::size_t shared_bytes;
   std::span<const std::byte> parameters;  ///< The first parameter, passed by value.
   std::span<void* const> memories;        ///< The handles that follow it. Some may be null.
+  bool is_captured;
 };
 
 class Queue : public backend::Queue {
@@ -33,12 +34,15 @@ class Queue : public backend::Queue {
   explicit Queue(Device& device) : device_(device) {}
 
   virtual void dispatch(const Dispatch& dispatch) = 0;
+  /// Fills memory with zeros, in order with the launches. A graph must be able to capture it.
+  virtual void clear(void* handle, std::size_t bytes) = 0;
 
  private:
   /// Device memory that the queue takes when it first needs it, and keeps.
   struct Scratch {
     std::unique_ptr<backend::Memory> memory;
     std::size_t bytes = 0;
+    bool is_in_graph = false;
 
     [[nodiscard]] void* handle() const { return memory ? memory->handle() : nullptr; }
   };
@@ -67,10 +71,12 @@ class Queue : public backend::Queue {
   Scratch scratch_;
   Scratch levels_;  // apart from scratch_, whose end must hold only tagged totals
   Scratch spilled_;
+  std::vector<Scratch> outgrown_;  // which graphs still use
   std::uint64_t launches_until_clearing_ = 0;
 
   // The call being launched.
   Parameters parameters_{};
+  bool is_captured_ = false;
   std::vector<void*> memories_;
 };
 

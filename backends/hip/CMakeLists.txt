@@ -7,7 +7,7 @@ add_library(upsweep_hip_compiler STATIC compiler.cpp)
 target_link_libraries(upsweep_hip_compiler PUBLIC upsweep_gpu Sdk::hip)
 
 if(UPSWEEP_HIP_PLATFORM STREQUAL "NVIDIA")
-  set(platform platform_nvidia.cpp)
+  set(platform platform_nvidia.cpp ../cuda/driver.cpp)
   # HIP's calls are static inline functions there, which is harmless as only this file makes a template of them.
   set_source_files_properties(api.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 else()

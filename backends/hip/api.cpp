@@ -14,9 +14,12 @@ namespace upsweep::hip {
 // module calls need one. A failure here shows in the call that the scope is for.
 Api::Scope::Scope(Context context)
     : has_switched_(hipGetDevice(&previous_) == hipSuccess && hipSetDevice(context.ordinal) == hipSuccess &&
-                    previous_ != context.ordinal) {}
+                    previous_ != context.ordinal) {
+  exchange_capture_mode(capture_mode_);
+}
 
 Api::Scope::~Scope() {
+  exchange_capture_mode(capture_mode_);
   if (has_switched_) std::ignore = hipSetDevice(previous_);
 }
 

@@ -32,6 +32,7 @@ struct Api : Platform {
    private:
     int previous_ = 0;
     bool has_switched_;
+    hipStreamCaptureMode capture_mode_ = hipStreamCaptureModeRelaxed;  // as for CUDA
   };
 
   static hipError_t allocate(void** pointer, std::size_t bytes);
@@ -41,6 +42,7 @@ struct Api : Platform {
   static constexpr auto kSuccess = hipSuccess;
   static constexpr auto kNotReady = hipErrorNotReady;
   static constexpr auto kOutOfMemory = hipErrorOutOfMemory;
+  static constexpr auto kNotCapturing = hipStreamCaptureStatusNone;
   static constexpr unsigned kNonBlocking = hipStreamNonBlocking;
   static constexpr auto kMostThreads = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 
@@ -49,6 +51,9 @@ struct Api : Platform {
   static constexpr auto kMemoryInfo = &hipMemGetInfo;
   static constexpr auto kCopyToDevice = &copy_to_device;
   static constexpr auto kCopyToHost = &copy_to_host;
+  static constexpr auto kFill = &hipMemsetAsync;
+  static constexpr auto kAwaitDevice = &hipDeviceSynchronize;
+  static constexpr auto kIsCapturing = &hipStreamIsCapturing;
   static constexpr auto kCreateStream = &hipStreamCreateWithFlags;
   static constexpr auto kDestroyStream = &hipStreamDestroy;
   static constexpr auto kAwaitStream = &hipStreamSynchronize;

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "gpu/target.hpp"
+#include "gpu/whereabouts.hpp"
 #include "hip/compiler.hpp"
 #include "hip/runtime.hpp"
 
@@ -18,6 +19,10 @@ struct Platform {
   /// Keeps the device open for as long as the process lasts.
   static void retain(int ordinal);
   static hipError_t allow_shared_bytes(hipFunction_t function, std::size_t bytes);
+
+  static int ordinal_of(hipStream_t stream);
+  static gpu::Whereabouts find_memory(void* address);
+  static void exchange_capture_mode(hipStreamCaptureMode& mode);
 };
 
 }  // namespace upsweep::hip

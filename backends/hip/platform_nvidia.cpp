@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <upsweep/error.hpp>
 
+#include "cuda/driver.hpp"
 #include "gpu/nvidia.hpp"
 #include "hip/platform.hpp"
 #include "hip/status.hpp"
@@ -49,5 +50,11 @@ hipError_t Platform::allow_shared_bytes(hipFunction_t function, std::size_t byte
   return hipCUResultTohipError(
       cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes)));
 }
+
+int Platform::ordinal_of(hipStream_t stream) { return cuda::ordinal_of(stream); }
+
+gpu::Whereabouts Platform::find_memory(void* address) { return cuda::find_memory(address); }
+
+void Platform::exchange_capture_mode(hipStreamCaptureMode& mode) { cudaThreadExchangeStreamCaptureMode(&mode); }
 
 }  // namespace upsweep::hip

@@ -45,6 +45,13 @@ Owner create(const char* action, Create vendor_call, Args... args) {
   return owner;
 }
 
+/// Takes a share in an object of the user's.
+template <class Owner, class Retain>
+Owner share(Retain vendor_call, typename Owner::pointer handle) {
+  check(vendor_call(handle), "keeping an object alive");
+  return Owner(handle);
+}
+
 /// These three call one of the clGet...Info functions. `subject` is what comes before its size parameter.
 template <class Value, class Get, class... Subject>
 Value query(Get get, Subject... subject) {
@@ -58,8 +65,9 @@ template <class Item, class Get, class... Subject>
 std::vector<Item> query_list(Get get, Subject... subject) {
   std::size_t bytes = 0;
   check(get(subject..., 0, nullptr, &bytes), "asking the driver for a property");
-  std::vector<Item> items(bytes / sizeof(Item));
-  if (bytes != 0) check(get(subject..., bytes, items.data(), nullptr), "asking the driver for a property");
+  std::vector<Item> items(bytes / sizeof(Item));  // NOLINT(bugprone-sizeof-expression): some items are handles
+  if (bytes != 0)
+    check(get(subject..., bytes, static_cast<void*>(items.data()), nullptr), "asking the driver for a property");
   return items;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gpu/plugin.hpp"
+#include "opencl/borrowing.hpp"
 #include "opencl/device.hpp"
 #include "opencl/discovery.hpp"
 
@@ -19,9 +20,11 @@ class Backend final : public backend::Backend {
     return all;
   }
 
-  std::unique_ptr<backend::Device> open(std::size_t index, backend::Host& host) override {
-    return open_device(found_[index].hardware, host);
+  std::unique_ptr<backend::Device> open(backend::Home home, backend::Host& host) override {
+    return open_device(found_[home.index].hardware, static_cast<cl_context>(home.context), host);
   }
+
+  backend::Home locate(void* queue) override { return opencl::locate(static_cast<cl_command_queue>(queue), found_); }
 
  private:
   std::vector<Found> found_ = discover();

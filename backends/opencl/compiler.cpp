@@ -68,10 +68,16 @@ std::string Compiler::binary_of(cl_program program) const {
   // To give a binary, PoCL compiles every kernel again for work-groups of any size, and then never runs that code. It
   // has a disk cache of its own, in which it finds a kernel by its source.
   if (hardware_.is_pocl()) return {};
-  std::string binary(query<std::size_t>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARY_SIZES}), '\0');
-  if (binary.empty()) return binary;
-  char* destination = binary.data();
-  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof destination, static_cast<void*>(&destination), nullptr),
+  // There is a place for each device of the context, and a user's may have several.
+  const auto devices = query_list<cl_device_id>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_DEVICES});
+  const auto sizes = query_list<std::size_t>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARY_SIZES});
+  const auto ours = static_cast<std::size_t>(std::ranges::find(devices, hardware_.id) - devices.begin());
+  if (ours >= sizes.size() || sizes[ours] == 0) return {};
+  std::string binary(sizes[ours], '\0');
+  std::vector<char*> destinations(sizes.size());
+  destinations[ours] = binary.data();
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(char*) * destinations.size(),
+                         static_cast<void*>(destinations.data()), nullptr),
         "fetching a compiled kernel");
   return binary;
 }

@@ -8,6 +8,7 @@
 
 #include "gpu/device.hpp"
 #include "opencl/allocator.hpp"
+#include "opencl/borrowing.hpp"
 #include "opencl/compiler.hpp"
 #include "opencl/module.hpp"
 #include "opencl/queue.hpp"
@@ -25,16 +26,27 @@ OwnedContext open_context(Hardware hardware) {
 
 class Device final : public gpu::Device {
  public:
-  Device(Hardware hardware, backend::Host& host)
+  Device(Hardware hardware, cl_context lent, backend::Host& host)
       : gpu::Device(host, target_for(hardware)),
         hardware_(hardware),
-        context_(open_context(hardware)),
+        context_(lent != nullptr ? share<OwnedContext>(clRetainContext, lent) : open_context(hardware)),
         allocator_(hardware, context_.get()),
         compiler_(hardware, context_.get()) {}
 
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes) override { return allocator_.allocate(bytes); }
 
-  std::unique_ptr<backend::Queue> create_queue() override { return open_queue(*this, hardware_, context_.get()); }
+  std::unique_ptr<backend::Queue> create_queue(std::optional<void*> lent) override {
+    return open_queue(*this, hardware_,
+                      lent ? share<OwnedQueue>(clRetainCommandQueue, static_cast<cl_command_queue>(*lent))
+                           : create<OwnedQueue>("creating a queue", clCreateCommandQueue, context_.get(), hardware_.id,
+                                                cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE}));
+  }
+
+  backend::Borrowed borrow(void* memory) override {
+    return opencl::borrow(static_cast<cl_mem>(memory), context_.get());
+  }
+  [[nodiscard]] bool has_addresses() const override { return false; }
+  [[nodiscard]] detail::NativeDevice native() const override { return {.context = context_.get(), .id = hardware_.id}; }
 
  private:
   [[nodiscard]] std::string compiler_identity() const override { return compiler_.identity(); }
@@ -67,8 +79,8 @@ class Device final : public gpu::Device {
 
 }  // namespace
 
-std::unique_ptr<backend::Device> open_device(Hardware hardware, backend::Host& host) {
-  return std::make_unique<Device>(hardware, host);
+std::unique_ptr<backend::Device> open_device(Hardware hardware, cl_context lent, backend::Host& host) {
+  return std::make_unique<Device>(hardware, lent, host);
 }
 
 }  // namespace upsweep::opencl

@@ -7,6 +7,7 @@
 
 namespace upsweep::opencl {
 
-std::unique_ptr<backend::Device> open_device(Hardware hardware, backend::Host& host);
+/// In the user's context, or in a new one if that is null.
+std::unique_ptr<backend::Device> open_device(Hardware hardware, cl_context lent, backend::Host& host);
 
 }  // namespace upsweep::opencl

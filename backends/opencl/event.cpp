@@ -39,6 +39,11 @@ void Event::wait() {
 }
 
 double Event::seconds_since(backend::Event& earlier) {
+  if (host_time_.valid() != static_cast<Event&>(earlier).host_time_.valid()) {
+    throw Error(Errc::invalid_argument,
+                "only one event is of a queue with CL_QUEUE_PROFILING_ENABLE, so their clocks differ; record both on "
+                "one queue");
+  }
   return std::chrono::duration<double>(time() - static_cast<Event&>(earlier).time()).count();
 }
 

@@ -11,7 +11,7 @@ namespace upsweep::opencl {
 /// A marker in a queue.
 class Event final : public backend::Event {
  public:
-  /// On a device with no timer, the host's clock is read when the driver reports the event.
+  /// With no timer, the host's clock is read when the driver reports the event.
   Event(cl_command_queue queue, bool has_timer);
 
   [[nodiscard]] cl_event get() const { return event_.get(); }

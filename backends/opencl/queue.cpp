@@ -1,5 +1,8 @@
 #include "opencl/queue.hpp"
 
+#include <utility>
+#include <vector>
+
 #include "gpu/queue.hpp"
 #include "opencl/event.hpp"
 #include "opencl/module.hpp"
@@ -7,13 +10,17 @@
 namespace upsweep::opencl {
 namespace {
 
+bool is_profiled(cl_command_queue queue) {
+  return (query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, cl_command_queue_info{CL_QUEUE_PROPERTIES}) &
+          CL_QUEUE_PROFILING_ENABLE) != 0;
+}
+
 class Queue final : public gpu::Queue {
  public:
-  Queue(gpu::Device& device, Hardware hardware, cl_context context)
+  Queue(gpu::Device& device, Hardware hardware, OwnedQueue queue)
       : gpu::Queue(device),
-        queue_(create<OwnedQueue>("creating a queue", clCreateCommandQueue, context, hardware.id,
-                                  cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})),
-        has_timer_(hardware.get<std::size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION) != 0),
+        queue_(std::move(queue)),
+        has_timer_(hardware.get<std::size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION) != 0 && is_profiled(queue_.get())),
         compiles_at_launch_(hardware.is_pocl()),
         finishes_by_event_(hardware.is_rusticl()) {}
 
@@ -47,7 +54,19 @@ class Queue final : public gpu::Queue {
     check(clEnqueueBarrierWithWaitList(queue_.get(), 1, &marker, nullptr), "ordering after an event");
   }
 
+  [[nodiscard]] void* native() const override { return queue_.get(); }
+
+  void run_native(const std::function<void(void*)>& enqueue) override {
+    enqueue(native());
+    flush();
+  }
+
  private:
+  // It is rare, and nothing captures an OpenCL queue, so this may wait.
+  void clear(void* handle, std::size_t bytes) override {
+    write(handle, 0, std::vector<std::byte>(bytes).data(), bytes);
+  }
+
   void dispatch(const gpu::Dispatch& dispatch) override {
     const bool is_extreme = static_cast<const Module&>(dispatch.module).enqueue(queue_.get(), dispatch);
     flush();
@@ -67,8 +86,8 @@ class Queue final : public gpu::Queue {
 
 }  // namespace
 
-std::unique_ptr<backend::Queue> open_queue(gpu::Device& device, Hardware hardware, cl_context context) {
-  return std::make_unique<Queue>(device, hardware, context);
+std::unique_ptr<backend::Queue> open_queue(gpu::Device& device, Hardware hardware, OwnedQueue queue) {
+  return std::make_unique<Queue>(device, hardware, std::move(queue));
 }
 
 }  // namespace upsweep::opencl

@@ -7,6 +7,6 @@
 
 namespace upsweep::opencl {
 
-std::unique_ptr<backend::Queue> open_queue(gpu::Device& device, Hardware hardware, cl_context context);
+std::unique_ptr<backend::Queue> open_queue(gpu::Device& device, Hardware hardware, OwnedQueue queue);
 
 }  // namespace upsweep::opencl

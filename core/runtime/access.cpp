@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <upsweep/error.hpp>
 #include <utility>
 
@@ -16,8 +17,9 @@ struct Use {
   const ir::Slot& slot;
   const Access& access;
 
-  [[nodiscard]] std::size_t begin() const { return access.view.offset; }
-  [[nodiscard]] std::size_t end() const { return begin() + access.view.count * slot.item_bytes; }
+  [[nodiscard]] std::size_t bytes() const { return access.view.count * slot.item_bytes; }
+  [[nodiscard]] std::size_t begin() const { return access.view.storage->origin() + access.view.offset; }
+  [[nodiscard]] std::size_t end() const { return begin() + bytes(); }
   [[nodiscard]] bool is_positional() const {
     return (ir::is_stream(slot.role) && !access.reads_neighbours) || access.at_own_index;
   }
@@ -25,8 +27,7 @@ struct Use {
 
 bool overlap(const Use& a, const Use& b) {
   if (a.access.view.count == 0 || b.access.view.count == 0) return false;
-  return a.access.view.storage->handle() == b.access.view.storage->handle() && a.begin() < b.end() &&
-         b.begin() < a.end();
+  return a.access.view.storage->space() == b.access.view.storage->space() && a.begin() < b.end() && b.begin() < a.end();
 }
 
 /// Whether each item has the same place in both.
@@ -72,6 +73,18 @@ std::size_t SlotTable::slot_for(ir::Slot slot, Access access) {
   return found;
 }
 
+void check_rights(std::span<const ir::Slot> slots, std::span<const Access> accesses) {
+  for (std::size_t s = 0; s < slots.size(); ++s) {
+    if (!accesses[s].view.storage) continue;
+    const Rights rights = accesses[s].view.storage->rights();
+    const bool writes = ir::is_written(slots[s].role);
+    if (writes && !rights.kernels_write) throw read_only_error();
+    if (!writes && !rights.kernels_read) {
+      throw Error(Errc::invalid_argument, "an input wraps memory that is CL_MEM_WRITE_ONLY; create it as readable");
+    }
+  }
+}
+
 void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<const Access> accesses) {
   for (std::size_t w = 0; w < slots.size(); ++w) {
     if (!ir::is_written(slots[w].role)) continue;
@@ -79,13 +92,15 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
     for (std::size_t o = 0; o < slots.size(); ++o) {
       const Use other{slots[o], accesses[o]};
       if (o == w || !overlap(written, other) || may_overlap(kind, written, other)) continue;
+      const std::size_t origin = std::min(written.access.view.storage->origin(), other.access.view.storage->origin());
       throw Error(
           Errc::invalid_argument,
           fmt::format("an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map or scan may "
                       "write over an input only with the same start, item size and direction, so write to a "
                       "separate buffer",
-                      written.begin(), written.end(), ir::is_written(other.slot.role) ? "another output" : "an input",
-                      other.begin(), other.end()));
+                      written.begin() - origin, written.end() - origin,
+                      ir::is_written(other.slot.role) ? "another output" : "an input", other.begin() - origin,
+                      other.end() - origin));
     }
   }
 }

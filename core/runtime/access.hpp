@@ -39,6 +39,9 @@ class SlotTable {
   std::size_t first_after_stores_ = 0;
 };
 
+/// Throws `invalid_argument` if the call uses wrapped memory in a way that its owner forbade.
+void check_rights(std::span<const ir::Slot> slots, std::span<const Access> accesses);
+
 /// Throws `invalid_argument` if a buffer that the call writes overlaps another in a way that could race.
 void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<const Access> accesses);
 

@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <upsweep/detail/native.hpp>
 #include <upsweep/device.hpp>
 #include <upsweep/error.hpp>
 #include <vector>
@@ -30,14 +32,28 @@ class Resource {
 /// An allocation, aligned to at least 16 bytes. The runtime frees it only when no queue has work on it.
 class Memory : public Resource {
  public:
+  /// By itself, it owns nothing.
+  explicit Memory(void* handle) : handle_(handle) {}
+
   /// The address of the first byte or, where memory has no address, the vendor's name for it.
   [[nodiscard]] void* handle() const { return handle_; }
 
- protected:
-  explicit Memory(void* handle) : handle_(handle) {}
-
  private:
   void* handle_;
+};
+
+/// Memory of the user's.
+struct Borrowed {
+  std::unique_ptr<Memory> memory;
+  std::size_t offset = 0;        ///< From the start of `memory` to what the user named.
+  std::size_t bytes = SIZE_MAX;  ///< From there to the end of the allocation, if that is known.
+  bool kernels_may_read = true;
+  bool kernels_may_write = true;
+
+  static Borrowed at(void* address, std::size_t bytes = SIZE_MAX) {
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(address) % 16;
+    return {std::make_unique<Memory>(static_cast<std::byte*>(address) - offset), offset, bytes};
+  }
 };
 
 /// A program, ready to run on one device. Any number of queues may launch it at once.
@@ -85,6 +101,7 @@ struct Launch {
   std::span<const std::uint64_t> arguments;
   Binding fault;  ///< A Fault, if the program can have one.
   std::uint32_t fault_code = 0;
+  bool is_captured = false;  ///< It goes into a graph, which may run it any number of times while the queue lives.
 };
 
 /// In order. The runtime makes one call at a time on each queue.
@@ -98,6 +115,15 @@ class Queue : public Resource {
   virtual std::unique_ptr<Event> record() = 0;
   /// The event is of this device.
   virtual void wait(Event& event) = 0;
+
+  /// The vendor's stream or queue.
+  [[nodiscard]] virtual void* native() const { return nullptr; }
+  /// Lets the user add work of their own to `native`.
+  virtual void run_native(const std::function<void(void*)>& enqueue) { enqueue(native()); }
+  /// Whether work now goes into a graph. The queue then refuses to wait.
+  virtual bool is_capturing() { return false; }
+  /// Waits for the work so far, even if the user has since destroyed a stream that they lent.
+  virtual void settle() { finish(); }
 };
 
 /// Its functions may be called from several threads at once.
@@ -105,8 +131,15 @@ class Device : public Resource {
  public:
   /// `bytes` is not 0.
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
-  virtual std::unique_ptr<Queue> create_queue() = 0;
+  /// On the user's stream or queue, if there is one. Backend::locate has found it to be of this device.
+  virtual std::unique_ptr<Queue> create_queue(std::optional<void*> lent) = 0;
   virtual std::unique_ptr<Kernel> compile(const ir::Program& program) = 0;
+
+  /// Throws `invalid_argument` for memory that this device cannot use. The handle is not null.
+  virtual Borrowed borrow(void* handle) { return Borrowed::at(handle); }
+  /// Whether handles of memory are addresses, so that memory with different handles may overlap.
+  [[nodiscard]] virtual bool has_addresses() const { return true; }
+  [[nodiscard]] virtual detail::NativeDevice native() const { return {}; }
 };
 
 /// What the runtime offers to one device.
@@ -120,11 +153,19 @@ class Host : public Resource {
   virtual void log(std::string_view message) = 0;
 };
 
+/// One of a backend's devices.
+struct Home {
+  std::size_t index = 0;
+  void* context = nullptr;  ///< One of the user's. If it is null, the backend chooses.
+};
+
 class Backend : public Resource {
  public:
   /// At least one device, the best first. The runtime fills in the ids. Throws `no_device` with the reason otherwise.
   virtual std::vector<DeviceInfo> devices() = 0;
-  virtual std::unique_ptr<Device> open(std::size_t index, Host& host) = 0;
+  virtual std::unique_ptr<Device> open(Home home, Host& host) = 0;
+  /// Where a stream or queue of the user's runs. Throws if the backend cannot use it.
+  virtual Home locate(void* /*queue*/) { return {}; }
 };
 
 /// What a plugin exports under the name `upsweep_plugin`. It is used only by the same version of the library.

@@ -9,9 +9,9 @@
 
 namespace upsweep::detail {
 
-DeviceState::DeviceState(DeviceInfo info, backend::Backend& backend, std::size_t index, bool is_host)
-    : info_(std::move(info)), is_host_(is_host) {
-  device_ = backend.open(index, *this);  // last, as the backend may call back at once
+DeviceState::DeviceState(DeviceInfo info, backend::Backend& backend, backend::Home home, Vendor vendor)
+    : info_(std::move(info)), vendor_(vendor) {
+  device_ = backend.open(home, *this);  // last, as the backend may call back at once
 }
 
 Statistics DeviceState::statistics() const {
@@ -22,7 +22,7 @@ void DeviceState::fail(std::string_view name, Errc code, std::string_view cause)
   throw Error(code, fmt::format("upsweep::{} on {}: {}", name, info_.id, cause));
 }
 
-bool DeviceState::is_inherited() const { return !is_host_ && drivers_are_inherited(); }
+bool DeviceState::is_inherited() const { return !is_host() && drivers_are_inherited(); }
 
 void DeviceState::refuse_after_fork() {
   throw Error(Errc::device_failure,
@@ -48,8 +48,8 @@ std::unique_ptr<backend::Memory> DeviceState::allocate(std::size_t bytes) {
   return memory;
 }
 
-std::shared_ptr<QueueState> DeviceState::create_queue() {
-  auto queue = std::make_shared<QueueState>(*this, device_->create_queue());
+std::shared_ptr<QueueState> DeviceState::create_queue(std::optional<void*> lent) {
+  auto queue = std::make_shared<QueueState>(*this, device_->create_queue(lent));
   const std::scoped_lock lock(queues_mutex_);
   std::erase_if(queues_, [](const auto& known) { return known.expired(); });
   queues_.push_back(queue);
@@ -82,7 +82,7 @@ void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
   entry.can_fault = program.can_fault();
   entry.has_lines = program.layout != ir::Layout::whole;
   entry.ready = true;
-  if (is_host_) {
+  if (is_host()) {
     ++kernel_count_;
     ++compiled_;
     log("compiled a kernel for the interpreter");

@@ -22,11 +22,14 @@ class QueueState;
 /// An open device. It is never destroyed, so static Buffers and Queues may outlive anything.
 class DeviceState final : private backend::Host {
  public:
-  DeviceState(DeviceInfo info, backend::Backend& backend, std::size_t index, bool is_host);
+  DeviceState(DeviceInfo info, backend::Backend& backend, backend::Home home, Vendor vendor);
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  [[nodiscard]] Vendor vendor() const { return vendor_; }
+  [[nodiscard]] NativeDevice native() const { return device_->native(); }
+  [[nodiscard]] bool has_addresses() const { return device_->has_addresses(); }
   /// Whether the device is the host itself, where work ends before a call returns.
-  [[nodiscard]] bool is_host() const { return is_host_; }
+  [[nodiscard]] bool is_host() const { return vendor_ == Vendor::cpu; }
   [[nodiscard]] Statistics statistics() const;
   [[nodiscard]] CellPool& cells() { return cells_; }
 
@@ -59,7 +62,9 @@ class DeviceState final : private backend::Host {
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes);
   void count_pool(std::ptrdiff_t change) { scratch_bytes_ += change; }
 
-  std::shared_ptr<QueueState> create_queue();
+  backend::Borrowed borrow(void* handle) { return device_->borrow(handle); }
+
+  std::shared_ptr<QueueState> create_queue(std::optional<void*> lent = {});
 
   /// The tape's kernel, compiled if this is its first use.
   const CachedKernel& kernel(const ir::Tape& tape);
@@ -73,7 +78,7 @@ class DeviceState final : private backend::Host {
   void build(CachedKernel& entry, const ir::Tape& tape);
 
   DeviceInfo info_;
-  bool is_host_;
+  Vendor vendor_;
   std::unique_ptr<backend::Device> device_;
   KernelCache kernels_;
   CellPool cells_{*this};

@@ -32,6 +32,7 @@ Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines) {
   const auto slots = trace.slots();
   const auto accesses = trace.accesses();
   for (const Access& access : accesses) check_device(access.view, trace.device());
+  check_rights(slots, accesses);
   check_overlaps(kind, slots, accesses);
   if (trace.outputs() == 0) return {};
 

@@ -56,7 +56,7 @@ QueueState::~QueueState() {
     if (device_.is_inherited()) {
       retention_.abandon_events();
     } else {
-      queue_->finish();
+      queue_->settle();
     }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the device is lost, and nobody is left to tell
   }
@@ -66,26 +66,50 @@ QueueState::~QueueState() {
 
 void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
   const std::scoped_lock lock(mutex_);
+  const bool is_captured = start_work();
   for (const Job& job : jobs) {
     if (job.kernel == nullptr) continue;
     backend::Launch launch = job.launch;
+    launch.is_captured = is_captured;
     log("{}: launching {} with {} inputs and {} outputs", device_.info().id, name_of(primitive),
         launch.inputs * launch.lines.count, launch.outputs * launch.lines.count);
     if (job.kernel->can_fault) {
       if (!fault_is_initialised_) clear_fault();
       launch.fault = {fault_.storage->handle(), fault_.offset, 1};
       launch.fault_code = fault_code(primitive);
-      may_have_faulted_ = true;
+      (is_captured ? graph_may_fault_ : may_have_faulted_) = true;
     }
-    if (!device_.is_host()) {
-      if (retention_.is_due()) retention_.collect(*queue_);
-      for (const Access& access : job.accesses) retention_.hold(access.view.storage);
-    }
+    for (const Access& access : job.accesses) hold(access.view, is_captured);
     queue_->launch(*job.kernel->kernel, launch);
   }
-  if (waits_after_each_call_) {
-    queue_->finish();
-    after_wait();
+  end_work(is_captured);
+}
+
+void QueueState::run_native(std::span<const View> views, const std::function<void(void*)>& enqueue) {
+  const std::scoped_lock lock(mutex_);
+  const bool is_captured = start_work();
+  for (const View& view : views) hold(view, is_captured);
+  queue_->run_native(enqueue);
+  end_work(is_captured);
+}
+
+bool QueueState::start_work() {
+  if (queue_->is_capturing()) return true;
+  if (retention_.is_due()) retention_.collect(*queue_);
+  return false;
+}
+
+void QueueState::end_work(bool is_captured) {
+  if (!waits_after_each_call_ || is_captured) return;
+  queue_->finish();
+  after_wait();
+}
+
+void QueueState::hold(const View& view, bool is_captured) {
+  if (is_captured) {
+    retention_.pin(view.storage);
+  } else if (!device_.is_host()) {
+    retention_.hold(view.storage);
   }
 }
 
@@ -102,8 +126,9 @@ std::shared_ptr<Storage> QueueState::scratch(std::size_t bytes) {
 
 void QueueState::write(const View& view, const void* source, std::size_t bytes) {
   if (bytes == 0) return;
+  if (!view.storage->rights().host_writes) throw read_only_error();
   const std::scoped_lock lock(mutex_);
-  if (!device_.is_host()) retention_.hold(view.storage);
+  hold(view, false);
   queue_->write(view.storage->handle(), view.offset, source, bytes);
 }
 
@@ -135,18 +160,18 @@ void QueueState::finish() {
 
 void QueueState::collect() {
   const std::scoped_lock lock(mutex_);
-  retention_.collect(*queue_);
+  if (!queue_->is_capturing()) retention_.collect(*queue_);
 }
 
 void QueueState::drain() {
   const std::scoped_lock lock(mutex_);
-  queue_->finish();
+  queue_->settle();
   retention_.release_all();
 }
 
 void QueueState::after_wait() {
   retention_.release_all();
-  if (!std::exchange(may_have_faulted_, false)) return;
+  if (!std::exchange(may_have_faulted_, false) && !graph_may_fault_) return;
   backend::Fault fault;
   queue_->read(fault_.storage->handle(), fault_.offset, &fault, sizeof fault);
   if (fault.code == 0) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -41,6 +42,10 @@ class QueueState {
   std::unique_ptr<backend::Event> record();
   void wait(backend::Event& event);
 
+  [[nodiscard]] void* native() const { return queue_->native(); }
+  /// Lets the user add work of their own, which uses the views.
+  void run_native(std::span<const View> views, const std::function<void(void*)>& enqueue);
+
   /// These two are the waits, which throw delayed errors.
   void read(const View& view, void* destination, std::size_t bytes);
   void finish();
@@ -51,6 +56,10 @@ class QueueState {
   void drain();
 
  private:
+  /// These two go before and after work is enqueued. The first says whether it goes into a graph.
+  bool start_work();
+  void end_work(bool is_captured);
+  void hold(const View& view, bool is_captured);
   void after_wait();
   void clear_fault();
 
@@ -64,6 +73,7 @@ class QueueState {
   View fault_;    // holds a backend::Fault
   bool fault_is_initialised_ = false;
   bool may_have_faulted_ = false;
+  bool graph_may_fault_ = false;  // at any time, as the user launches it
 };
 
 }  // namespace upsweep::detail

@@ -1,11 +1,15 @@
 // Starts backends when they are first asked for, and chooses among their devices.
 
+#include "runtime/registry.hpp"
+
 #include <fmt/core.h>
 
 #include <array>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <upsweep/device.hpp>
+#include <utility>
 
 #include "runtime/device_state.hpp"
 #include "runtime/fork.hpp"
@@ -20,11 +24,12 @@ namespace {
 
 class StartedBackend {
  public:
-  explicit StartedBackend(std::string_view name) : is_host_(name == "cpu") {
+  explicit StartedBackend(Vendor vendor) : vendor_(vendor) {
+    const std::string_view name = name_of(vendor);
     info_.name = name;
     try {
       check_fork();
-      backend_ = is_host_ ? backend::create_builtin() : load_plugin(name);
+      backend_ = vendor == Vendor::cpu ? backend::create_builtin() : load_plugin(name);
       info_.devices = backend_->devices();
     } catch (const Error& error) {
       info_.reason = error.what();
@@ -32,7 +37,6 @@ class StartedBackend {
     for (std::size_t index = 0; index < info_.devices.size(); ++index) {
       info_.devices[index].id = fmt::format("{}:{}", name, index);
     }
-    open_.resize(info_.devices.size());
   }
 
   [[nodiscard]] const BackendInfo& info() const { return info_; }
@@ -45,32 +49,44 @@ class StartedBackend {
     }
     if (choice.needs_gpu && !info_.devices[choice.index].is_gpu) throw Error(Errc::no_device, "it has no GPU");
     check_fork();
-    const std::scoped_lock lock(mutex_);
-    auto& state = open_[choice.index];
-    if (!state) state = std::make_unique<DeviceState>(info_.devices[choice.index], *backend_, choice.index, is_host_);
-    return *state;
+    return state_of({choice.index});
+  }
+
+  DeviceState& device_of(void* queue) {
+    if (info_.devices.empty()) throw Error(Errc::no_device, info_.reason);
+    check_fork();
+    return state_of(backend_->locate(queue));
   }
 
  private:
+  DeviceState& state_of(backend::Home home) {
+    const std::scoped_lock lock(mutex_);
+    const auto& usual = open_[{home.index, nullptr}];
+    if (usual && usual->native().context == home.context) return *usual;
+    auto& state = open_[{home.index, home.context}];
+    if (!state) state = std::make_unique<DeviceState>(info_.devices[home.index], *backend_, home, vendor_);
+    return *state;
+  }
+
   void check_fork() const {
-    if (is_host_ || claim_drivers()) return;
+    if (vendor_ == Vendor::cpu || claim_drivers()) return;
     throw Error(Errc::no_device,
                 "this process was forked after a driver had started, and drivers do not survive a fork; fork first, or "
                 "use the cpu backend in the child");
   }
 
-  bool is_host_;
+  Vendor vendor_;
   BackendInfo info_;
   std::unique_ptr<backend::Backend> backend_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<DeviceState>> open_;
+  std::map<std::pair<std::size_t, void*>, std::unique_ptr<DeviceState>> open_;  // by Home
 };
 
 /// Never destroyed: a driver may have shut down by the time that static destructors run.
 StartedBackend& started(std::size_t backend) {
   static std::array<std::once_flag, kBackendNames.size()> once;
   static std::array<StartedBackend*, kBackendNames.size()> all;
-  std::call_once(once[backend], [&] { all[backend] = new StartedBackend(kBackendNames[backend]); });
+  std::call_once(once[backend], [&] { all[backend] = new StartedBackend(static_cast<Vendor>(backend)); });
   return *all[backend];
 }
 
@@ -100,6 +116,17 @@ DeviceState& choose(std::string_view selector, std::string_view origin) {
 }
 
 }  // namespace
+
+std::string_view name_of(Vendor vendor) { return kBackendNames.at(static_cast<std::size_t>(vendor)); }
+
+DeviceState& device_of(Vendor vendor, void* queue) {
+  try {
+    return started(static_cast<std::size_t>(vendor)).device_of(queue);
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("upsweep::{}::wrap: {}", name_of(vendor), error.what()));
+  }
+}
+
 }  // namespace detail
 
 std::string_view version() { return UPSWEEP_VERSION; }

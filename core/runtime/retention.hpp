@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "runtime/backend.hpp"
@@ -20,6 +21,9 @@ class Retention {
   void hold(const std::shared_ptr<Storage>& storage) {
     if (storage && storage->join_batch(batch_)) open_.push_back(storage);
   }
+
+  /// Keeps storage for as long as this lives. A graph may use it at any time.
+  void pin(const std::shared_ptr<Storage>& storage) { pinned_.insert(storage); }
 
   [[nodiscard]] bool is_due() const { return open_.size() >= kBatchSize; }
 
@@ -47,6 +51,7 @@ class Retention {
   std::uint64_t batch_ = 0;
   std::vector<std::shared_ptr<Storage>> open_;
   std::deque<Batch> closed_;
+  std::set<std::shared_ptr<Storage>> pinned_;
 };
 
 }  // namespace upsweep::detail

@@ -8,7 +8,7 @@
 
 namespace upsweep::detail {
 
-/// In the order in which `auto` tries them.
+/// In the order in which `auto` tries them, which is that of Vendor too.
 inline constexpr std::array<std::string_view, 4> kBackendNames = {"cuda", "hip", "opencl", "cpu"};
 
 struct Choice {

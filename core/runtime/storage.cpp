@@ -17,8 +17,8 @@ constexpr std::size_t kSlabBytes = 16 << 10;
 
 class Allocation final : public Storage {
  public:
-  Allocation(DeviceState& device, std::unique_ptr<backend::Memory> memory)
-      : Storage(device, memory->handle()), memory_(std::move(memory)) {}
+  Allocation(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights)
+      : Storage(device, memory->handle(), rights), memory_(std::move(memory)) {}
   ~Allocation() override { device().dispose(memory_); }
 
  private:
@@ -27,8 +27,18 @@ class Allocation final : public Storage {
 
 }  // namespace
 
+Storage::Storage(DeviceState& device, void* handle, Rights rights)
+    : device_(device),
+      handle_(handle),
+      origin_(device.has_addresses() ? reinterpret_cast<std::uintptr_t>(handle) : 0),
+      rights_(rights) {}
+
+std::shared_ptr<Storage> storage_for(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights) {
+  return std::make_shared<Allocation>(device, std::move(memory), rights);
+}
+
 std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::size_t bytes) {
-  return std::make_shared<Allocation>(device, device.allocate(bytes));
+  return storage_for(device, device.allocate(bytes), {});
 }
 
 class CellPool::Lease final : public Storage {
@@ -68,10 +78,20 @@ View CellPool::take(std::size_t bytes) {
 
 void check_device(const View& view, const DeviceState& device) {
   if (!view.storage || &view.storage->device() == &device) return;
+  if (view.storage->device().info().id == device.info().id) {
+    throw Error(Errc::invalid_argument,
+                "a Buffer or Scalar belongs to another context of this device; use a queue of that context, or "
+                "download the data and upload it to this one");
+  }
   throw Error(Errc::invalid_argument,
               fmt::format("a Buffer or Scalar belongs to another device, {}; use a queue of that device, or download "
                           "the data and upload it to this one",
                           view.storage->device().info().id));
+}
+
+Error read_only_error() {
+  return {Errc::invalid_argument,
+          "the output wraps memory that is const or CL_MEM_READ_ONLY; wrap it as writable, or write to another buffer"};
 }
 
 View slice(const View& view, std::size_t item_bytes, std::size_t offset, std::size_t count) {

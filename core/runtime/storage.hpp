@@ -16,13 +16,25 @@ namespace upsweep::detail {
 
 class DeviceState;
 
+/// What may be done with memory. Only a user's own can have limits.
+struct Rights {
+  bool kernels_read = true;
+  bool kernels_write = true;
+  bool host_writes = true;
+};
+
 /// Memory that Views share. It is given back when the last View is gone and no queue retains it.
 class Storage : public backend::Resource {
  public:
-  Storage(DeviceState& device, void* handle) : device_(device), handle_(handle) {}
+  Storage(DeviceState& device, void* handle, Rights rights = {});
 
   [[nodiscard]] DeviceState& device() const { return device_; }
   [[nodiscard]] void* handle() const { return handle_; }
+  [[nodiscard]] Rights rights() const { return rights_; }
+
+  /// The place of the first byte. Two storages can overlap only if they have the same space.
+  [[nodiscard]] std::uintptr_t origin() const { return origin_; }
+  [[nodiscard]] std::uintptr_t space() const { return reinterpret_cast<std::uintptr_t>(handle_) - origin_; }
 
   /// Notes that a queue's batch uses this. Returns false if that was known.
   bool join_batch(std::uint64_t batch) {
@@ -34,11 +46,14 @@ class Storage : public backend::Resource {
  private:
   DeviceState& device_;
   void* handle_;
+  std::uintptr_t origin_;
+  Rights rights_;
   std::atomic<std::uint64_t> batch_ = 0;
 };
 
 /// Storage with an allocation of its own.
 std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::size_t bytes);
+std::shared_ptr<Storage> storage_for(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights);
 
 /// Small pieces of a device's memory, for Scalars, which are too many and too brief to get an allocation each.
 class CellPool {
@@ -62,5 +77,8 @@ class CellPool {
 
 /// Throws `invalid_argument` if the view's memory is another device's.
 void check_device(const View& view, const DeviceState& device);
+
+/// The error for a write to memory that was lent for reading.
+Error read_only_error();
 
 }  // namespace upsweep::detail

@@ -75,6 +75,7 @@ class Queue final : public gpu::Queue {
   void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
     std::memcpy(destination, static_cast<std::byte*>(handle) + offset, bytes);
   }
+  void clear(void* handle, std::size_t bytes) override { std::memset(handle, 0, bytes); }
   void finish() override {}
   std::unique_ptr<backend::Event> record() override { return std::make_unique<Event>(); }
   void wait(backend::Event& /*event*/) override {}
@@ -113,7 +114,9 @@ class Device final : public gpu::Device {
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes) override {
     return std::make_unique<Memory>(std::make_unique<Bytes>(bytes));
   }
-  std::unique_ptr<backend::Queue> create_queue() override { return std::make_unique<Queue>(*this, conditions_); }
+  std::unique_ptr<backend::Queue> create_queue(std::optional<void*> /*lent*/) override {
+    return std::make_unique<Queue>(*this, conditions_);
+  }
 
  private:
   [[nodiscard]] std::string compiler_identity() const override { return HOST_COMPILER; }
@@ -144,7 +147,7 @@ class Backend final : public backend::Backend {
   Backend(Model model, Conditions& conditions) : model_(std::move(model)), conditions_(conditions) {}
 
   std::vector<DeviceInfo> devices() override { return {DeviceInfo{.id = "emulator", .name = "emulator"}}; }
-  std::unique_ptr<backend::Device> open(std::size_t /*index*/, backend::Host& /*host*/) override {
+  std::unique_ptr<backend::Device> open(backend::Home /*home*/, backend::Host& /*host*/) override {
     return std::make_unique<Device>(host_, model_, conditions_);
   }
 

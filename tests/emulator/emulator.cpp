@@ -21,7 +21,8 @@ Model small_gpu(std::size_t lanes, std::size_t warps, std::size_t items) {
 Emulator::Emulator(Model model)
     : conditions_{{}, Random(static_cast<Random::result_type>(GTEST_FLAG_GET(random_seed)))},
       backend_(emulated_backend(std::move(model), conditions_)),
-      device_(std::make_unique<detail::DeviceState>(backend_->devices().front(), *backend_, 0, false)),
+      device_(std::make_unique<detail::DeviceState>(backend_->devices().front(), *backend_, backend::Home{},
+                                                    detail::Vendor::cuda)),
       queue_(Device(*device_)) {}
 
 Emulator::~Emulator() = default;

@@ -54,6 +54,7 @@ class UPSWEEP_EXPORT Queue {
   /// A queue on the device that UPSWEEP_BACKEND names, else on the best one.
   Queue() : Queue(Device()) {}
   explicit Queue(const Device& device);
+  explicit Queue(std::shared_ptr<detail::QueueState> state) : state_(std::move(state)) {}
 
   // There is no move, so no Queue is ever empty.
   Queue(const Queue&) = default;

@@ -1,0 +1,16 @@
+// What the backend needs of a user's queues and memory.
+#pragma once
+
+#include <span>
+
+#include "opencl/discovery.hpp"
+#include "runtime/backend.hpp"
+
+namespace upsweep::opencl {
+
+backend::Home locate(cl_command_queue queue, std::span<const Found> devices);
+
+/// A sub-buffer becomes its parent and an offset, so that overlaps can be seen.
+backend::Borrowed borrow(cl_mem memory, cl_context context);
+
+}  // namespace upsweep::opencl

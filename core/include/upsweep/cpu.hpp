@@ -1,0 +1,32 @@
+// Upsweep on a program's own host memory.
+#pragma once
+
+#include <cstddef>
+#include <ranges>
+#include <span>
+#include <upsweep/detail/native.hpp>
+#include <upsweep/upsweep.hpp>
+
+namespace upsweep::cpu {
+
+/// The `count` items at `items`, with no copy. The queue must be of the cpu backend, so each call has finished with
+/// them when it returns. Const items can only be read.
+template <class T>
+[[nodiscard]] auto wrap(const Queue& queue, T* items, std::size_t count) {
+  return detail::wrap_items(detail::Vendor::cpu, queue, items, count);
+}
+
+/// The same for a span, a vector or an array. A temporary that owns its items does not compile.
+template <std::ranges::contiguous_range Range>
+  requires std::ranges::sized_range<Range> && std::ranges::borrowed_range<Range>
+[[nodiscard]] auto wrap(const Queue& queue, Range&& range) {
+  return wrap(queue, std::ranges::data(range), static_cast<std::size_t>(std::ranges::size(range)));
+}
+
+/// The buffer's own items. Keep the buffer for as long as they are in use.
+template <class T>
+[[nodiscard]] std::span<T> native(const Buffer<T>& buffer) {
+  return {detail::address_of(detail::Vendor::cpu, buffer), buffer.size()};
+}
+
+}  // namespace upsweep::cpu
