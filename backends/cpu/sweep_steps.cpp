@@ -5,8 +5,6 @@
 #include <bit>
 #include <cstdint>
 
-// Sweeps use no more than 256 bits, so one build serves AVX2 and AVX-512.
-#define UPSWEEP_CPU_UNWANTED_TARGETS HWY_AVX3
 #include "cpu/targets.hpp"
 #include "ir/program.hpp"
 
@@ -17,6 +15,18 @@
 //
 #include "cpu/lanes-inl.hpp"
 
+// Sweeps use no more than 256 bits, so one build serves AVX2 and AVX-512.
+#undef BORROWS_AVX2
+#define BORROWS_AVX2 (HWY_TARGET == HWY_AVX3 && (HWY_TARGETS & HWY_AVX2) != 0)
+#if BORROWS_AVX2
+namespace upsweep::cpu::N_AVX2 {
+namespace {
+// NOLINTNEXTLINE(readability-redundant-declaration): where AVX2 is the baseline, Highway builds it last
+void find_sweeps(Op op, ir::Type type, bool is_inclusive, SweepSteps& steps);
+}  // namespace
+}  // namespace upsweep::cpu::N_AVX2
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::cpu::HWY_NAMESPACE {
 namespace {
@@ -24,6 +34,10 @@ namespace {
 #if HWY_TARGET == HWY_SCALAR
 
 void find_sweeps(Op /*op*/, ir::Type /*type*/, bool /*is_inclusive*/, SweepSteps& /*steps*/) {}
+
+#elif BORROWS_AVX2
+
+using N_AVX2::find_sweeps;
 
 #else
 
