@@ -22,7 +22,7 @@
 namespace upsweep::cpu::N_AVX2 {
 namespace {
 // NOLINTNEXTLINE(readability-redundant-declaration): where AVX2 is the baseline, Highway builds it last
-void find_sweeps(Op op, ir::Type type, bool is_inclusive, SweepSteps& steps);
+void find_sweeps(ir::Op op, ir::Type type, bool is_inclusive, SweepSteps& steps);
 }  // namespace
 }  // namespace upsweep::cpu::N_AVX2
 #endif
