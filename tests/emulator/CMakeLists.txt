@@ -1,13 +1,12 @@
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
-add_executable(upsweep-emulator-test
-  block.cpp device.cpp emulator.cpp grid.cpp main.cpp
-  lines_test.cpp map_reduce_test.cpp mutation_test.cpp scan_test.cpp)
+set(tests graph_test.cpp lines_test.cpp map_reduce_test.cpp mutation_test.cpp scan_test.cpp)
+add_executable(upsweep-emulator-test block.cpp device.cpp emulator.cpp grid.cpp main.cpp ${tests})
 target_link_libraries(upsweep-emulator-test
   PRIVATE upsweep_runtime upsweep_gpu upsweep_shell Boost::context GTest::gtest)
 target_compile_definitions(upsweep-emulator-test
   PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}" EMULATOR_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
-set_source_files_properties(lines_test.cpp map_reduce_test.cpp mutation_test.cpp scan_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(${tests} PROPERTIES COMPILE_OPTIONS -O1)
 
 # Only the kernels are instrumented. They call back into the program, which brings the sanitizers' allocator.
 target_link_options(upsweep-emulator-test PRIVATE -fsanitize=address,undefined)

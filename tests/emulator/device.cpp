@@ -70,25 +70,48 @@ class Queue final : public gpu::Queue {
   Queue(gpu::Device& device, Conditions& conditions) : gpu::Queue(device), conditions_(conditions) {}
 
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
+    spoil_capture();
     std::memcpy(static_cast<std::byte*>(handle) + offset, source, bytes);
   }
   void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
+    spoil_capture();
     std::memcpy(destination, static_cast<std::byte*>(handle) + offset, bytes);
   }
-  void clear(void* handle, std::size_t bytes) override { std::memset(handle, 0, bytes); }
-  void finish() override {}
-  std::unique_ptr<backend::Event> record() override { return std::make_unique<Event>(); }
+  void finish() override { spoil_capture(); }
+  std::unique_ptr<backend::Event> record() override {
+    spoil_capture();
+    return std::make_unique<Event>();
+  }
+  bool is_capturing() override { return conditions_.capture != nullptr; }
   void wait(backend::Event& /*event*/) override {}
 
  private:
+  void spoil_capture() {
+    if (is_capturing()) throw std::logic_error("the host waited during a capture");
+  }
+
+  void enqueue(const std::function<void()>& work) {
+    if (is_capturing()) {
+      conditions_.capture->push_back(work);
+    } else {
+      work();
+    }
+  }
+
+  void clear(void* handle, std::size_t bytes) override {
+    enqueue([=] { std::memset(handle, 0, bytes); });
+  }
+
   void dispatch(const gpu::Dispatch& dispatch) override {
     const auto& module = static_cast<const Module&>(dispatch.module);
     // Copies of exact size show a kernel that takes more than it is given.
     const std::vector parameters(dispatch.parameters.begin(), dispatch.parameters.end());
     const std::vector memories(dispatch.memories.begin(), dispatch.memories.end());
     ++conditions_.launches;
-    run_grid(dispatch.blocks, {module.lanes(), dispatch.threads, dispatch.shared_bytes}, conditions_.schedule,
-             conditions_.random, [&] { module.entry(dispatch.entry)(parameters.data(), memories.data()); });
+    enqueue([this, &module, dispatch, parameters, memories] {
+      run_grid(dispatch.blocks, {module.lanes(), dispatch.threads, dispatch.shared_bytes}, conditions_.schedule,
+               conditions_.random, [&] { module.entry(dispatch.entry)(parameters.data(), memories.data()); });
+    });
   }
 
   Conditions& conditions_;

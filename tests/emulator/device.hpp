@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "gpu/target.hpp"
 #include "grid.hpp"
@@ -20,11 +21,15 @@ struct Model {
   std::function<void(std::string&)> mutate = [](std::string& /*source*/) {};
 };
 
+/// Captured work, to be run in order.
+using Graph = std::vector<std::function<void()>>;
+
 /// What a test may change between calls.
 struct Conditions {
   Schedule schedule;
   Random random;
   std::size_t launches = 0;  ///< So far.
+  Graph* capture = nullptr;  ///< Where work goes instead of running.
 };
 
 /// The conditions must outlive the device that it opens.

@@ -27,6 +27,15 @@ Emulator::Emulator(Model model)
 
 Emulator::~Emulator() = default;
 
+Graph Emulator::capture(const std::function<void()>& calls) {
+  Graph graph;
+  const std::unique_ptr<Conditions, void (*)(Conditions*)> ends(
+      &conditions_, [](Conditions* conditions) { conditions->capture = nullptr; });
+  conditions_.capture = &graph;
+  calls();
+  return graph;
+}
+
 testing::AssertionResult scans_floats(Emulator& gpu, std::size_t count) {
   const Queue& q = gpu.queue();
   const auto items = gpu.random_items<float>(count);

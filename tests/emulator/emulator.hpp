@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <upsweep/reference.hpp>
 #include <upsweep/upsweep.hpp>
@@ -30,6 +31,9 @@ class Emulator {
   [[nodiscard]] const Queue& queue() const { return queue_; }
   [[nodiscard]] std::size_t launches() const { return conditions_.launches; }
   void set(const Schedule& schedule) { conditions_.schedule = schedule; }
+
+  /// The work that `calls` enqueues, as a stream capture would keep it.
+  Graph capture(const std::function<void()>& calls);
 
   /// Floats have every bit in use, so that their sum depends on the order of adding.
   template <class T>

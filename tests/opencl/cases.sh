@@ -46,6 +46,11 @@ pocl() {
   GTEST_TOTAL_SHARDS=3 GTEST_SHARD_INDEX=$1 run '*/opencl_0'
 }
 
+pocl_interop() {
+  use_pocl
+  "$INTEROP_TEST"
+}
+
 # The tuning asks for more than the device allows.
 pocl_groups_of_64() {
   use_pocl

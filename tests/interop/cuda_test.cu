@@ -1,0 +1,206 @@
+// Upsweep in one program with Thrust and CUDA's runtime API.
+
+#include <cuda_runtime.h>
+#include <thrust/device_vector.h>
+#include <thrust/scan.h>
+#include <thrust/sequence.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <iostream>
+#include <random>
+#include <thread>
+#include <upsweep/cuda.hpp>
+#include <upsweep/reference.hpp>
+#include <vector>
+
+#include "refusal.hpp"
+
+#define EXPECT_CUDA(call) EXPECT_EQ(call, cudaSuccess)
+
+namespace {
+
+using up::cuda::native;
+using up::cuda::wrap;
+using Item = std::uint32_t;
+
+constexpr std::size_t kCount = 3'000'000;
+
+cudaStream_t make_stream() {
+  cudaStream_t stream = nullptr;
+  EXPECT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return stream;
+}
+
+std::vector<Item> random_items(unsigned seed) {
+  std::vector<Item> items(kCount);
+  std::generate(items.begin(), items.end(), std::mt19937(seed));
+  return items;
+}
+
+class Graph {
+ public:
+  Graph(cudaStream_t stream, const std::function<void()>& calls) : stream_(stream) {
+    EXPECT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    EXPECT_NO_THROW(calls());
+    cudaGraph_t graph = nullptr;
+    EXPECT_CUDA(cudaStreamEndCapture(stream, &graph));
+    EXPECT_CUDA(cudaGraphInstantiate(&ready_, graph, 0));
+    EXPECT_CUDA(cudaGraphDestroy(graph));
+  }
+  Graph(const Graph&) = delete;
+  ~Graph() { cudaGraphExecDestroy(ready_); }
+
+  void replay() const { EXPECT_CUDA(cudaGraphLaunch(ready_, stream_)); }
+
+ private:
+  cudaStream_t stream_;
+  cudaGraphExec_t ready_ = nullptr;
+};
+
+// The stream goes before the queue does, as it would in many programs.
+class Cuda : public testing::Test {
+ protected:
+  ~Cuda() override { cudaStreamDestroy(stream); }
+
+  cudaStream_t stream = make_stream();
+  up::Queue q = wrap(stream);
+};
+
+TEST_F(Cuda, WorksInOrderWithThrust) {
+  thrust::device_vector<Item> ours(kCount);
+  thrust::device_vector<Item> theirs(kCount);
+  EXPECT_CUDA(cudaDeviceSynchronize());
+  const auto on_stream = thrust::cuda::par_nosync.on(stream);
+  const auto x = wrap(q, ours.data().get() + 1, kCount - 1);
+  thrust::sequence(on_stream, ours.begin(), ours.end());
+  thrust::inclusive_scan(on_stream, ours.begin(), ours.end(), theirs.begin());
+  up::inclusive_scan(q, x, x);
+  EXPECT_TRUE(thrust::equal(on_stream, ours.begin(), ours.end(), theirs.begin()));
+  EXPECT_EQ(native(q), stream);
+  EXPECT_EQ(native(x.slice(2, 1)), ours.data().get() + 3);
+}
+
+TEST_F(Cuda, HandsOutItsOwnHandles) {
+  const up::Queue own(q.device());
+  const auto x = own.allocate<int>(100);
+  EXPECT_CUDA(cudaSetDevice(native(own.device())));
+  thrust::sequence(thrust::cuda::par_nosync.on(native(own)), native(x), native(x) + x.size(), 1);
+  EXPECT_EQ(up::reduce(own, x).get(), 5050);
+}
+
+TEST_F(Cuda, WrapsDefaultStreams) {
+  for (cudaStream_t special : {cudaStream_t{}, cudaStreamLegacy, cudaStreamPerThread}) {
+    const up::Queue wrapped = wrap(special);
+    EXPECT_TRUE(wrapped.device() == q.device());
+    EXPECT_EQ(up::reduce(wrapped, up::iota<int>(101)).get(), 5050);
+  }
+  const up::Queue mine = wrap(cudaStreamPerThread);
+  std::thread([&] { EXPECT_TRUE(is_refused("another thread", [&] { mine.finish(); })); }).join();
+}
+
+TEST_F(Cuda, WrapsEveryKindOfMemoryThatItCanReach) {
+  int* managed = nullptr;
+  int* pinned = nullptr;
+  int* pooled = nullptr;
+  EXPECT_CUDA(cudaMallocManaged(&managed, 400));
+  EXPECT_CUDA(cudaMallocHost(&pinned, 400));
+  EXPECT_CUDA(cudaMallocAsync(&pooled, 400, stream));
+  std::fill_n(managed, 100, 2);
+  up::inclusive_scan(q, wrap(q, managed, 100), wrap(q, pooled, 100));
+  up::map(q, wrap(q, pooled, 100), wrap(q, pinned, 100));
+  q.finish();
+  EXPECT_EQ(pinned[99], 200);
+  EXPECT_CUDA(cudaFree(managed));
+  EXPECT_CUDA(cudaFreeHost(pinned));
+  EXPECT_CUDA(cudaFreeAsync(pooled, stream));
+}
+
+TEST_F(Cuda, RefusesOtherMemory) {
+  std::vector<int> host(10);
+  thrust::device_vector<int> device(1 << 20);
+  EXPECT_TRUE(is_refused("cannot reach", [&] { return wrap(q, host.data(), host.size()); }));
+  EXPECT_TRUE(
+      is_refused("not of bytes", [&] { return wrap(q, device.data().get(), 4 << 20); }, up::Errc::out_of_range));
+  EXPECT_CUDA(cudaGetLastError());
+}
+
+TEST_F(Cuda, RefusesAnotherContext) {
+  const auto driver = [](const char* name, auto* type) {
+    void* function = nullptr;
+    EXPECT_CUDA(cudaGetDriverEntryPointByVersion(name, &function, 11000, cudaEnableDefault));
+    return reinterpret_cast<decltype(type)>(function);
+  };
+  void* context = nullptr;
+  int* memory = nullptr;
+  ASSERT_EQ(driver("cuCtxCreate", static_cast<int (*)(void**, unsigned, int)>(nullptr))(&context, 0, 0), 0);
+  EXPECT_CUDA(cudaMalloc(&memory, 4));
+  EXPECT_TRUE(is_refused("another context", [&] { return wrap(q, memory, 1); }));
+  EXPECT_TRUE(is_refused("another context", [&] { return wrap(make_stream()); }));
+  EXPECT_EQ(driver("cuCtxDestroy", static_cast<int (*)(void*)>(nullptr))(context), 0);
+}
+
+TEST_F(Cuda, ReplaysEveryPrimitiveOnNewData) {
+  const auto x = q.upload(random_items(0));
+  const auto offsets = q.upload<int>({0, 5, 5, 70'000, kCount});
+  const auto y = q.allocate<Item>(kCount);
+  const auto first = [&](std::size_t count) { return y.slice(0, count); };
+  const auto keep = [&](const auto& result) { up::fill(q, y.slice(kCount - 1, 1), result); };
+  const std::vector<std::function<void()>> calls = {
+      [&] { up::map(q, 3U * x, y); },
+      [&] { up::for_each(q, kCount, [&](auto i) { up::store(y, i, x[x[i] % 1000U]); }); },
+      [&] { keep(up::evaluate(q, up::reduce(q, x) + 1U)); },
+      [&] { up::inclusive_scan(q, x, y); },
+      [&] { up::exclusive_scan(q, x.slice(0, 100), first(100)); },
+      [&] { up::inclusive_scan(q, up::rows(x, 100'000), y); },
+      [&] { up::inclusive_scan(q, up::columns(x, 30), y); },
+      [&] { up::reduce(q, up::rows(x, 1'000'000), first(3)); },
+      [&] { up::reduce(q, up::by_offsets(x, offsets), first(4)); },
+      [&] { keep(up::reduce(q, up::by_key(x, x % 2U), y)); },
+      [&] { keep(up::copy_if(q, x, y, [](auto v) { return v % 3U == 0U; })); },
+      [&] {
+        const auto best = up::argmax(q, x);
+        up::for_each(q, 1, [&](auto i) { up::store(y, i, best.value().index); });
+      }};
+  const auto result_of = [&](const std::function<void()>& call) {
+    up::fill(q, y, 0U);
+    call();
+    return q.download(y);
+  };
+  for (std::size_t c = 0; c < calls.size(); ++c) {
+    calls[c]();
+    const Graph graph(stream, calls[c]);
+    for (unsigned seed = 1; seed <= 2; ++seed) {
+      q.write(x, random_items(seed));
+      EXPECT_TRUE(result_of([&] { graph.replay(); }) == result_of(calls[c])) << "call " << c;
+    }
+  }
+}
+
+TEST_F(Cuda, SurvivesAWaitInACapture) {
+  const auto items = random_items(1);
+  const auto x = q.upload(items);
+  const auto y = q.allocate<Item>(kCount);
+  const Graph graph(stream, [&] {
+    const auto dropped = q.allocate<Item>(kCount);
+    up::map(q, x, dropped);
+    EXPECT_TRUE(is_refused("captured", [&] { q.finish(); }));
+    EXPECT_TRUE(is_refused("captured", [&] { return q.download(x); }));
+    up::inclusive_scan(q, dropped, y);
+  });
+  for (int round = 0; round < 1000; ++round) graph.replay();
+  EXPECT_TRUE(q.download(y) == up::reference::inclusive_scan(items));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    std::cout << "SKIPPED: " << cudaGetErrorString(status) << '\n';
+    return 77;
+  }
+  return RUN_ALL_TESTS();
+}
