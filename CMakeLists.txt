@@ -21,6 +21,7 @@ endif()
 
 add_subdirectory(core)
 add_subdirectory(backends)
+add_subdirectory(bindings)
 add_subdirectory(tools)
 include(cmake/Install.cmake)
 

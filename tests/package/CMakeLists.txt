@@ -7,11 +7,18 @@ foreach(backend cuda hip opencl)
   endif()
 endforeach()
 
+include(CheckLanguage)
+check_language(Fortran)
+
+add_executable(upsweep-example-in-cpp example_in_cpp.cpp)
+target_link_libraries(upsweep-example-in-cpp PRIVATE upsweep::upsweep)
+
 set(environment
   CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER}
   CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
   SOURCE=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR} WORK=${CMAKE_CURRENT_BINARY_DIR}/work
-  BINDIR=${CMAKE_INSTALL_BINDIR} LIBDIR=${CMAKE_INSTALL_LIBDIR} PLUGINS=${plugins})
+  BINDIR=${CMAKE_INSTALL_BINDIR} LIBDIR=${CMAKE_INSTALL_LIBDIR} PLUGINS=${plugins}
+  EXAMPLE_IN_CPP=$<TARGET_FILE:upsweep-example-in-cpp> FC=${CMAKE_Fortran_COMPILER})
 
 # package_test(CASE PROPERTY VALUE ...)
 function(package_test case)
@@ -22,6 +29,11 @@ endfunction()
 package_test(install_and_move FIXTURES_SETUP installed_tree)
 package_test(find_package FIXTURES_REQUIRED installed_tree)
 package_test(pkg_config FIXTURES_REQUIRED installed_tree FIXTURES_SETUP installed_tour)
+package_test(c_example FIXTURES_REQUIRED installed_tree)
+package_test(fortran_example FIXTURES_REQUIRED installed_tree)
+if(NOT CMAKE_Fortran_COMPILER)
+  set_tests_properties(package.fortran_example PROPERTIES DISABLED ON)
+endif()
 package_test(backend_not_built FIXTURES_REQUIRED installed_tour)
 package_test(no_gpu_library FIXTURES_REQUIRED installed_tour)
 if(TARGET upsweep_opencl)

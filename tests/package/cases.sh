@@ -27,6 +27,18 @@ expect_error() {
   [[ $output == *"$1"* && $output =~ $2 ]] || fail "$1: the message does not match '$2'"
 }
 
+# expect_example LANGUAGE CMAKE_ARGUMENT...: examples/LANGUAGE builds on the installed tree, and prints what C++ does.
+expect_example() {
+  local build=$WORK/$1_example want got
+  rm -rf "$build"
+  "$CMAKE" -S "$SOURCE/examples/$1" -B "$build" -DCMAKE_PREFIX_PATH="$tree" "${@:2}"
+  "$CMAKE" --build "$build"
+  want=$(UPSWEEP_BACKEND=cpu "$EXAMPLE_IN_CPP")
+  got=$("$build/example")
+  echo "$got"
+  [[ $got == *checksum* && $got == "$want" ]] || fail "C++ prints: $want"
+}
+
 install_and_move() {
   rm -rf "$WORK/installed" "$tree"
   "$CMAKE" --install "$BUILD_DIR" --prefix "$WORK/installed"
@@ -54,6 +66,13 @@ pkg_config() {
     xargs "$CXX" -std=c++20 "$SOURCE/examples/tour.cpp" -o "$tour" -Wl,-rpath,"$tree/$LIBDIR"
   expect_tour cpu "$tour"
 }
+
+c_example() {
+  expect_example c -DCMAKE_C_FLAGS='-std=c99 -pedantic -Wall -Wextra -Wconversion -Wstrict-prototypes -Werror' \
+    -DCMAKE_NO_SYSTEM_FROM_IMPORTED=ON
+}
+
+fortran_example() { expect_example fortran; }
 
 backend_not_built() {
   export LD_LIBRARY_PATH=$WORK/no_plugins
@@ -91,7 +110,7 @@ fetch_content() {
   export GIT_CONFIG_GLOBAL=/dev/null
   git init --quiet --bare --initial-branch=main "$repository"
   local git=(git -C "$SOURCE" --git-dir="$repository" --work-tree=. -c user.name=test -c user.email=test@localhost)
-  "${git[@]}" add CMakeLists.txt cmake core backends tools
+  "${git[@]}" add CMakeLists.txt cmake core backends bindings tools
   "${git[@]}" commit --quiet --allow-empty --message snapshot
 
   # Unoptimised and with one plugin at most, to be quick.

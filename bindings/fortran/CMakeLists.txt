@@ -1,0 +1,65 @@
+# Assembles upsweep.f90. A compiled module suits only one compiler, so the source is what is installed, and building
+# Upsweep needs no Fortran compiler.
+
+set(header ${PROJECT_SOURCE_DIR}/core/include/upsweep/upsweep.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+file(READ ${header} text)
+string(REGEX MATCHALL "UPSWEEP_[A-Z0-9_]+ = [0-9]+" definitions "${text}")
+set(constants "")
+set(public_constants "")
+foreach(definition IN LISTS definitions)
+  string(REGEX REPLACE " .*" "" name "${definition}")
+  string(APPEND constants "  integer(c_int), parameter :: ${definition}\n")
+  string(APPEND public_constants "  public :: ${name}\n")
+endforeach()
+
+# Sets `result` to PART.f90.in, with each @name@ filled in from the caller's variables.
+function(fill_in part result)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${part}.f90.in)
+  file(READ ${part}.f90.in text)
+  string(CONFIGURE "${text}" text @ONLY)
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Adds a part to the module: what is above its `contains` to the declarations, and the rest to the procedures.
+function(add_part part)
+  fill_in(${part} text)
+  string(REGEX MATCH "^(.*)\ncontains\n(.*)$" text "${text}")
+  set(declarations "${declarations}${CMAKE_MATCH_1}\n" PARENT_SCOPE)
+  set(procedures "${procedures}${CMAKE_MATCH_2}" PARENT_SCOPE)
+endfunction()
+
+set(declarations "")
+set(procedures "")
+foreach(part text devices buffers primitives)
+  add_part(${part})
+endforeach()
+foreach(fold reduce inclusive_scan exclusive_scan)
+  add_part(each_fold)
+endforeach()
+foreach(kind c_int32_t c_int64_t)
+  add_part(each_count)
+endforeach()
+
+set(types BOOL INT8 INT16 INT32 INT64 FLOAT DOUBLE)
+set(fortran_types "logical(c_bool)" "integer(c_int8_t)" "integer(c_int16_t)" "integer(c_int32_t)" "integer(c_int64_t)"
+  "real(c_float)" "real(c_double)")
+set(ranks 1 2 3)
+set(shapes ":" ":, :" ":, :, :")
+foreach(type declared IN ZIP_LISTS types fortran_types)
+  add_part(each_type)
+  foreach(rank shape IN ZIP_LISTS ranks shapes)
+    set(array ${type}_${rank})
+    add_part(each_array)
+    foreach(fold inclusive_scan exclusive_scan)
+      add_part(each_array_scan)
+    endforeach()
+  endforeach()
+endforeach()
+
+fill_in(c_interface c_interface)
+fill_in(module module)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/upsweep.f90 CONTENT "@c_interface@\n@module@" @ONLY)
+
+include(upsweep-fortran.cmake)
+upsweep_add_fortran_module(${PROJECT_BINARY_DIR}/upsweep.f90)

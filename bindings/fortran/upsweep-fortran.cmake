@@ -1,0 +1,12 @@
+# Where the project has enabled Fortran, gives the target upsweep::fortran: the module, built by its compiler.
+function(upsweep_add_fortran_module source)
+  if(NOT CMAKE_Fortran_COMPILER_LOADED OR TARGET upsweep_fortran)
+    return()
+  endif()
+  set(modules ${CMAKE_CURRENT_BINARY_DIR}/upsweep_fortran)
+  add_library(upsweep_fortran STATIC EXCLUDE_FROM_ALL ${source})
+  add_library(upsweep::fortran ALIAS upsweep_fortran)
+  set_target_properties(upsweep_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules} POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(upsweep_fortran INTERFACE ${modules})
+  target_link_libraries(upsweep_fortran PUBLIC upsweep::upsweep)
+endfunction()

@@ -1,0 +1,60 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+
+add_executable(upsweep-c-test any_text.cpp handles.cpp primitives.cpp properties.cpp same_as_cpp.cpp syntax.cpp)
+target_link_libraries(upsweep-c-test PRIVATE upsweep::upsweep GTest::gtest_main)
+target_compile_options(upsweep-c-test PRIVATE -O0)  # it runs once, and is slow to optimise
+add_test(NAME bindings.c COMMAND upsweep-c-test)
+
+# On OpenCL, arrays are copied and expressions become kernel source, as on a GPU.
+function(add_opencl_test name)
+  if(TARGET upsweep_opencl)
+    add_test(NAME bindings.${name}.opencl COMMAND ${ARGN})
+    set_tests_properties(bindings.${name}.opencl PROPERTIES SKIP_REGULAR_EXPRESSION "opencl cannot start"
+      ENVIRONMENT "UPSWEEP_BACKEND=opencl;UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+  endif()
+endfunction()
+add_opencl_test(c upsweep-c-test --gtest_filter=Handles.*:Primitives.ARe*:SameAsCpp.Conversions)
+
+# libFuzzer comes with Clang, whichever compiler builds the rest. The program has its own, instrumented, copy of the
+# C interface. It is built only when asked for.
+find_program(UPSWEEP_FUZZ_COMPILER clang++)
+if(UPSWEEP_FUZZ_COMPILER)
+  set(bindings ${PROJECT_SOURCE_DIR}/bindings)
+  set(fuzzer ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/upsweep-fuzz)
+  add_custom_target(fuzzer
+    COMMAND ${UPSWEEP_FUZZ_COMPILER} -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+      -I${bindings} -I${PROJECT_SOURCE_DIR}/core -I${PROJECT_SOURCE_DIR}/core/include
+      -DUPSWEEP_VERSION="${PROJECT_VERSION}" fuzz.cpp any_text.cpp
+      "${bindings}/$<JOIN:$<TARGET_PROPERTY:upsweep_c,SOURCES>,;${bindings}/>"
+      $<TARGET_FILE:upsweep> $<TARGET_FILE:fmt::fmt> -Wl,-rpath,$<TARGET_FILE_DIR:upsweep> -o ${fuzzer}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND_EXPAND_LISTS VERBATIM)
+endif()
+
+include(CheckLanguage)
+check_language(Fortran)
+if(NOT CMAKE_Fortran_COMPILER)
+  message(STATUS "The Fortran tests and upsweep-bindings-speed: not built, as there is no Fortran compiler")
+  add_test(NAME bindings.fortran COMMAND false)
+  set_tests_properties(bindings.fortran PROPERTIES DISABLED ON)
+  return()
+endif()
+
+enable_language(C Fortran)
+add_compile_options("$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2008;-Wall;-Wextra;-pedantic>"
+  "$<$<AND:$<COMPILE_LANG_AND_ID:Fortran,GNU>,$<BOOL:${UPSWEEP_WERROR}>>:-Werror>")
+upsweep_add_fortran_module(${PROJECT_BINARY_DIR}/upsweep.f90)
+
+add_executable(upsweep-fortran-test module_test.f90)
+target_link_libraries(upsweep-fortran-test PRIVATE upsweep::fortran)
+add_test(NAME bindings.fortran COMMAND upsweep-fortran-test)
+add_opencl_test(fortran upsweep-fortran-test)
+add_test(NAME bindings.fortran.no_stat
+  COMMAND sh -c [["$0" fail 2>&1; echo "status $?"]] $<TARGET_FILE:upsweep-fortran-test>)
+set_tests_properties(bindings.fortran.no_stat PROPERTIES
+  PASS_REGULAR_EXPRESSION "^upsweep_map: expression, column 5: \"nothing\" is not defined.*status 1\n$")
+
+add_executable(upsweep-bindings-speed speed/main.cpp speed/scan.c speed/scan.f90)
+target_link_libraries(upsweep-bindings-speed PRIVATE upsweep::fortran CLI11::CLI11 fmt::fmt)
+set_source_files_properties(speed/main.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise
+add_test(NAME bindings.speed_runs COMMAND upsweep-bindings-speed --items 100000 --rounds 1)
