@@ -1,6 +1,9 @@
 // The whole library, apart from the host reference in <upsweep/reference.hpp>.
 #pragma once
 
+#include <upsweep/compiler.hpp>
+
+#ifdef UPSWEEP_DETAIL_CAN_COMPILE
 #include <upsweep/algorithms.hpp>
 #include <upsweep/arithmetic.hpp>
 #include <upsweep/bits.hpp>
@@ -19,3 +22,4 @@
 #include <upsweep/structs.hpp>
 #include <upsweep/value.hpp>
 #include <upsweep/views.hpp>
+#endif

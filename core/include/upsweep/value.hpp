@@ -90,7 +90,7 @@ Ref record_as(const X& x) {
   } else if constexpr (ShortFloat<typename X::Item>) {
     const Ref bits = x.ref();
     const Op op = std::is_same_v<typename X::Item, half> ? Op::from_half : Op::from_bfloat16;
-    return record_as<T>(Value<float>(record_operation(op, Type::f32, &bits)));
+    return record_as<T>(Value<Unpacked<typename X::Item>>(record_operation(op, Type::f32, &bits)));
   } else if constexpr (ShortFloat<T>) {
     return record_narrowing(std::is_same_v<T, half> ? Op::to_half : Op::to_bfloat16, x.ref());
   } else {

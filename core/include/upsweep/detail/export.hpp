@@ -1,4 +1,4 @@
+// UPSWEEP_EXPORT marks what the shared library exports. Everything else in it is hidden.
 #pragma once
 
-/// Marks what the shared library exports. Everything else in it is hidden.
-#define UPSWEEP_EXPORT __attribute__((visibility("default")))
+#include <upsweep/compiler.hpp>
