@@ -50,9 +50,9 @@ need_product_packages() {
     libhwy-dev libfmt-dev libxxhash-dev libcli11-dev nlohmann-json3-dev ocl-icd-opencl-dev "$@"
 }
 
-have_cuda_toolkit() {
-  have nvcc || [[ -f ${CUDAToolkit_ROOT:-${CUDA_HOME:-${CUDA_PATH:-/usr/local/cuda}}}/include/nvrtc.h ]]
-}
+cuda_root=${CUDAToolkit_ROOT:-${CUDA_HOME:-${CUDA_PATH:-/usr/local/cuda}}}
+
+have_cuda_toolkit() { have nvcc || [[ -f $cuda_root/include/nvrtc.h ]]; }
 
 have_nvidia_driver() { [[ $(PATH=$PATH:/sbin ldconfig -p) == *libcuda.so.1* ]]; }
 
@@ -75,6 +75,14 @@ print(version.value // 1000)')
   else
     say "NVIDIA's driver is for CUDA $major, and Upsweep needs 12 or later: leaving CUDA out"
   fi
+}
+
+# Installs the compilers, besides g++ and hipcc, that the tests build the public headers with. Where there is no CUDA
+# toolkit, nvcc comes from NVIDIA's wheels, and tests/launch/compilers.cmake finds it.
+need_other_compilers() {
+  need_packages clang=clang++
+  if have nvcc || [[ -x $cuda_root/bin/nvcc ]]; then return; fi
+  need_wheels nvcc nvidia-cuda-{nvcc,crt}==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-runtime==13.0.96
 }
 
 # Installs ROCm 6's libraries, whose hipRTC knows newer GPUs than Debian's. Sets rocm6_prefix, empty if there are none.

@@ -4,7 +4,7 @@ pkg_check_modules(upsweep_highway REQUIRED IMPORTED_TARGET libhwy)
 add_library(upsweep_cpu OBJECT
   accumulators.cpp arena.cpp backend.cpp carry.cpp chunk.cpp comb.cpp frame.cpp fused.cpp indexed.cpp kernel.cpp map.cpp
   plan.cpp pyramid.cpp reduce.cpp routine.cpp scan.cpp steps.cpp strip.cpp strip_steps.cpp sweep.cpp
-  sweep_steps.cpp team.cpp weave.cpp)
+  launch.cpp sweep_steps.cpp team.cpp weave.cpp)
 target_include_directories(upsweep_cpu PUBLIC ..)
 target_link_libraries(upsweep_cpu PUBLIC upsweep_ir OpenMP::OpenMP_CXX PkgConfig::upsweep_highway)
 # Neither errno nor the exception flags are part of a result, and keeping them up would stop loops from vectorising.
