@@ -13,8 +13,9 @@ target_link_libraries(upsweep_ir PUBLIC fmt::fmt)
 # Everything but the built-in backend, which some tests replace.
 add_library(upsweep_runtime OBJECT
   compose/by_key.cpp compose/by_offsets.cpp compose/copy_if.cpp compose/results.cpp compose/segmented.cpp
+  compose/carry.cpp compose/fingerprint.cpp compose/ranks.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
   maths/maths.cpp maths/narrowing.cpp
-  runtime/division.cpp runtime/job.cpp runtime/lines.cpp runtime/native.cpp runtime/trace_memory.cpp
+  runtime/copy.cpp runtime/division.cpp runtime/job.cpp runtime/lines.cpp runtime/native.cpp runtime/trace_memory.cpp
   runtime/access.cpp runtime/device_state.cpp runtime/disk_cache.cpp runtime/fork.cpp runtime/kernel_cache.cpp
   runtime/plugin.cpp runtime/queue.cpp runtime/queue_state.cpp runtime/recorder.cpp runtime/registry.cpp
   runtime/retention.cpp runtime/selector.cpp runtime/storage.cpp runtime/submit.cpp runtime/trace.cpp)

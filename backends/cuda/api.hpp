@@ -48,6 +48,7 @@ struct Api {
 
   static constexpr auto kAllocate = &cuMemAlloc;
   static constexpr auto kFree = &cuMemFree;
+  static constexpr auto kFreePinned = &cuMemFreeHost;
   static constexpr auto kMemoryInfo = &cuMemGetInfo;
   static constexpr auto kCopyToDevice = &cuMemcpyHtoDAsync;
   static constexpr auto kCopyToHost = &cuMemcpyDtoHAsync;
@@ -81,6 +82,9 @@ struct Api {
   static Compiler compiler(int ordinal);
   static Context open(int ordinal);
 
+  static CUresult allocate_pinned(void** pointer, std::size_t bytes) {
+    return cuMemHostAlloc(pointer, bytes, CU_MEMHOSTALLOC_PORTABLE);
+  }
   static CUresult allow_shared_bytes(Function function, std::size_t bytes);
   static CUresult launch(Context context, Function function, const gpu::Dispatch& dispatch, Stream stream,
                          void** arguments);

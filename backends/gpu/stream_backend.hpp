@@ -79,6 +79,12 @@ class StreamBackend final : public backend::Backend {
       }));
     }
 
+    std::unique_ptr<backend::Memory> allocate_pinned(std::size_t bytes) override {
+      using Memory = VendorMemory<Api, void*, Api::kFreePinned>;
+      return std::make_unique<Memory>(typename Memory::Pointer(
+          context_, "pinning host memory", [&](void** pointer) { return Api::allocate_pinned(pointer, bytes); }));
+    }
+
     std::unique_ptr<backend::Queue> create_queue(std::optional<void*> lent) override {
       return std::make_unique<VendorQueue<Api>>(*this, context_, lent);
     }

@@ -46,10 +46,10 @@ class Owned {
   Handle handle_{};
 };
 
-template <class Api>
+template <class Api, class Handle = typename Api::Pointer, auto Free = Api::kFree>
 class VendorMemory final : public backend::Memory {
  public:
-  using Pointer = Owned<Api, typename Api::Pointer, Api::kFree>;
+  using Pointer = Owned<Api, Handle, Free>;
   explicit VendorMemory(Pointer pointer)
       : backend::Memory(reinterpret_cast<void*>(pointer.get())),  // NOLINT(performance-no-int-to-ptr)
         pointer_(std::move(pointer)) {}

@@ -24,18 +24,26 @@ class VendorQueue final : public Queue {
                   .get();
   }
 
-  // A copy from pinned memory would still be under way on return, so `write` waits too.
-  void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
-    refuse_in_capture();
+  void start_write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
     // HIP 5 takes the source without const.
     call("copying to the device", Api::kCopyToDevice, pointer(handle, offset), const_cast<void*>(source), bytes,
          stream_);
+  }
+
+  void start_read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
+    call("copying from the device", Api::kCopyToHost, destination, pointer(handle, offset), bytes, stream_);
+  }
+
+  // A copy from pinned memory would still be under way on return, so `write` waits too.
+  void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
+    refuse_in_capture();
+    start_write(handle, offset, source, bytes);
     await();
   }
 
   void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
     refuse_in_capture();
-    call("copying from the device", Api::kCopyToHost, destination, pointer(handle, offset), bytes, stream_);
+    start_read(handle, offset, destination, bytes);
     await();
   }
 

@@ -9,6 +9,15 @@
 #include "gpu/stream_backend.hpp"
 
 namespace upsweep::hip {
+namespace {
+
+/// For a failure that the caller can recover from, and should not meet again when checking HIP calls of their own.
+hipError_t forgotten(hipError_t status) {
+  if (status != hipSuccess) std::ignore = hipGetLastError();
+  return status;
+}
+
+}  // namespace
 
 // The device is set even if it is current. On NVIDIA a new thread has device 0 but no context until then, and the
 // module calls need one. A failure here shows in the call that the scope is for.
@@ -23,11 +32,10 @@ Api::Scope::~Scope() {
   if (has_switched_) std::ignore = hipSetDevice(previous_);
 }
 
-hipError_t Api::allocate(void** pointer, std::size_t bytes) {
-  const hipError_t status = hipMalloc(pointer, bytes);
-  // The caller can recover from this failure, and should not meet it again when checking HIP calls of their own.
-  if (status != hipSuccess) std::ignore = hipGetLastError();
-  return status;
+hipError_t Api::allocate(void** pointer, std::size_t bytes) { return forgotten(hipMalloc(pointer, bytes)); }
+
+hipError_t Api::allocate_pinned(void** pointer, std::size_t bytes) {
+  return forgotten(hipHostMalloc(pointer, bytes, hipHostMallocPortable));
 }
 
 hipError_t Api::copy_to_device(void* destination, const void* source, std::size_t bytes, Stream stream) {

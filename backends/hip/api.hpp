@@ -36,6 +36,7 @@ struct Api : Platform {
   };
 
   static hipError_t allocate(void** pointer, std::size_t bytes);
+  static hipError_t allocate_pinned(void** pointer, std::size_t bytes);
   static hipError_t copy_to_device(void* destination, const void* source, std::size_t bytes, Stream stream);
   static hipError_t copy_to_host(void* destination, const void* source, std::size_t bytes, Stream stream);
 
@@ -48,6 +49,7 @@ struct Api : Platform {
 
   static constexpr auto kAllocate = &allocate;
   static constexpr auto kFree = &hipFree;
+  static constexpr auto kFreePinned = &hipHostFree;
   static constexpr auto kMemoryInfo = &hipMemGetInfo;
   static constexpr auto kCopyToDevice = &copy_to_device;
   static constexpr auto kCopyToHost = &copy_to_host;

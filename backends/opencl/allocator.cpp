@@ -25,6 +25,25 @@ class Memory final : public backend::Memory {
   std::atomic<std::size_t>& in_use_;
 };
 
+class MappedMemory final : public backend::Memory {
+ public:
+  MappedMemory(OwnedMemory buffer, void* address, cl_command_queue queue)
+      : backend::Memory(address), buffer_(std::move(buffer)), queue_(queue) {}
+  ~MappedMemory() override {
+    clEnqueueUnmapMemObject(queue_, buffer_.get(), handle(), 0, nullptr, nullptr);
+    clFinish(queue_);
+  }
+
+ private:
+  OwnedMemory buffer_;
+  cl_command_queue queue_;
+};
+
+bool is_out_of_memory(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+         status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE;
+}
+
 }  // namespace
 
 Allocator::Allocator(Hardware hardware, cl_context context)
@@ -49,12 +68,22 @@ std::unique_ptr<backend::Memory> Allocator::allocate(std::size_t bytes) {
     status = clEnqueueWriteBuffer(queue_.get(), buffer.get(), CL_TRUE, 0, sizeof zero, &zero, 0, nullptr, nullptr);
   }
   if (status == CL_SUCCESS) status = clFinish(queue_.get());
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
-      status == CL_INVALID_BUFFER_SIZE) {
-    throw refusal();
-  }
+  if (is_out_of_memory(status)) throw refusal();
   check(status, "allocating");
   return std::make_unique<Memory>(std::move(buffer), bytes, in_use_);
+}
+
+std::unique_ptr<backend::Memory> Allocator::allocate_pinned(std::size_t bytes) {
+  cl_int status = CL_SUCCESS;
+  OwnedMemory buffer(clCreateBuffer(context_, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status));
+  void* address = nullptr;
+  if (status == CL_SUCCESS) {
+    address = clEnqueueMapBuffer(queue_.get(), buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
+                                 nullptr, &status);
+  }
+  if (is_out_of_memory(status)) throw gpu::out_of_memory(bytes, "the driver cannot pin so many");
+  check(status, "pinning host memory");
+  return std::make_unique<MappedMemory>(std::move(buffer), address, queue_.get());
 }
 
 }  // namespace upsweep::opencl

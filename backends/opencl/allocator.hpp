@@ -17,6 +17,8 @@ class Allocator {
 
   /// Throws `out_of_memory`. Any number of threads may call this at once.
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes);
+  /// OpenCL has no call for it, but drivers pin a buffer of host memory while that is mapped.
+  std::unique_ptr<backend::Memory> allocate_pinned(std::size_t bytes);
 
  private:
   cl_context context_;

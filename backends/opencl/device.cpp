@@ -34,6 +34,9 @@ class Device final : public gpu::Device {
         compiler_(hardware, context_.get()) {}
 
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes) override { return allocator_.allocate(bytes); }
+  std::unique_ptr<backend::Memory> allocate_pinned(std::size_t bytes) override {
+    return allocator_.allocate_pinned(bytes);
+  }
 
   std::unique_ptr<backend::Queue> create_queue(std::optional<void*> lent) override {
     return open_queue(*this, hardware_,

@@ -24,18 +24,24 @@ class Queue final : public gpu::Queue {
         compiles_at_launch_(hardware.is_pocl()),
         finishes_by_event_(hardware.is_rusticl()) {}
 
+  void start_write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
+    enqueue_write(CL_FALSE, handle, offset, source, bytes);
+    flush();
+  }
+
+  void start_read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
+    enqueue_read(CL_FALSE, handle, offset, destination, bytes);
+    flush();
+  }
+
   // A blocking write promises only that the source may be reused, and another queue may read the buffer next.
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
-    check(clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(handle), CL_TRUE, offset, bytes, source, 0, nullptr,
-                               nullptr),
-          "copying to the device");
+    enqueue_write(CL_TRUE, handle, offset, source, bytes);
     finish();
   }
 
   void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
-    check(clEnqueueReadBuffer(queue_.get(), static_cast<cl_mem>(handle), CL_TRUE, offset, bytes, destination, 0,
-                              nullptr, nullptr),
-          "copying from the device");
+    enqueue_read(CL_TRUE, handle, offset, destination, bytes);
   }
 
   void finish() override {
@@ -62,6 +68,18 @@ class Queue final : public gpu::Queue {
   }
 
  private:
+  void enqueue_write(cl_bool blocks, void* handle, std::size_t offset, const void* source, std::size_t bytes) {
+    check(clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(handle), blocks, offset, bytes, source, 0, nullptr,
+                               nullptr),
+          "copying to the device");
+  }
+
+  void enqueue_read(cl_bool blocks, void* handle, std::size_t offset, void* destination, std::size_t bytes) {
+    check(clEnqueueReadBuffer(queue_.get(), static_cast<cl_mem>(handle), blocks, offset, bytes, destination, 0, nullptr,
+                              nullptr),
+          "copying from the device");
+  }
+
   // It is rare, and nothing captures an OpenCL queue, so this may wait.
   void clear(void* handle, std::size_t bytes) override {
     write(handle, 0, std::vector<std::byte>(bytes).data(), bytes);

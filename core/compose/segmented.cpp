@@ -7,10 +7,7 @@ namespace upsweep::detail {
 Seed::Seed(QueueState& queue, const Call& call, bool is_needed) : call_(call) {
   if (call.has_init || !is_needed) return;
   Trace trace(queue.device(), call.primitive, call.inputs, 0);
-  for (const Stage stage : {Stage::load, Stage::combine}) {
-    trace.begin(stage);
-    trace.end_with(trace.invoke(call, stage, trace.parameters()));
-  }
+  for (const Stage stage : {Stage::load, Stage::combine}) record_stage(trace, call, stage);
   identity_ = ir::identity_of_operator({ir::Kind::reduce, ir::Layout::whole, trace.nodes(), trace.slots()});
   if (identity_.empty()) {
     refuse(queue, call,

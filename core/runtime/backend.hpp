@@ -110,6 +110,13 @@ class Queue : public Resource {
   /// `write` and `read` are done with the host's memory when they return, and `read` has waited for all earlier work.
   virtual void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) = 0;
   virtual void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) = 0;
+  /// The same for pinned memory, which the runtime keeps until the work has ended. These need not wait.
+  virtual void start_write(void* handle, std::size_t offset, const void* source, std::size_t bytes) {
+    write(handle, offset, source, bytes);
+  }
+  virtual void start_read(void* handle, std::size_t offset, void* destination, std::size_t bytes) {
+    read(handle, offset, destination, bytes);
+  }
   virtual void launch(const Kernel& kernel, const Launch& launch) = 0;
   virtual void finish() = 0;
   virtual std::unique_ptr<Event> record() = 0;
@@ -131,6 +138,8 @@ class Device : public Resource {
  public:
   /// `bytes` is not 0.
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  /// Host memory that the device can copy to and from on its own.
+  virtual std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) { return allocate(bytes); }
   /// On the user's stream or queue, if there is one. Backend::locate has found it to be of this device.
   virtual std::unique_ptr<Queue> create_queue(std::optional<void*> lent) = 0;
   virtual std::unique_ptr<Kernel> compile(const ir::Program& program) = 0;

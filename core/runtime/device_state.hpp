@@ -60,6 +60,7 @@ class DeviceState final : private backend::Host {
 
   /// If memory is short, first waits for the queues that hold buffers which their users have dropped.
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes);
+  std::unique_ptr<backend::Memory> allocate_pinned(std::size_t bytes) { return device_->allocate_pinned(bytes); }
   void count_pool(std::ptrdiff_t change) { scratch_bytes_ += change; }
 
   backend::Borrowed borrow(void* handle) { return device_->borrow(handle); }

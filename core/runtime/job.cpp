@@ -28,12 +28,17 @@ backend::Binding bind(ir::Kind kind, const backend::Lines& lines, ir::Slot& slot
   return {view.storage ? view.storage->handle() : nullptr, offset, view.count};
 }
 
+void check_buffers(Trace& trace, ir::Kind kind) {
+  for (const Access& access : trace.accesses()) check_device(access.view, trace.device());
+  check_rights(trace.slots(), trace.accesses());
+  // Only the whole call shows whether an overlap is one that is allowed.
+  if (!trace.has_window()) check_overlaps(kind, trace.slots(), trace.accesses());
+}
+
 Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines) {
   const auto slots = trace.slots();
   const auto accesses = trace.accesses();
-  for (const Access& access : accesses) check_device(access.view, trace.device());
-  check_rights(slots, accesses);
-  check_overlaps(kind, slots, accesses);
+  check_buffers(trace, kind);
   if (trace.outputs() == 0) return {};
 
   promote_to_streams(slots, accesses);
@@ -96,14 +101,33 @@ void check_sizes(const QueueState& queue, const Call& call, std::size_t expected
                      call.inputs, call.outputs, expected, hint));
 }
 
+std::size_t checked_outputs(const QueueState& queue, const Call& call) {
+  const ir::Kind kind = kind_of(call.primitive);
+  const bool is_exclusive = kind == ir::Kind::exclusive_scan;
+  const bool wants_total = is_exclusive && call.outputs != kAnySize && call.outputs == call.inputs + 1;
+  const std::size_t outputs = kind == ir::Kind::reduce ? 1 : call.inputs + (wants_total ? 1 : 0);
+  check_sizes(queue, call, outputs, is_exclusive ? ", or one more for the total" : "");
+  return outputs;
+}
+
 // None of this is inside DeviceState::call, so that what the user's code throws passes through unchanged.
+Refs record_stage(Trace& trace, const Call& call, Stage stage) {
+  trace.begin(stage);
+  Refs results = trace.invoke(call, stage, trace.parameters());
+  trace.end_with(results);
+  return results;
+}
+
 void record_plainly(Trace& trace, const Call& call) {
   for (const Stage stage : {Stage::init, Stage::load, Stage::combine, Stage::store}) {
     if (stage != Stage::store && kind_of(call.primitive) == ir::Kind::map) continue;
     if (stage == Stage::init && !call.has_init) continue;
-    trace.begin(stage);
-    trace.end_with(trace.invoke(call, stage, trace.parameters()));
+    record_stage(trace, call, stage);
   }
+}
+
+void validate(Trace& trace, ir::Kind kind) {
+  trace.device().call(name_of(trace.primitive()), [&] { check_buffers(trace, kind); });
 }
 
 Job prepare(Trace& trace, ir::Kind kind, backend::Lines lines) {

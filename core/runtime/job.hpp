@@ -18,8 +18,15 @@ ir::Kind kind_of(Primitive primitive);
 /// Throws if the input is too large, or if the output has a size and it is not `expected`.
 void check_sizes(const QueueState& queue, const Call& call, std::size_t expected, std::string_view hint = "");
 
-/// Records the call's functions as the kernel's.
+/// How many results a call over a whole array has. Throws if its sizes do not fit that.
+std::size_t checked_outputs(const QueueState& queue, const Call& call);
+
+/// These record one of the call's functions as the kernel's, or all of them. The first returns its results.
+Refs record_stage(Trace& trace, const Call& call, Stage stage);
 void record_plainly(Trace& trace, const Call& call);
+
+/// Throws if the buffers are of another device, or overlap as they may not.
+void validate(Trace& trace, ir::Kind kind);
 
 /// Validates what was recorded, and compiles it if it is new.
 Job prepare(Trace& trace, ir::Kind kind, backend::Lines lines = {});

@@ -24,6 +24,14 @@ struct EventState {
 
 namespace {
 
+void check_count(std::size_t count, std::size_t item_bytes) {
+  if (count > PTRDIFF_MAX / item_bytes) {
+    throw Error(Errc::invalid_argument,
+                fmt::format("the size of {} items of {} bytes overflows; was a negative count converted to size_t?",
+                            count, item_bytes));
+  }
+}
+
 void check_transfer(const View& view, std::size_t count, const DeviceState& device) {
   check_device(view, device);
   if (count == view.count) return;
@@ -55,14 +63,19 @@ Device Queue::device() const { return Device(state_->device()); }
 
 detail::View Queue::allocate_items(std::size_t count, std::size_t item_bytes) const {
   return state_->device().call("Queue::allocate", [&]() -> detail::View {
-    if (count > PTRDIFF_MAX / item_bytes) {
-      throw Error(Errc::invalid_argument,
-                  fmt::format("the size of {} items of {} bytes overflows; was a negative count converted to size_t?",
-                              count, item_bytes));
-    }
+    detail::check_count(count, item_bytes);
     if (count == 0) return {};
     state_->collect();
     return {detail::allocate_storage(state_->device(), count * item_bytes), 0, count};
+  });
+}
+
+detail::View Queue::allocate_pinned_items(std::size_t count, std::size_t item_bytes) const {
+  return state_->device().call("Queue::allocate_pinned", [&]() -> detail::View {
+    detail::check_count(count, item_bytes);
+    if (count == 0) return {};
+    state_->collect();
+    return {detail::allocate_pinned_storage(Device("cpu").state(), state_->device(), count * item_bytes), 0, count};
   });
 }
 
@@ -100,6 +113,10 @@ void Queue::wait(const Event& event) const {
       awaited.event->wait();  // devices cannot wait for one another, so the host does
     }
   });
+}
+
+void Event::wait() const {
+  if (state_) state_->device.call("Event::wait", [&] { state_->event->wait(); });
 }
 
 std::chrono::duration<double> elapsed(const Event& from, const Event& to) {

@@ -93,6 +93,11 @@ void QueueState::run_native(std::span<const View> views, const std::function<voi
   end_work(is_captured);
 }
 
+bool QueueState::is_capturing() {
+  const std::scoped_lock lock(mutex_);
+  return queue_->is_capturing();
+}
+
 bool QueueState::start_work() {
   if (queue_->is_capturing()) return true;
   if (retention_.is_due()) retention_.collect(*queue_);
@@ -130,6 +135,27 @@ void QueueState::write(const View& view, const void* source, std::size_t bytes) 
   const std::scoped_lock lock(mutex_);
   hold(view, false);
   queue_->write(view.storage->handle(), view.offset, source, bytes);
+}
+
+void QueueState::transfer(const View& from, const View& to, std::size_t bytes) {
+  const bool is_upload = &to.storage->device() == &device_;
+  const View& ours = is_upload ? to : from;
+  const View& host = is_upload ? from : to;
+  std::byte* const address = static_cast<std::byte*>(host.storage->handle()) + host.offset;
+  if (!host.storage->is_pinned()) {
+    is_upload ? write(ours, address, bytes) : read(ours, address, bytes);
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  const bool is_captured = start_work();
+  hold(ours, is_captured);
+  hold(host, is_captured);
+  if (is_upload) {
+    queue_->start_write(ours.storage->handle(), ours.offset, address, bytes);
+  } else {
+    queue_->start_read(ours.storage->handle(), ours.offset, address, bytes);
+  }
+  end_work(is_captured);
 }
 
 std::unique_ptr<backend::Event> QueueState::record() {

@@ -39,10 +39,13 @@ class QueueState {
   /// Memory in which the jobs of one `launch` can pass things to one another. It has at least `bytes`.
   std::shared_ptr<Storage> scratch(std::size_t bytes);
   void write(const View& view, const void* source, std::size_t bytes);
+  /// Copies between this device's memory and the host's. Unless that is pinned, it is done with it on return.
+  void transfer(const View& from, const View& to, std::size_t bytes);
   std::unique_ptr<backend::Event> record();
   void wait(backend::Event& event);
 
   [[nodiscard]] void* native() const { return queue_->native(); }
+  bool is_capturing();
   /// Lets the user add work of their own, which uses the views.
   void run_native(std::span<const View> views, const std::function<void(void*)>& enqueue);
 

@@ -4,10 +4,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <upsweep/detail/ranks.hpp>
 #include <upsweep/device.hpp>
 #include <utility>
 
@@ -118,6 +120,15 @@ DeviceState& choose(std::string_view selector, std::string_view origin) {
 }  // namespace
 
 std::string_view name_of(Vendor vendor) { return kBackendNames.at(static_cast<std::size_t>(vendor)); }
+
+Device device_in_turn(std::size_t turn) {
+  const Device chosen;
+  if (!chosen.info().is_gpu) return chosen;
+  // A backend lists its GPUs first.
+  const auto& all = started(static_cast<std::size_t>(chosen.state().vendor())).info().devices;
+  const auto gpus = static_cast<std::size_t>(std::ranges::count_if(all, &DeviceInfo::is_gpu));
+  return Device(all[turn % gpus].id);
+}
 
 DeviceState& device_of(Vendor vendor, void* queue) {
   try {

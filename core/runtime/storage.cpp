@@ -17,11 +17,14 @@ constexpr std::size_t kSlabBytes = 16 << 10;
 
 class Allocation final : public Storage {
  public:
-  Allocation(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights)
-      : Storage(device, memory->handle(), rights), memory_(std::move(memory)) {}
-  ~Allocation() override { device().dispose(memory_); }
+  Allocation(DeviceState& device, DeviceState& maker, std::unique_ptr<backend::Memory> memory, Rights rights)
+      : Storage(device, memory->handle(), rights), maker_(maker), memory_(std::move(memory)) {}
+  ~Allocation() override { maker_.dispose(memory_); }
+
+  [[nodiscard]] bool is_pinned() const override { return &maker_ != &device(); }
 
  private:
+  DeviceState& maker_;
   std::unique_ptr<backend::Memory> memory_;
 };
 
@@ -34,7 +37,11 @@ Storage::Storage(DeviceState& device, void* handle, Rights rights)
       rights_(rights) {}
 
 std::shared_ptr<Storage> storage_for(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights) {
-  return std::make_shared<Allocation>(device, std::move(memory), rights);
+  return std::make_shared<Allocation>(device, device, std::move(memory), rights);
+}
+
+std::shared_ptr<Storage> allocate_pinned_storage(DeviceState& host, DeviceState& device, std::size_t bytes) {
+  return std::make_shared<Allocation>(host, device, device.allocate_pinned(bytes), Rights{});
 }
 
 std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::size_t bytes) {

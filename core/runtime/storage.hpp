@@ -32,6 +32,8 @@ class Storage : public backend::Resource {
   [[nodiscard]] void* handle() const { return handle_; }
   [[nodiscard]] Rights rights() const { return rights_; }
 
+  [[nodiscard]] virtual bool is_pinned() const { return false; }
+
   /// The place of the first byte. Two storages can overlap only if they have the same space.
   [[nodiscard]] std::uintptr_t origin() const { return origin_; }
   [[nodiscard]] std::uintptr_t space() const { return reinterpret_cast<std::uintptr_t>(handle_) - origin_; }
@@ -54,6 +56,8 @@ class Storage : public backend::Resource {
 /// Storage with an allocation of its own.
 std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::size_t bytes);
 std::shared_ptr<Storage> storage_for(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights);
+/// Storage of `host`, which `device` allocates.
+std::shared_ptr<Storage> allocate_pinned_storage(DeviceState& host, DeviceState& device, std::size_t bytes);
 
 /// Small pieces of a device's memory, for Scalars, which are too many and too brief to get an allocation each.
 class CellPool {

@@ -27,15 +27,20 @@ std::uint32_t new_scope() {
 }  // namespace
 
 // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): room_ is raw memory
-Trace::Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs)
-    : device_(device), primitive_(primitive), inputs_(inputs), outputs_(outputs), outer_(innermost) {
+Trace::Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs,
+             std::optional<Window> window)
+    : device_(device), primitive_(primitive), inputs_(inputs), outputs_(outputs), window_(window), outer_(innermost) {
   nodes_.reserve(128);
   scopes_.reserve(8);
   arguments_.reserve(48);
   innermost = this;
 }
 
-Trace::~Trace() { innermost = outer_; }
+Trace::~Trace() { seal(); }
+
+void Trace::seal() {
+  if (innermost == this) innermost = outer_;
+}
 
 Trace& Trace::current() {
   if (innermost == nullptr) {

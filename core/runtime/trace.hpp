@@ -23,13 +23,24 @@ inline constexpr std::size_t kMostNesting = 64;  ///< Of regions.
 /// The fields of one item, or of several in a row.
 using Refs = std::pmr::vector<Ref>;
 
+/// Makes a kernel take only some of a call's items. Its item 0 is the call's item `first`.
+struct Window {
+  std::size_t first;
+  std::size_t inputs;  ///< Of the whole call.
+  std::size_t outputs;
+};
+
 /// The record of one kernel. While it lives, it is what the calling thread's `record_` functions write to.
 class Trace {
  public:
-  Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs);
+  Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs,
+        std::optional<Window> window = {});
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
   ~Trace();
+
+  /// Ends the recording early, so that traces need not be destroyed in order.
+  void seal();
 
   /// Throws `invalid_argument` outside a call.
   static Trace& current();
@@ -78,7 +89,7 @@ class Trace {
   void write(const View& view, Format format, const Ref* item, Direction direction);
   Ref scalar(const View& view, Type type);
   void gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item);
-  void scatter(const View& view, Format format, Ref index, const Ref* item);
+  void scatter(const View& view, Format format, Ref index, const Ref* item, ir::Cause cause = ir::Cause::store);
   void fault(ir::Cause cause, Ref index, Ref count);
   Ref atomic_add(const View& view, Ref index, Ref value);
 
@@ -86,6 +97,7 @@ class Trace {
   [[nodiscard]] Primitive primitive() const { return primitive_; }
   [[nodiscard]] std::size_t inputs() const { return inputs_; }
   [[nodiscard]] std::size_t outputs() const { return outputs_; }
+  [[nodiscard]] bool has_window() const { return window_.has_value(); }
   [[nodiscard]] std::span<const ir::Node> nodes() const { return nodes_; }
   [[nodiscard]] std::span<ir::Slot> slots() { return table_.slots(); }
   [[nodiscard]] std::span<const Access> accesses() const { return table_.accesses(); }
@@ -110,6 +122,11 @@ class Trace {
   [[nodiscard]] bool is_in_region() const;
 
   Ref directed(Ref forward, std::size_t count, Direction direction);
+  [[nodiscard]] Window window() const { return window_.value_or(Window{0, inputs_, outputs_}); }
+  /// The position of the item at hand in the whole call.
+  Ref position();
+  /// The `count` items of a stream that are in the window.
+  [[nodiscard]] View windowed(const View& view, Format format, std::size_t count, Direction direction) const;
   void check_size(std::string_view what, std::size_t count, std::size_t expected) const;
   [[nodiscard]] bool is_own_index(Ref index, const View& view) const;
   std::uint16_t slot_for(Format format, ir::Role role, Access access, Direction direction = Direction::forward);
@@ -120,6 +137,7 @@ class Trace {
   Primitive primitive_;
   std::size_t inputs_;
   std::size_t outputs_;
+  std::optional<Window> window_;
   Trace* outer_;
 
   Stage stage_ = Stage::init;

@@ -27,10 +27,21 @@ Ref Trace::directed(Ref forward, std::size_t count, Direction direction) {
                                          : like_first(Op::subtract, {argument(Type::u64, count - 1), forward});
 }
 
+Ref Trace::position() {
+  const Ref index = add({Op::index, Type::u64});
+  return window_ ? like_first(Op::add, {index, argument(Type::u64, window_->first)}) : index;
+}
+
+View Trace::windowed(const View& view, Format format, std::size_t count, Direction direction) const {
+  const std::size_t first = window().first;
+  const std::size_t skipped = direction == Direction::forward ? first : view.count - first - count;
+  return {view.storage, view.offset + skipped * format.bytes, count};
+}
+
 Ref Trace::input_index(std::size_t count, Direction direction) {
-  check_size("input", count, inputs_);
+  check_size("input", count, window().inputs);
   if (!visits_.empty()) return directed(visits_.back().position, count, direction);
-  Ref index = add({Op::index, Type::u64});
+  Ref index = position();
   if (shift_ != 0) {
     const Ref edge = argument(Type::u64, shift_ < 0 ? 0 : count - 1);
     const Ref step = cast(operation(Op::not_equal, Type::boolean, std::array{index, edge}), Type::u64);
@@ -40,7 +51,7 @@ Ref Trace::input_index(std::size_t count, Direction direction) {
 }
 
 Ref Trace::output_index(Direction direction) {
-  if (visits_.empty()) return directed(add({Op::index, Type::u64}), outputs_, direction);
+  if (visits_.empty()) return directed(position(), window().outputs, direction);
   return directed(visits_.back().position, visits_.back().count, direction);
 }
 
@@ -53,10 +64,13 @@ void Trace::check_size(std::string_view what, std::size_t count, std::size_t exp
 }
 
 void Trace::read(const View& view, Format format, Direction direction, Ref* item) {
-  check_size("input", view.count, inputs_);
+  check_size("input", view.count, window().inputs);
   const bool is_stream = visits_.empty();
-  const auto slot = is_stream ? slot_for(format, Role::read, {.view = view, .reads_neighbours = shift_ != 0}, direction)
-                              : slot_for(format, Role::gather, {view});
+  const auto slot =
+      is_stream
+          ? slot_for(format, Role::read,
+                     {.view = windowed(view, format, inputs_, direction), .reads_neighbours = shift_ != 0}, direction)
+          : slot_for(format, Role::gather, {view});
   const ir::Id index = is_stream ? kNone : id_of(input_index(view.count, direction));
   for (const auto [type, offset] : members_of(format)) {
     // Only padding is ever out of range on a visit, so that is no fault.
@@ -66,12 +80,13 @@ void Trace::read(const View& view, Format format, Direction direction, Ref* item
 }
 
 void Trace::write(const View& view, Format format, const Ref* item, Direction direction) {
-  check_size("output", view.count, outputs_);
-  const Access access{.view = view, .is_output = true};
+  check_size("output", view.count, window().outputs);
+  Access access{.view = visits_.empty() ? windowed(view, format, outputs_, direction) : view, .is_output = true};
   if (visits_.empty()) {
-    add_stores(slot_for(format, Role::write, access, direction), format, kNone, item, Cause::store);
+    add_stores(slot_for(format, Role::write, std::move(access), direction), format, kNone, item, Cause::store);
   } else {
-    add_stores(slot_for(format, Role::scatter, access), format, id_of(output_index(direction)), item, Cause::none);
+    add_stores(slot_for(format, Role::scatter, std::move(access)), format, id_of(output_index(direction)), item,
+               Cause::none);
   }
 }
 
@@ -94,10 +109,10 @@ void Trace::gather(const View& view, Format format, Ref index, const Ref* fallba
   }
 }
 
-void Trace::scatter(const View& view, Format format, Ref index, const Ref* item) {
+void Trace::scatter(const View& view, Format format, Ref index, const Ref* item, Cause cause) {
   require_stores("store");
   const auto slot = slot_for(format, Role::scatter, {view, is_own_index(index, view), is_in_region(), true});
-  add_stores(slot, format, cast(index, Type::u64).node, item, Cause::store);
+  add_stores(slot, format, cast(index, Type::u64).node, item, cause);
 }
 
 Ref Trace::atomic_add(const View& view, Ref index, Ref value) {

@@ -12,6 +12,7 @@ add_executable(upsweep-conformance
   bits.cpp
   by_key.cpp
   by_offsets.cpp
+  carries.cpp
   control.cpp
   conversions.cpp
   disk_cache.cpp
@@ -33,6 +34,7 @@ add_executable(upsweep-conformance
   scalars.cpp
   segment_costs.cpp
   segment_views.cpp
+  shards.cpp
   short_floats.cpp
   smoke.cpp
   statistics.cpp

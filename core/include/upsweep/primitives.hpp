@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <upsweep/carry.hpp>
 #include <upsweep/detail/accumulator.hpp>
 #include <upsweep/operators.hpp>
 #include <upsweep/queue.hpp>
@@ -67,13 +68,19 @@ consteval bool is_operator() {
   return !Single<F> && !Compound<F>;
 }
 
+/// Records the functions of a reduce or scan that works in A. What it is given must outlive it.
 template <class A, class In, class Out, class F, class Init>
-auto fold_as(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
+struct Folding {
+  const In& in;
+  const Out& out;
+  F& op;
+  const Init& init;
+
   using Traced = decltype(record_parameters<A>());
   static_assert(std::is_invocable_v<F&, Traced, Traced>,
                 "the operator must take two `auto` parameters: it is called with up::Value<T>, or tuples of them");
-  constexpr bool kHasInit = !std::is_same_v<Init, NoInit>;
-  const auto trace = [&](Stage stage) {
+
+  void operator()(Stage stage) const {
     if (stage == Stage::load) {
       record_results<A>(items_of(in).trace(Direction::forward));
     } else if (stage == Stage::combine) {
@@ -82,15 +89,33 @@ auto fold_as(const Queue& queue, Primitive primitive, const In& in, const Out& o
       record_results<A>(op(std::move(left), std::move(right)));
     } else if (stage == Stage::store) {
       out.receive(record_parameters<A>(), Direction::forward);
-    } else if constexpr (kHasInit) {
+    } else if constexpr (kIsCarry<Init>) {
+      if (const auto& first = init.init()) record_init_results<A>(*first);
+    } else if constexpr (!std::is_same_v<Init, NoInit>) {
       record_init_results<A>(init);
     }
-  };
-  const Call call = describe(primitive, items_of(in).size(), out.size(), trace, kHasInit);
-  if constexpr (Segmented<In>) {
-    return in.submit(queue, call);
+  }
+
+  /// It points to this.
+  [[nodiscard]] Call call(Primitive primitive) const {
+    bool has_init = !std::is_same_v<Init, NoInit>;
+    if constexpr (kIsCarry<Init>) has_init = init.init().has_value();
+    return describe(primitive, items_of(in).size(), out.size(), *this, has_init);
+  }
+};
+
+template <class A, class In, class Out, class F, class Init>
+auto fold_as(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
+  const Folding<A, In, Out, F, Init> folding{in, out, op, init};
+  if constexpr (kIsCarry<Init>) {
+    static_assert(!Segmented<In>, "a Carry continues a whole array: it cannot go with segments, shards or ranks");
+    static_assert(std::is_same_v<A, typename Init::Item>,
+                  "a Carry<T> needs T to be the call's accumulator: change T, or convert the input with up::cast<T>");
+    submit_carried(queue, folding.call(primitive), init.state());
+  } else if constexpr (Segmented<In>) {
+    return in.submit(queue, folding.call(primitive));
   } else {
-    submit(*queue.state(), call);
+    submit(*queue.state(), folding.call(primitive));
   }
 }
 

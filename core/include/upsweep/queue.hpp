@@ -38,6 +38,9 @@ class Event {
   Event() = default;
   explicit Event(std::shared_ptr<detail::EventState> state) : state_(std::move(state)) {}
 
+  /// Blocks the calling thread until the event has happened. It throws no delayed error.
+  UPSWEEP_EXPORT void wait() const;
+
   [[nodiscard]] const std::shared_ptr<detail::EventState>& state() const { return state_; }
 
  private:
@@ -67,6 +70,12 @@ class UPSWEEP_EXPORT Queue {
   template <class T>
   [[nodiscard]] Buffer<T> allocate(std::size_t count) const {
     return Buffer<T>(allocate_items(count, sizeof(T)));
+  }
+
+  /// A buffer of the cpu device, in memory that `copy` moves to and from this queue's device without waiting.
+  template <class T>
+  [[nodiscard]] Buffer<T> allocate_pinned(std::size_t count) const {
+    return Buffer<T>(allocate_pinned_items(count, sizeof(T)));
   }
 
   /// A new buffer with the items of a sized range.
@@ -134,6 +143,7 @@ class UPSWEEP_EXPORT Queue {
 
  private:
   [[nodiscard]] detail::View allocate_items(std::size_t count, std::size_t item_bytes) const;
+  [[nodiscard]] detail::View allocate_pinned_items(std::size_t count, std::size_t item_bytes) const;
   void write_items(const detail::View& view, const void* items, std::size_t count, std::size_t item_bytes) const;
   void read_items(const detail::View& view, void* items, std::size_t count, std::size_t item_bytes) const;
 

@@ -8,7 +8,9 @@
 #include <upsweep/arithmetic.hpp>
 #include <upsweep/bits.hpp>
 #include <upsweep/buffer.hpp>
+#include <upsweep/carry.hpp>
 #include <upsweep/control.hpp>
+#include <upsweep/copy.hpp>
 #include <upsweep/device.hpp>
 #include <upsweep/error.hpp>
 #include <upsweep/half.hpp>
@@ -19,6 +21,7 @@
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
 #include <upsweep/segments.hpp>
+#include <upsweep/sharded.hpp>
 #include <upsweep/structs.hpp>
 #include <upsweep/value.hpp>
 #include <upsweep/views.hpp>

@@ -1,0 +1,143 @@
+#include "compose/summary.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+
+namespace upsweep::detail {
+namespace {
+
+constexpr auto kOne = constant<std::size_t{1}>;
+
+Index highest_bit(Index x) { return Index(constant<63> - countl_zero(x)); }
+
+/// 64 for 0.
+Index lowest_bit(Index x) { return Index(popcount(~x & (x - kOne))); }
+
+Index entry_of(Index start, Index height) { return constant<2U> * height + (start >> height & kOne); }
+
+void repeat_while(const std::function<Value<bool>()>& test, const std::function<void()>& step) {
+  record_loop();
+  record_test(test().ref());
+  step();
+  record_end();
+}
+
+class Merge {
+ public:
+  Merge(Trace& trace, const Call& call, const TableFormat& format, const Summary& left)
+      : trace_(trace), call_(call), format_(format), left_(left) {}
+
+  /// Adds the block that starts where the table's stretch ends. It takes in each elder sibling that is there.
+  void push(Index start, Index first_height, const Refs& total) {
+    const Refs sum = variables(total);
+    const Index end = start + (kOne << first_height);
+    Variable<std::size_t> height(first_height);
+    const auto entry = [&] { return entry_of(end - kOne, height.value()); };
+    repeat_while([&] { return (entry() & kOne) == kOne && (end - left_.begin) >> height.value() > kOne; },
+                 [&] {
+                   assign(sum, combine(format_.read(trace_, left_.table, entry() - kOne), values(sum)));
+                   height.assign(height.value() + kOne);
+                 });
+    format_.write(trace_, left_.table, entry(), values(sum));
+  }
+
+  /// Of all the table's `count` items. Without an init there must be one.
+  Refs prefix(Index count) {
+    Variable<std::size_t> rest(count);
+    const auto take_largest = [&] {
+      const Index height = highest_bit(rest.value());
+      rest.assign(rest.value() ^ (kOne << height));
+      return format_.read(trace_, left_.table, constant<2U> * height);
+    };
+    const Refs sum = variables(call_.has_init ? trace_.invoke(call_, Stage::init) : take_largest());
+    repeat_while([&] { return rest.value() != constant<0U>; },
+                 [&] { assign(sum, combine(values(sum), take_largest())); });
+    return values(sum);
+  }
+
+ private:
+  static Refs variables(Refs fields) {
+    for (Ref& field : fields) field = record_variable(field);
+    return fields;
+  }
+  static Refs values(Refs fields) {
+    for (Ref& field : fields) field = record_value_of(field);
+    return fields;
+  }
+  static void assign(const Refs& fields, const Refs& from) {
+    for (std::size_t f = 0; f < fields.size(); ++f) record_assign(fields[f], from[f]);
+  }
+
+  Refs combine(Refs left, const Refs& right) {
+    left.insert(left.end(), right.begin(), right.end());
+    return trace_.invoke(call_, Stage::combine, left);
+  }
+
+  Trace& trace_;
+  const Call& call_;
+  const TableFormat& format_;
+  const Summary& left_;
+};
+
+}  // namespace
+
+std::vector<Block> Summary::blocks() const {
+  std::vector<Block> all;
+  for (std::uint64_t at = begin; at < end; at = all.back().end()) {
+    all.push_back({at, static_cast<std::uint64_t>(std::min(std::countr_zero(at), 63 - std::countl_zero(end - at)))});
+  }
+  return all;
+}
+
+TableFormat::TableFormat(const Trace& trace, std::span<const Ref> fields) {
+  const auto align = [&](std::size_t size) { bytes_ = static_cast<std::uint16_t>((bytes_ + size - 1) / size * size); };
+  std::size_t widest = 1;
+  for (const Ref field : fields) {
+    const std::size_t size = ir::size_of(trace.type_of(field));
+    align(size);
+    members_.push_back({trace.type_of(field), bytes_});
+    bytes_ = static_cast<std::uint16_t>(bytes_ + size);
+    widest = std::max(widest, size);
+  }
+  align(widest);
+}
+
+// The entry is always there. A fallback says that the kernel cannot fault.
+Refs TableFormat::read(Trace& trace, const View& table, Index entry) const {
+  Refs fields(members_.size(), trace.memory());
+  Refs zeros(trace.memory());
+  for (const Member member : members_) zeros.push_back(trace.constant(member.type, 0));
+  trace.gather(table, format(), entry.ref(), zeros.data(), fields.data());
+  return fields;
+}
+
+void TableFormat::write(Trace& trace, const View& table, Index entry, std::span<const Ref> fields) const {
+  trace.scatter(table, format(), entry.ref(), fields.data(), ir::Cause::none);
+}
+
+void record_merge(Trace& trace, const Call& call, const TableFormat& format, const Summary& left, const Summary& right,
+                  const View& prefixes) {
+  trace.begin(Stage::store);
+  trace.allow_stores(true);
+  Merge merge(trace, call, format, left);
+  const Index end(right.end);
+  const Index blocks(right.blocks().size());
+  Variable<std::size_t> block(constant<0U>);
+  Variable<std::size_t> position(right.begin);
+  repeat_while([&] { return block.value() <= blocks; },
+               [&] {
+                 const Index at = position.value();
+                 Value<bool> has_prefix = prefixes.storage != nullptr;
+                 if (!call.has_init) has_prefix = has_prefix && at != constant<0U>;
+                 cond(has_prefix, [&] { format.write(trace, prefixes, block.value(), merge.prefix(at)); });
+                 cond(at < end, [&] {
+                   const Index height = min(lowest_bit(at), highest_bit(end - at));
+                   merge.push(at, height, format.read(trace, right.table, entry_of(at, height)));
+                   position.assign(at + (kOne << height));
+                 });
+                 block.assign(block.value() + kOne);
+               });
+}
+
+}  // namespace upsweep::detail

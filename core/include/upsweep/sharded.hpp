@@ -1,0 +1,74 @@
+// A reduce or scan of one array whose consecutive shards are on several queues, which work at the same time.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <upsweep/primitives.hpp>
+#include <vector>
+
+namespace upsweep {
+namespace detail {
+
+/// Throws unless there is at least one queue, and an input and an output for each.
+UPSWEEP_EXPORT void check_shards(Primitive primitive, std::size_t queues, std::size_t inputs, std::size_t outputs);
+/// Only the last call of a reduce writes to its output.
+UPSWEEP_EXPORT void submit_shards(std::span<const Queue> queues, std::span<const Call> calls);
+
+template <class A, class In, class Out, class F, class Init>
+void fold_shards(const std::vector<Queue>& queues, Primitive primitive, const std::vector<In>& inputs,
+                 const std::vector<Out>& outputs, F& op, const Init& init) {
+  static_assert(!kIsCarry<Init>, "a Carry continues a whole array: it cannot go with segments, shards or ranks");
+  check_shards(primitive, queues.size(), inputs.size(), outputs.size());
+  std::vector<Folding<A, In, Out, F, Init>> foldings;
+  std::vector<Call> calls;
+  foldings.reserve(queues.size());
+  calls.reserve(queues.size());
+  for (std::size_t s = 0; s < queues.size(); ++s) {
+    foldings.push_back({inputs[s], outputs[s], op, init});
+    calls.push_back(foldings.back().call(primitive));
+  }
+  submit_shards(queues, calls);
+}
+
+template <class In, class Out, class F, class Init>
+void scan_shards(const std::vector<Queue>& queues, Primitive primitive, const std::vector<In>& inputs,
+                 const std::vector<Out>& outputs, F& op, const Init& init) {
+  if constexpr (is_operator<F>()) {
+    fold_shards<Accumulator<In, typename Out::Target, F, Init>>(queues, primitive, inputs, outputs, op, init);
+  }
+}
+
+}  // namespace detail
+
+/// Shard `s` is `inputs[s]`, on `queues[s]`. The results have the bits of one call on all the items. These wait for the
+/// shards' totals, but not for the results.
+namespace sharded {
+
+template <Input In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
+void inclusive_scan(const std::vector<Queue>& queues, const std::vector<In>& inputs, const std::vector<Out>& outputs,
+                    F op = {}, const Init& init = {}) {
+  detail::scan_shards(queues, detail::Primitive::inclusive_scan, inputs, outputs, op, init);
+}
+
+template <Input In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
+void exclusive_scan(const std::vector<Queue>& queues, const std::vector<In>& inputs, const std::vector<Out>& outputs,
+                    F op = {}, const Init& init = {}) {
+  detail::scan_shards(queues, detail::Primitive::exclusive_scan, inputs, outputs, op, init);
+}
+
+/// Returns a Scalar of the last queue.
+template <Input In, class F = detail::Plus, class Init = detail::NoInit>
+[[nodiscard]] auto reduce(const std::vector<Queue>& queues, const std::vector<In>& inputs, F op = {},
+                          const Init& init = {}) {
+  if constexpr (detail::is_operator<F>()) {
+    using A = detail::Accumulator<In, detail::NoBuffer, F, Init>;
+    std::vector<detail::CellOutput<A>> cells;
+    cells.reserve(queues.size());
+    for (const Queue& queue : queues) cells.emplace_back(queue, detail::Primitive::reduce);
+    detail::fold_shards<A>(queues, detail::Primitive::reduce, inputs, cells, op, init);
+    return cells.back().release();
+  }
+}
+
+}  // namespace sharded
+}  // namespace upsweep
