@@ -23,6 +23,7 @@ add_subdirectory(core)
 add_subdirectory(backends)
 add_subdirectory(bindings)
 add_subdirectory(tools)
+include(cmake/upsweep-mpi.cmake)
 include(cmake/Install.cmake)
 
 if(UPSWEEP_BUILD_TESTS OR UPSWEEP_BUILD_EXAMPLES)

@@ -64,5 +64,10 @@ else()
   message(STATUS "Benchmark peer CUB: not built, as no working nvcc of CUDA 12.9 or later was found")
 endif()
 
+if(MPI_FOUND)
+  add_executable(upsweep-bench-mpi mpi.cpp)
+  target_link_libraries(upsweep-bench-mpi PRIVATE upsweep::mpi CLI11::CLI11 fmt::fmt)
+endif()
+
 add_test(NAME bench
   COMMAND ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:upsweep-bench> -P ${CMAKE_CURRENT_SOURCE_DIR}/test.cmake)

@@ -13,7 +13,8 @@ install(FILES ${PROJECT_BINARY_DIR}/upsweep.f90 DESTINATION ${CMAKE_INSTALL_INCL
 install(EXPORT upsweep NAMESPACE upsweep:: FILE upsweep-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(upsweep-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/upsweep-config.cmake ${PROJECT_BINARY_DIR}/upsweep-config-version.cmake
-  ${PROJECT_SOURCE_DIR}/bindings/fortran/upsweep-fortran.cmake DESTINATION ${package_dir})
+  ${CMAKE_CURRENT_LIST_DIR}/upsweep-mpi.cmake ${PROJECT_SOURCE_DIR}/bindings/fortran/upsweep-fortran.cmake
+  DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(${CMAKE_CURRENT_LIST_DIR}/upsweep.pc.in upsweep.pc @ONLY)

@@ -12,6 +12,15 @@ target_link_libraries(upsweep-demo PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fm
 add_executable(upsweep-batched-scan batched_scan/main.cpp)
 target_link_libraries(upsweep-batched-scan PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fmt)
 
+find_package(Threads REQUIRED)
+add_executable(upsweep-scan-file scan_file/main.cpp)
+target_link_libraries(upsweep-scan-file PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fmt Threads::Threads)
+
+if(TARGET upsweep::mpi)
+  add_executable(upsweep-mpi-offsets mpi/offsets.cpp)
+  target_link_libraries(upsweep-mpi-offsets PRIVATE upsweep::mpi)
+endif()
+
 add_subdirectory(jobs)
 
 if(UPSWEEP_BUILD_TESTS)
@@ -23,4 +32,7 @@ if(UPSWEEP_BUILD_TESTS)
   add_test(NAME examples.demo COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/demo/test.sh $<TARGET_FILE:upsweep-demo>)
 
   add_test(NAME examples.batched_scan COMMAND upsweep-batched-scan)
+
+  add_test(NAME examples.scan_file COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scan_file/test.sh
+    $<TARGET_FILE:upsweep-scan-file> auto "opencl,cpu")
 endif()

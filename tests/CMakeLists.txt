@@ -1,5 +1,11 @@
 find_package(GTest REQUIRED)
 
+# Open MPI's settings: shared memory and loopback only, more ranks than cores, and root, as in a container.
+set(mpi_environment OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+  OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_WAIT_POLICY=passive)
+
 add_subdirectory(accuracy)
 add_subdirectory(compile_fail)
 add_subdirectory(conformance)
@@ -10,4 +16,5 @@ add_subdirectory(launch)
 add_subdirectory(emulator)
 add_subdirectory(interop)
 add_subdirectory(opencl)
+add_subdirectory(mpi)
 add_subdirectory(bindings)

@@ -67,7 +67,8 @@ std::string Printer::statement(const ir::Function& function, ir::Id id, const Sp
   const ir::Node& node = function.nodes[id];
   const std::string_view type = ir::name_of(node.type);
   const auto operand = [&](std::size_t which) { return variable(node.operands[which]); };
-  const auto value = [&](std::string_view text) { return fmt::format("const {} {} = {};", type, variable(id), text); };
+  // Not const: Clang would try to fold each from the one before, and a long chain would overflow its stack.
+  const auto value = [&](std::string_view text) { return fmt::format("{} {} = {};", type, variable(id), text); };
   switch (node.op) {
     case Op::store:
     case Op::fault:

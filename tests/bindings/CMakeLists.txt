@@ -14,7 +14,7 @@ function(add_opencl_test name)
       ENVIRONMENT "UPSWEEP_BACKEND=opencl;UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
   endif()
 endfunction()
-add_opencl_test(c upsweep-c-test --gtest_filter=Handles.*:Primitives.ARe*:SameAsCpp.Conversions)
+add_opencl_test(c upsweep-c-test --gtest_filter=Handles.*:Primitives.ARe*:SameAsCpp.Conversions:*LengthIs*)
 
 # libFuzzer comes with Clang, whichever compiler builds the rest. The program has its own, instrumented, copy of the
 # C interface. It is built only when asked for.

@@ -60,6 +60,15 @@ find_package() {
   expect_tour cpu "$WORK/find_package/tour"
 }
 
+mpi_example() {
+  rm -rf "$WORK/mpi"
+  "$CMAKE" -S "$SOURCE/examples/mpi" -B "$WORK/mpi" -DCMAKE_PREFIX_PATH="$tree"
+  "$CMAKE" --build "$WORK/mpi"
+  UPSWEEP_BACKEND=cpu "$MPIEXEC" -n 2 "$WORK/mpi/offsets" | sort |
+    diff - <(printf 'rank %s\n' '0 writes bytes 0 to 60' '1 writes bytes 60 to 121')
+  [[ $(readelf -d "$tree/$LIBDIR"/*.so) != *libmpi* ]] || fail "the library links MPI"
+}
+
 pkg_config() {
   # xargs undoes pkg-config's quoting of spaces.
   PKG_CONFIG_PATH=$tree/$LIBDIR/pkgconfig pkg-config --cflags --libs upsweep |

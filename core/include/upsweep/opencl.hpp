@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <upsweep/detail/launch_opencl.hpp>  // for a launch.hpp that came before OpenCL's header
 #include <upsweep/detail/native.hpp>
 #include <upsweep/upsweep.hpp>
 

@@ -1,0 +1,27 @@
+# <upsweep/mpi.hpp>, with every rank on this host.
+
+if(NOT MPI_FOUND)
+  add_test(NAME mpi COMMAND sh -c "echo SKIPPED: no MPI was found; exit 77")
+  set_tests_properties(mpi PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+add_executable(upsweep-mpi-test main.cpp failures_test.cpp results_test.cpp traffic_test.cpp)
+target_include_directories(upsweep-mpi-test PRIVATE ../conformance ../interop)
+target_link_libraries(upsweep-mpi-test PRIVATE upsweep::mpi GTest::gtest)
+target_compile_options(upsweep-mpi-test PRIVATE -O0)
+
+set(environment ${mpi_environment}
+  UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
+
+set(backends cpu)
+if(TARGET upsweep_opencl)
+  list(APPEND backends opencl)
+endif()
+
+foreach(ranks 1 2 3 5)
+  add_test(NAME mpi.${ranks}_ranks
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:upsweep-mpi-test> ${backends})
+  # One at a time, so that the first leaves its kernels to the rest.
+  set_tests_properties(mpi.${ranks}_ranks PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600 RESOURCE_LOCK mpi)
+endforeach()
