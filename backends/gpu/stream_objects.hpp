@@ -61,8 +61,9 @@ class VendorMemory final : public backend::Memory {
 template <class Api>
 class VendorEvent final : public backend::Event {
  public:
-  explicit VendorEvent(typename Api::Context context)
-      : event_(context, "creating an event", [](auto* event) { return Api::kCreateEvent(event, 0); }) {}
+  VendorEvent(typename Api::Context context, bool is_captured)
+      : is_captured_(is_captured),
+        event_(context, "creating an event", [](auto* event) { return Api::kCreateEvent(event, 0); }) {}
 
   [[nodiscard]] auto get() const { return event_.get(); }
 
@@ -76,7 +77,14 @@ class VendorEvent final : public backend::Event {
     return !is_pending;
   }
 
-  void wait() override { event_.call("waiting for an event", Api::kAwaitEvent, get()); }
+  void wait() override {
+    if (is_captured_) {
+      throw Error(Errc::invalid_argument,
+                  "the event was recorded in a graph's capture, so the host cannot wait for it; record one after the "
+                  "graph's launch");
+    }
+    event_.call("waiting for an event", Api::kAwaitEvent, get());
+  }
 
   double seconds_since(backend::Event& earlier) override {
     float milliseconds = 0;
@@ -85,6 +93,7 @@ class VendorEvent final : public backend::Event {
   }
 
  private:
+  bool is_captured_;
   Owned<Api, typename Api::Event, Api::kDestroyEvent> event_;
 };
 

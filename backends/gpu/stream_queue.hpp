@@ -62,7 +62,7 @@ class VendorQueue final : public Queue {
   }
 
   std::unique_ptr<backend::Event> record() override {
-    auto event = std::make_unique<VendorEvent<Api>>(context_);
+    auto event = std::make_unique<VendorEvent<Api>>(context_, is_capturing());
     call("recording an event", Api::kRecordEvent, event->get(), stream_);
     return event;
   }

@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <tuple>
 #include <upsweep/error.hpp>
 
@@ -31,7 +32,8 @@ hipError_t Platform::allow_shared_bytes(hipFunction_t /*function*/, std::size_t 
 
 int Platform::ordinal_of(hipStream_t stream) {
   int ordinal = 0;
-  if (stream == nullptr || stream == hipStreamPerThread) {
+  // The null stream, hipStreamLegacy where there is one, and hipStreamPerThread.
+  if (reinterpret_cast<std::uintptr_t>(stream) <= 2) {
     check(hipGetDevice(&ordinal), "asking for the current device");
   } else {
     ordinal = hipGetStreamDeviceId(stream);

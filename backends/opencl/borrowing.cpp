@@ -58,9 +58,11 @@ backend::Borrowed borrow(cl_mem memory, cl_context context) {
   require(reinterpret_cast<std::uintptr_t>(property<void*>(whole, CL_MEM_HOST_PTR)) % 16 == 0,
           "the host memory behind the buffer is not aligned; start it at a multiple of 16 bytes");
   const auto flags = property<cl_mem_flags>(memory, CL_MEM_FLAGS);
-  return {std::make_unique<SharedMemory>(whole), property<std::size_t>(memory, CL_MEM_OFFSET),
-          property<std::size_t>(memory, CL_MEM_SIZE), (flags & CL_MEM_WRITE_ONLY) == 0,
-          (flags & CL_MEM_READ_ONLY) == 0};
+  return {.memory = std::make_unique<SharedMemory>(memory),
+          .bytes = property<std::size_t>(memory, CL_MEM_SIZE),
+          .kernels_may_read = (flags & CL_MEM_WRITE_ONLY) == 0,
+          .kernels_may_write = (flags & CL_MEM_READ_ONLY) == 0,
+          .parent = {parent, property<std::size_t>(memory, CL_MEM_OFFSET)}};
 }
 
 }  // namespace upsweep::opencl

@@ -10,7 +10,6 @@ namespace upsweep::opencl {
 
 backend::Home locate(cl_command_queue queue, std::span<const Found> devices);
 
-/// A sub-buffer becomes its parent and an offset, so that overlaps can be seen.
 backend::Borrowed borrow(cl_mem memory, cl_context context);
 
 }  // namespace upsweep::opencl

@@ -1,5 +1,6 @@
 // A reduce or scan that continues from one call to the next.
 
+#include <atomic>
 #include <mutex>
 #include <upsweep/carry.hpp>
 #include <vector>
@@ -9,50 +10,51 @@
 namespace upsweep::detail {
 
 struct CarryState {
-  mutable std::mutex mutex;
-  Summary summary;
-  std::shared_ptr<QueueState> queue;  ///< Of the last call, if there was one.
+  std::mutex mutex;
+  std::atomic<std::uint64_t> items = 0;  ///< A lambda may ask for it while the call holds the mutex.
+
+  // Of the last call, whose queue and stream may be gone. There is no table before the first.
+  View table;
+  Event end;
   std::uint64_t operator_fingerprint = 0;
 };
 
 namespace {
 
 /// A copy of the carry's summary, so that a call that fails leaves it as it was.
-Summary brought_to(Stretch& stretch, const CarryState& carry) {
-  if (!carry.queue) return stretch.new_summary(0, 0);
-  QueueState& from = *carry.queue;
-  QueueState& to = stretch.queue();
-  const std::string_view name = name_of(stretch.call().primitive);
-  if (&from.device() == &to.device()) {
-    if (&from != &to) to.device().call(name, [&] { to.wait(*from.record()); });
-    return stretch.add_copy(carry.summary);
+Summary brought_to(const Queue& queue, Stretch& stretch, const CarryState& carry) {
+  if (!carry.table.storage) return stretch.new_summary(0, 0);
+  DeviceState& device = carry.table.storage->device();
+  if (&device == &queue.state()->device()) {
+    queue.wait(carry.end);
+    return stretch.add_copy({0, carry.items, carry.table});
   }
-  std::vector<std::byte> entries(kSummaryEntries * stretch.entry_bytes());
-  from.device().call(name, [&] { from.read(carry.summary.table, entries.data(), entries.size()); });
-  return stretch.new_summary(0, carry.summary.end, entries);
+  const Queue there{Device(device)};
+  there.wait(carry.end);
+  const Buffer<std::uint8_t> bytes({carry.table.storage, carry.table.offset, kSummaryEntries * stretch.entry_bytes()});
+  const std::vector entries = there.download(bytes);
+  return stretch.new_summary(0, carry.items, std::as_bytes(std::span(entries)));
 }
 
 }  // namespace
 
 std::shared_ptr<CarryState> new_carry() { return std::make_shared<CarryState>(); }
 
-std::uint64_t items_carried(const CarryState& carry) {
-  const std::scoped_lock lock(carry.mutex);
-  return carry.summary.end;
-}
+std::uint64_t items_carried(const CarryState& carry) { return carry.items; }
 
 void submit_carried(const Queue& queue, const Call& call, CarryState& carry) {
-  Stretch stretch(*queue.state(), call);
   const std::scoped_lock lock(carry.mutex);
-  if (carry.queue && carry.operator_fingerprint != stretch.operator_fingerprint()) {
+  Stretch stretch(*queue.state(), call);
+  if (carry.table.storage && carry.operator_fingerprint != stretch.operator_fingerprint()) {
     refuse(*queue.state(), call, "the Carry was last used with another operator; use a new Carry for each array");
   }
-  const Summary before = brought_to(stretch, carry);
+  const Summary before = brought_to(queue, stretch, carry);
   const Summary own = stretch.add_totals(before.end);
   stretch.add_results(own, stretch.add_prefixes(before, own));
   stretch.launch();
-  carry.summary = {0, own.end, before.table};
-  carry.queue = queue.state();
+  carry.end = queue.record();
+  carry.table = before.table;
+  carry.items = own.end;
   carry.operator_fingerprint = stretch.operator_fingerprint();
 }
 

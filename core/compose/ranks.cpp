@@ -95,6 +95,9 @@ class Messages {
         table_bytes_(std::min(2 * (bits_of(longest) + bits_of(static_cast<std::uint64_t>(ranks))), kSummaryEntries) *
                      stretch.entry_bytes()) {}
 
+  static std::size_t most_bytes(const Stretch& stretch) {
+    return sizeof(Head) + kSummaryEntries * stretch.entry_bytes();
+  }
   [[nodiscard]] std::size_t bytes() const { return sizeof(Head) + table_bytes_; }
 
   /// Returns nothing if a rank failed while it made the message.
@@ -151,11 +154,12 @@ void finish(QueueState& queue, const Call& call) {
   queue.device().call(name_of(call.primitive), [&] { queue.finish(); });
 }
 
-void exchange_and_finish(Ranks& ranks, Party& party, Stretch& stretch, std::uint64_t longest) {
+void exchange_and_finish(Ranks& ranks, Party& party, Stretch& stretch, std::span<std::byte> room,
+                         std::uint64_t longest) {
   const bool is_reduce = stretch.call().primitive == Primitive::reduce;
   const std::uint64_t begin = ranks.sum_before(stretch.call().inputs);
   const Messages messages(party, stretch, longest, ranks.size());
-  std::vector<std::byte> message(messages.bytes());
+  const std::span message = room.first(messages.bytes());
   Summary own;
   messages.pack(message.data(), [&] { return own = stretch.add_totals(begin); });
 
@@ -188,9 +192,11 @@ void submit_among(Ranks& ranks, QueueState& queue, const Call& call) {
   }
   Party party(ranks);
   std::unique_ptr<Stretch> stretch;
+  std::vector<std::byte> room;
   Terms terms;
   party.attempt([&] {
     stretch = std::make_unique<Stretch>(queue, call);
+    room.resize(Messages::most_bytes(*stretch));
     terms = {static_cast<std::uint64_t>(call.primitive), stretch->operator_fingerprint(), stretch->init_fingerprint(),
              call.inputs};
   });
@@ -198,7 +204,7 @@ void submit_among(Ranks& ranks, QueueState& queue, const Call& call) {
   if (const char* subject = disagreement(least, greatest)) {
     refuse(queue, call, fmt::format("the ranks disagree on {}; make the same call on every rank", subject));
   }
-  exchange_and_finish(ranks, party, *stretch, greatest.longest);
+  exchange_and_finish(ranks, party, *stretch, room, greatest.longest);
 }
 
 void take_part(Ranks& ranks, const std::function<void()>& body) {

@@ -11,6 +11,16 @@
 namespace upsweep::detail {
 namespace {
 
+void check_apart(const std::deque<Stretch>& stretches) {
+  for (std::size_t s = 0; s < stretches.size(); ++s) {
+    for (std::size_t t = 0; t < stretches.size(); ++t) {
+      if (s == t || !stretches[s].writes_over(stretches[t])) continue;
+      refuse(stretches[s].queue(), stretches[s].call(),
+             fmt::format("the output of shard {} overlaps a buffer of shard {}; write to a separate buffer", s, t));
+    }
+  }
+}
+
 /// The host works before a launch returns, so the other devices are started first.
 void launch_all(std::deque<Stretch>& stretches) {
   for (const bool is_host : {false, true}) {
@@ -40,6 +50,7 @@ void submit_shards(std::span<const Queue> queues, std::span<const Call> calls) {
   for (std::size_t s = 0; s < queues.size(); ++s) {
     totals.push_back(stretches.emplace_back(*queues[s].state(), calls[s]).add_totals(s == 0 ? 0 : totals.back().end));
   }
+  check_apart(stretches);
   launch_all(stretches);
 
   std::vector<std::byte> entries;

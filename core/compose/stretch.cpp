@@ -13,14 +13,20 @@ Stretch::Stretch(QueueState& queue, const Call& call)
     refuse(queue, call, "a graph cannot capture a call that continues others, as its position would stay the same");
   }
   const Seed checked(queue, call, call.primitive == Primitive::exclusive_scan);
-  Trace whole(queue.device(), call.primitive, call.inputs, outputs_);
+  whole_ = std::make_unique<Trace>(queue.device(), call.primitive, call.inputs, outputs_);
+  Trace& whole = *whole_;
   if (call.has_init) record_stage(whole, call, Stage::init);
   format_ = TableFormat(whole, record_stage(whole, call, Stage::load));
   record_stage(whole, call, Stage::combine);
   record_stage(whole, call, Stage::store);
+  whole.seal();
   validate(whole, kind_of(call.primitive));
   operator_ = fingerprint(whole, Stage::combine);
   init_ = fingerprint(whole, Stage::init);
+}
+
+bool Stretch::writes_over(const Stretch& other) const {
+  return detail::writes_over(whole_->slots(), whole_->accesses(), other.whole_->slots(), other.whole_->accesses());
 }
 
 View Stretch::new_table(std::size_t entries) const {

@@ -25,6 +25,8 @@ class Stretch {
   [[nodiscard]] std::uint64_t operator_fingerprint() const { return operator_; }
   [[nodiscard]] std::uint64_t init_fingerprint() const { return init_; }
 
+  [[nodiscard]] bool writes_over(const Stretch& other) const;
+
   /// With a table on this device, which `entries` starts.
   [[nodiscard]] Summary new_summary(std::uint64_t begin, std::uint64_t end,
                                     std::span<const std::byte> entries = {}) const;
@@ -56,6 +58,7 @@ class Stretch {
   QueueState& queue_;
   Call call_;
   std::size_t outputs_;
+  std::unique_ptr<Trace> whole_;
   TableFormat format_;
   std::uint64_t operator_;
   std::uint64_t init_;

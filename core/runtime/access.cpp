@@ -36,8 +36,16 @@ bool coincide(const Use& a, const Use& b) {
          a.slot.reversed == b.slot.reversed && (a.slot.reversed ? a.end() == b.end() : a.begin() == b.begin());
 }
 
+/// Whether both are by index, from functions that run once an item.
+bool are_by_hand(const Use& written, const Use& other) {
+  return !ir::is_stream(written.slot.role) && !ir::is_stream(other.slot.role) && other.access.is_ordered;
+}
+
 bool may_overlap(ir::Kind kind, const Use& written, const Use& other) {
-  if (!ir::is_stream(written.slot.role) && !ir::is_stream(other.slot.role) && other.access.is_ordered) return true;
+  // OpenCL does not say what a kernel sees of one buffer through another.
+  const Storage& storage = *written.access.view.storage;
+  if (storage.space() != nullptr && storage.handle() != other.access.view.storage->handle()) return false;
+  if (are_by_hand(written, other)) return true;
   return kind != ir::Kind::reduce && !ir::is_written(other.slot.role) && coincide(written, other);
 }
 
@@ -103,6 +111,18 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
                       other.end() - origin));
     }
   }
+}
+
+bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> accesses,
+                 std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses) {
+  for (std::size_t w = 0; w < slots.size(); ++w) {
+    for (std::size_t o = 0; o < other_slots.size() && ir::is_written(slots[w].role); ++o) {
+      const Use written{slots[w], accesses[w]};
+      const Use other{other_slots[o], other_accesses[o]};
+      if (overlap(written, other) && !are_by_hand(written, other)) return true;
+    }
+  }
+  return false;
 }
 
 // A kernel reads its streams before anything else that it does for an item, and writes them after everything else.

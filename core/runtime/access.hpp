@@ -45,6 +45,10 @@ void check_rights(std::span<const ir::Slot> slots, std::span<const Access> acces
 /// Throws `invalid_argument` if a buffer that the call writes overlaps another in a way that could race.
 void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<const Access> accesses);
 
+/// Whether one call writes over what another uses, in a way that could race.
+bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> accesses,
+                 std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses);
+
 /// Turns gathers and scatters at the item's own index into streams, wherever that keeps their order.
 void promote_to_streams(std::span<ir::Slot> slots, std::span<const Access> accesses);
 

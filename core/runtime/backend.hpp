@@ -49,6 +49,7 @@ struct Borrowed {
   std::size_t bytes = SIZE_MAX;  ///< From there to the end of the allocation, if that is known.
   bool kernels_may_read = true;
   bool kernels_may_write = true;
+  detail::NativeMemory parent = {};  ///< Where `memory` lies, if it has no address and is part of other memory.
 
   static Borrowed at(void* address, std::size_t bytes = SIZE_MAX) {
     const std::size_t offset = reinterpret_cast<std::uintptr_t>(address) % 16;

@@ -24,6 +24,14 @@ void check_ends(const View& from, const View& to) {
   if (to.storage && !to.storage->rights().host_writes) throw read_only_error();
 }
 
+/// Throws for any other overlap.
+bool is_onto_itself(const View& from, const View& to, std::size_t bytes) {
+  if (from.storage->space() != to.storage->space()) return false;
+  const auto [low, high] = std::minmax({from.storage->origin() + from.offset, to.storage->origin() + to.offset});
+  if (low == high || high - low >= bytes) return low == high;
+  throw Error(Errc::invalid_argument, "the destination overlaps the source; copy to a separate buffer");
+}
+
 template <class Unit>
 void map_as(const Queue& queue, const View& from, const View& to, std::size_t bytes) {
   const auto units = [&](const View& view) { return Buffer<Unit>({view.storage, view.offset, bytes / sizeof(Unit)}); };
@@ -46,7 +54,7 @@ void copy_items(const Queue& queue, const View& from, const View& to, std::size_
   const bool is_within = device.call("copy", [&] {
     check_ends(from, to);
     if (from.count == 0) return false;
-    if (is_here(from) && is_here(to)) return true;
+    if (is_here(from) && is_here(to)) return !is_onto_itself(from, to, from.count * item_bytes);
     const View& other = is_here(from) ? to : from;
     if (!(is_here(from) || is_here(to)) || !other.storage->device().is_host()) {
       throw Error(Errc::invalid_argument,

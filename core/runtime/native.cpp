@@ -63,8 +63,8 @@ View wrap_memory(Vendor vendor, const Queue& queue, const Loan& loan) {
           fmt::format("the memory is not aligned for its items; start at a multiple of {} bytes", loan.item_alignment));
     }
     const Rights rights{borrowed.kernels_may_read, borrowed.kernels_may_write && !loan.is_const, !loan.is_const};
-    return {storage_for(device, std::move(borrowed.memory), rights), borrowed.offset + loan.first * loan.item_bytes,
-            count};
+    return {storage_for(device, std::move(borrowed.memory), rights, borrowed.parent),
+            borrowed.offset + loan.first * loan.item_bytes, count};
   });
 }
 
@@ -78,8 +78,11 @@ NativeDevice native_device(Vendor vendor, const Device& device) {
 
 NativeMemory native_memory(Vendor vendor, const View& view) {
   if (!view.storage) return {};
-  return call_as(vendor, "native", view.storage->device(),
-                 [&] { return NativeMemory{view.storage->handle(), view.offset}; });
+  return call_as(vendor, "native", view.storage->device(), [&]() -> NativeMemory {
+    const Storage& storage = *view.storage;
+    if (storage.space() == nullptr) return {storage.handle(), view.offset};
+    return {storage.space(), storage.origin() + view.offset};
+  });
 }
 
 void run_native(const Queue& queue, std::string_view name, std::span<const View> views,

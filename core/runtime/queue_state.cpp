@@ -1,6 +1,8 @@
 #include "runtime/queue_state.hpp"
 
 #include <array>
+#include <new>
+#include <tuple>
 #include <utility>
 
 #include "runtime/log.hpp"
@@ -55,10 +57,12 @@ QueueState::~QueueState() {
   try {
     if (device_.is_inherited()) {
       retention_.abandon_events();
-    } else {
+    } else if (may_be_busy_ || retention_.has_pins()) {
       queue_->settle();
     }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the device is lost, and nobody is left to tell
+  } catch (const Error&) {
+    // Nobody is left to tell. The work may still be running, so what it uses is never given back.
+    std::ignore = new (std::nothrow) std::tuple(std::move(queue_), std::move(retention_), std::move(fault_));
   }
   device_.dispose(queue_);
   device_.count_pool(-static_cast<std::ptrdiff_t>(scratch_.count));
@@ -100,6 +104,7 @@ bool QueueState::is_capturing() {
 
 bool QueueState::start_work() {
   if (queue_->is_capturing()) return true;
+  may_be_busy_ = true;
   if (retention_.is_due()) retention_.collect(*queue_);
   return false;
 }
@@ -191,11 +196,15 @@ void QueueState::collect() {
 
 void QueueState::drain() {
   const std::scoped_lock lock(mutex_);
-  queue_->settle();
-  retention_.release_all();
+  try {
+    if (may_be_busy_) queue_->settle();
+    retention_.release_all();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it keeps its storage, and its own next wait reports why
+  }
 }
 
 void QueueState::after_wait() {
+  may_be_busy_ = false;
   retention_.release_all();
   if (!std::exchange(may_have_faulted_, false) && !graph_may_fault_) return;
   backend::Fault fault;

@@ -55,7 +55,7 @@ class QueueState {
 
   /// Lets go of the storage whose work has ended.
   void collect();
-  /// Waits, and lets go of all storage. A bad index is still reported by the next wait.
+  /// Waits, if it can, and lets go of all storage. A bad index is still reported by the next wait.
   void drain();
 
  private:
@@ -72,8 +72,9 @@ class QueueState {
 
   std::mutex mutex_;
   Retention retention_;
-  View scratch_;  // counted in bytes
-  View fault_;    // holds a backend::Fault
+  View scratch_;              // counted in bytes
+  View fault_;                // holds a backend::Fault
+  bool may_be_busy_ = false;  // since the last wait
   bool fault_is_initialised_ = false;
   bool may_have_faulted_ = false;
   bool graph_may_fault_ = false;  // at any time, as the user launches it

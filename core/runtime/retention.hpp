@@ -33,6 +33,9 @@ class Retention {
   /// Call when the queue is idle.
   void release_all();
 
+  /// Whether a graph may be using storage.
+  [[nodiscard]] bool has_pins() const { return !pinned_.empty(); }
+
   /// For a forked process, which must not call the driver.
   void abandon_events();
 

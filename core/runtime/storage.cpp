@@ -17,8 +17,9 @@ constexpr std::size_t kSlabBytes = 16 << 10;
 
 class Allocation final : public Storage {
  public:
-  Allocation(DeviceState& device, DeviceState& maker, std::unique_ptr<backend::Memory> memory, Rights rights)
-      : Storage(device, memory->handle(), rights), maker_(maker), memory_(std::move(memory)) {}
+  Allocation(DeviceState& device, DeviceState& maker, std::unique_ptr<backend::Memory> memory, Rights rights = {},
+             NativeMemory parent = {})
+      : Storage(device, memory->handle(), rights, parent), maker_(maker), memory_(std::move(memory)) {}
   ~Allocation() override { maker_.dispose(memory_); }
 
   [[nodiscard]] bool is_pinned() const override { return &maker_ != &device(); }
@@ -30,22 +31,26 @@ class Allocation final : public Storage {
 
 }  // namespace
 
-Storage::Storage(DeviceState& device, void* handle, Rights rights)
+Storage::Storage(DeviceState& device, void* handle, Rights rights, NativeMemory parent)
     : device_(device),
       handle_(handle),
-      origin_(device.has_addresses() ? reinterpret_cast<std::uintptr_t>(handle) : 0),
-      rights_(rights) {}
+      space_(parent.handle != nullptr ? parent.handle : handle),
+      origin_(parent.offset),
+      rights_(rights) {
+  if (device.has_addresses()) origin_ = reinterpret_cast<std::uintptr_t>(std::exchange(space_, nullptr));
+}
 
-std::shared_ptr<Storage> storage_for(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights) {
-  return std::make_shared<Allocation>(device, device, std::move(memory), rights);
+std::shared_ptr<Storage> storage_for(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights,
+                                     NativeMemory parent) {
+  return std::make_shared<Allocation>(device, device, std::move(memory), rights, parent);
 }
 
 std::shared_ptr<Storage> allocate_pinned_storage(DeviceState& host, DeviceState& device, std::size_t bytes) {
-  return std::make_shared<Allocation>(host, device, device.allocate_pinned(bytes), Rights{});
+  return std::make_shared<Allocation>(host, device, device.allocate_pinned(bytes));
 }
 
 std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::size_t bytes) {
-  return storage_for(device, device.allocate(bytes), {});
+  return storage_for(device, device.allocate(bytes));
 }
 
 class CellPool::Lease final : public Storage {

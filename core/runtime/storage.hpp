@@ -26,7 +26,7 @@ struct Rights {
 /// Memory that Views share. It is given back when the last View is gone and no queue retains it.
 class Storage : public backend::Resource {
  public:
-  Storage(DeviceState& device, void* handle, Rights rights = {});
+  Storage(DeviceState& device, void* handle, Rights rights = {}, NativeMemory parent = {});
 
   [[nodiscard]] DeviceState& device() const { return device_; }
   [[nodiscard]] void* handle() const { return handle_; }
@@ -34,9 +34,10 @@ class Storage : public backend::Resource {
 
   [[nodiscard]] virtual bool is_pinned() const { return false; }
 
-  /// The place of the first byte. Two storages can overlap only if they have the same space.
+  /// The place of the first byte. Two storages can overlap only if they have the same space: null for addresses, and
+  /// otherwise the handle of the whole allocation.
   [[nodiscard]] std::uintptr_t origin() const { return origin_; }
-  [[nodiscard]] std::uintptr_t space() const { return reinterpret_cast<std::uintptr_t>(handle_) - origin_; }
+  [[nodiscard]] void* space() const { return space_; }
 
   /// Notes that a queue's batch uses this. Returns false if that was known.
   bool join_batch(std::uint64_t batch) {
@@ -48,6 +49,7 @@ class Storage : public backend::Resource {
  private:
   DeviceState& device_;
   void* handle_;
+  void* space_;
   std::uintptr_t origin_;
   Rights rights_;
   std::atomic<std::uint64_t> batch_ = 0;
@@ -55,7 +57,8 @@ class Storage : public backend::Resource {
 
 /// Storage with an allocation of its own.
 std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::size_t bytes);
-std::shared_ptr<Storage> storage_for(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights);
+std::shared_ptr<Storage> storage_for(DeviceState& device, std::unique_ptr<backend::Memory> memory, Rights rights = {},
+                                     NativeMemory parent = {});
 /// Storage of `host`, which `device` allocates.
 std::shared_ptr<Storage> allocate_pinned_storage(DeviceState& host, DeviceState& device, std::size_t bytes);
 

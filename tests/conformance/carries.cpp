@@ -13,6 +13,12 @@
 namespace conformance {
 namespace {
 
+struct Reading {
+  up::half level;
+  I32 count;
+};
+UPSWEEP_STRUCT(Reading, level, count);
+
 DEVICE_TEST(Carries, GiveTheBitsOfOneCallWhereverTheCuts) {
   for (const std::size_t size : {1U, 2U, 7U, 33U, 64U, 1000U, 150'001U}) {
     const auto items = random_items<U32>(size);
@@ -70,7 +76,7 @@ DEVICE_TEST(Carries, FuseViewsAndTuples) {
   std::vector<Pair> items;
   for (const Stretch s : stretches) {
     for (std::size_t i = 0; i < s.count; ++i) items.emplace_back(bytes[s.first + s.count - 1 - i], i);
-    const auto count_call = up::sink([&](auto i, auto /*value*/) { up::atomic_add(calls, s.first + i, 1U); });
+    const auto count_call = up::sink([&](auto i, auto /*value*/) { up::atomic_add(calls, carry.size() + i, 1U); });
     up::inclusive_scan(q, up::zip(up::reverse(x.slice(s.first, s.count)), up::iota<U64>(s.count)),
                        up::zip(count_call, up::reverse(y.slice(s.first, s.count))), op, carry);
   }
@@ -78,6 +84,15 @@ DEVICE_TEST(Carries, FuseViewsAndTuples) {
   for (const Stretch s : stretches) std::ranges::reverse(std::span(want).subspan(s.first, s.count));
   EXPECT_TRUE(same(q.download(y), want));
   EXPECT_TRUE(same(q.download(calls), std::vector<U32>(bytes.size(), 1)));
+}
+
+DEVICE_TEST(Carries, HoldStructsWithShortFloats) {
+  const auto x = q.upload(std::vector<Reading>(5, {up::half(0.5F), 2}));
+  const up::Carry<Reading> carry({up::half(3.0F), 1});
+  std::ignore = up::reduce(q, x.slice(0, 3), up::plus, carry);
+  const Reading total = up::reduce(q, x, up::plus, carry).get();
+  EXPECT_EQ(static_cast<float>(total.level), 7.0F);
+  EXPECT_EQ(total.count, 17);
 }
 
 DEVICE_TEST(Carries, MoveBetweenQueuesAndDevices) {

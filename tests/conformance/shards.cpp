@@ -61,6 +61,16 @@ DEVICE_TEST(Shards, AreAllCheckedBeforeAnyIsWritten) {
   EXPECT_TRUE(same(x.joined(), items));
 }
 
+DEVICE_TEST(Shards, MayNotWriteOverEachOther) {
+  const Guarded<U32> guarded(q, 9);
+  const auto& x = guarded.buffer();
+  const std::vector inputs = {x.slice(0, 4), x.slice(4, 4)};
+  const std::vector outputs = {x.slice(0, 5), x.slice(4, 5)};
+  EXPECT_TRUE(fails_with(up::Errc::invalid_argument, {"shard 0 overlaps", "shard 1"},
+                         [&] { up::sharded::exclusive_scan({q, q}, inputs, outputs); }));
+  EXPECT_TRUE(guarded.is_untouched());
+}
+
 DEVICE_TEST(Copies, GoThroughPinnedMemoryInOrder) {
   const auto items = random_items<U32>(kManyTiles);
   const auto x = q.allocate<U32>(items.size());
@@ -96,7 +106,7 @@ DEVICE_TEST(Copies, RefuseWhatDoesNotFit) {
   const auto pinned = q.allocate_pinned<U32>(9);
   EXPECT_TRUE(
       fails_with(up::Errc::invalid_argument, {"copy", "sizes differ"}, [&] { up::copy(q, pinned, x.buffer()); }));
-  EXPECT_TRUE(fails_with(up::Errc::invalid_argument, {"overlaps"},
+  EXPECT_TRUE(fails_with(up::Errc::invalid_argument, {"upsweep::copy", "overlaps"},
                          [&] { up::copy(q, x.buffer().slice(0, 9), x.buffer().slice(1, 9)); }));
   EXPECT_TRUE(fails_with(up::Errc::out_of_memory, {}, [&] { std::ignore = q.allocate_pinned<U8>(U64{1} << 50); }));
   EXPECT_TRUE(x.is_untouched());

@@ -187,6 +187,7 @@ TEST_F(Cuda, SurvivesAWaitInACapture) {
     up::map(q, x, dropped);
     EXPECT_TRUE(is_refused("captured", [&] { q.finish(); }));
     EXPECT_TRUE(is_refused("captured", [&] { return q.download(x); }));
+    EXPECT_TRUE(is_refused("capture", [&] { q.record().wait(); }));
     up::inclusive_scan(q, dropped, y);
   });
   for (int round = 0; round < 1000; ++round) graph.replay();

@@ -102,7 +102,10 @@ TEST_F(Opencl, SeesThroughSubBuffers) {
   EXPECT_EQ(part.size(), 2048U);
   EXPECT_EQ(q.download(part.slice(0, 1)), std::vector{1025});
   EXPECT_TRUE(is_refused("overlaps", [&] { up::map(q, part, wrap<int>(q, whole, 0, 2048)); }));
-  up::map(q, part, wrap<int>(q, whole, 3072, 2048));
+  EXPECT_TRUE(is_refused("overlaps", [&] { up::map(q, part, wrap<int>(q, whole, 1024, 2048)); }));
+  EXPECT_EQ(native(part).memory, whole);
+  EXPECT_EQ(native(part).offset, 1024 * sizeof(int));
+  up::map(q, part, wrap<int>(q, make_part(whole, 3072, 2048)));
   EXPECT_EQ(read(queue, whole, 3071 * sizeof(int), 2), (std::vector{3072, 1025}));
 }
 

@@ -46,7 +46,9 @@ struct IdleQueue final : backend::Queue {
 
 struct KeepingDevice final : backend::Device {
   std::unique_ptr<backend::Memory> allocate(std::size_t /*bytes*/) override { return std::make_unique<Memory>(); }
-  std::unique_ptr<backend::Queue> create_queue() override { return std::make_unique<IdleQueue>(); }
+  std::unique_ptr<backend::Queue> create_queue(std::optional<void*> /*lent*/) override {
+    return std::make_unique<IdleQueue>();
+  }
   std::unique_ptr<backend::Kernel> compile(const ir::Program& program) override {
     auto kept = std::make_unique<KeptProgram>();
     kept->program = program;
@@ -56,7 +58,7 @@ struct KeepingDevice final : backend::Device {
 
 struct KeepingBackend final : backend::Backend {
   std::vector<DeviceInfo> devices() override { return {DeviceInfo{}}; }
-  std::unique_ptr<backend::Device> open(std::size_t /*index*/, backend::Host& /*host*/) override {
+  std::unique_ptr<backend::Device> open(backend::Home /*home*/, backend::Host& /*host*/) override {
     return std::make_unique<KeepingDevice>();
   }
 };

@@ -38,6 +38,8 @@ TEST_F(Results, HaveTheBitsOfOneCallWhereverTheCuts) {
       const auto x = q.upload(part(items, own));
       const auto y = q.allocate<U32>(own.count + 1);
       EXPECT_EQ(up::mpi::reduce(MPI_COMM_WORLD, q, x, kMix, 7U).get(), exclusive.back());
+      up::mpi::reduce(MPI_COMM_WORLD, q, x, y.slice(0, 1), kMix, 7U);
+      EXPECT_EQ(q.download(y)[0], exclusive.back());
       up::mpi::exclusive_scan(MPI_COMM_WORLD, q, x, y, kMix, 7U);
       EXPECT_EQ(q.download(y), part(exclusive, {own.first, own.count + 1})) << "seed " << seed;
       up::mpi::inclusive_scan(MPI_COMM_WORLD, q, x, x, kMix);

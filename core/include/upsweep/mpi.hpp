@@ -11,7 +11,6 @@
 #include <string>
 #include <upsweep/detail/ranks.hpp>
 #include <upsweep/upsweep.hpp>
-#include <vector>
 
 namespace upsweep {
 namespace detail {
@@ -100,8 +99,7 @@ class MpiRanks final : public Ranks {
     check_mpi(MPI_Type_commit(&type));
     check_mpi(MPI_Type_set_attr(type, merge_key(), const_cast<Merge*>(&merge)));
     check_mpi(MPI_Op_create(apply, /*commute=*/0, &operation));
-    const std::vector<std::byte> own(message.begin(), message.end());
-    const int status = collective(own.data(), message.data(), 1, type, operation, comm_);
+    const int status = collective(MPI_IN_PLACE, message.data(), 1, type, operation, comm_);
     MPI_Op_free(&operation);
     MPI_Type_free(&type);
     check_mpi(status);
@@ -135,8 +133,15 @@ void exclusive_scan(MPI_Comm comm, const Queue& queue, const In& in, const Out& 
   detail::among(comm, in, [&](const auto& stretch) { upsweep::exclusive_scan(queue, stretch, out, op, init); });
 }
 
+/// Every rank gets the result, in its output of one item.
+template <Input In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
+void reduce(MPI_Comm comm, const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
+  detail::among(comm, in, [&](const auto& stretch) { upsweep::reduce(queue, stretch, out, op, init); });
+}
+
 /// Every rank gets the result, as a Scalar of its queue.
 template <Input In, class F = detail::Plus, class Init = detail::NoInit>
+  requires(!Output<F>)
 [[nodiscard]] auto reduce(MPI_Comm comm, const Queue& queue, const In& in, F op = {}, const Init& init = {}) {
   if constexpr (detail::is_operator<F>()) {
     using A = detail::Accumulator<In, detail::NoBuffer, F, Init>;

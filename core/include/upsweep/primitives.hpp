@@ -48,10 +48,10 @@ class CellOutput {
 template <class A, class Init>
 void record_init_results(const Init& init) {
   for_each_field<A>(init, []<class F, class X>(std::type_identity<F>, const X& field) {
-    static_assert(std::is_floating_point_v<F> || std::is_integral_v<Item<X>>,
+    static_assert(!std::is_integral_v<F> || std::is_integral_v<Item<X>>,
                   "a floating init cannot start a reduce or scan of integers: pass an integer, or convert the input "
                   "with up::cast<T>");
-    if constexpr (HostNumber<X>) {
+    if constexpr (HostNumber<X> && !ShortFloat<F>) {
       record_result(record_init(number_for<F>(without_enum(field)), type_of<F>()));
     } else {
       record_result(record_as<F>(field));
