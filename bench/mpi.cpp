@@ -56,9 +56,10 @@ void run(const std::vector<std::size_t>& counts) {
       }
       const double alone = median(plain_times);
       const double together = median(among_times);
-      if (rank == 0)
+      if (rank == 0) {
         fmt::print("{:<7}{:>14}{:>12.1f}{:>12.1f}{:>8.2f}\n", name, count, alone * 1e6, together * 1e6,
                    together / alone);
+      }
     };
     compare("scan", [&] { up::inclusive_scan(q, x, y); }, [&] { up::mpi::inclusive_scan(MPI_COMM_WORLD, q, x, y); });
     compare(

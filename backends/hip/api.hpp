@@ -55,7 +55,7 @@ struct Api : Platform {
   static constexpr auto kCopyToHost = &copy_to_host;
   static constexpr auto kFill = &hipMemsetAsync;
   static constexpr auto kAwaitDevice = &hipDeviceSynchronize;
-  static constexpr auto kIsCapturing = &hipStreamIsCapturing;
+  static constexpr auto kIsCapturing = &ask_about_capture;
   static constexpr auto kCreateStream = &hipStreamCreateWithFlags;
   static constexpr auto kDestroyStream = &hipStreamDestroy;
   static constexpr auto kAwaitStream = &hipStreamSynchronize;

@@ -22,6 +22,7 @@ struct Platform {
 
   static int ordinal_of(hipStream_t stream);
   static gpu::Whereabouts find_memory(void* address);
+  static hipError_t ask_about_capture(hipStream_t stream, hipStreamCaptureStatus* status);
   static void exchange_capture_mode(hipStreamCaptureMode& mode);
 };
 

@@ -60,6 +60,10 @@ gpu::Whereabouts Platform::find_memory(void* address) {
   return found;
 }
 
+hipError_t Platform::ask_about_capture(hipStream_t stream, hipStreamCaptureStatus* status) {
+  return hipStreamIsCapturing(stream, status);
+}
+
 void Platform::exchange_capture_mode(hipStreamCaptureMode& mode) {
   std::ignore = hipThreadExchangeStreamCaptureMode(&mode);
 }

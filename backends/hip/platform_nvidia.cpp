@@ -55,6 +55,10 @@ int Platform::ordinal_of(hipStream_t stream) { return cuda::ordinal_of(stream); 
 
 gpu::Whereabouts Platform::find_memory(void* address) { return cuda::find_memory(address); }
 
+hipError_t Platform::ask_about_capture(hipStream_t stream, hipStreamCaptureStatus* status) {
+  return hipCUDAErrorTohipError(cudaStreamIsCapturing(stream, status));
+}
+
 void Platform::exchange_capture_mode(hipStreamCaptureMode& mode) { cudaThreadExchangeStreamCaptureMode(&mode); }
 
 }  // namespace upsweep::hip

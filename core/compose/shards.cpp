@@ -47,6 +47,7 @@ void submit_shards(std::span<const Queue> queues, std::span<const Call> calls) {
   }
   std::deque<Stretch> stretches;
   std::vector<Summary> totals;
+  totals.reserve(queues.size());
   for (std::size_t s = 0; s < queues.size(); ++s) {
     totals.push_back(stretches.emplace_back(*queues[s].state(), calls[s]).add_totals(s == 0 ? 0 : totals.back().end));
   }

@@ -3,16 +3,9 @@
 #
 # Compares the demo with wc and awk, on every device that it runs on.
 set -euo pipefail
-export LC_ALL=C
 demo=$1
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
-
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
-}
+# shellcheck source=examples/testing.sh
+source "$(dirname -- "$0")/../testing.sh"
 
 # Prints some columns of the table on standard input, once for each distinct row.
 columns() { awk "/^(cuda|hip|opencl|cpu)(:[0-9]+)? / { print $1 }" | sort -u; }

@@ -3,17 +3,10 @@
 #
 # Compares the sums with awk's, for a file that is larger than the memory allowed.
 set -euo pipefail
-export LC_ALL=C
 scan=$1
 shift
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
-
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
-}
+# shellcheck source=examples/testing.sh
+source "$(dirname -- "$0")/../testing.sh"
 
 numbers() { od -A n -t u4 -v -w4 "$1" | tr -d ' '; }
 

@@ -81,7 +81,7 @@ TEST_F(Opencl, MakesOneDeviceOfEachContext) {
 
 TEST_F(Opencl, HandsOutItsOwnHandles) {
   const auto x = ours.upload(items);
-  const auto [memory, offset] = native(x.slice(5, 2));
+  auto [memory, offset] = native(x.slice(5, 2));
   EXPECT_EQ(read(native(ours), memory, offset, 2), (std::vector{6, 7}));
   EXPECT_EQ(native(up::Buffer<int>()).memory, nullptr);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <random>
 #include <vector>
@@ -23,7 +24,7 @@ inline std::vector<Stretch> random_stretches(std::size_t size, std::size_t piece
     const std::size_t height = random() % 12;
     const std::size_t kind = random() % 4;
     const std::size_t aligned = std::min((anywhere >> height << height) + kind % 2, size);
-    cuts.push_back(kind < 2 ? aligned : kind == 2 ? anywhere : cuts[anywhere % cuts.size()]);
+    cuts.push_back(std::array{aligned, aligned, anywhere, cuts[anywhere % cuts.size()]}[kind]);
   }
   std::ranges::sort(cuts);
   std::vector<Stretch> stretches(pieces);
