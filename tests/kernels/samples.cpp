@@ -45,6 +45,7 @@ struct IdleQueue final : backend::Queue {
 };
 
 struct KeepingDevice final : backend::Device {
+  [[nodiscard]] bool has_addresses() const override { return false; }
   std::unique_ptr<backend::Memory> allocate(std::size_t /*bytes*/) override { return std::make_unique<Memory>(); }
   std::unique_ptr<backend::Queue> create_queue(std::optional<void*> /*lent*/) override {
     return std::make_unique<IdleQueue>();
