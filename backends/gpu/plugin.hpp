@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <upsweep/detail/export.hpp>
+#include <upsweep/compiler.hpp>
 
 #include "runtime/backend.hpp"
 

@@ -10,6 +10,13 @@
 
 namespace upsweep::gpu {
 
+/// Calls the vendor with the device current, and checks the status.
+template <class Api, class Call, class... Args>
+void call_on(typename Api::Context context, const char* action, const Call& vendor_call, Args... args) {
+  const typename Api::Scope scope(context);
+  Api::check(vendor_call(args...), action);
+}
+
 /// Owns a handle. Failure to release it is ignored: the driver may have shut down before a static destructor runs.
 template <class Api, class Handle, auto Release>
 class Owned {
@@ -21,8 +28,7 @@ class Owned {
   /// `create(&handle)` returns the status of the vendor's call.
   template <class Create>
   Owned(Context context, const char* action, const Create& create) : context_(context) {
-    const Scope scope(context);
-    Api::check(create(&handle_), action);
+    call(action, create, &handle_);
   }
   Owned(Owned&& other) noexcept : context_(other.context_), handle_(std::exchange(other.handle_, {})) {}
   Owned& operator=(Owned&&) = delete;
@@ -34,11 +40,9 @@ class Owned {
 
   [[nodiscard]] Handle get() const { return handle_; }
 
-  /// Calls the vendor with this handle's device current, and checks the status.
   template <class Call, class... Args>
   void call(const char* action, const Call& vendor_call, Args... args) const {
-    const Scope scope(context_);
-    Api::check(vendor_call(args...), action);
+    call_on<Api>(context_, action, vendor_call, args...);
   }
 
  private:

@@ -55,10 +55,9 @@ class VendorQueue final : public Queue {
   void settle() override {
     if (own_) {
       finish();
-      return;
+    } else {
+      call_on<Api>(context_, "waiting for the device", Api::kAwaitDevice);
     }
-    const typename Api::Scope scope(context_);
-    Api::check(Api::kAwaitDevice(), "waiting for the device");
   }
 
   std::unique_ptr<backend::Event> record() override {
@@ -98,8 +97,7 @@ class VendorQueue final : public Queue {
           Errc::invalid_argument,
           "the queue wraps the default stream of another thread; wrap this thread's, or a stream that you made");
     }
-    const typename Api::Scope scope(context_);
-    Api::check(vendor_call(args...), action);
+    call_on<Api>(context_, action, vendor_call, args...);
   }
 
   void await() const { call("waiting for the queue", Api::kAwaitStream, stream_); }

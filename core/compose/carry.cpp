@@ -31,7 +31,7 @@ Summary brought_to(const Queue& queue, Stretch& stretch, const CarryState& carry
   }
   const Queue there{Device(device)};
   there.wait(carry.end);
-  const Buffer<std::uint8_t> bytes({carry.table.storage, carry.table.offset, kSummaryEntries * stretch.entry_bytes()});
+  const Buffer<std::uint8_t> bytes({carry.table.storage, carry.table.offset, stretch.table_bytes()});
   const std::vector entries = there.download(bytes);
   return stretch.new_summary(0, carry.items, std::as_bytes(std::span(entries)));
 }
@@ -45,7 +45,8 @@ std::uint64_t items_carried(const CarryState& carry) { return carry.items; }
 void submit_carried(const Queue& queue, const Call& call, CarryState& carry) {
   const std::scoped_lock lock(carry.mutex);
   Stretch stretch(*queue.state(), call);
-  if (carry.table.storage && carry.operator_fingerprint != stretch.operator_fingerprint()) {
+  const std::uint64_t fingerprint = stretch.fingerprint(Stage::combine);
+  if (carry.table.storage && carry.operator_fingerprint != fingerprint) {
     refuse(*queue.state(), call, "the Carry was last used with another operator; use a new Carry for each array");
   }
   const Summary before = brought_to(queue, stretch, carry);
@@ -55,7 +56,7 @@ void submit_carried(const Queue& queue, const Call& call, CarryState& carry) {
   carry.end = queue.record();
   carry.table = before.table;
   carry.items = own.end;
-  carry.operator_fingerprint = stretch.operator_fingerprint();
+  carry.operator_fingerprint = fingerprint;
 }
 
 }  // namespace upsweep::detail

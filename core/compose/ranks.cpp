@@ -95,9 +95,7 @@ class Messages {
         table_bytes_(std::min(2 * (bits_of(longest) + bits_of(static_cast<std::uint64_t>(ranks))), kSummaryEntries) *
                      stretch.entry_bytes()) {}
 
-  static std::size_t most_bytes(const Stretch& stretch) {
-    return sizeof(Head) + kSummaryEntries * stretch.entry_bytes();
-  }
+  static std::size_t most_bytes(const Stretch& stretch) { return sizeof(Head) + stretch.table_bytes(); }
   [[nodiscard]] std::size_t bytes() const { return sizeof(Head) + table_bytes_; }
 
   /// Returns nothing if a rank failed while it made the message.
@@ -197,8 +195,8 @@ void submit_among(Ranks& ranks, QueueState& queue, const Call& call) {
   party.attempt([&] {
     stretch = std::make_unique<Stretch>(queue, call);
     room.resize(Messages::most_bytes(*stretch));
-    terms = {static_cast<std::uint64_t>(call.primitive), stretch->operator_fingerprint(), stretch->init_fingerprint(),
-             call.inputs};
+    terms = {static_cast<std::uint64_t>(call.primitive), stretch->fingerprint(Stage::combine),
+             stretch->fingerprint(Stage::init), call.inputs};
   });
   const auto [least, greatest] = party.meet(terms);
   if (const char* subject = disagreement(least, greatest)) {

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "compose/accumulators.hpp"
+
 namespace upsweep::detail {
 
 Seed::Seed(QueueState& queue, const Call& call, bool is_needed) : call_(call) {
@@ -38,16 +40,9 @@ Job SegmentedScan::prepare_job() {
 
 // The operator is in a region, so that it never sees items of two segments.
 Refs SegmentedScan::combine_unless(Value<bool> skips, std::span<const Ref> left, std::span<const Ref> right) {
-  Refs results(trace_.memory());
-  for (const Ref field : right) results.push_back(record_variable(field));
-  cond(!skips, [&] {
-    Refs operands(left.begin(), left.end(), trace_.memory());
-    operands.insert(operands.end(), right.begin(), right.end());
-    const Refs combined = trace_.invoke(call_, Stage::combine, operands);
-    for (std::size_t f = 0; f < results.size(); ++f) record_assign(results[f], combined[f]);
-  });
-  for (Ref& result : results) result = record_value_of(result);
-  return results;
+  AccumulatorVariable result(trace_, right);
+  cond(!skips, [&] { result.assign(record_combination(trace_, call_, left, right)); });
+  return result.value();
 }
 
 // The accumulator is the user's fields, the carried values and a mark. Bit 0 of the mark says that the last item ends

@@ -60,7 +60,7 @@ void submit_shards(std::span<const Queue> queues, std::span<const Call> calls) {
     const Summary before = stretches[s].new_summary(0, totals[s].begin, entries);
     prefixes.push_back(stretches[s].add_prefixes(before, totals[s]));
     stretches[s].launch();
-    entries.resize(kSummaryEntries * stretches[s].entry_bytes());
+    entries.resize(stretches[s].table_bytes());
     stretches[s].download(before, entries);
   }
 

@@ -14,16 +14,13 @@ Stretch::Stretch(QueueState& queue, const Call& call)
   }
   const Seed checked(queue, call, call.primitive == Primitive::exclusive_scan);
   whole_ = std::make_unique<Trace>(queue.device(), call.primitive, call.inputs, outputs_);
-  Trace& whole = *whole_;
-  if (call.has_init) record_stage(whole, call, Stage::init);
-  format_ = TableFormat(whole, record_stage(whole, call, Stage::load));
-  record_stage(whole, call, Stage::combine);
-  record_stage(whole, call, Stage::store);
-  whole.seal();
-  validate(whole, kind_of(call.primitive));
-  operator_ = fingerprint(whole, Stage::combine);
-  init_ = fingerprint(whole, Stage::init);
+  record_plainly(*whole_, call);
+  whole_->seal();
+  validate(*whole_, kind_of(call.primitive));
+  format_ = TableFormat(whole_->fields());
 }
+
+std::uint64_t Stretch::fingerprint(Stage stage) const { return detail::fingerprint(*whole_, stage); }
 
 bool Stretch::writes_over(const Stretch& other) const {
   return detail::writes_over(whole_->slots(), whole_->accesses(), other.whole_->slots(), other.whole_->accesses());
@@ -71,7 +68,7 @@ Summary Stretch::add_totals(std::uint64_t begin) {
 
 Summary Stretch::add_copy(const Summary& summary) {
   Summary copy = new_summary(summary.begin, summary.end);
-  const std::size_t words = kSummaryEntries * entry_bytes() / 4;
+  const std::size_t words = table_bytes() / 4;
   const auto words_of = [&](const View& table) { return Buffer<std::uint32_t>({table.storage, table.offset, words}); };
   add(ir::Kind::map, words, words, {0, words, words}, [&](Trace& trace) {
     trace.begin(Stage::store);

@@ -20,10 +20,10 @@ class Stretch {
   [[nodiscard]] QueueState& queue() const { return queue_; }
   [[nodiscard]] const Call& call() const { return call_; }
   [[nodiscard]] std::size_t entry_bytes() const { return format_.entry_bytes(); }
+  [[nodiscard]] std::size_t table_bytes() const { return kSummaryEntries * entry_bytes(); }
 
-  /// Every stretch of one array has the same of these.
-  [[nodiscard]] std::uint64_t operator_fingerprint() const { return operator_; }
-  [[nodiscard]] std::uint64_t init_fingerprint() const { return init_; }
+  /// Every stretch of one array has the same for `combine` and for `init`.
+  [[nodiscard]] std::uint64_t fingerprint(Stage stage) const;
 
   [[nodiscard]] bool writes_over(const Stretch& other) const;
 
@@ -60,8 +60,6 @@ class Stretch {
   std::size_t outputs_;
   std::unique_ptr<Trace> whole_;
   TableFormat format_;
-  std::uint64_t operator_;
-  std::uint64_t init_;
 
   std::vector<std::unique_ptr<Trace>> traces_;
   std::vector<Job> jobs_;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <functional>
 
+#include "compose/accumulators.hpp"
+
 namespace upsweep::detail {
 namespace {
 
@@ -30,16 +32,17 @@ class Merge {
 
   /// Adds the block that starts where the table's stretch ends. It takes in each elder sibling that is there.
   void push(Index start, Index first_height, const Refs& total) {
-    const Refs sum = variables(total);
+    AccumulatorVariable sum(trace_, total);
     const Index end = start + (kOne << first_height);
     Variable<std::size_t> height(first_height);
     const auto entry = [&] { return entry_of(end - kOne, height.value()); };
     repeat_while([&] { return (entry() & kOne) == kOne && (end - left_.begin) >> height.value() > kOne; },
                  [&] {
-                   assign(sum, combine(format_.read(trace_, left_.table, entry() - kOne), values(sum)));
+                   const Refs elder = format_.read(trace_, left_.table, entry() - kOne);
+                   sum.assign(record_combination(trace_, call_, elder, sum.value()));
                    height.assign(height.value() + kOne);
                  });
-    format_.write(trace_, left_.table, entry(), values(sum));
+    format_.write(trace_, left_.table, entry(), sum.value());
   }
 
   /// Of all the table's `count` items. Without an init there must be one.
@@ -50,30 +53,13 @@ class Merge {
       rest.assign(rest.value() ^ (kOne << height));
       return format_.read(trace_, left_.table, constant<2U> * height);
     };
-    const Refs sum = variables(call_.has_init ? trace_.invoke(call_, Stage::init) : take_largest());
+    AccumulatorVariable sum(trace_, call_.has_init ? trace_.invoke(call_, Stage::init) : take_largest());
     repeat_while([&] { return rest.value() != constant<0U>; },
-                 [&] { assign(sum, combine(values(sum), take_largest())); });
-    return values(sum);
+                 [&] { sum.assign(record_combination(trace_, call_, sum.value(), take_largest())); });
+    return sum.value();
   }
 
  private:
-  static Refs variables(Refs fields) {
-    for (Ref& field : fields) field = record_variable(field);
-    return fields;
-  }
-  static Refs values(Refs fields) {
-    for (Ref& field : fields) field = record_value_of(field);
-    return fields;
-  }
-  static void assign(const Refs& fields, const Refs& from) {
-    for (std::size_t f = 0; f < fields.size(); ++f) record_assign(fields[f], from[f]);
-  }
-
-  Refs combine(Refs left, const Refs& right) {
-    left.insert(left.end(), right.begin(), right.end());
-    return trace_.invoke(call_, Stage::combine, left);
-  }
-
   Trace& trace_;
   const Call& call_;
   const TableFormat& format_;
@@ -90,13 +76,13 @@ std::vector<Block> Summary::blocks() const {
   return all;
 }
 
-TableFormat::TableFormat(const Trace& trace, std::span<const Ref> fields) {
+TableFormat::TableFormat(std::span<const Type> fields) {
   const auto align = [&](std::size_t size) { bytes_ = static_cast<std::uint16_t>((bytes_ + size - 1) / size * size); };
   std::size_t widest = 1;
-  for (const Ref field : fields) {
-    const std::size_t size = ir::size_of(trace.type_of(field));
+  for (const Type field : fields) {
+    const std::size_t size = ir::size_of(field);
     align(size);
-    members_.push_back({trace.type_of(field), bytes_});
+    members_.push_back({field, bytes_});
     bytes_ = static_cast<std::uint16_t>(bytes_ + size);
     widest = std::max(widest, size);
   }

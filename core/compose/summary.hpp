@@ -38,7 +38,7 @@ struct Summary {
 class TableFormat {
  public:
   TableFormat() = default;
-  TableFormat(const Trace& trace, std::span<const Ref> fields);
+  explicit TableFormat(std::span<const Type> fields);
 
   [[nodiscard]] std::size_t entry_bytes() const { return bytes_; }
 

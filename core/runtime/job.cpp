@@ -111,11 +111,9 @@ std::size_t checked_outputs(const QueueState& queue, const Call& call) {
 }
 
 // None of this is inside DeviceState::call, so that what the user's code throws passes through unchanged.
-Refs record_stage(Trace& trace, const Call& call, Stage stage) {
+void record_stage(Trace& trace, const Call& call, Stage stage) {
   trace.begin(stage);
-  Refs results = trace.invoke(call, stage, trace.parameters());
-  trace.end_with(results);
-  return results;
+  trace.end_with(trace.invoke(call, stage, trace.parameters()));
 }
 
 void record_plainly(Trace& trace, const Call& call) {

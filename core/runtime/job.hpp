@@ -21,8 +21,8 @@ void check_sizes(const QueueState& queue, const Call& call, std::size_t expected
 /// How many results a call over a whole array has. Throws if its sizes do not fit that.
 std::size_t checked_outputs(const QueueState& queue, const Call& call);
 
-/// These record one of the call's functions as the kernel's, or all of them. The first returns its results.
-Refs record_stage(Trace& trace, const Call& call, Stage stage);
+/// These record one of the call's functions as the kernel's, or all of them.
+void record_stage(Trace& trace, const Call& call, Stage stage);
 void record_plainly(Trace& trace, const Call& call);
 
 /// Throws if the buffers are of another device, or overlap as they may not.

@@ -98,6 +98,8 @@ class Trace {
   [[nodiscard]] std::size_t inputs() const { return inputs_; }
   [[nodiscard]] std::size_t outputs() const { return outputs_; }
   [[nodiscard]] bool has_window() const { return window_.has_value(); }
+  /// Of the accumulator, once `load` has been recorded.
+  [[nodiscard]] std::span<const Type> fields() const { return fields_; }
   [[nodiscard]] std::span<const ir::Node> nodes() const { return nodes_; }
   [[nodiscard]] std::span<ir::Slot> slots() { return table_.slots(); }
   [[nodiscard]] std::span<const Access> accesses() const { return table_.accesses(); }

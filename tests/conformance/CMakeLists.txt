@@ -3,6 +3,10 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_library(upsweep-conformance-statics SHARED support/statics.cpp)
 target_link_libraries(upsweep-conformance-statics PRIVATE upsweep::upsweep)
 
+add_library(upsweep_harness STATIC support/harness.cpp)
+target_include_directories(upsweep_harness PUBLIC .)
+target_link_libraries(upsweep_harness PUBLIC upsweep::upsweep GTest::gtest)
+
 add_executable(upsweep-conformance
   accumulators.cpp
   algorithms.cpp
@@ -47,12 +51,11 @@ add_executable(upsweep-conformance
   support/arithmetic.cpp
   support/child.cpp
   support/folds.cpp
-  support/harness.cpp
   support/items.cpp
   support/report.cpp
   support/segments.cpp)
 target_link_libraries(upsweep-conformance
-  PRIVATE upsweep::upsweep upsweep_accuracy_cases upsweep-conformance-statics GTest::gtest OpenMP::OpenMP_CXX)
+  PRIVATE upsweep_harness upsweep_accuracy_cases upsweep-conformance-statics OpenMP::OpenMP_CXX)
 
 # The suite is mostly templates that run once, so more optimisation would cost more time than it saves.
 target_compile_options(upsweep-conformance PRIVATE -O1)

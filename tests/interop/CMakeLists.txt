@@ -1,20 +1,20 @@
 # Upsweep on streams and memory that a program made for itself.
 
 add_executable(upsweep-interop-cpu cpu_test.cpp)
-target_link_libraries(upsweep-interop-cpu PRIVATE upsweep::upsweep GTest::gtest_main)
+target_link_libraries(upsweep-interop-cpu PRIVATE upsweep_harness GTest::gtest_main)
 target_compile_options(upsweep-interop-cpu PRIVATE -O0)
 add_test(NAME interop.cpu COMMAND upsweep-interop-cpu)
 
 # tests/opencl runs it, with a driver of its choice.
 if(TARGET upsweep_opencl)
   add_executable(upsweep-interop-opencl opencl_test.cpp)
-  target_link_libraries(upsweep-interop-opencl PRIVATE upsweep::upsweep Sdk::opencl GTest::gtest_main)
+  target_link_libraries(upsweep-interop-opencl PRIVATE upsweep_harness Sdk::opencl GTest::gtest_main)
   target_compile_options(upsweep-interop-opencl PRIVATE -O0)
 endif()
 
 if(CMAKE_CUDA_COMPILER)
   add_executable(upsweep-interop-cuda cuda_test.cu)
-  target_link_libraries(upsweep-interop-cuda PRIVATE upsweep::upsweep CUDA::cudart_static GTest::gtest)
+  target_link_libraries(upsweep-interop-cuda PRIVATE upsweep_harness CUDA::cudart_static)
   add_test(NAME interop.cuda COMMAND upsweep-interop-cuda)
   set_tests_properties(interop.cuda PROPERTIES SKIP_RETURN_CODE 77)
 endif()

@@ -1,23 +1,12 @@
 #pragma once
 
-#include <gtest/gtest.h>
+#include <functional>
+#include <string>
 
-#include <string_view>
-#include <upsweep/error.hpp>
+#include "support/harness.hpp"
 
-namespace up = upsweep;
-
-/// Succeeds if `call` throws an Error with this code, and with these words in its message.
-template <class Call>
-testing::AssertionResult is_refused(std::string_view words, const Call& call,
-                                    up::Errc code = up::Errc::invalid_argument) {
-  try {
-    static_cast<void>(call());
-  } catch (const up::Error& error) {
-    if (error.code() == code && std::string_view(error.what()).find(words) != std::string_view::npos) {
-      return testing::AssertionSuccess();
-    }
-    return testing::AssertionFailure() << "code " << static_cast<int>(error.code()) << ": " << error.what();
-  }
-  return testing::AssertionFailure() << "nothing was thrown";
+/// `fails_with`, for its commonest code.
+inline testing::AssertionResult is_refused(const std::string& words, const std::function<void()>& call,
+                                           up::Errc code = up::Errc::invalid_argument) {
+  return conformance::fails_with(code, {words}, call);
 }

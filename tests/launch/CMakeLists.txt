@@ -7,9 +7,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_compile_options(-O0)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
 
-add_library(upsweep-launch-main OBJECT main.cpp host_build.cpp ../conformance/support/harness.cpp)
-target_include_directories(upsweep-launch-main PUBLIC ../conformance)
-target_link_libraries(upsweep-launch-main PUBLIC upsweep::upsweep GTest::gtest)
+add_library(upsweep-launch-main OBJECT main.cpp host_build.cpp)
+target_link_libraries(upsweep-launch-main PUBLIC upsweep_harness)
 
 # launch_test(NAME PROGRAM BACKEND SUITE...) is skipped where the backend has no device. The host's program finds that
 # out, as another may not load without a driver.

@@ -7,8 +7,8 @@ if(NOT MPI_FOUND)
 endif()
 
 add_executable(upsweep-mpi-test main.cpp failures_test.cpp results_test.cpp traffic_test.cpp)
-target_include_directories(upsweep-mpi-test PRIVATE ../conformance ../interop)
-target_link_libraries(upsweep-mpi-test PRIVATE upsweep::mpi GTest::gtest)
+target_include_directories(upsweep-mpi-test PRIVATE ../interop)
+target_link_libraries(upsweep-mpi-test PRIVATE upsweep::mpi upsweep_harness)
 target_compile_options(upsweep-mpi-test PRIVATE -O0)
 
 set(environment ${mpi_environment}

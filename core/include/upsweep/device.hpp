@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <upsweep/detail/export.hpp>
+#include <upsweep/compiler.hpp>
 #include <vector>
 
 namespace upsweep {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
-#include <upsweep/detail/export.hpp>
+#include <upsweep/compiler.hpp>
 
 namespace upsweep {
 

@@ -37,9 +37,7 @@ View view_of(const Arg& arg) {
 }
 
 inline void* address_or_null(Vendor vendor, const View& view) {
-  if (view.count == 0) return nullptr;
-  const NativeMemory memory = native_memory(vendor, view);
-  return static_cast<std::byte*>(memory.handle) + memory.offset;
+  return view.count == 0 ? nullptr : address_of(vendor, view);
 }
 
 /// What the kernel receives.

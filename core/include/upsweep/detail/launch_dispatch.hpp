@@ -69,13 +69,8 @@ void run_launch(const Queue& queue, std::string_view name, const ExecutionPolicy
   });
 }
 
-inline const char* backend_name(Vendor vendor) {
-  constexpr std::array kNames = {"cuda", "hip", "opencl", "cpu"};
-  return kNames.at(static_cast<std::size_t>(vendor));
-}
-
-[[noreturn]] inline void refuse_pairing(const std::string& kind, const std::string& backends) {
-  throw Error(Errc::unsupported, kind + " runs only on " + backends +
+[[noreturn]] inline void refuse_pairing(const std::string& kind, std::string_view backends) {
+  throw Error(Errc::unsupported, kind + " runs only on " + std::string(backends) +
                                      "; choose such a device, or write the work with up::for_each, which runs on all");
 }
 
@@ -92,7 +87,7 @@ void launch_handle(Vendor vendor, const ExecutionPolicy& policy, void* stream, K
   using Api = Launcher<Kernel>;
   static_assert(((!std::is_pointer_v<Args> || Api::template kTakesPointer<Args>) && ...),
                 "a cl_kernel cannot follow a pointer: pass a Buffer or a cl_mem");
-  if (vendor != Api::kVendor) refuse_pairing(Api::kKind, backend_name(Api::kVendor));
+  if (vendor != Api::kVendor) refuse_pairing(Api::kKind, name_of(Api::kVendor));
   const std::array<Argument, sizeof...(Args)> arguments = {argument_of(args)...};
   Api::enqueue(kernel, policy, stream, arguments);
 }
@@ -149,14 +144,14 @@ void launch_global(const ExecutionPolicy& policy, void* stream, Kernel kernel, c
 template <class F, class... Args>
 void launch_functor(Vendor vendor, const ExecutionPolicy& policy, void* stream, const F& f, const Args&... args) {
   if (vendor == Globals::kVendor) return launch_global(policy, stream, &call_functor<F, Args...>, f, args...);
-  const std::string backend = backend_name(Globals::kVendor);
+  const std::string backend(name_of(Globals::kVendor));
   if (vendor != Vendor::cpu) refuse_pairing("a functor that was compiled for " + backend, backend + " or cpu");
   launch_on_host(policy, [&] { f(args...); });
 }
 
 template <class Kernel, class... Args>
 void launch_function(Vendor vendor, const ExecutionPolicy& policy, void* stream, Kernel kernel, const Args&... args) {
-  if (vendor != Globals::kVendor) refuse_pairing("this __global__ function", backend_name(Globals::kVendor));
+  if (vendor != Globals::kVendor) refuse_pairing("this __global__ function", name_of(Globals::kVendor));
   std::apply([&](const auto&... parameters) { launch_global(policy, stream, kernel, parameters...); },
              detail::parameters_of(kernel, args...));
 }

@@ -167,15 +167,10 @@ class ClLaunch {
   cl_mem memory_of(const View& view, std::size_t item_bytes) {
     if (view.count == 0) return nullptr;
     const NativeMemory native = native_memory(Vendor::opencl, view);
-    auto memory = static_cast<cl_mem>(native.handle);
-    cl_buffer_region region{native.offset, view.count * item_bytes};
+    auto* const memory = static_cast<cl_mem>(native.handle);  // never a sub-buffer, which could have none of its own
+    const cl_buffer_region region{native.offset, view.count * item_bytes};
     if (region.size == query<std::size_t>(clGetMemObjectInfo, memory, CL_MEM_SIZE)) return memory;
 
-    // A sub-buffer can have none of its own.
-    if (const auto parent = query<cl_mem>(clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT)) {
-      region.origin += query<std::size_t>(clGetMemObjectInfo, memory, CL_MEM_OFFSET);
-      memory = parent;
-    }
     const std::size_t alignment = query<cl_uint>(clGetDeviceInfo, device_, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
     if (region.origin % alignment != 0) {
       refuse("is a slice that starts at byte " + size_text(region.origin) + ", but OpenCL needs a multiple of " +

@@ -14,6 +14,8 @@ namespace upsweep::detail {
 enum class Vendor : std::uint8_t { cuda, hip, opencl, cpu };
 
 UPSWEEP_EXPORT Vendor vendor_of(const Device& device);
+/// The backend's name.
+UPSWEEP_EXPORT std::string_view name_of(Vendor vendor);
 
 /// An address, or a `cl_mem`, and a distance from it in bytes.
 struct NativeMemory {
@@ -60,10 +62,14 @@ Buffer<std::remove_const_t<T>> wrap_items(Vendor vendor, const Queue& queue, T* 
   return Buffer<Item>(wrap_memory(vendor, queue, loan));
 }
 
+inline void* address_of(Vendor vendor, const View& view) {
+  const auto [handle, offset] = native_memory(vendor, view);
+  return static_cast<std::byte*>(handle) + offset;
+}
+
 template <class T>
 T* address_of(Vendor vendor, const Buffer<T>& buffer) {
-  const auto [handle, offset] = native_memory(vendor, buffer.view());
-  return reinterpret_cast<T*>(static_cast<std::byte*>(handle) + offset);
+  return static_cast<T*>(address_of(vendor, buffer.view()));
 }
 
 }  // namespace upsweep::detail

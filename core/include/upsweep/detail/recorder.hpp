@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <upsweep/detail/export.hpp>
+#include <upsweep/compiler.hpp>
 #include <upsweep/detail/types.hpp>
 
 namespace upsweep::detail {

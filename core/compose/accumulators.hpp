@@ -1,0 +1,39 @@
+// Recording work on accumulators, whose fields are known only as a call is traced.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "runtime/trace.hpp"
+
+namespace upsweep::detail {
+
+/// An accumulator that a region can change.
+class AccumulatorVariable {
+ public:
+  AccumulatorVariable(Trace& trace, std::span<const Ref> first) : fields_(trace.memory()) {
+    for (const Ref field : first) fields_.push_back(record_variable(field));
+  }
+
+  void assign(std::span<const Ref> values) {
+    for (std::size_t f = 0; f < fields_.size(); ++f) record_assign(fields_[f], values[f]);
+  }
+
+  [[nodiscard]] Refs value() const {
+    Refs values(fields_.get_allocator());
+    for (const Ref field : fields_) values.push_back(record_value_of(field));
+    return values;
+  }
+
+ private:
+  Refs fields_;
+};
+
+/// Applies the call's operator.
+inline Refs record_combination(Trace& trace, const Call& call, std::span<const Ref> left, std::span<const Ref> right) {
+  Refs operands(left.begin(), left.end(), trace.memory());
+  operands.insert(operands.end(), right.begin(), right.end());
+  return trace.invoke(call, Stage::combine, operands);
+}
+
+}  // namespace upsweep::detail
