@@ -4,9 +4,13 @@
 
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 namespace bench {
 namespace {
+
+/// So many floats and their results fit in one core's L2 cache.
+constexpr std::size_t kCachedItems = std::size_t{1} << 15;
 
 // A reduce follows the scan whose prefixes check it.
 void add_segmented_cases(std::size_t n, std::vector<Case>& cases) {
@@ -50,6 +54,18 @@ std::vector<Case> all_cases(std::size_t bytes) {
       {"argmax/f32", {.work = Reduce<float>{}, .count = n, .algorithm = Algorithm::argmax}, "reduce/f32"},
       {"dot/f32", {.work = Reduce<float>{}, .count = n, .algorithm = Algorithm::dot}, "reduce/f32"},
   };
+
+  for (const auto& [name, algorithm] :
+       {std::pair("map/ops20", Algorithm::polynomial), std::pair("map/ops20/fma", Algorithm::polynomial_fma)}) {
+    cases.push_back({name, {.work = Map<float>{}, .count = n, .algorithm = algorithm}, "map/f32"});
+    if (n < kCachedItems) continue;
+    cases.push_back(
+        {fmt::format("{}/cached", name), {.work = Map<float>{}, .count = kCachedItems, .algorithm = algorithm}});
+  }
+
+  cases.push_back({"call/map", {Map<float>{}, 16}});
+  cases.push_back({"call/reduce", {Reduce<float>{}, 16}});
+  cases.push_back({"call/scan", {Scan<float>{}, 16}});
 
   for (unsigned power = 10; (n >> power) != 0; ++power) {
     cases.push_back({fmt::format("sweep/scan/{}", power), {Scan<float>{}, std::size_t{1} << power}});

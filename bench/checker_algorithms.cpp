@@ -10,6 +10,7 @@
 #include "blocks.hpp"
 #include "checker.hpp"
 #include "difference.hpp"
+#include "polynomial.hpp"
 
 namespace bench {
 namespace {
@@ -66,6 +67,11 @@ std::string Checker::check_algorithm(const Task& task, std::span<const std::byte
   if (task.algorithm == Algorithm::exp) {
     // The library's own exp is slow on the host, so its exact bits are left to the conformance suite.
     return first_difference(result, false, [in](std::size_t i) { return Expected(std::exp(in[i]), 1); });
+  }
+  if (task.is_polynomial()) {
+    return visit_polynomial(task, [&](auto f) {
+      return first_difference(result, exact, [in, f](std::size_t i) { return Expected(f(in[i]), 2); });
+    });
   }
   const std::size_t half = in.size() / 2;
   const bool is_dot = task.algorithm == Algorithm::dot;

@@ -7,6 +7,12 @@
 #include <type_traits>
 #include <variant>
 
+#ifdef __CUDACC__
+#define BENCH_HOST_DEVICE __host__ __device__
+#else
+#define BENCH_HOST_DEVICE
+#endif
+
 namespace bench {
 
 /// Reduce and scan add, except that they compose Affine items. Map computes `2 * x + 1`.
@@ -57,11 +63,13 @@ struct Ragged {
 /// A job on floats that takes the place of the plain primitive.
 enum class Algorithm : std::uint8_t {
   none,
-  exp,      ///< A map.
-  copy_if,  ///< A map that keeps the positive items, and returns their number.
-  argmax,   ///< A reduce to the first of the greatest items, which returns its index.
-  dot,      ///< A reduce of the input's first half times its second.
-  half,     ///< A scan whose floats are stored in 16 bits.
+  exp,             ///< A map.
+  polynomial,      ///< A map: see Polynomial.
+  polynomial_fma,  ///< The same, with `fma`.
+  copy_if,         ///< A map that keeps the positive items, and returns their number.
+  argmax,          ///< A reduce to the first of the greatest items, which returns its index.
+  dot,             ///< A reduce of the input's first half times its second.
+  half,            ///< A scan whose floats are stored in 16 bits.
 };
 
 struct Task {
@@ -81,6 +89,9 @@ struct Task {
   }
 
   [[nodiscard]] bool has_algorithm() const { return algorithm != Algorithm::none; }
+  [[nodiscard]] bool is_polynomial() const {
+    return algorithm == Algorithm::polynomial || algorithm == Algorithm::polynomial_fma;
+  }
   [[nodiscard]] bool is_ragged() const { return cut == Cut::offsets || cut == Cut::keys; }
   [[nodiscard]] bool writes_keys() const { return cut == Cut::keys && primitive() == Primitive::reduce; }
 

@@ -1,5 +1,6 @@
 #include <chrono>
 #include <cstring>
+#include <thread>
 
 #include "host.hpp"
 #include "teams/cpu_peers.hpp"
@@ -8,19 +9,30 @@
 namespace bench {
 namespace {
 
-/// Past this, one thread is no rival to all of them.
-constexpr std::size_t kMostSerialBytes = std::size_t{16} << 20;
+/// On a large input, one thread is no rival to many. It can be to a few, whose scan reads the input twice.
+bool one_thread_competes(const Task& task) {
+  return task.input_bytes() <= std::size_t{16} << 20 || std::thread::hardware_concurrency() <= 4;
+}
 
 // Those that share a pool of threads are neighbours, as each change of pool costs a wait.
 std::vector<Contender> whole_array_peers(const CpuTask& job) {
   std::vector<Contender> peers;
-  if (job.task.input_bytes() <= kMostSerialBytes) peers.push_back(serial_peer(job));
+  if (one_thread_competes(job.task)) peers = {serial_std_peer(job), serial_peer(job)};
 #ifdef BENCH_HAS_TBB
   peers.push_back(tbb_peer(job));
   peers.push_back(parallel_std_peer(job));
 #endif
   peers.push_back(openmp_peer(job));
   return peers;
+}
+
+std::vector<Contender> peers_for(const CpuTask& job) {
+  if (job.task.is_polynomial()) {
+    if (!one_thread_competes(job.task)) return {openmp_polynomial_peer(job)};
+    return {serial_polynomial_peer(job), openmp_polynomial_peer(job)};
+  }
+  if (job.task.has_algorithm()) return {};
+  return job.task.cut == Cut::none ? whole_array_peers(job) : segment_peers(job);
 }
 
 class CpuTeam final : public Team {
@@ -31,8 +43,7 @@ class CpuTeam final : public Team {
 
   std::vector<Contender> contenders(const Task& task) override {
     const CpuTask job{task, in_.data(), out_.bytes().data()};
-    std::vector<Contender> contenders;
-    if (!task.has_algorithm()) contenders = task.cut == Cut::none ? whole_array_peers(job) : segment_peers(job);
+    std::vector<Contender> contenders = peers_for(job);
     contenders.push_back(streaming_copy(job));
     return contenders;
   }

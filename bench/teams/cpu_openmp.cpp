@@ -1,4 +1,4 @@
-// The peers that one would write by hand: SIMD loops on one thread and on all, and a copy.
+// The peers that one would write by hand: standard algorithms, SIMD loops on one thread and on all, and a copy.
 
 #include <cstring>
 #include <numeric>
@@ -9,9 +9,11 @@
 #include <immintrin.h>
 #endif
 
+#include "polynomial.hpp"
 #include "teams/cpu_loops.hpp"
 #include "teams/cpu_peers.hpp"
 #include "teams/cpu_shares.hpp"
+#include "teams/cpu_std.hpp"
 
 namespace bench {
 namespace {
@@ -45,6 +47,15 @@ void run_in_parallel(const Loops<W>& loops, const Shares& shares, std::vector<ty
   }
 }
 
+template <class F>
+void map_range(const Loops<Map<float>>& loops, std::size_t begin, std::size_t end, F f) {
+  const float* const x = loops.in;
+  float* const y = loops.out;
+  // Several vectors at a time hide the latency of a long chain of operations.
+#pragma omp simd simdlen(64)
+  for (std::size_t i = begin; i < end; ++i) y[i] = f(x[i]);
+}
+
 /// Both pointers are aligned to cache lines. A streaming store does not first read the line that it replaces.
 void stream(const std::byte* from, std::byte* to, std::size_t bytes) {
   std::size_t done = 0;
@@ -69,6 +80,13 @@ void stream(const std::byte* from, std::byte* to, std::size_t bytes) {
 
 }  // namespace
 
+Contender serial_std_peer(const CpuTask& job) {
+  const auto bind = [&]<class W>(W) -> std::function<void()> {
+    return [loops = Loops<W>(job), count = job.task.count] { run_std(loops, count); };
+  };
+  return {"std", Role::peer, std::visit(bind, job.task.work)};
+}
+
 Contender serial_peer(const CpuTask& job) {
   const auto bind = [&]<class W>(W) -> std::function<void()> {
     return [loops = Loops<W>(job), count = job.task.count] {
@@ -92,6 +110,25 @@ Contender openmp_peer(const CpuTask& job) {
     };
   };
   return {"openmp", Role::peer, std::visit(bind, job.task.work), "openmp"};
+}
+
+Contender serial_polynomial_peer(const CpuTask& job) {
+  const auto bind = [&](auto f) -> std::function<void()> {
+    return [loops = Loops<Map<float>>(job), count = job.task.count, f] { map_range(loops, 0, count, f); };
+  };
+  return {"serial", Role::peer, visit_polynomial(job.task, bind)};
+}
+
+Contender openmp_polynomial_peer(const CpuTask& job) {
+  const auto bind = [&](auto f) -> std::function<void()> {
+    return [loops = Loops<Map<float>>(job), shares = Shares{job.task.count}, f] {
+#pragma omp parallel for schedule(static)
+      for (std::size_t part = 0; part < shares.parts; ++part) {
+        map_range(loops, shares.start(part), shares.start(part + 1), f);
+      }
+    };
+  };
+  return {"openmp", Role::peer, visit_polynomial(job.task, bind), "openmp"};
 }
 
 Contender streaming_copy(const CpuTask& job) {

@@ -5,13 +5,12 @@
 #include <tbb/parallel_reduce.h>
 #include <tbb/parallel_scan.h>
 
-#include <algorithm>
 #include <execution>
-#include <numeric>
 #include <variant>
 
 #include "teams/cpu_loops.hpp"
 #include "teams/cpu_peers.hpp"
+#include "teams/cpu_std.hpp"
 
 namespace bench {
 namespace {
@@ -39,22 +38,6 @@ void run_tbb(const Loops<W>& loops, std::size_t count) {
   }
 }
 
-template <class W, class T = typename W::Item>
-void run_std(const Loops<W>& loops, std::size_t count) {
-  using L = Loops<W>;
-  constexpr auto kPolicy = std::execution::par_unseq;
-  const T* const end = loops.in + count;
-  if constexpr (W::kPrimitive == Primitive::map) {
-    std::transform(kPolicy, loops.in, end, loops.out, [](T item) { return L::kTwicePlusOne(L::kLoad(item)); });
-  } else if constexpr (W::kPrimitive == Primitive::reduce) {
-    *loops.out = std::transform_reduce(kPolicy, loops.in, end, L::identity(), L::kCombine, L::kLoad);
-  } else if constexpr (W::kPrimitive == Primitive::inclusive_scan) {
-    std::transform_inclusive_scan(kPolicy, loops.in, end, loops.out, L::kCombine, L::kLoad, L::identity());
-  } else {
-    std::transform_exclusive_scan(kPolicy, loops.in, end, loops.out, L::identity(), L::kCombine, L::kLoad);
-  }
-}
-
 }  // namespace
 
 Contender tbb_peer(const CpuTask& job) {
@@ -66,7 +49,7 @@ Contender tbb_peer(const CpuTask& job) {
 
 Contender parallel_std_peer(const CpuTask& job) {
   const auto bind = [&]<class W>(W) -> std::function<void()> {
-    return [loops = Loops<W>(job), count = job.task.count] { run_std(loops, count); };
+    return [loops = Loops<W>(job), count = job.task.count] { run_std(loops, count, std::execution::par_unseq); };
   };
   return {"par_unseq", Role::peer, std::visit(bind, job.task.work), "tbb"};
 }

@@ -79,7 +79,7 @@ class CubTeam final : public Team {
     T* const out = reinterpret_cast<T*>(out_.get()) + task.out_offset;
     const auto count = static_cast<int>(task.count);
     if constexpr (W::kPrimitive == Primitive::map) {
-      return cub_map<W>(in, out, count, stream_.get());
+      return {cub_transform(in, out, count, TwicePlusOne<(W::kFused ? 2 : 1)>{}, stream_.get())};
     } else if constexpr (W::kPrimitive == Primitive::reduce) {
       return cub_reduce<W>(in, out, count, stream_.get());
     } else {

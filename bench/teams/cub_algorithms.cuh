@@ -11,6 +11,7 @@
 #include <cub/device/device_transform.cuh>
 #include <vector>
 
+#include "polynomial.hpp"
 #include "teams/cub_peers.cuh"
 
 namespace bench {
@@ -32,9 +33,9 @@ struct Product {
 
 inline Contender cub_algorithm(const Task& task, const float* in, float* out, cudaStream_t stream) {
   const auto count = static_cast<int>(task.count);
-  if (task.algorithm == Algorithm::exp) {
-    return {"cub", Role::peer, [=] { check(cub::DeviceTransform::Transform(in, out, count, Exp{}, stream)); }};
-  }
+  const auto map = [=](auto f) { return cub_transform(in, out, count, f, stream); };
+  if (task.algorithm == Algorithm::exp) return map(Exp{});
+  if (task.is_polynomial()) return visit_polynomial(task, map);
   if (task.algorithm == Algorithm::dot) {
     const int half = count / 2;
     const auto products = thrust::make_transform_iterator(thrust::make_zip_iterator(in, in + half), Product{});

@@ -83,10 +83,9 @@ Contender reproducible_sum(const T* in, T* out, int count, cudaStream_t stream) 
 }
 #endif
 
-template <class W, class T>
-std::vector<Contender> cub_map(const T* in, T* out, int count, cudaStream_t stream) {
-  const TwicePlusOne<W::kFused ? 2 : 1> f;
-  return {{"cub", Role::peer, [=] { check(cub::DeviceTransform::Transform(in, out, count, f, stream)); }}};
+template <class F>
+Contender cub_transform(const float* in, float* out, int count, F f, cudaStream_t stream) {
+  return {"cub", Role::peer, [=] { check(cub::DeviceTransform::Transform(in, out, count, f, stream)); }};
 }
 
 template <class W, class T>
