@@ -10,8 +10,9 @@ find_package(Threads REQUIRED)
 include_directories(.)
 
 add_executable(upsweep-bench
-  cases.cpp checker.cpp checker_algorithms.cpp comparison.cpp host.cpp input.cpp json.cpp lineup.cpp main.cpp
-  options.cpp runner.cpp table.cpp teams/cpu.cpp teams/upsweep.cpp teams/upsweep_algorithms.cpp teams/upsweep_segments.cpp)
+  answers.cpp cases.cpp checker.cpp comparison.cpp host.cpp input.cpp json.cpp lineup.cpp main.cpp options.cpp
+  precompile.cpp runner.cpp summary.cpp table.cpp
+  teams/cpu.cpp teams/upsweep.cpp teams/upsweep_algorithms.cpp teams/upsweep_segments.cpp)
 target_link_libraries(upsweep-bench PRIVATE
   upsweep::upsweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
@@ -64,6 +65,10 @@ else()
   message(STATUS "Benchmark peer CUB: not built, as no working nvcc of CUDA 12.9 or later was found")
 endif()
 
+add_executable(upsweep-bench-first-call first_call.cpp)
+target_link_libraries(upsweep-bench-first-call PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fmt)
+add_dependencies(upsweep-bench upsweep-bench-first-call)
+
 if(MPI_FOUND)
   add_executable(upsweep-bench-mpi mpi.cpp)
   target_link_libraries(upsweep-bench-mpi PRIVATE upsweep::mpi CLI11::CLI11 fmt::fmt)
@@ -71,3 +76,4 @@ endif()
 
 add_test(NAME bench
   COMMAND ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:upsweep-bench> -P ${CMAKE_CURRENT_SOURCE_DIR}/test.cmake)
+add_test(NAME bench-first-call COMMAND upsweep-bench-first-call --device cpu --items 5000 --repeats 1)

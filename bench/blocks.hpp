@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <ranges>
 #include <upsweep/reference.hpp>
 #include <vector>
 
@@ -11,11 +12,10 @@ namespace bench {
 
 namespace reference = upsweep::reference;
 
+/// A view of `item(i)`, from `begin` to `end`.
 template <class Item>
 auto tabulate(std::size_t begin, std::size_t end, const Item& item) {
-  std::vector<decltype(item(begin))> items(end - begin);
-  for (std::size_t i = begin; i < end; ++i) items[i - begin] = item(i);
-  return items;
+  return std::views::iota(begin, end) | std::views::transform(item);
 }
 
 /// The total of each block of `item(i)`.
@@ -34,11 +34,13 @@ auto block_totals(std::size_t count, const Item& item, const Op& op) {
 template <class Item, class Op, class Put>
 void scan_in_blocks(std::size_t count, const Item& item, const Op& op, const Put& put) {
   using A = decltype(item(count));
-  const std::vector<A> ends = reference::inclusive_scan(block_totals(count, item, op), op);
+  std::vector<A> ends;
+  if (count >= kBlockItems) ends = reference::inclusive_scan(block_totals(count, item, op), op);
   for_each_block(count, [&](std::size_t begin, std::size_t end) {
     const std::size_t index = begin / kBlockItems;
-    std::vector<A> block = tabulate(begin, end, item);
-    block = index == 0 ? reference::inclusive_scan(block, op) : reference::inclusive_scan(block, op, ends[index - 1]);
+    const auto items = tabulate(begin, end, item);
+    std::vector<A> block =
+        index == 0 ? reference::inclusive_scan(items, op) : reference::inclusive_scan(items, op, ends[index - 1]);
     if (block.size() == kBlockItems) block.back() = ends[index];
     for (std::size_t i = begin; i < end; ++i) put(i, block[i - begin]);
   });

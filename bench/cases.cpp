@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <utility>
@@ -12,10 +13,44 @@ namespace {
 /// So many floats and their results fit in one core's L2 cache.
 constexpr std::size_t kCachedItems = std::size_t{1} << 15;
 
+Task doing(const AnyWork& work, Algorithm algorithm, std::size_t count = 0) {
+  return {.work = work, .count = count, .algorithm = algorithm};
+}
+
+Task shifted(const AnyWork& work, std::size_t in_offset, std::size_t out_offset) {
+  return {.work = work, .in_offset = in_offset, .out_offset = out_offset};
+}
+
+Task divided(const AnyWork& work, Cut cut, std::size_t width = 0) { return {.work = work, .cut = cut, .width = width}; }
+
+void append(std::vector<Case>& cases, const std::vector<Case>& more) {
+  cases.insert(cases.end(), more.begin(), more.end());
+}
+
+std::vector<Case> cases_with_own_sizes() {
+  std::vector<Case> cases = {
+      {"call/map", {Map<float>{}, 16}},
+      {"call/reduce", {Reduce<float>{}, 16}},
+      {"call/scan", {Scan<float>{}, 16}},
+
+      {"enqueue/map", {.work = Map<float>{}, .count = 1024, .clock = Clock::host}},
+      {"enqueue/reduce", {.work = Reduce<float>{}, .count = 1024, .clock = Clock::host}},
+      {"enqueue/scan", {.work = Scan<float>{}, .count = 1024, .clock = Clock::host}},
+  };
+  for (const auto& [name, work] :
+       {std::pair<const char*, AnyWork>("scan", Scan<float>{}), {"reduce", Reduce<float>{}}}) {
+    for (unsigned power = 10; power <= 38; ++power) {
+      cases.push_back({fmt::format("sweep/{}/{}", name, power), {work, std::size_t{1} << power}});
+    }
+  }
+  return cases;
+}
+
 // A reduce follows the scan whose prefixes check it.
-void add_segmented_cases(std::size_t n, std::vector<Case>& cases) {
+std::vector<Case> segmented_cases() {
+  std::vector<Case> cases;
   const auto add_lines = [&](const char* name, const AnyWork& work, Cut cut, std::size_t width) {
-    if (width <= n) cases.push_back({fmt::format("{}/{}", name, width), {work, n - n % width, 0, 0, cut, width}});
+    cases.push_back({fmt::format("{}/{}", name, width), divided(work, cut, width)});
   };
   for (const std::size_t length :
        {3U, 4U, 32U, 100U, 1000U, 1001U, 1024U, 5000U, 9000U, 65'536U, 1'000'000U, 1U << 24U}) {
@@ -27,82 +62,110 @@ void add_segmented_cases(std::size_t n, std::vector<Case>& cases) {
     add_lines("columns/scan", Scan<float>{}, Cut::columns, width);
     add_lines("columns/reduce", Reduce<float>{}, Cut::columns, width);
   }
+  cases.push_back({"keys/scan", divided(Scan<float>{}, Cut::keys)});
+  cases.push_back({"keys/reduce", divided(Reduce<float>{}, Cut::keys)});
+  cases.push_back({"offsets/reduce/pareto", divided(Reduce<float>{}, Cut::offsets)});
+  return cases;
+}
 
-  if (n > std::numeric_limits<std::uint32_t>::max()) return;  // the offsets have 32 bits
-  cases.push_back({"keys/scan", {Scan<float>{}, n, 0, 0, Cut::keys}});
-  cases.push_back({"keys/reduce", {Reduce<float>{}, n, 0, 0, Cut::keys}});
-  cases.push_back({"offsets/reduce/pareto", {Reduce<float>{}, n, 0, 0, Cut::offsets}});
+/// A case with no count takes any. Those with the same input are neighbours, so that it is generated and uploaded
+/// once, and so are those with the same answers.
+std::vector<Case> catalogue() {
+  std::vector<Case> cases = {
+      {"scan/f32/inclusive", {Scan<float>{}}},
+      {"scan/f32/exclusive", {ExclusiveScan<float>{}}},
+      {"reduce/f32", {Reduce<float>{}}},
+      {"map/f32", {Map<float>{}}},
+
+      {"scan/f32/odd", {Scan<float>{}}, "scan/f32/inclusive"},
+      {"reduce/f32/odd", {Reduce<float>{}}, "reduce/f32"},
+      {"map/f32/odd", {Map<float>{}}, "map/f32"},
+  };
+  append(cases, cases_with_own_sizes());
+  append(cases, {
+                    {"scan/f32/reverse", doing(Scan<float>{}, Algorithm::reverse), "scan/f32/inclusive"},
+                    {"map/exp", doing(Map<float>{}, Algorithm::exp), "map/f32"},
+                    {"map/ops20", doing(Map<float>{}, Algorithm::polynomial), "map/f32"},
+                    {"map/ops20/cached", doing(Map<float>{}, Algorithm::polynomial, kCachedItems)},
+                    {"map/ops20/fma", doing(Map<float>{}, Algorithm::polynomial_fma), "map/f32"},
+                    {"map/ops20/fma/cached", doing(Map<float>{}, Algorithm::polynomial_fma, kCachedItems)},
+                    {"copy_if/f32", doing(Map<float>{}, Algorithm::copy_if)},
+                    {"argmax/f32", doing(Reduce<float>{}, Algorithm::argmax), "reduce/f32"},
+                    {"dot/f32", doing(Reduce<float>{}, Algorithm::dot), "reduce/f32"},
+                });
+  append(cases, segmented_cases());
+  append(cases, {
+                    {"scan/f32/offset", shifted(Scan<float>{}, 1, 1), "scan/f32/inclusive"},
+                    {"scan/f32/offset-in", shifted(Scan<float>{}, 1, 0), "scan/f32/inclusive"},
+                    {"reduce/f32/offset", shifted(Reduce<float>{}, 1, 0), "reduce/f32"},
+                    {"map/f32/offset", shifted(Map<float>{}, 1, 1), "map/f32"},
+                    {"map/f32/offset-in", shifted(Map<float>{}, 1, 0), "map/f32"},
+
+                    {"scan/f32/fused", {Scan<float, true>{}}, "scan/f32/inclusive"},
+                    {"reduce/f32/fused", {Reduce<float, true>{}}, "reduce/f32"},
+                    {"map/f32/fused", {Map<float, true>{}}, "map/f32"},
+
+                    {"scan/i32/inclusive", {Scan<std::int32_t>{}}},
+                    {"scan/i32/exclusive", {ExclusiveScan<std::int32_t>{}}},
+                    {"reduce/i32", {Reduce<std::int32_t>{}}},
+
+                    {"scan/f64/inclusive", {Scan<double>{}}},
+                    {"scan/f64/exclusive", {ExclusiveScan<double>{}}},
+                    {"reduce/f64", {Reduce<double>{}}},
+
+                    {"scan/i64/inclusive", {Scan<std::int64_t>{}}},
+                    {"scan/i64/exclusive", {ExclusiveScan<std::int64_t>{}}},
+
+                    {"scan/affine", {Scan<Affine>{}}},
+                    {"scan/struct/12", doing(Scan<float>{}, Algorithm::float3)},
+                    {"scan/struct/16", doing(Scan<float>{}, Algorithm::float4)},
+                    {"scan/struct/32", doing(Scan<float>{}, Algorithm::float8)},
+                    {"scan/half", doing(Scan<float>{}, Algorithm::half)},
+                    {"scan/u8", {Scan<std::uint8_t>{}}},
+                    {"scan/u8-u32", doing(Scan<std::uint8_t>{}, Algorithm::widen)},
+                });
+  return cases;
+}
+
+/// Adds the case with as many of `items` as suit it, unless none do.
+void add_with_items(std::vector<Case>& cases, Case benchmark, std::size_t items) {
+  Task& task = benchmark.task;
+  if (task.is_ragged() && items > std::numeric_limits<std::uint32_t>::max()) return;  // the offsets have 32 bits
+  task.count = task.width == 0 ? items : items - items % task.width;
+  if (benchmark.base.ends_with("/odd")) --task.count;
+  if (task.count != 0) cases.push_back(std::move(benchmark));
 }
 
 }  // namespace
 
-// Cases with the same input are neighbours, so that it is generated and uploaded once, and its prefixes found once.
+std::string Case::name() const {
+  if (size == 0) return base;
+  return std::has_single_bit(size) ? fmt::format("{}@2^{}", base, std::countr_zero(size))
+                                   : fmt::format("{}@{}", base, size);
+}
+
 std::vector<Case> all_cases(std::size_t bytes) {
-  const std::size_t n = bytes / 4;
-  std::vector<Case> cases = {
-      {"scan/f32/inclusive", {Scan<float>{}, n}},
-      {"scan/f32/exclusive", {ExclusiveScan<float>{}, n}},
-      {"reduce/f32", {Reduce<float>{}, n}},
-      {"map/f32", {Map<float>{}, n}},
-
-      {"scan/f32/odd", {Scan<float>{}, n - 1}, "scan/f32/inclusive"},
-      {"reduce/f32/odd", {Reduce<float>{}, n - 1}, "reduce/f32"},
-      {"map/f32/odd", {Map<float>{}, n - 1}, "map/f32"},
-
-      {"map/exp", {.work = Map<float>{}, .count = n, .algorithm = Algorithm::exp}, "map/f32"},
-      {"copy_if/f32", {.work = Map<float>{}, .count = n, .algorithm = Algorithm::copy_if}},
-      {"argmax/f32", {.work = Reduce<float>{}, .count = n, .algorithm = Algorithm::argmax}, "reduce/f32"},
-      {"dot/f32", {.work = Reduce<float>{}, .count = n, .algorithm = Algorithm::dot}, "reduce/f32"},
-  };
-
-  for (const auto& [name, algorithm] :
-       {std::pair("map/ops20", Algorithm::polynomial), std::pair("map/ops20/fma", Algorithm::polynomial_fma)}) {
-    cases.push_back({name, {.work = Map<float>{}, .count = n, .algorithm = algorithm}, "map/f32"});
-    if (n < kCachedItems) continue;
-    cases.push_back(
-        {fmt::format("{}/cached", name), {.work = Map<float>{}, .count = kCachedItems, .algorithm = algorithm}});
+  std::vector<Case> cases;
+  for (const Case& benchmark : catalogue()) {
+    const std::size_t room = bytes / benchmark.task.output_item_bytes();
+    if (benchmark.task.count == 0) {
+      add_with_items(cases, benchmark, room);
+    } else if (benchmark.task.count <= room) {
+      cases.push_back(benchmark);
+    }
   }
+  return cases;
+}
 
-  cases.push_back({"call/map", {Map<float>{}, 16}});
-  cases.push_back({"call/reduce", {Reduce<float>{}, 16}});
-  cases.push_back({"call/scan", {Scan<float>{}, 16}});
-
-  for (unsigned power = 10; (n >> power) != 0; ++power) {
-    cases.push_back({fmt::format("sweep/scan/{}", power), {Scan<float>{}, std::size_t{1} << power}});
+std::vector<Case> cases_of_sizes(std::span<const std::size_t> sizes) {
+  std::vector<Case> cases;
+  for (Case& benchmark : catalogue()) {
+    if (benchmark.task.count != 0) continue;
+    for (const std::size_t size : sizes) {
+      benchmark.size = size;
+      add_with_items(cases, benchmark, size);
+    }
   }
-  for (unsigned power = 10; (n >> power) != 0; ++power) {
-    cases.push_back({fmt::format("sweep/reduce/{}", power), {Reduce<float>{}, std::size_t{1} << power}});
-  }
-
-  add_segmented_cases(n, cases);
-
-  const std::vector<Case> others = {
-      {"scan/f32/offset", {Scan<float>{}, n, 1, 1}, "scan/f32/inclusive"},
-      {"scan/f32/offset-in", {Scan<float>{}, n, 1, 0}, "scan/f32/inclusive"},
-      {"reduce/f32/offset", {Reduce<float>{}, n, 1, 0}, "reduce/f32"},
-      {"map/f32/offset", {Map<float>{}, n, 1, 1}, "map/f32"},
-      {"map/f32/offset-in", {Map<float>{}, n, 1, 0}, "map/f32"},
-
-      {"scan/f32/fused", {Scan<float, true>{}, n}, "scan/f32/inclusive"},
-      {"reduce/f32/fused", {Reduce<float, true>{}, n}, "reduce/f32"},
-      {"map/f32/fused", {Map<float, true>{}, n}, "map/f32"},
-
-      {"scan/i32/inclusive", {Scan<std::int32_t>{}, n}},
-      {"scan/i32/exclusive", {ExclusiveScan<std::int32_t>{}, n}},
-      {"reduce/i32", {Reduce<std::int32_t>{}, n}},
-
-      {"scan/f64/inclusive", {Scan<double>{}, bytes / 8}},
-      {"scan/f64/exclusive", {ExclusiveScan<double>{}, bytes / 8}},
-      {"reduce/f64", {Reduce<double>{}, bytes / 8}},
-
-      {"scan/i64/inclusive", {Scan<std::int64_t>{}, bytes / 8}},
-      {"scan/i64/exclusive", {ExclusiveScan<std::int64_t>{}, bytes / 8}},
-
-      {"scan/affine", {Scan<Affine>{}, bytes / 8}},
-      {"scan/half", {.work = Scan<float>{}, .count = bytes / 2, .algorithm = Algorithm::half}},
-      {"scan/u8", {Scan<std::uint8_t>{}, bytes}},
-  };
-  cases.insert(cases.end(), others.begin(), others.end());
   return cases;
 }
 

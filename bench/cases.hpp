@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,13 +10,20 @@
 namespace bench {
 
 struct Case {
-  std::string name;
+  std::string base;  ///< Its name at any size.
   Task task;
-  /// The earlier case of which this is a variant, if any.
+  /// The base of the earlier case of which this is a variant, if any.
   std::string plain = {};  // NOLINT(readability-redundant-member-init): lets an initializer leave it out
+  std::size_t size = 0;    ///< The number of items that was asked for, if one was.
+
+  /// Such as "reduce/f32", or "reduce/f32@2^20" with a size.
+  [[nodiscard]] std::string name() const;
 };
 
-/// Every case whose input fits in `bytes`, which is a multiple of 16.
+/// Every case whose input and output each fit in `bytes`, which is a multiple of 16. Most fill them.
 std::vector<Case> all_cases(std::size_t bytes);
+
+/// Every case that has no size of its own, at each of these numbers of items that holds one of its rows.
+std::vector<Case> cases_of_sizes(std::span<const std::size_t> sizes);
 
 }  // namespace bench

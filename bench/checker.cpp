@@ -3,55 +3,13 @@
 #include <fmt/core.h>
 
 #include <cstdint>
-#include <type_traits>
-#include <upsweep/reference.hpp>
-#include <variant>
-#include <vector>
+#include <utility>
 
-#include "blocks.hpp"
 #include "difference.hpp"
+#include "input.hpp"
 
 namespace bench {
 namespace {
-
-template <class T>
-T combine(T first, T second) {
-  if constexpr (std::is_same_v<T, Affine>) {
-    return {first.scale * second.scale, first.shift * second.scale + second.shift};
-  } else {
-    return static_cast<T>(first + second);
-  }
-}
-
-template <class W, class T>
-T load(T item) {
-  if constexpr (W::kFused) item = 2 * item + 1;
-  return item;
-}
-
-/// Each row or column goes to the thread whose block it would start in, were the lines laid end to end.
-void scan_lines(const Task& task, std::span<const float> in, std::span<float> out) {
-  const std::size_t length = task.count / task.segments();
-  const std::size_t stride = task.cut == Cut::rows ? 1 : task.width;
-  for_each_block(task.count, [&](std::size_t begin, std::size_t end) {
-    std::vector<float> items;
-    for (std::size_t line = (begin + length - 1) / length; line * length < end; ++line) {
-      const std::size_t first = task.cut == Cut::rows ? line * length : line;
-      items.resize(length);
-      for (std::size_t i = 0; i < length; ++i) items[i] = in[first + i * stride];
-      items = reference::inclusive_scan(items);
-      for (std::size_t i = 0; i < length; ++i) out[first + i * stride] = items[i];
-    }
-  });
-}
-
-void scan_ragged(const Task& task, std::span<const float> in, std::span<float> out) {
-  const auto keys = task.ragged.keys;
-  scan_in_blocks(
-      task.count, [&](std::size_t i) { return std::pair(i == 0 || keys[i] != keys[i - 1], in[i]); },
-      reference::within_segments(reference::plus),
-      [&](std::size_t i, std::pair<bool, float> prefix) { out[i] = prefix.second; });
-}
 
 /// The index of a segment's last item.
 std::size_t last_of(const Task& task, std::size_t segment) {
@@ -63,53 +21,59 @@ std::size_t last_of(const Task& task, std::size_t segment) {
 /// The number of items before this one in its segment.
 std::size_t rank_of(const Task& task, std::size_t i) {
   if (task.is_ragged()) return i - task.ragged.offsets[static_cast<std::size_t>(task.ragged.keys[i])];
-  if (task.cut == Cut::none) return i;
+  if (task.cut == Cut::none) return task.algorithm == Algorithm::reverse ? task.count - 1 - i : i;
   return task.cut == Cut::rows ? i % task.width : i / task.width;
+}
+
+template <class W, class T = typename W::Item>
+std::string check_map(const Task& task, std::span<const T> in, std::span<const T> result, bool exact) {
+  using Expected = std::pair<T, std::size_t>;
+  if (task.cut == Cut::rows) {
+    return first_difference(result, exact,
+                            [in, width = task.width](std::size_t i) { return Expected(in[i] - in[i / width], 1); });
+  }
+  return first_difference(result, exact, [in](std::size_t i) { return Expected(2 * loaded<W>(in[i]) + 1, 1); });
+}
+
+/// Every scan and reduce is a part of the inclusive prefixes.
+template <Primitive P, class T>
+std::string check_prefixes(const Task& task, std::span<const T> inclusive, std::span<const T> result, bool exact) {
+  return first_difference(result, exact, [&task, inclusive, exact](std::size_t i) {
+    using Expected = std::pair<T, std::size_t>;
+    if (P == Primitive::exclusive_scan) return Expected(i == 0 ? T{} : inclusive[i - 1], i);
+    const std::size_t last = P == Primitive::reduce ? last_of(task, i) : i;
+    return Expected(inclusive[last], exact ? 0 : rank_of(task, last) + 1);
+  });
 }
 
 }  // namespace
 
-template <class W>
-std::span<const typename W::Item> Checker::prefixes(const Task& task) {
-  using T = typename W::Item;
-  const std::span<T> out = items_of<T>(prefixes_.bytes());
-  const Stream stream(input_key(task), task.in_offset, task.is_ragged() ? Cut::keys : task.cut, task.width,
-                      task.cut == Cut::none ? 0 : task.count);
-  if (stream_ == stream) return out;
-  stream_.reset();
-  if (task.cut == Cut::none) {
-    const auto in = items_of<const T>(input_).subspan(task.in_offset);
-    scan_in_blocks(
-        in.size(), [in](std::size_t i) { return load<W>(in[i]); },
-        [](T first, T second) { return combine(first, second); }, [out](std::size_t i, T prefix) { out[i] = prefix; });
-  } else {
-    (task.is_ragged() ? scan_ragged : scan_lines)(task, items_of<const float>(input_),
-                                                  items_of<float>(prefixes_.bytes()));
-  }
-  stream_ = stream;
-  return out;
+void Checker::load(std::span<const std::byte> input) {
+  input_ = input;
+  answers_.load(input);
 }
 
 std::string Checker::check(const Task& task, std::span<const std::byte> result, bool exact) {
-  if (task.has_algorithm()) return check_algorithm(task, result, exact);
-  const auto compare = [&]<class W>(W) {
-    using T = typename W::Item;
-    using Expected = std::pair<T, std::size_t>;
-    const auto items = items_of<const T>(result);
+  if (task.has_algorithm() && !task.is_scan()) return check_algorithm(task, items_of<const float>(result), exact);
+  return visit_stored(task, [&]<class W>(W) {
+    using T = typename W::Output;
     if constexpr (W::kPrimitive == Primitive::map) {
-      const auto in = items_of<const T>(input_).subspan(task.in_offset);
-      return first_difference(items, exact, [&task, in](std::size_t i) {
-        return Expected(task.cut == Cut::rows ? in[i] - in[i / task.width] : 2 * load<W>(in[i]) + 1, 1);
-      });
+      return check_map<W>(task, items_of<const T>(input_).subspan(task.in_offset), items_of<const T>(result), exact);
     } else {
-      return first_difference(items, exact, [&task, inclusive = prefixes<W>(task)](std::size_t i) {
-        if (W::kPrimitive == Primitive::exclusive_scan) return Expected(i == 0 ? T{} : inclusive[i - 1], i);
-        const std::size_t last = W::kPrimitive == Primitive::reduce ? last_of(task, i) : i;
-        return Expected(inclusive[last], rank_of(task, last) + 1);
-      });
+      return check_prefixes<W::kPrimitive>(task, items_of<const T>(answers_.of(task)), items_of<const T>(result),
+                                           exact);
     }
-  };
-  return std::visit(compare, task.work);
+  });
+}
+
+std::string Checker::check_algorithm(const Task& task, std::span<const float> result, bool exact) {
+  std::size_t terms = task.is_polynomial() ? 2 : 1;
+  if (task.algorithm == Algorithm::dot) terms = task.count / 2;
+  // The library's own exp is slow on the host, so its exact bits are left to the conformance suite.
+  if (task.algorithm == Algorithm::exp) exact = false;
+  if (task.algorithm == Algorithm::copy_if || task.algorithm == Algorithm::argmax) exact = true;
+  const auto right = items_of<const float>(answers_.of(task));
+  return first_difference(result, exact, [right, terms](std::size_t i) { return std::pair(right[i], terms); });
 }
 
 std::string Checker::check_copy(std::span<const std::byte> result) const {
@@ -124,6 +88,13 @@ std::string Checker::check_run_keys(const Task& task, std::span<const std::int32
     return std::pair<std::int32_t, std::size_t>(static_cast<std::int32_t>(run), 1);
   });
   return difference.empty() ? "" : "of the keys, " + difference;
+}
+
+std::string Checker::check_returned(const Task& task, std::size_t returned) const {
+  const std::size_t right = task.algorithm == Algorithm::copy_if
+                                ? task.kept
+                                : first_greatest(items_of<const float>(input_).first(task.count));
+  return returned == right ? "" : fmt::format("it returned {}, not {}", returned, right);
 }
 
 }  // namespace bench

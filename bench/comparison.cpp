@@ -29,15 +29,18 @@ std::vector<Comparison> compare(const Outcome& outcome, const std::vector<Outcom
     const std::string device = comparison.device();
 
     for (const Measurement& peer : outcome.measurements) {
-      if (peer.role != Role::peer || !peer.is_on(device)) continue;
-      comparison.peers.push_back({peer.name, peer.median(), peer.median() / ours.median()});
+      if (!peer.is_on(device)) continue;
+      const double seconds = peer.median();
+      if (peer.role == Role::peer) comparison.peers.push_back({peer.name, seconds, seconds / ours.median()});
+      if (peer.role == Role::launch)
+        comparison.empty_launch = std::min(comparison.empty_launch.value_or(seconds), seconds);
     }
     std::ranges::sort(comparison.peers, {}, &Comparison::Peer::seconds);
 
-    comparison.to_copy = ratio_to(ours, outcome, Role::copy, device);
+    if (outcome.benchmark.task.clock == Clock::device) comparison.to_copy = ratio_to(ours, outcome, Role::copy, device);
     if (device != first_device) comparison.to_first_device = ratio_to(ours, outcome, Role::ours, first_device);
     for (const Outcome& other : earlier) {
-      if (other.benchmark.name == outcome.benchmark.plain)
+      if (other.benchmark.base == outcome.benchmark.plain && other.benchmark.size == outcome.benchmark.size)
         comparison.to_plain = ratio_to(ours, other, Role::ours, device);
     }
     comparisons.push_back(std::move(comparison));

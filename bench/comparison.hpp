@@ -23,6 +23,7 @@ struct Comparison {
   std::optional<double> to_copy;          ///< To the fastest copy on the same hardware.
   std::optional<double> to_plain;         ///< To the plain case, if this is a variant and that was run.
   std::optional<double> to_first_device;  ///< To Upsweep on the first device, if this is another.
+  std::optional<double> empty_launch;     ///< The seconds of the quickest, where the host is timed.
 
   [[nodiscard]] const std::string& device() const { return ours.devices.front(); }
 };

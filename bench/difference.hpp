@@ -1,9 +1,11 @@
 // Finds where a result is wrong.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstddef>
@@ -20,18 +22,35 @@
 
 namespace bench {
 
-/// Whether two results that each combine `terms` items agree. A running sum of our inputs is a random walk: each of
-/// n additions errs by about epsilon * sqrt(n), in either direction, so the sum errs by about epsilon * n.
+template <class T>
+inline constexpr bool kHasMembers = FloatStruct<T> || std::is_same_v<T, Affine>;
+
+template <class T>
+auto members(const T& item) {
+  return std::bit_cast<std::array<float, sizeof(T) / sizeof(float)>>(item);
+}
+
+/// How far rounding may move a sum of `terms` items. A running sum of our inputs is a random walk: each of n additions
+/// errs by about epsilon * sqrt(n), in either direction, so the sum errs by about epsilon * n.
+template <class T>
+T allowance(std::size_t terms) {
+  return 8 * std::numeric_limits<T>::epsilon() * static_cast<T>(terms);
+}
+
+/// Whether two results that each combine `terms` items agree.
 template <class T>
 bool agree(T a, T b, std::size_t terms, bool exact) {
-  if constexpr (std::is_same_v<T, Affine>) {
-    return agree(a.scale, b.scale, terms, exact) && agree(a.shift, b.shift, terms, exact);
+  if constexpr (kHasMembers<T>) {
+    return std::ranges::equal(members(a), members(b), [=](float p, float q) { return agree(p, q, terms, exact); });
   } else if constexpr (std::is_floating_point_v<T>) {
     using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
     if (exact) return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
-    return std::abs(a - b) <= 8 * std::numeric_limits<T>::epsilon() * static_cast<T>(terms);
+    return std::abs(a - b) <= allowance<T>(terms);
   } else if constexpr (std::is_same_v<T, upsweep::half>) {
-    return a.bits == b.bits;
+    if (a.bits == b.bits || exact) return a.bits == b.bits;
+    // Two sums in float that differ a little may round to neighbouring halves.
+    const float step = std::numeric_limits<T>::epsilon() * std::abs(float{b});
+    return std::abs(a - b) <= allowance<float>(terms) + step;
   } else {
     return a == b;
   }
@@ -39,8 +58,8 @@ bool agree(T a, T b, std::size_t terms, bool exact) {
 
 template <class T>
 std::string describe(T item) {
-  if constexpr (std::is_same_v<T, Affine>) {
-    return fmt::format("({}, {})", item.scale, item.shift);
+  if constexpr (kHasMembers<T>) {
+    return fmt::format("({})", fmt::join(members(item), ", "));
   } else {
     return fmt::format("{}", +item);
   }

@@ -43,20 +43,37 @@ HostArray::HostArray(std::size_t size) : size_(size) {
   for_each_block(size, [&](std::size_t begin, std::size_t end) { std::memset(memory_.get() + begin, 0, end - begin); });
 }
 
-void for_each_block(std::size_t count, const std::function<void(std::size_t, std::size_t)>& f) {
-  // A thread takes at least a huge page at a time, so that two seldom fault on the same one.
-  constexpr std::size_t kShare = kHugePage;
+std::size_t host_threads() {
+  static const std::size_t threads = std::max(std::thread::hardware_concurrency(), 1U);
+  return threads;
+}
+
+void for_each_index(std::size_t count, std::size_t share, const std::function<void(std::size_t)>& f) {
+  thread_local bool is_in_team = false;
+  const std::size_t threads = is_in_team ? 1 : std::min(host_threads(), count / share);
+  if (threads <= 1) {
+    for (std::size_t i = 0; i < count; ++i) f(i);
+    return;
+  }
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    for (std::size_t first = next.fetch_add(kShare); first < count; first = next.fetch_add(kShare)) {
-      const std::size_t last = std::min(first + kShare, count);
-      for (std::size_t begin = first; begin < last; begin += kBlockItems) f(begin, std::min(begin + kBlockItems, last));
+    is_in_team = true;
+    for (std::size_t first = next.fetch_add(share); first < count; first = next.fetch_add(share)) {
+      for (std::size_t i = first; i < std::min(first + share, count); ++i) f(i);
     }
+    is_in_team = false;
   };
-  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), count / kShare);
-  std::vector<std::jthread> helpers;
-  for (std::size_t i = 1; i < threads; ++i) helpers.emplace_back(work);
+  std::vector<std::jthread> others;
+  for (std::size_t i = 1; i < threads; ++i) others.emplace_back(work);
   work();
+}
+
+void for_each_block(std::size_t count, const std::function<void(std::size_t, std::size_t)>& f) {
+  // Where there is enough for all, a thread takes a huge page or more at a time, so that two seldom fault on one.
+  const std::size_t blocks = block_count(count);
+  const std::size_t share = std::clamp<std::size_t>(blocks / host_threads(), 4, kHugePage / kBlockItems);
+  for_each_index(blocks, share,
+                 [&](std::size_t block) { f(block * kBlockItems, std::min((block + 1) * kBlockItems, count)); });
 }
 
 void wait_for_idle_threads() {

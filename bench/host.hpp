@@ -35,7 +35,13 @@ inline constexpr std::size_t kBlockItems = std::size_t{1} << 16;
 
 constexpr std::size_t block_count(std::size_t items) { return (items + kBlockItems - 1) / kBlockItems; }
 
-/// Calls `f(begin, end)` for each block of kBlockItems, on threads that have ended when this returns.
+std::size_t host_threads();
+
+/// Calls `f(i)` for each i below `count`, on threads that take `share` at a time and have ended when this returns. A
+/// call from one of those threads stays on it.
+void for_each_index(std::size_t count, std::size_t share, const std::function<void(std::size_t)>& f);
+
+/// Calls `f(begin, end)` in that way for each block of kBlockItems.
 void for_each_block(std::size_t count, const std::function<void(std::size_t, std::size_t)>& f);
 
 /// Waits, for a limited time, until the process's other threads sleep. A pool's threads spin for some milliseconds

@@ -1,6 +1,8 @@
 #include "input.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
@@ -27,6 +29,11 @@ T random_item(std::size_t index) {
     // The products of these ratios telescope. Others would overflow, or sink into subnormals, which are slow on a CPU.
     const double scale = (3 + uniform(2 * index + 2)) / (3 + uniform(2 * index));
     return {static_cast<float>(scale), static_cast<float>(uniform(2 * index + 1))};
+  } else if constexpr (FloatStruct<T>) {
+    std::array<float, sizeof(T) / sizeof(float)> members{};
+    for (std::size_t k = 0; k < members.size(); ++k)
+      members[k] = static_cast<float>(uniform(index * members.size() + k));
+    return std::bit_cast<T>(members);
   } else if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, upsweep::half>) {
     return static_cast<T>(W::kFused ? (uniform(index) - 1) / 2 : uniform(index));
   } else if constexpr (std::is_signed_v<T>) {
@@ -39,7 +46,8 @@ T random_item(std::size_t index) {
 }  // namespace
 
 InputKey input_key(const Task& task) {
-  return visit_stored(task, []<class W>(W) { return InputKey(typeid(typename W::Item), W::kFused); });
+  return visit_stored(
+      task, []<class W>(W) { return InputKey(typeid(typename W::Item), typeid(typename W::Output), W::kFused); });
 }
 
 void generate_input(const Task& task, std::span<std::byte> array) {
@@ -75,6 +83,12 @@ ParetoSegments::ParetoSegments(std::size_t count) : keys_(count * sizeof(std::in
       keys[i] = static_cast<std::int32_t>(next - offsets_.begin() - 1);
     }
   });
+}
+
+Ragged ParetoSegments::first(std::size_t count) {
+  first_offsets_.assign(offsets_.begin(), std::ranges::lower_bound(offsets_, count));
+  first_offsets_.push_back(static_cast<std::uint32_t>(count));
+  return {first_offsets_, items_of<const std::int32_t>(keys_.bytes()).first(count)};
 }
 
 }  // namespace bench

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <typeindex>
 #include <upsweep/half.hpp>
-#include <utility>
 #include <variant>
 #include <vector>
 
@@ -14,14 +14,34 @@
 
 namespace bench {
 
-/// Calls `f` with the task's work, whose Item is then the type that the arrays hold.
+/// Calls `f` with the task's work, whose Item and Output are then the types that the arrays hold.
 template <class F>
 auto visit_stored(const Task& task, const F& f) {
-  return task.algorithm == Algorithm::half ? f(Scan<upsweep::half>{}) : std::visit(f, task.work);
+  switch (task.algorithm) {
+    case Algorithm::half:
+      return f(Scan<upsweep::half>{});
+    case Algorithm::widen:
+      return f(WideningScan{});
+    case Algorithm::float3:
+      return f(Scan<Float3>{});
+    case Algorithm::float4:
+      return f(Scan<Float4>{});
+    case Algorithm::float8:
+      return f(Scan<Float8>{});
+    default:
+      return std::visit(f, task.work);
+  }
 }
 
-/// Tasks with equal keys have the same input array.
-using InputKey = std::pair<std::type_index, bool>;
+/// An item as the primitive takes it.
+template <class W, class T>
+T loaded(T item) {
+  if constexpr (W::kFused) item = 2 * item + 1;
+  return item;
+}
+
+/// Tasks with equal keys have the same input array, and the same type of output.
+using InputKey = std::tuple<std::type_index, std::type_index, bool>;
 InputKey input_key(const Task& task);
 
 /// Fills the array with random items, which are the same in every run.
@@ -35,10 +55,12 @@ class ParetoSegments {
  public:
   explicit ParetoSegments(std::size_t count);
 
-  [[nodiscard]] Ragged view() const { return {offsets_, items_of<const std::int32_t>(keys_.bytes())}; }
+  /// The segments of the first `count` items, of which the last may be cut short. They last until the next call.
+  Ragged first(std::size_t count);
 
  private:
   std::vector<std::uint32_t> offsets_ = {0};
+  std::vector<std::uint32_t> first_offsets_;
   HostArray keys_;
 };
 

@@ -14,6 +14,7 @@ Json or_null(std::optional<double> number) { return number ? Json(*number) : Jso
 
 const char* name_of(Role role) {
   if (role == Role::ours) return "ours";
+  if (role == Role::launch) return "launch";
   return role == Role::peer ? "peer" : "copy";
 }
 
@@ -45,7 +46,10 @@ Json describe(const Comparison& comparison) {
 }
 
 Json describe(const Outcome& outcome) {
-  Json json = {{"name", outcome.benchmark.name},
+  Json json = {{"name", outcome.benchmark.name()},
+               {"base", outcome.benchmark.base},
+               {"clock", outcome.benchmark.task.clock == Clock::host ? "host" : "device"},
+               {"width", outcome.benchmark.task.width},
                {"items", outcome.benchmark.task.count},
                {"item_bytes", outcome.benchmark.task.item_bytes()},
                {"contenders", Json::array()},

@@ -1,6 +1,7 @@
 // upsweep-bench: times Upsweep beside its peers and a plain copy, and checks every result.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -18,6 +19,7 @@
 #include "json.hpp"
 #include "options.hpp"
 #include "runner.hpp"
+#include "summary.hpp"
 #include "table.hpp"
 
 namespace bench {
@@ -34,7 +36,7 @@ std::vector<upsweep::Device> open_devices(const std::vector<std::string>& names)
 }
 
 std::vector<Outcome> run_cases(const Options& options, const std::vector<upsweep::Device>& devices) {
-  Runner runner(devices, options.settings);
+  Runner runner(devices, options.settings, options.cases);
   print_heading(devices, options.settings);
   std::vector<Outcome> outcomes;
   for (const Case& benchmark : options.cases) {
@@ -49,13 +51,19 @@ std::vector<Outcome> run_cases(const Options& options, const std::vector<upsweep
     print_rows(outcome);
     outcomes.push_back(std::move(outcome));
   }
+  if (options.summary) {
+    for (const upsweep::Device& device : devices) print_summary(outcomes, device.id());
+  }
+  if (!options.too_large.empty()) {
+    fmt::print("\nNot run, as they need a larger --bytes: {}\n", fmt::join(options.too_large, " "));
+  }
   print_verdict(outcomes, options.settings);
   return outcomes;
 }
 
 int run(const Options& options) {
   if (options.list) {
-    for (const Case& benchmark : options.cases) fmt::print("{}\n", benchmark.name);
+    for (const Case& benchmark : options.cases) fmt::print("{}\n", benchmark.name());
     return 0;
   }
   const std::vector<upsweep::Device> devices = open_devices(options.devices);
@@ -80,7 +88,7 @@ int main(int argc, char** argv) try {
   if (const int* status = std::get_if<int>(&parsed)) return *status;
   return bench::run(std::get<bench::Options>(parsed));
 } catch (const std::bad_alloc&) {
-  std::fputs("upsweep-bench: out of host memory; try a smaller --bytes\n", stderr);
+  std::fputs("upsweep-bench: out of host memory; try a smaller --bytes or --sizes\n", stderr);
   return 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "upsweep-bench: %s\n", error.what());

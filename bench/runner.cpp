@@ -1,18 +1,43 @@
 #include "runner.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <utility>
+
+#include "precompile.hpp"
 
 namespace bench {
 namespace {
 
-constexpr std::size_t kRoomForOffsets = 64;  // bytes
-constexpr double kSecondsPerTiming = 2.5e-3;
 constexpr double kMostCallsPerTiming = 10000;
 
-std::size_t calls_per_timing(double seconds_per_call) {
-  return static_cast<std::size_t>(std::clamp(std::ceil(kSecondsPerTiming / seconds_per_call), 1., kMostCallsPerTiming));
+/// Few enough to fit in any driver's queue of launches, which would block the host if it filled.
+constexpr std::size_t kCallsPerBatch = 64;
+constexpr std::size_t kBatchesPerTiming = 16;
+
+std::size_t array_bytes(std::span<const Case> cases) {
+  std::size_t bytes = 0;
+  for (const Case& benchmark : cases)
+    bytes = std::max(bytes, benchmark.task.extent() * benchmark.task.output_item_bytes());
+  return bytes;
+}
+
+void repeat(const Contender& contender, std::size_t calls) {
+  for (std::size_t i = 0; i < calls; ++i) contender.call();
+}
+
+/// The seconds that the host spends in the calls. It waits for the device between batches, with its clock stopped.
+double time_on_host(Team& team, const Contender& contender, std::size_t calls) {
+  std::chrono::duration<double> spent{};
+  for (std::size_t done = 0; done < calls; done += kCallsPerBatch) {
+    team.time([&] {
+      const auto start = std::chrono::steady_clock::now();
+      repeat(contender, kCallsPerBatch);
+      spent += std::chrono::steady_clock::now() - start;
+    });
+  }
+  return spent.count();
 }
 
 }  // namespace
@@ -24,40 +49,48 @@ struct Runner::Heat {
   Measurement measurement;
 };
 
-Runner::Runner(const std::vector<upsweep::Device>& devices, const Settings& settings)
+Runner::Runner(const std::vector<upsweep::Device>& devices, const Settings& settings, std::span<const Case> cases)
     : settings_(settings),
-      input_(settings.bytes + kRoomForOffsets),
-      entries_(line_up(devices, input_.bytes().size())),
-      result_(settings.check ? settings.bytes : 0),
-      checker_(input_.bytes().first(settings.check ? input_.bytes().size() : 0)) {}
+      input_(array_bytes(cases)),
+      result_(settings.check ? input_.bytes().size() : 0),
+      checker_(result_.bytes().size()),
+      entries_(line_up(devices, input_.bytes().size())) {
+  for (const Case& benchmark : cases) {
+    const Task& task = benchmark.task;
+    std::size_t& bytes = input_bytes_[input_key(task)];
+    bytes = std::max(bytes, task.extent() * task.item_bytes());
+    if (task.is_ragged()) ragged_items_ = std::max(ragged_items_, task.count);
+  }
+  for (const upsweep::Device& device : devices) {
+    if (!device.id().starts_with("cpu")) precompile(device, cases, input_.bytes());
+  }
+  for (const Entry& entry : entries_) {
+    entry.selected().pin(input_.bytes());
+    if (settings.check) entry.selected().pin(result_.bytes());
+  }
+}
 
 std::vector<Measurement> Runner::run(Task task) {
   load(task);
   if (task.is_ragged()) {
-    if (!pareto_ || pareto_->view().keys.size() != task.count) pareto_.emplace(task.count);
-    task.ragged = pareto_->view();
+    if (!pareto_) pareto_.emplace(ragged_items_);
+    task.ragged = pareto_->first(task.count);
   }
   if (task.algorithm == Algorithm::copy_if) {
     task.kept = positives_before_blocks(items_of<const float>(input_.bytes()).first(task.count)).back();
   }
   std::vector<Heat> heats = enter(task);
 
-  for (Heat& heat : heats) {
-    heat.entry->selected().time(heat.contender.call);  // compiles kernels and starts threads
-    for (int trial = 0; trial < 2; ++trial) {
-      // The quickest trial counts, as a stall would otherwise leave a short call to be timed alone.
-      heat.measurement.calls = std::max(heat.measurement.calls, calls_per_timing(time_one_call(heat)));
-    }
-  }
+  for (Heat& heat : heats) calibrate(task, heat);
 
   // The contenders take turns, so that a drift in clocks or temperature falls on all alike.
-  for (int repeat = 0; repeat < settings_.repeats; ++repeat) {
-    for (Heat& heat : heats) heat.measurement.seconds.push_back(time_one_call(heat));
+  for (int turn = 0; turn < settings_.repeats; ++turn) {
+    for (Heat& heat : heats) heat.measurement.seconds.push_back(time_one_call(task, heat));
   }
 
   std::vector<Measurement> measurements;
   for (Heat& heat : heats) {
-    if (settings_.check) check(task, heat);
+    if (settings_.check && heat.contender.role != Role::launch) check(task, heat);
     std::ranges::sort(heat.measurement.seconds);
     measurements.push_back(std::move(heat.measurement));
   }
@@ -68,8 +101,10 @@ void Runner::load(const Task& task) {
   if (loaded_ == input_key(task)) return;
   loaded_.reset();
   right_copies_.clear();
-  generate_input(task, input_.bytes());
-  for (const Entry& entry : entries_) entry.selected().load(task, input_.bytes());
+  const std::span<std::byte> input = input_.bytes().first(input_bytes_.at(input_key(task)));
+  generate_input(task, input);
+  checker_.load(input);
+  for (const Entry& entry : entries_) entry.selected().load(task, input);
   loaded_ = input_key(task);
 }
 
@@ -84,23 +119,37 @@ std::vector<Runner::Heat> Runner::enter(const Task& task) {
       measurement.role = contender.role;
       for (const upsweep::DeviceInfo& device : entry.devices) measurement.devices.push_back(device.id);
       measurement.bytes = contender.role == Role::copy ? 2 * task.input_bytes() : task.bytes_moved();
+      if (contender.role == Role::launch) measurement.bytes = 0;
       heats.push_back({&entry, std::move(contender), std::move(measurement)});
     }
   }
   return heats;
 }
 
-double Runner::time_one_call(const Heat& heat) {
+void Runner::calibrate(const Task& task, Heat& heat) {
+  heat.entry->selected().time(heat.contender.call);  // compiles kernels and starts threads
+  std::size_t& calls = heat.measurement.calls;
+  if (task.clock == Clock::host) {
+    calls = kBatchesPerTiming * kCallsPerBatch;
+    return;
+  }
+  for (int trial = 0; trial < 2; ++trial) {
+    // The quickest trial counts, as a stall would otherwise leave a short call to be timed alone.
+    const double fitting = std::ceil(settings_.window / time_one_call(task, heat));
+    calls = std::max(calls, static_cast<std::size_t>(std::clamp(fitting, 1., kMostCallsPerTiming)));
+  }
+}
+
+double Runner::time_one_call(const Task& task, const Heat& heat) {
   if (std::exchange(spinning_, heat.contender.threads) != heat.contender.threads) wait_for_idle_threads();
 
   Team& team = heat.entry->selected();
-  const auto call = [&](std::size_t times) {
-    for (std::size_t i = 0; i < times; ++i) heat.contender.call();
-  };
-  // The lead-in wakes threads and fills caches. It also keeps a GPU busy while the first timed call is launched.
   const std::size_t calls = heat.measurement.calls;
-  call(std::max<std::size_t>(calls / 2, 1));
-  return team.time([&] { call(calls); }) / static_cast<double>(calls);
+  if (task.clock == Clock::host) return time_on_host(team, heat.contender, calls) / static_cast<double>(calls);
+
+  // The lead-in wakes threads and fills caches. It also keeps a GPU busy while the first timed call is launched.
+  repeat(heat.contender, std::max<std::size_t>(calls / 2, 1));
+  return team.time([&] { repeat(heat.contender, calls); }) / static_cast<double>(calls);
 }
 
 void Runner::check(const Task& task, Heat& heat) {
@@ -110,8 +159,10 @@ void Runner::check(const Task& task, Heat& heat) {
   if (is_copy && right_copies_.contains(copy)) return;
 
   const auto result = result_.bytes().first(is_copy ? task.input_bytes() : task.output_bytes());
-  heat.entry->selected().collect(heat.contender.call, is_copy ? 0 : task.out_offset * task.item_bytes(), result);
-  const bool exact = heat.contender.role == Role::ours && heat.entry->devices.front().exact;
+  heat.entry->selected().collect(heat.contender.call, is_copy ? 0 : task.out_offset * task.output_item_bytes(), result);
+  // Every half is a normal float, and so is every sum of them, so their bits are the same even on an inexact device.
+  const bool exact =
+      heat.contender.role == Role::ours && (heat.entry->devices.front().exact || task.algorithm == Algorithm::half);
   std::string& difference = heat.measurement.difference;
   difference = is_copy ? checker_.check_copy(result) : checker_.check(task, result, exact);
   if (!difference.empty()) return;

@@ -12,7 +12,7 @@
 namespace bench {
 namespace {
 
-constexpr auto kRow = "{:<21} {:<8} {:>10} {:>6} {:>7} {:>6} {:>6} {:>6}  {}\n";
+constexpr auto kRow = "{:<28} {:<8} {:>10} {:>6} {:>7} {:>6} {:>6} {:>6}  {}\n";
 
 std::string percent(std::optional<double> ratio) { return ratio ? fmt::format("{:.1f}%", *ratio * 100) : "-"; }
 
@@ -21,7 +21,8 @@ std::string microseconds(double seconds) { return fmt::format("{:.{}f}", seconds
 }  // namespace
 
 void print_heading(const std::vector<upsweep::Device>& devices, const Settings& settings) {
-  fmt::print("Upsweep {}: {} bytes of input, medians of {}\n", upsweep::version(), settings.bytes, settings.repeats);
+  fmt::print("Upsweep {}: at most {} bytes of input, medians of {}\n", upsweep::version(), settings.bytes,
+             settings.repeats);
   for (const upsweep::Device& device : devices) fmt::print("{}: {}\n", device.id(), device.name());
   fmt::print("Peers built: {}\n", describe_peers());
   fmt::print("Ratios are our speed over that of a copy, the plain case, the first device and each peer.\n");
@@ -30,12 +31,16 @@ void print_heading(const std::vector<upsweep::Device>& devices, const Settings& 
 }
 
 void print_rows(const Outcome& outcome) {
-  const std::string& name = outcome.benchmark.name;
+  const std::string name = outcome.benchmark.name();
   for (const Comparison& row : outcome.comparisons) {
     std::string peers;
     for (const Comparison::Peer& peer : row.peers) {
       peers += fmt::format("{}{:.2f}x {} ({})", peers.empty() ? "" : ", ", peer.ratio, peer.name,
                            microseconds(peer.seconds));
+    }
+    if (const std::optional<double> launch = row.empty_launch) {
+      peers += fmt::format("{}{:+.2f} µs beside an empty launch ({})", peers.empty() ? "" : "; ",
+                           (row.ours.median() - *launch) * 1e6, microseconds(*launch));
     }
     fmt::print(kRow, name, row.device(), microseconds(row.ours.median()), percent(row.ours.spread()),
                fmt::format("{:.1f}", row.ours.bandwidth() / 1e9), percent(row.to_copy), percent(row.to_plain),
@@ -43,10 +48,10 @@ void print_rows(const Outcome& outcome) {
   }
   for (const Measurement& measurement : outcome.measurements) {
     if (!measurement.wrong()) continue;
-    fmt::print("{:<21} {:<8} WRONG: {}: {}\n", name, measurement.devices.front(), measurement.name,
+    fmt::print("{:<28} {:<8} WRONG: {}: {}\n", name, measurement.devices.front(), measurement.name,
                measurement.difference);
   }
-  if (!outcome.error.empty()) fmt::print("{:<21} ERROR: {}\n", name, outcome.error);
+  if (!outcome.error.empty()) fmt::print("{:<28} ERROR: {}\n", name, outcome.error);
   std::fflush(stdout);
 }
 

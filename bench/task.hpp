@@ -1,33 +1,25 @@
 // What the contenders are asked to compute. The peers' compilers read this too, so it includes nothing of Upsweep's.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <type_traits>
 #include <variant>
 
-#ifdef __CUDACC__
-#define BENCH_HOST_DEVICE __host__ __device__
-#else
-#define BENCH_HOST_DEVICE
-#endif
+#include "items.hpp"
 
 namespace bench {
 
 /// Reduce and scan add, except that they compose Affine items. Map computes `2 * x + 1`.
 enum class Primitive : std::uint8_t { map, reduce, inclusive_scan, exclusive_scan };
 
-/// The function `scale * x + shift`.
-struct alignas(8) Affine {
-  float scale;
-  float shift;
-};
-
 /// The part of a task that is known at compile time. A fused primitive takes `2 * x + 1` as its input.
 template <Primitive P, class T, bool Fused = false>
 struct Work {
   using Item = T;
+  using Output = T;
   static constexpr Primitive kPrimitive = P;
   static constexpr bool kFused = Fused;
   static constexpr bool kAffine = std::is_same_v<T, Affine>;
@@ -41,6 +33,10 @@ template <class T, bool Fused = false>
 using Scan = Work<Primitive::inclusive_scan, T, Fused>;
 template <class T, bool Fused = false>
 using ExclusiveScan = Work<Primitive::exclusive_scan, T, Fused>;
+
+struct WideningScan : Scan<std::uint8_t> {
+  using Output = std::uint32_t;
+};
 
 /// Every team is compiled for each of these.
 using AnyWork = std::variant<Map<float>, Map<float, true>,                                              //
@@ -60,7 +56,7 @@ struct Ragged {
   std::span<const std::int32_t> keys;
 };
 
-/// A job on floats that takes the place of the plain primitive.
+/// A job that takes the place of the plain primitive, and that not every team has. It is on floats unless it says so.
 enum class Algorithm : std::uint8_t {
   none,
   exp,             ///< A map.
@@ -69,8 +65,16 @@ enum class Algorithm : std::uint8_t {
   copy_if,         ///< A map that keeps the positive items, and returns their number.
   argmax,          ///< A reduce to the first of the greatest items, which returns its index.
   dot,             ///< A reduce of the input's first half times its second.
+  reverse,         ///< A scan from the last item to the first.
   half,            ///< A scan whose floats are stored in 16 bits.
+  widen,           ///< A scan of `uint8` into `uint32`.
+  float3,          ///< A scan of Float3.
+  float4,          ///< A scan of Float4.
+  float8,          ///< A scan of Float8.
 };
+
+/// What is timed: the work on the device, or only the host's part in queueing it.
+enum class Clock : std::uint8_t { device, host };
 
 struct Task {
   AnyWork work;
@@ -83,11 +87,13 @@ struct Task {
   Ragged ragged = {};
   Algorithm algorithm = Algorithm::none;
   std::size_t kept = 0;  ///< The items that a copy_if keeps. The runner fills it in.
+  Clock clock = Clock::device;
 
   [[nodiscard]] Primitive primitive() const {
     return std::visit([](auto kind) { return kind.kPrimitive; }, work);
   }
 
+  [[nodiscard]] bool is_scan() const { return primitive() != Primitive::map && primitive() != Primitive::reduce; }
   [[nodiscard]] bool has_algorithm() const { return algorithm != Algorithm::none; }
   [[nodiscard]] bool is_polynomial() const {
     return algorithm == Algorithm::polynomial || algorithm == Algorithm::polynomial_fma;
@@ -103,8 +109,19 @@ struct Task {
 
   [[nodiscard]] std::size_t item_bytes() const {
     if (algorithm == Algorithm::half) return sizeof(std::uint16_t);
+    if (algorithm == Algorithm::float3) return sizeof(Float3);
+    if (algorithm == Algorithm::float4) return sizeof(Float4);
+    if (algorithm == Algorithm::float8) return sizeof(Float8);
     return std::visit([]<class W>(W) { return sizeof(typename W::Item); }, work);
   }
+
+  /// It is never less than `item_bytes()`.
+  [[nodiscard]] std::size_t output_item_bytes() const {
+    return algorithm == Algorithm::widen ? sizeof(std::uint32_t) : item_bytes();
+  }
+
+  /// The items that the input and output arrays must hold.
+  [[nodiscard]] std::size_t extent() const { return count + std::max(in_offset, out_offset); }
 
   [[nodiscard]] std::size_t output_count() const {
     if (algorithm == Algorithm::copy_if) return kept;
@@ -112,7 +129,7 @@ struct Task {
   }
 
   [[nodiscard]] std::size_t input_bytes() const { return count * item_bytes(); }
-  [[nodiscard]] std::size_t output_bytes() const { return output_count() * item_bytes(); }
+  [[nodiscard]] std::size_t output_bytes() const { return output_count() * output_item_bytes(); }
 
   /// The least that any implementation must read and write.
   [[nodiscard]] std::size_t bytes_moved() const {

@@ -11,7 +11,8 @@
 
 namespace bench {
 
-enum class Role : std::uint8_t { ours, peer, copy };
+/// A copy and an empty launch show what the device allows, and do not do the task.
+enum class Role : std::uint8_t { ours, peer, copy, launch };
 
 /// One way to do a task. A copy moves the task's number of input bytes, from the start of one array to the other's.
 struct Contender {
@@ -36,6 +37,9 @@ class Team {
 
   /// Makes the team's device the current one, for an API that has such a thing. It precedes the calls below.
   virtual void select() {}
+
+  /// Offers host memory that outlives the team, and that many transfers will use, to be made quick for them.
+  virtual void pin(std::span<std::byte> /*memory*/) {}
 
   /// Takes the input of this task and of later ones. It stays valid until the next load.
   virtual void load(const Task& task, std::span<const std::byte> input) = 0;

@@ -13,7 +13,8 @@ if(NOT "rows/scan/65536" IN_LIST names OR "rows/scan/1000000" IN_LIST names OR N
   message(FATAL_ERROR "--list gave ${names}")
 endif()
 
-execute_process(COMMAND ${BENCH} --device cpu --bytes ${bytes} --repeats 1 --json bench.json COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${BENCH} --device cpu --bytes ${bytes} --repeats 1 --window 1 --json bench.json
+  COMMAND_ERROR_IS_FATAL ANY)
 file(READ bench.json report)
 
 set(index 0)
@@ -37,7 +38,7 @@ foreach(name IN LISTS names)
     endif()
   endforeach()
   set(peers "(;peer)+")
-  if(name MATCHES "^(copy_if|argmax|dot)/|/(exp|half)$")  # these have no peer on a CPU
+  if(name MATCHES "^(copy_if|argmax|dot)/|/(exp|half|reverse|u8-u32)$|/struct/")  # these have no peer on a CPU
     set(peers "")
   endif()
   if(NOT roles MATCHES "^ours${peers};copy$")
@@ -50,7 +51,24 @@ foreach(name IN LISTS names)
   endif()
 endforeach()
 
-foreach(bad "--filter;(" "--filter;no-such-case" "--bytes;1" "--repeats;0" "--device;abacus")
+# Sizes that share their answers and their segments, and that end inside a block, a row and a segment.
+execute_process(COMMAND ${BENCH} --device cpu --sizes 70004,2^4..2^5,1000 --bytes 1MiB --repeats 1 --window 1
+  OUTPUT_VARIABLE printed COMMAND_ERROR_IS_FATAL ANY)
+foreach(expected
+    "\nscan/f32/inclusive@2\\^4 [^\n]*\nscan/f32/inclusive@2\\^5 [^\n]*\nscan/f32/inclusive@1000 "
+    "\n  rows/scan/65536@70004 +[0-9.]+% of copy"
+    "\n  scan/struct/16@1000 +[0-9.]+% of copy"
+    "[0-9]+ of the [1-9][0-9]* cases with a peer are behind"
+    "All scans: [0-9.]+x"
+    "larger --bytes: scan/struct/16@70004 scan/struct/32@70004\n"
+    "Every result is right")
+  if(NOT printed MATCHES "${expected}")
+    message(FATAL_ERROR "--sizes did not print ${expected}:\n${printed}")
+  endif()
+endforeach()
+
+foreach(bad "--sizes;2^9..2^8" "--sizes;1001" "--sizes;0" "--sizes;2^99" "--sizes;many" "--window;0"
+    "--filter;(" "--filter;no-such-case" "--bytes;1" "--repeats;0" "--device;abacus")
   execute_process(COMMAND ${BENCH} ${bad} RESULT_VARIABLE status ERROR_VARIABLE complaint)
   if(NOT status MATCHES "^[1-9][0-9]*$" OR complaint STREQUAL "")
     message(FATAL_ERROR "${bad} was not refused with a message: ${status}")

@@ -1,6 +1,5 @@
 #include <chrono>
 #include <cstring>
-#include <thread>
 
 #include "host.hpp"
 #include "teams/cpu_peers.hpp"
@@ -11,7 +10,7 @@ namespace {
 
 /// On a large input, one thread is no rival to many. It can be to a few, whose scan reads the input twice.
 bool one_thread_competes(const Task& task) {
-  return task.input_bytes() <= std::size_t{16} << 20 || std::thread::hardware_concurrency() <= 4;
+  return task.input_bytes() <= std::size_t{16} << 20 || host_threads() <= 4;
 }
 
 // Those that share a pool of threads are neighbours, as each change of pool costs a wait.

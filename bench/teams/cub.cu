@@ -7,17 +7,16 @@
 #include "teams/cub_peers.cuh"
 #include "teams/cub_segments.cuh"
 #include "teams/cuda_handles.cuh"
+#include "teams/cuda_launches.cuh"
 #include "teams/teams.hpp"
 
 namespace bench {
 namespace {
 
-__global__ void probe() {}
-
 /// Whether this file was compiled for the current device.
 bool has_kernels() {
   cudaFuncAttributes attributes;
-  if (cudaFuncGetAttributes(&attributes, probe) == cudaSuccess) return true;
+  if (cudaFuncGetAttributes(&attributes, empty_kernel) == cudaSuccess) return true;
   std::fprintf(stderr, "upsweep-bench: CUB is left out (%s): configure with -DCMAKE_CUDA_ARCHITECTURES=native\n",
                cudaGetErrorString(cudaGetLastError()));
   return false;
@@ -29,6 +28,15 @@ class CubTeam final : public Team {
   CubTeam(int ordinal, std::size_t bytes) : ordinal_(ordinal), in_(allocate(bytes)), out_(allocate(bytes)) {}
 
   void select() override { check(cudaSetDevice(ordinal_)); }
+
+  /// Upsweep's transfers gain too, as it shares the context. If the driver refuses, they are only slower.
+  void pin(std::span<std::byte> memory) override {
+    if (cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterPortable) == cudaSuccess) {
+      pinned_.emplace_back(memory.data(), cudaHostUnregister);
+    } else {
+      cudaGetLastError();
+    }
+  }
 
   void load(const Task& /*task*/, std::span<const std::byte> input) override {
     check(cudaMemcpyAsync(in_.get(), input.data(), input.size(), cudaMemcpyHostToDevice, stream_.get()));
@@ -42,6 +50,9 @@ class CubTeam final : public Team {
       check(cudaMemcpyAsync(out_.get(), in_.get(), bytes, cudaMemcpyDeviceToDevice, stream_.get()));
     };
     contenders.push_back({"cudaMemcpyAsync", Role::copy, copy});
+    if (has_kernels_ && task.clock == Clock::host) {
+      for (const Contender& launch : empty_launches(stream_.get())) contenders.push_back(launch);
+    }
     return contenders;
   }
 
@@ -66,7 +77,6 @@ class CubTeam final : public Team {
   std::vector<Contender> peers(const Task& task) const {
     const auto* const in = reinterpret_cast<const float*>(in_.get());
     auto* const out = reinterpret_cast<float*>(out_.get());
-    if (task.algorithm == Algorithm::half) return {};  // it is measured against the copy
     if (task.has_algorithm()) return {cub_algorithm(task, in, out, stream_.get())};
     if (task.cut != Cut::none) return cub_segments(task, in, out, stream_.get());
     return std::visit([&](auto work) { return this->plain_peers(work, task); }, task.work);
@@ -88,6 +98,7 @@ class CubTeam final : public Team {
   }
 
   int ordinal_;
+  std::vector<std::shared_ptr<std::byte>> pinned_;
   DeviceMemory in_;
   DeviceMemory out_;
   Stream stream_ = create_stream();

@@ -1,6 +1,8 @@
 // The calls of CUB for the tasks that have an algorithm.
 #pragma once
 
+#include <cuda_fp16.h>
+#include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 
@@ -31,11 +33,27 @@ struct Product {
   }
 };
 
+/// A scan of one array of In into one of Out. CUB adds in the type that `plus<Sum>` returns.
+template <class In, class Out = In, class Sum = Out>
+Contender cub_scan_of(const void* in, void* out, int count, cudaStream_t stream) {
+  return cub_inclusive_scan("cub", static_cast<const In*>(in), static_cast<Out*>(out), cuda::std::plus<Sum>{}, count,
+                            stream);
+}
+
 inline Contender cub_algorithm(const Task& task, const float* in, float* out, cudaStream_t stream) {
   const auto count = static_cast<int>(task.count);
   const auto map = [=](auto f) { return cub_transform(in, out, count, f, stream); };
   if (task.algorithm == Algorithm::exp) return map(Exp{});
   if (task.is_polynomial()) return visit_polynomial(task, map);
+  if (task.algorithm == Algorithm::half) return cub_scan_of<__half, __half, float>(in, out, count, stream);
+  if (task.algorithm == Algorithm::widen) return cub_scan_of<std::uint8_t, std::uint32_t>(in, out, count, stream);
+  if (task.algorithm == Algorithm::float3) return cub_scan_of<Float3>(in, out, count, stream);
+  if (task.algorithm == Algorithm::float4) return cub_scan_of<Float4>(in, out, count, stream);
+  if (task.algorithm == Algorithm::float8) return cub_scan_of<Float8>(in, out, count, stream);
+  if (task.algorithm == Algorithm::reverse) {
+    return cub_inclusive_scan("cub", thrust::make_reverse_iterator(in + count),
+                              thrust::make_reverse_iterator(out + count), cuda::std::plus<>{}, count, stream);
+  }
   if (task.algorithm == Algorithm::dot) {
     const int half = count / 2;
     const auto products = thrust::make_transform_iterator(thrust::make_zip_iterator(in, in + half), Product{});

@@ -106,12 +106,17 @@ std::vector<Contender> cub_reduce(const T* in, T* out, int count, cudaStream_t s
   }
 }
 
+template <class In, class Out, class Op>
+Contender cub_inclusive_scan(const char* name, In in, Out out, Op op, int count, cudaStream_t stream) {
+  return with_scratch(name, [=](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveScan(scratch, bytes, in, out, op, count, stream);
+  });
+}
+
 template <class W, class T>
 std::vector<Contender> cub_scan(const T* in, T* out, int count, cudaStream_t stream) {
   const auto inclusive = [=](const char* name, auto from, auto to, auto op) {
-    return with_scratch(name, [=](void* scratch, std::size_t& bytes) {
-      return cub::DeviceScan::InclusiveScan(scratch, bytes, from, to, op, count, stream);
-    });
+    return cub_inclusive_scan(name, from, to, op, count, stream);
   };
   if constexpr (W::kPrimitive == Primitive::exclusive_scan) {
     return {with_scratch("cub", [=](void* scratch, std::size_t& bytes) {

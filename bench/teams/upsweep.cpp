@@ -1,8 +1,8 @@
 // Upsweep, called as a user would call it.
 
 #include <array>
+#include <cstring>
 #include <functional>
-#include <limits>
 #include <tuple>
 #include <upsweep/upsweep.hpp>
 
@@ -11,6 +11,7 @@
 #include "teams/teams.hpp"
 #include "teams/upsweep_algorithms.hpp"
 #include "teams/upsweep_segments.hpp"
+#include "teams/upsweep_structs.hpp"
 
 namespace bench {
 namespace {
@@ -19,20 +20,22 @@ namespace up = upsweep;
 
 template <class T>
 void spoil(const up::Queue& q, const up::Buffer<T>& buffer) {
-  up::map(q, up::iota(buffer.size()), buffer, [](auto /*index*/) { return std::numeric_limits<T>::max(); });
+  T spoilt{};
+  std::memset(static_cast<void*>(&spoilt), 0x7b, sizeof spoilt);  // a huge number, in every type and member
+  up::map(q, up::iota(buffer.size()), buffer, [spoilt](auto /*index*/) { return spoilt; });
 }
 
 /// The input and output for one type of item.
-template <class T>
+template <class T, class Out = T>
 class Arrays {
  public:
   Arrays(const up::Queue& q, std::span<const std::byte> input)
-      : q_(q), in_(q.upload(items_of<const T>(input))), out_(q.allocate<T>(in_.size())) {}
+      : q_(q), in_(q.upload(items_of<const T>(input))), out_(q.allocate<Out>(in_.size())) {}
 
   template <class W>
   std::function<void()> bind(const Task& task) {
     const up::Buffer<T> x = in_.slice(task.in_offset, task.count);
-    const up::Buffer<T> y = out_.slice(task.out_offset, task.count);
+    const up::Buffer<Out> y = out_.slice(task.out_offset, task.count);
     read_total_ = nullptr;
     if (W::kPrimitive == Primitive::reduce) read_total_ = [this] { return total_.get(); };
     if constexpr (W::kFused) {
@@ -52,12 +55,12 @@ class Arrays {
   }
 
   void collect(const std::function<void()>& run, std::size_t first, std::span<std::byte> result) {
-    const std::span<T> items = items_of<T>(result);
+    const std::span<Out> items = items_of<Out>(result);
     if (read_total_) {
       run();
       items.front() = read_total_();
     } else {
-      const up::Buffer<T> y = out_.slice(first / sizeof(T), items.size());
+      const up::Buffer<Out> y = out_.slice(first / sizeof(Out), items.size());
       spoil(q_, y);
       run();
       q_.read(y, items);
@@ -66,18 +69,18 @@ class Arrays {
 
  private:
   template <Primitive P, class In>
-  void call(const In& x, const up::Buffer<T>& y) {
+  void call(const In& x, const up::Buffer<Out>& y) {
     if constexpr (P == Primitive::map) up::map(q_, x, y, [](auto v) { return 2 * v + 1; });
     if constexpr (P == Primitive::reduce) total_ = up::reduce(q_, x);
-    if constexpr (P == Primitive::inclusive_scan) up::inclusive_scan(q_, x, y);
+    if constexpr (P == Primitive::inclusive_scan) up::inclusive_scan(q_, x, y, kSum<T>);
     if constexpr (P == Primitive::exclusive_scan) up::exclusive_scan(q_, x, y);
   }
 
   up::Queue q_;
   up::Buffer<T> in_;
-  up::Buffer<T> out_;
+  up::Buffer<Out> out_;
   up::Scalar<T> total_;
-  std::function<T()> read_total_;  // set where the result is a Scalar
+  std::function<Out()> read_total_;  // set where the result is a Scalar
 };
 
 /// Pairs are tuples, with a buffer for each field.
@@ -145,8 +148,9 @@ class UpsweepTeam final : public Team {
     arrays_.reset();  // first, so that the device holds one set at a time
     if (task.needs_double() && !q_.device().info().has_double) return;
     const auto create = [&]<class W>(W) {
-      const auto arrays = std::make_shared<Arrays<typename W::Item>>(q_, input);
-      collect_ = std::bind_front(&Arrays<typename W::Item>::collect, arrays);
+      using Loaded = Arrays<typename W::Item, typename W::Output>;
+      const auto arrays = std::make_shared<Loaded>(q_, input);
+      collect_ = std::bind_front(&Loaded::collect, arrays);
       arrays_ = arrays;
     };
     visit_stored(task, create);
@@ -154,9 +158,9 @@ class UpsweepTeam final : public Team {
 
   std::vector<Contender> contenders(const Task& task) override {
     const std::string& id = q_.device().info().id;
-    const std::string host_threads = id.starts_with("cpu") ? "openmp" : id;
+    const std::string pool = id.starts_with("cpu") ? "openmp" : id;
     Contender ours = contender(task);
-    if (!q_.device().info().is_gpu) ours.threads = host_threads;
+    if (!q_.device().info().is_gpu) ours.threads = pool;
     return {ours};
   }
 
@@ -173,15 +177,17 @@ class UpsweepTeam final : public Team {
   }
 
  private:
-  template <class T>
-  Arrays<T>& arrays_of() {
-    return *static_cast<Arrays<T>*>(arrays_.get());
+  template <class T, class Out = T>
+  Arrays<T, Out>& arrays_of() {
+    return *static_cast<Arrays<T, Out>*>(arrays_.get());
   }
 
   Contender contender(const Task& task) {
-    if (task.has_algorithm() && task.algorithm != Algorithm::half) return arrays_of<float>().bind_algorithm(task);
+    if (task.has_algorithm() && task.item_bytes() == sizeof(float)) return arrays_of<float>().bind_algorithm(task);
     if (task.cut != Cut::none) return arrays_of<float>().bind_segments(task);
-    const auto bind = [&]<class W>(W) { return arrays_of<typename W::Item>().template bind<W>(task); };
+    const auto bind = [&]<class W>(W) {
+      return arrays_of<typename W::Item, typename W::Output>().template bind<W>(task);
+    };
     return {"upsweep", Role::ours, visit_stored(task, bind)};
   }
 

@@ -17,6 +17,8 @@ Contender algorithm_call(const up::Queue& q, const Task& task, const up::Buffer<
     ours.call = [=] { up::map(q, x, y, [](auto v) { return up::exp(v); }); };
   } else if (task.is_polynomial()) {
     visit_polynomial(task, [&](auto f) { ours.call = [=] { up::map(q, x, y, f); }; });
+  } else if (task.algorithm == Algorithm::reverse) {
+    ours.call = [=] { up::inclusive_scan(q, up::reverse(x), up::reverse(y)); };
   } else if (task.algorithm == Algorithm::copy_if) {
     const auto kept = std::make_shared<up::Scalar<std::size_t>>();
     ours.call = [=] { *kept = up::copy_if(q, x, y, [](auto v) { return v > 0; }); };

@@ -1,0 +1,48 @@
+#include "precompile.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <memory>
+#include <vector>
+
+#include "host.hpp"
+#include "input.hpp"
+#include "teams/teams.hpp"
+
+namespace bench {
+namespace {
+
+/// The kernel for rows or columns depends on their number, and so many items get the one for the most.
+constexpr std::size_t kItemsOfLines = std::size_t{1} << 24;
+constexpr std::size_t kOtherItems = std::size_t{1} << 12;
+
+void run_briefly(const upsweep::Device& device, Task task, std::span<const std::byte> input) {
+  const std::size_t most =
+      task.width == 0 ? kOtherItems : std::max(kItemsOfLines - kItemsOfLines % task.width, task.width);
+  task.count = std::min(task.count, most);
+  ParetoSegments pareto(task.is_ragged() ? task.count : 0);
+  if (task.is_ragged()) task.ragged = pareto.first(task.count);
+
+  const std::unique_ptr<Team> team = make_upsweep_team(device);
+  team->load(task, input.first(task.extent() * task.item_bytes()));
+  std::vector<std::byte> result(task.output_item_bytes());
+  team->collect(team->contenders(task).front().call, task.out_offset * result.size(), result);
+}
+
+}  // namespace
+
+void precompile(const upsweep::Device& device, std::span<const Case> cases, std::span<const std::byte> input) {
+  std::vector<Task> tasks;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const bool is_largest = i + 1 == cases.size() || cases[i + 1].base != cases[i].base;
+    if (is_largest && (device.info().has_double || !cases[i].task.needs_double())) tasks.push_back(cases[i].task);
+  }
+  for_each_index(tasks.size(), 1, [&](std::size_t i) {
+    try {
+      run_briefly(device, tasks[i], input);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the case itself meets the error, and reports it
+    }
+  });
+}
+
+}  // namespace bench
