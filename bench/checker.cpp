@@ -38,12 +38,13 @@ std::string check_map(const Task& task, std::span<const T> in, std::span<const T
 /// Every scan and reduce is a part of the inclusive prefixes.
 template <Primitive P, class T>
 std::string check_prefixes(const Task& task, std::span<const T> inclusive, std::span<const T> result, bool exact) {
-  return first_difference(result, exact, [&task, inclusive, exact](std::size_t i) {
+  const auto expected = [&task, inclusive](std::size_t i) {
     using Expected = std::pair<T, std::size_t>;
     if (P == Primitive::exclusive_scan) return Expected(i == 0 ? T{} : inclusive[i - 1], i);
     const std::size_t last = P == Primitive::reduce ? last_of(task, i) : i;
-    return Expected(inclusive[last], exact ? 0 : rank_of(task, last) + 1);
-  });
+    return Expected(inclusive[last], rank_of(task, last) + 1);
+  };
+  return first_difference(result, exact, expected, P == Primitive::inclusive_scan ? inclusive.data() : nullptr);
 }
 
 }  // namespace
@@ -73,13 +74,15 @@ std::string Checker::check_algorithm(const Task& task, std::span<const float> re
   if (task.algorithm == Algorithm::exp) exact = false;
   if (task.algorithm == Algorithm::copy_if || task.algorithm == Algorithm::argmax) exact = true;
   const auto right = items_of<const float>(answers_.of(task));
-  return first_difference(result, exact, [right, terms](std::size_t i) { return std::pair(right[i], terms); });
+  return first_difference(
+      result, exact, [right, terms](std::size_t i) { return std::pair(right[i], terms); }, right.data());
 }
 
 std::string Checker::check_copy(std::span<const std::byte> result) const {
   const auto words = items_of<const std::uint32_t>(input_);
-  return first_difference(items_of<const std::uint32_t>(result), true,
-                          [words](std::size_t i) { return std::pair<std::uint32_t, std::size_t>(words[i], 1); });
+  return first_difference(
+      items_of<const std::uint32_t>(result), true,
+      [words](std::size_t i) { return std::pair<std::uint32_t, std::size_t>(words[i], 1); }, words.data());
 }
 
 std::string Checker::check_run_keys(const Task& task, std::span<const std::int32_t> keys) {

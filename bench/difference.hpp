@@ -10,6 +10,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <mutex>
 #include <span>
@@ -65,12 +66,17 @@ std::string describe(T item) {
   }
 }
 
-/// `expected(i)` gives the right item, and the number of items that it combines.
+/// `expected(i)` gives the right item, and the number of items that it combines. If the right items are an array, pass
+/// it as `right_items` too: a block with the same bytes then needs no closer look.
 template <class T, class Expected>
-std::string first_difference(std::span<const T> result, bool exact, const Expected& expected) {
+std::string first_difference(std::span<const T> result, bool exact, const Expected& expected,
+                             const T* right_items = nullptr) {
   std::mutex mutex;
   std::size_t first = result.size();
   for_each_block(result.size(), [&](std::size_t begin, std::size_t end) {
+    const auto block = std::as_bytes(result.subspan(begin, end - begin));
+    if (right_items && std::memcmp(block.data(), static_cast<const void*>(right_items + begin), block.size()) == 0)
+      return;
     for (std::size_t i = begin; i < end; ++i) {
       const auto [right, terms] = expected(i);
       if (agree(result[i], right, terms, exact)) continue;
