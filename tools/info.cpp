@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
+#include <upsweep/cpu.hpp>
 #include <upsweep/device.hpp>
 #include <upsweep/error.hpp>
 #include <vector>
@@ -19,6 +20,7 @@ namespace {
 
 struct Survey {
   std::vector<up::BackendInfo> backends;
+  up::cpu::CompilerInfo compiler;
   std::optional<std::string> request;  ///< UPSWEEP_BACKEND, if it is set.
   std::optional<std::string> chosen;   ///< The id of the device that it leads to.
   std::optional<std::string> error;    ///< Why it leads to none.
@@ -27,6 +29,7 @@ struct Survey {
 Survey take_survey() {
   Survey survey;
   survey.backends = up::backends();
+  survey.compiler = up::cpu::check_compiler();
   if (const char* request = std::getenv("UPSWEEP_BACKEND")) survey.request = request;
   try {
     survey.chosen = up::Device().id();
@@ -45,6 +48,11 @@ void print_text(const Survey& survey) {
                  device.exact ? "exact" : "not exact (its floats may differ from other devices')",
                  device.has_double ? "" : ", no double");
     }
+  }
+  if (survey.compiler.path.empty()) {
+    fmt::print("\nCPU kernels: interpreted only: {}\n", survey.compiler.reason);
+  } else {
+    fmt::print("\nCPU kernels: interpreted, then native code from {}\n", survey.compiler.path);
   }
   fmt::print("\nChosen: {} (UPSWEEP_BACKEND is {})\n", survey.chosen.value_or("none"),
              survey.request ? '"' + *survey.request + '"' : "not set");
@@ -69,11 +77,13 @@ void print_json(const Survey& survey) {
     backends.push_back(
         {{"name", backend.name}, {"devices", devices}, {"reason", devices.empty() ? Json(backend.reason) : Json()}});
   }
-  const Json report = {{"version", up::version()},
-                       {"requested", or_null(survey.request)},
-                       {"chosen", or_null(survey.chosen)},
-                       {"error", or_null(survey.error)},
-                       {"backends", backends}};
+  const bool is_native = !survey.compiler.path.empty();
+  const Json cpu_kernels = {{"native", is_native},
+                            {"compiler", is_native ? Json(survey.compiler.path) : Json()},
+                            {"reason", is_native ? Json() : Json(survey.compiler.reason)}};
+  const Json report = {{"version", up::version()},         {"requested", or_null(survey.request)},
+                       {"chosen", or_null(survey.chosen)}, {"error", or_null(survey.error)},
+                       {"cpu_kernels", cpu_kernels},       {"backends", backends}};
   // The environment and the drivers may give text that is not UTF-8.
   fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
 }

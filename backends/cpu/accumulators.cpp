@@ -11,13 +11,13 @@ Accumulators::Accumulators(const Kernel& kernel, const Call& call, Arena& arena,
       arena_(arena),
       capacity_(plan.tile),
       width_(plan.width + (plan.method == Plan::Method::sweep ? kSweepBytes : 0)),
-      load_(kernel.load, call, arena, capacity_),
-      combine_(kernel.combine, call, arena, capacity_ / 2),
-      store_(kernel.store, call, arena, kernel.kind == ir::Kind::reduce ? width_ : capacity_),
+      load_(kernel.load, call.native.load, call, arena, capacity_),
+      combine_(kernel.combine, call.native.combine, call, arena, capacity_ / 2),
+      store_(kernel.store, call.native.store, call, arena, kernel.kind == ir::Kind::reduce ? width_ : capacity_),
       loaded_(arena.take<std::byte*>(field_count())),
-      parameters_(arena.take<std::byte*>(2 * field_count())),
+      parameters_(arena.take<std::byte*>(3 * field_count())),
       seed_(allocate(width_)) {
-  Frame init(kernel.init, call, arena, 1);
+  Frame init(kernel.init, nullptr, call, arena, 1);
   init.run(0, 1);
   for (std::size_t f = 0; f < field_count(); ++f) {
     const std::uint64_t zero = 0;
@@ -64,6 +64,22 @@ void Accumulators::merge(Columns evens, Columns odds, Columns items, std::size_t
   }
 }
 
+void Accumulators::totals(Columns items, Columns totals, std::size_t count) {
+  if (call_.native.totals != nullptr) {
+    call_.native.totals(&call_.for_native, pass(0, items), pass(1, totals), count);
+  } else {
+    kernel_.fused.totals(address(items, 0), address(totals, 0), count, address(items, 0));
+  }
+}
+
+void Accumulators::prefixes(Columns items, Columns coarse, Columns fine, std::size_t count, bool has_first) {
+  if (call_.native.prefixes != nullptr) {
+    call_.native.prefixes(&call_.for_native, pass(0, items), pass(1, coarse), pass(2, fine), count, has_first);
+  } else {
+    kernel_.fused.prefixes(address(items, 0), address(coarse, 0), address(fine, 0), count, address(items, 0));
+  }
+}
+
 void Accumulators::combine(Columns left, Columns right, Columns out, std::size_t count) {
   if (kernel_.builtin != nullptr) {
     kernel_.builtin(address(out, 0), address(left, 0), address(right, 0), address(left, 0), count);
@@ -71,11 +87,13 @@ void Accumulators::combine(Columns left, Columns right, Columns out, std::size_t
   }
   for (std::size_t done = 0; done < count; done += capacity_ / 2) {
     const std::size_t part = std::min(capacity_ / 2, count - done);
-    for (std::size_t f = 0; f < field_count(); ++f) {
-      parameters_[f] = address(left + done, f);
-      parameters_[field_count() + f] = address(right + done, f);
-      combine_.aim(f, address(out + done, f));
+    pass(0, left + done);
+    pass(1, right + done);
+    if (call_.native.combine != nullptr) {
+      combine_.run_native(0, part, parameters_, pass(2, out + done));
+      continue;
     }
+    for (std::size_t f = 0; f < field_count(); ++f) combine_.aim(f, address(out + done, f));
     combine_.run(0, part, parameters_);
     for (std::size_t f = 0; f < field_count(); ++f) {
       std::byte* const destination = address(out + done, f);
@@ -101,8 +119,7 @@ Columns Accumulators::load(std::uint64_t first, std::size_t count) {
 }
 
 void Accumulators::store(std::uint64_t first, std::size_t count, Columns results) {
-  for (std::size_t f = 0; f < field_count(); ++f) parameters_[f] = address(results, f);
-  store_.run(first, count, parameters_);
+  store_.run(first, count, pass(0, results));
 }
 
 }  // namespace upsweep::cpu

@@ -46,6 +46,15 @@ class Accumulators {
   /// `out[i] = op(left[i], right[i])`. `out` overlaps neither operand.
   void combine(Columns left, Columns right, Columns out, std::size_t count = 1);
 
+  /// Whether `totals` and `prefixes` can take that many items.
+  [[nodiscard]] bool can_fuse(std::size_t count) const {
+    const std::size_t granule = call_.native.totals != nullptr ? kNativeGranule : kernel_.fused.granule;
+    return granule != 0 && (count & (granule - 1)) == 0;
+  }
+  /// The fused steps of these names, or their native code.
+  void totals(Columns items, Columns totals, std::size_t count);
+  void prefixes(Columns items, Columns coarse, Columns fine, std::size_t count, bool has_first);
+
   /// For each line of a bundle: the program's init or identity, or zeros if it has neither.
   [[nodiscard]] Columns seed() const { return seed_; }
   /// The same for what every prefix is folded from, if `has_start`: the init, or else the neutral value.
@@ -77,6 +86,13 @@ class Accumulators {
   void store(std::uint64_t first, std::size_t count, Columns results);
 
  private:
+  /// Lists the columns' fields as the `which`th accumulator of a function's parameters.
+  std::byte** pass(std::size_t which, Columns columns) const {
+    std::byte** const pointers = parameters_ + which * field_count();
+    for (std::size_t f = 0; f < field_count(); ++f) pointers[f] = address(columns, f);
+    return pointers;
+  }
+
   const Kernel& kernel_;
   const Call& call_;
   Arena& arena_;

@@ -11,13 +11,18 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "cpu/native/promoter.hpp"
 #include "cpu/primitives.hpp"
+#include "cpu/target_choice.hpp"
 
 namespace upsweep::cpu {
 namespace {
 
 /// A call that moves more than this would only flush the caches, so it prefetches and writes around them.
 constexpr std::uint64_t kCacheBytes = 32 << 20;
+
+/// Reading the clock would slow a shorter call, and native code would hardly speed it up.
+constexpr std::uint64_t kFewestTimedItems = 256;
 
 struct sysinfo system_information() {
   struct sysinfo information = {};
@@ -63,7 +68,7 @@ class Event final : public backend::Event {
 
 class Queue final : public backend::Queue {
  public:
-  explicit Queue(backend::Host& host) : team_(host) {}
+  Queue(backend::Host& host, Promoter& promoter) : team_(host), promoter_(promoter) {}
 
   // A buffer may wrap the very range that is copied.
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
@@ -77,7 +82,21 @@ class Queue final : public backend::Queue {
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
     const auto& kernel = static_cast<const Kernel&>(compiled);
     const std::uint64_t items = launch.lines.count * launch.inputs;
-    const Call call{launch, items * kernel.stream_bytes > kCacheBytes ? streaming_copy() : nullptr};
+    if (items < kFewestTimedItems || !promoter_.may_promote(kernel)) return run(kernel, launch, items);
+    promoter_.promote_if_due(kernel);
+    const auto start = std::chrono::steady_clock::now();
+    run(kernel, launch, items);
+    kernel.promotion.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+  }
+
+  void finish() override {}
+  std::unique_ptr<backend::Event> record() override { return std::make_unique<Event>(); }
+  void wait(backend::Event& /*event*/) override {}
+
+ private:
+  void run(const Kernel& kernel, const backend::Launch& launch, std::uint64_t items) {
+    const Call call{launch, items * kernel.stream_bytes > kCacheBytes ? streaming_copy() : nullptr,
+                    kernel.promotion.code()};
     if (kernel.kind == ir::Kind::map) {
       run_map(kernel, call, team_);
     } else if (kernel.kind == ir::Kind::reduce) {
@@ -87,28 +106,27 @@ class Queue final : public backend::Queue {
     }
   }
 
-  void finish() override {}
-  std::unique_ptr<backend::Event> record() override { return std::make_unique<Event>(); }
-  void wait(backend::Event& /*event*/) override {}
-
- private:
   Team team_;
+  Promoter& promoter_;
 };
 
 class Device final : public backend::Device {
  public:
-  explicit Device(backend::Host& host) : host_(host) {}
+  explicit Device(backend::Host& host) : host_(host), promoter_(host) {}
 
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes) override { return std::make_unique<Memory>(bytes); }
   std::unique_ptr<backend::Queue> create_queue(std::optional<void*> /*lent*/) override {
-    return std::make_unique<Queue>(host_);
+    return std::make_unique<Queue>(host_, promoter_);
   }
   std::unique_ptr<backend::Kernel> compile(const ir::Program& program) override {
-    return std::make_unique<Kernel>(program);
+    auto kernel = std::make_unique<Kernel>(program);
+    promoter_.welcome(*kernel);
+    return kernel;
   }
 
  private:
   backend::Host& host_;
+  Promoter promoter_;
 };
 
 class Backend final : public backend::Backend {
@@ -130,5 +148,6 @@ class Backend final : public backend::Backend {
 }  // namespace upsweep::cpu
 
 std::unique_ptr<upsweep::backend::Backend> upsweep::backend::create_builtin() {
+  cpu::choose_target();
   return std::make_unique<cpu::Backend>();
 }

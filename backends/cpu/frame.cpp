@@ -4,8 +4,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "cpu/indexed.hpp"
-
 namespace upsweep::cpu {
 namespace {
 
@@ -18,26 +16,48 @@ std::ptrdiff_t pitch_of(const Routine::Step& step) {
 
 }  // namespace
 
-Frame::Frame(const Routine& routine, const Call& call, Arena& arena, std::size_t capacity)
-    : routine_(routine), call_(call), values_(arena.take<std::byte*>(routine.node_count)) {
-  const std::size_t room = (capacity / 64 + 1) * 64;  // keeps every register on a cache line
-  auto* const registers = arena.take<std::byte>(routine.bytes_per_item * room);
+// Either way of running takes the same memory, so that a repeated call allocates nothing as it changes over.
+Frame::Frame(const CompilableRoutine& routine, TileFunction native, const Call& call, Arena& arena,
+             std::size_t capacity)
+    : routine_(routine),
+      call_(call),
+      native_(native),
+      room_((capacity / 64 + 1) * 64),  // keeps every register on a cache line
+      registers_(arena.take<std::byte>(std::max(routine.bytes_per_item, routine.loops.bytes_per_item) * room_)),
+      values_(arena.take<std::byte*>(std::max(routine.node_count, routine.results.size()))) {
   auto* singles = arena.take<std::uint64_t>(routine.uniform.size());
+  if (native != nullptr) return;
   for (const Routine::Step& step : routine.uniform) {
-    values_[step.id] = step.broadcasts ? registers + step.place * room : reinterpret_cast<std::byte*>(singles++);
+    values_[step.id] = step.broadcasts ? registers_ + step.place * room_ : reinterpret_cast<std::byte*>(singles++);
     execute(step, 0, 1, nullptr);
     if (step.broadcasts) step.moves.fill(values_[step.id], capacity);
   }
   for (const Routine::Step& step : routine.varying) {
-    if (step.place != Routine::kNoRegister) values_[step.id] = registers + step.place * room;
+    if (step.place != Routine::kNoRegister) values_[step.id] = registers_ + step.place * room_;
   }
 }
 
 void Frame::run(std::uint64_t first, std::size_t count, std::byte* const* parameters) {
+  if (native_ != nullptr) return run_outputs(first, count, parameters);
   const std::span steps = routine_.varying;
   for (std::size_t at = 0; at < steps.size(); ++at) {
     if (execute(steps[at], first, count, parameters)) at = steps[at].jump;
   }
+}
+
+void Frame::run_outputs(std::uint64_t first, std::size_t count, std::byte* const* parameters) {
+  const std::span outputs = routine_.loops.outputs;
+  const bool writes = routine_.results.empty();
+  const bool is_direct = writes && call_.streaming == nullptr;
+  for (std::size_t o = 0; o < outputs.size(); ++o) {
+    const auto& [step, place] = outputs[o];
+    values_[o] =
+        is_direct || place == Routine::kNoRegister ? stream_items(step, first, count) : registers_ + place * room_;
+  }
+  run_native(first, count, parameters, values_);
+  if (!writes || is_direct) return;
+  for (std::size_t o = 0; o < outputs.size(); ++o)
+    call_.streaming(stream_items(outputs[o].step, first, count), values_[o], count * outputs[o].step.stride);
 }
 
 std::byte* Frame::stream_items(const Routine::Step& step, std::uint64_t first, std::size_t count) const {

@@ -4,7 +4,9 @@
 #include <cstdint>
 
 #include "cpu/arena.hpp"
-#include "cpu/routine.hpp"
+#include "cpu/indexed.hpp"
+#include "cpu/native/code.hpp"
+#include "cpu/native/loops.hpp"
 #include "runtime/backend.hpp"
 
 namespace upsweep::cpu {
@@ -12,26 +14,41 @@ namespace upsweep::cpu {
 /// How far ahead of its use input is prefetched.
 inline constexpr std::size_t kItemsAhead = 512;
 
+inline void report_from_native(const backend::Launch* launch, std::uint32_t cause, std::uint64_t index,
+                               std::uint64_t count) {
+  report(*launch, static_cast<ir::Cause>(cause), index, count);
+}
+
 /// What the threads of one call share.
 struct Call {
   const backend::Launch& launch;
   /// Null where the call's data is small enough to be worth keeping in the caches.
   StreamingCopy streaming;
+  const NativeCode& native;
+  NativeCall for_native{launch.buffers.data(), launch.arguments.data(), &launch, &report_from_native};
 };
 
-/// The interpreter: one thread's registers for one routine.
+/// One thread's registers for one routine, which it runs as native code if there is any, and otherwise interprets.
 class Frame {
  public:
   /// Runs the uniform steps. No later run may have more than `capacity` items.
-  Frame(const Routine& routine, const Call& call, Arena& arena, std::size_t capacity);
+  Frame(const CompilableRoutine& routine, TileFunction native, const Call& call, Arena& arena, std::size_t capacity);
 
   /// Runs the items from `first` on. `parameters` holds an array for each.
   void run(std::uint64_t first, std::size_t count, std::byte* const* parameters = nullptr);
 
-  /// Where the last run left a result.
-  [[nodiscard]] std::byte* result(std::size_t field) const { return values_[routine_.results[field]]; }
+  /// Runs the native code, with results in arrays of the caller's.
+  void run_native(std::uint64_t first, std::size_t count, std::byte* const* in, std::byte* const* out) const {
+    native_(&call_.for_native, first, count, in, out, registers_);
+  }
 
-  /// Asks later runs to leave a result at `destination`. They do so unless it is a mere copy of something.
+  /// Where the last run left a result.
+  [[nodiscard]] std::byte* result(std::size_t field) const {
+    return values_[native_ != nullptr ? field : routine_.results[field]];
+  }
+
+  /// Asks later runs of the interpreter to leave a result at `destination`. They do so unless it is a mere copy of
+  /// something.
   void aim(std::size_t field, std::byte* destination) {
     if (routine_.is_computed[field]) values_[routine_.results[field]] = destination;
   }
@@ -40,6 +57,7 @@ class Frame {
   void prefetch(std::uint64_t first, std::size_t count) const;
 
  private:
+  void run_outputs(std::uint64_t first, std::size_t count, std::byte* const* parameters);
   /// Returns whether to take the step's jump.
   bool execute(const Routine::Step& step, std::uint64_t first, std::size_t count, std::byte* const* parameters);
   void copy_stream(const Routine::Step& step, std::uint64_t first, std::size_t count);
@@ -55,9 +73,12 @@ class Frame {
     return step.region == ir::kNone ? nullptr : reinterpret_cast<std::uint8_t*>(values_[step.region]);
   }
 
-  const Routine& routine_;
+  const CompilableRoutine& routine_;
   const Call& call_;
-  std::byte** values_;  // by node
+  TileFunction native_;
+  std::size_t room_;  // items in each register
+  std::byte* registers_;
+  std::byte** values_;  // by node or, for native code, by output
 };
 
 }  // namespace upsweep::cpu

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "ir/evaluate.hpp"
 #include "ir/operator.hpp"
@@ -13,6 +14,10 @@ constexpr std::size_t kTileBytes = 32 << 10;
 constexpr std::size_t kSmallestTile = 64;
 constexpr std::size_t kLargestTile = 1024;
 constexpr std::size_t kChunkBytes = 128 << 10;
+/// The native tree has a dozen copies of the operator, and 512 accumulators on the stack. A larger operator hardly
+/// notices the cost of a call for each level.
+constexpr std::size_t kMostTreeNodes = 64;
+constexpr std::size_t kMostTreeBytes = 32;
 
 std::optional<std::uint64_t> neutral_of(ir::Op op, ir::Type type) {
   // +0.0 is the identity of a sum, but adding it would turn -0.0 into +0.0.
@@ -32,8 +37,9 @@ std::optional<std::size_t> lone_stream(const ir::Program& program, const ir::Fun
 
 }  // namespace
 
-Kernel::Kernel(const ir::Program& program)
-    : kind(program.kind),
+Kernel::Kernel(ir::Program lowered)
+    : program(std::move(lowered)),
+      kind(program.kind),
       seed(program.seed),
       init(program.init, program.slots),
       load(program.load, program.slots),
@@ -56,11 +62,15 @@ Kernel::Kernel(const ir::Program& program)
     plain_input = lone_stream(program, program.load, 1);
     plain_output = lone_stream(program, program.store, 2);  // the parameter, and its store
   }
+  promotion.is_possible = load.loops.is_worth_compiling || store.loops.is_worth_compiling || compiles_operator();
+  compiles_tree = compiles_operator() && combine.loops.is_one_vector_loop() && combine.node_count <= kMostTreeNodes &&
+                  accumulator_bytes <= kMostTreeBytes;
 
   const std::size_t tree_bytes =
       fused.granule != 0 ? accumulator_bytes : 4 * accumulator_bytes + combine.bytes_per_item / 2;
   const std::size_t hot_bytes = 1 + input_bytes + load.bytes_per_item + tree_bytes + store.bytes_per_item;
-  tile = std::clamp(std::bit_floor(kTileBytes / hot_bytes), kSmallestTile, kLargestTile);
+  tile =
+      std::clamp(std::bit_floor(kTileBytes / hot_bytes), compiles_tree ? kNativeGranule : kSmallestTile, kLargestTile);
   const std::size_t chunk_items = kChunkBytes / std::max({input_bytes, accumulator_bytes, std::size_t{2}});
   chunk_height = static_cast<unsigned>(std::countr_zero(std::max(kStreams * tile, std::bit_floor(chunk_items))));
 }

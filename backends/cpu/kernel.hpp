@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "cpu/fused.hpp"
-#include "cpu/routine.hpp"
+#include "cpu/native/loops.hpp"
+#include "cpu/native/promotion.hpp"
 #include "cpu/weave.hpp"
 #include "runtime/backend.hpp"
 
@@ -17,15 +18,17 @@ inline constexpr std::size_t kTeeth = std::size_t{1} << kFusedLevels;
 
 /// A program's routines, and the sizes of the pieces in which threads take its work.
 struct Kernel final : backend::Kernel {
-  explicit Kernel(const ir::Program& program);
+  explicit Kernel(ir::Program lowered);
 
+  ir::Program program;
   ir::Kind kind;
   ir::Seed seed;
   std::vector<Moves> fields;
-  Routine init;
-  Routine load;
-  Routine combine;
-  Routine store;
+  CompilableRoutine init;
+  CompilableRoutine load;
+  CompilableRoutine combine;
+  CompilableRoutine store;
+  mutable Promotion promotion;
 
   Weaving weaving = weaving_steps();
   ArithmeticStep builtin = nullptr;  ///< Does all that `combine` does, where that is one operation.
@@ -37,11 +40,14 @@ struct Kernel final : backend::Kernel {
   std::optional<std::size_t> plain_input;
   std::optional<std::size_t> plain_output;
 
+  bool compiles_tree = false;  ///< Whether native code has `totals` and `prefixes`.
+
   std::size_t stream_bytes = 0;  ///< Read and written for each item.
   std::size_t tile = 0;          ///< Items whose registers fit in the first-level cache. A power of two.
   unsigned chunk_height = 0;     ///< A chunk is 2^chunk_height items, and two of them fit in the second-level cache.
 
   [[nodiscard]] std::size_t chunk() const { return std::size_t{1} << chunk_height; }
+  [[nodiscard]] bool compiles_operator() const { return fused.granule == 0 && combine.loops.is_worth_compiling; }
 };
 
 }  // namespace upsweep::cpu

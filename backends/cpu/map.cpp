@@ -12,7 +12,7 @@ void run_map(const Kernel& kernel, const Call& call, Team& team) {
   const std::size_t tile = call.streaming != nullptr ? std::min<std::size_t>(kernel.tile, 256) : kernel.tile;
   Tickets tickets;
   team.run(count / stretch, [&](Arena& arena) {
-    Frame frame(kernel.store, call, arena, std::min<std::uint64_t>(tile, count));
+    Frame frame(kernel.store, call.native.store, call, arena, std::min<std::uint64_t>(tile, count));
     for (std::uint64_t first = 0; (first = tickets.draw() * stretch) < count;) {
       const std::uint64_t end = std::min(first + stretch, count);
       for (; first < end; first += tile) {

@@ -22,21 +22,18 @@ Pyramid::Pyramid(Accumulators& accumulators, std::size_t capacity, unsigned heig
       odds_(accumulators.allocate(share_of(capacity) * most_lines)) {}
 
 void Pyramid::rise(Columns items, std::size_t count, const Columns* top, std::size_t lines) {
-  const FusedSteps& fused = accumulators_.kernel().fused;
   lines_ = lines;
   level_count_ = 0;
   for (std::size_t offset = 0, height = 0; height < height_ && count != 0;
        offset += share_of(levels_[level_count_++].count) * lines) {
-    const bool is_fused =
-        lines == 1 && fused.granule != 0 && height + kFusedLevels <= height_ && count % fused.granule == 0;
+    const bool is_fused = lines == 1 && height + kFusedLevels <= height_ && accumulators_.can_fuse(count);
     levels_[level_count_] = {items, count, offset, static_cast<unsigned>(height), is_fused};
     const unsigned climb = is_fused ? kFusedLevels : 1;
     height += climb;
     const bool is_wanted = height < height_ || top != nullptr;
     const Columns above = height == height_ && top != nullptr ? *top : totals_ + offset;
     if (is_fused) {
-      const std::byte* const below = accumulators_.address(items, 0);
-      if (is_wanted) fused.totals(below, accumulators_.address(above, 0), count, below);
+      if (is_wanted) accumulators_.totals(items, above, count);
     } else {
       accumulators_.split(items, evens_ + offset, odds_, count, lines);
       if (is_wanted) accumulators_.combine(evens_ + offset, odds_, above, count / 2 * lines);
@@ -61,9 +58,7 @@ void Pyramid::descend(Columns top, bool has_first, Columns out) {
     const Level& level = levels_[l];
     const Columns fine = l == 0 ? out : totals_ + levels_[l - 1].offset;
     if (level.is_fused) {
-      const std::byte* const totals = accumulators_.address(level.totals, 0);
-      accumulators_.kernel().fused.prefixes(totals, accumulators_.address(coarse, 0), accumulators_.address(fine, 0),
-                                            level.count, totals);
+      accumulators_.prefixes(level.totals, coarse, fine, level.count, has_first);
       accumulators_.copy(coarse + (level.count >> kFusedLevels), fine + level.count);
     } else {
       const Columns evens = evens_ + level.offset;

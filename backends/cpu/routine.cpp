@@ -49,10 +49,6 @@ Action action_of(const ir::Node& node, std::span<const ir::Slot> slots) {
   }
 }
 
-bool reads_stream(const Step& step) {
-  return step.action == Action::point_at_stream || step.action == Action::copy_stream;
-}
-
 bool needs_register(const Step& step) {
   if (step.action == Action::write_stream) return step.reversed;
   constexpr std::array kWithout = {Action::parameter, Action::point_at_stream, Action::scatter,
@@ -147,7 +143,7 @@ Routine::Routine(const ir::Function& function, std::span<const ir::Slot> slots)
   }
 
   // Streams are read before anything is stored, and written last.
-  std::ranges::stable_partition(varying, reads_stream);
+  std::ranges::stable_partition(varying, &Step::reads_stream);
   std::ranges::stable_partition(varying, [](const Step& step) { return step.action != Action::write_stream; });
   link_regions(varying);
   const auto last = last_uses(varying, function);
@@ -155,7 +151,7 @@ Routine::Routine(const ir::Function& function, std::span<const ir::Slot> slots)
   for (Step& step : varying) {
     if (step.action == Action::point_at_stream && last[step.id] >= intact) step.action = Action::copy_stream;
     const auto is_of_same_slot = [&](const Step& read) { return read.node.number == step.node.number; };
-    if (reads_stream(step) && std::ranges::none_of(reads, is_of_same_slot)) reads.push_back(step);
+    if (step.reads_stream() && std::ranges::none_of(reads, is_of_same_slot)) reads.push_back(step);
   }
 
   for (Step& step : uniform) {
@@ -170,6 +166,11 @@ Routine::Routine(const ir::Function& function, std::span<const ir::Slot> slots)
     const bool is_first = std::find(results.begin(), result, *result) == result;
     is_computed.push_back(is_first && varies[*result] && ir::is_arithmetic(function.nodes[*result].op));
   }
+}
+
+const Step& Routine::step_of(ir::Id id) const {
+  const auto found = std::ranges::find(varying, id, &Step::id);
+  return found != varying.end() ? *found : *std::ranges::find(uniform, id, &Step::id);
 }
 
 }  // namespace upsweep::cpu

@@ -52,11 +52,17 @@ struct Routine {
     ir::Id region = ir::kNone;  ///< The innermost one around the step.
     /// The step after which to go on: for a `when` or `test` that no item passes, and for the `end` of a loop.
     std::size_t jump = 0;
+
+    [[nodiscard]] bool reads_stream() const {
+      return action == Action::point_at_stream || action == Action::copy_stream;
+    }
   };
 
   static constexpr std::size_t kNoRegister = SIZE_MAX;
 
   Routine(const ir::Function& function, std::span<const ir::Slot> slots);
+
+  [[nodiscard]] const Step& step_of(ir::Id id) const;
 
   std::vector<Step> uniform;  ///< The same for every item, so run once a call.
   std::vector<Step> varying;

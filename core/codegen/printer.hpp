@@ -1,6 +1,6 @@
-// IR to text, in the part of C that CUDA, HIP and OpenCL C share. The text relies on the type names of ir::name_of, on
-// FUNCTION and KEEP_WIDE, on to_bits_T and from_bits_T for each type T, and on the functions that operations.def calls.
-// A prelude replaces an operation by defining its name, such as to_half_f32_u16, as a macro.
+// IR to text, in the part of C that GCC, Clang, CUDA, HIP and OpenCL C share. The text relies on the type names of
+// ir::name_of, on FUNCTION and KEEP_WIDE, on to_bits_T and from_bits_T for each type T, and on the functions that
+// operations.def calls. A prelude replaces an operation by defining its name, such as to_half_f32_u16, as a macro.
 // Nothing that a user wrote appears in it.
 #pragma once
 
@@ -24,11 +24,13 @@ class Printer {
   /// One statement for each node.
   std::string statements(const ir::Function& function, const Spelling& spell);
 
+  /// The one for a node. That of a `when` or `loop` opens a block, and that of an `end` closes it.
+  std::string statement(const ir::Function& function, ir::Id id, const Spelling& spell);
+
   /// Definitions of the operations that those statements call.
   [[nodiscard]] std::string operations() const;
 
  private:
-  std::string statement(const ir::Function& function, ir::Id id, const Spelling& spell);
   std::string call(const ir::Function& function, const ir::Node& node);
 
   std::map<std::string, std::string> operations_;

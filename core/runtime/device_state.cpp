@@ -91,9 +91,10 @@ void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
 
 std::string DeviceState::cached_binary(std::string_view key, const std::function<std::string()>& compile) {
   std::call_once(disk_opened_, [this] { disk_.emplace(); });
-  const DiskCache& disk = *disk_;  // NOLINT(bugprone-unchecked-optional-access)
+  const DiskCache& disk = *disk_;                 // NOLINT(bugprone-unchecked-optional-access)
+  const std::size_t counted = is_host() ? 0 : 1;  // the host's kernels count when they are laid out for its interpreter
   if (auto binary = disk.find(key)) {
-    ++kernel_count_;
+    kernel_count_ += counted;
     log("read a kernel from the disk cache");
     return std::move(*binary);
   }
@@ -101,8 +102,8 @@ std::string DeviceState::cached_binary(std::string_view key, const std::function
   std::string binary = compile();
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   log(fmt::format("compiled a kernel in {:.0f} ms", time.count()));
-  ++kernel_count_;
-  ++compiled_;
+  kernel_count_ += counted;
+  compiled_ += counted;
   disk.store(key, binary);
   return binary;
 }

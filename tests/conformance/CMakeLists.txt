@@ -62,6 +62,29 @@ target_compile_options(upsweep-conformance PRIVATE -O1)
 
 # OpenCL's devices are slow to compile for, so tests/opencl runs them side by side.
 add_test(NAME conformance COMMAND upsweep-conformance --gtest_filter=-*/opencl_*)
+set_tests_properties(conformance PROPERTIES ENVIRONMENT UPSWEEP_CPU_COMPILER=off)
+
+# The CPU's other ways to run. The further arguments are settings. A target that the processor lacks is a skip.
+function(add_cpu_conformance name filter)
+  add_test(NAME conformance.${name} COMMAND upsweep-conformance --gtest_filter=${filter})
+  set_tests_properties(conformance.${name} PROPERTIES
+    ENVIRONMENT "UPSWEEP_BACKEND=cpu;UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;${ARGN}"
+    SKIP_REGULAR_EXPRESSION "UPSWEEP_CPU_TARGET is .* this processor has only")
+endfunction()
+
+# Native code sees vectors only through its compiler, so a part of the suite does for other targets and compilers.
+set(native UPSWEEP_CPU_COMPILE_AT_ONCE=1)
+set(native_part Smoke.*:Bits.*:ByKey.*:Control.*:Conversions.*:RandomExpressions.*:ShortFloats.*:Structs.*)
+add_cpu_conformance(native * ${native} UPSWEEP_CPU_COMPILER=)
+foreach(target avx2 baseline)
+  add_cpu_conformance(${target} -DiskCache.* UPSWEEP_CPU_TARGET=${target} UPSWEEP_CPU_COMPILER=off)
+  add_cpu_conformance(${target}.native ${native_part} UPSWEEP_CPU_TARGET=${target} ${native} UPSWEEP_CPU_COMPILER=)
+endforeach()
+find_program(UPSWEEP_TEST_CLANG clang)
+add_cpu_conformance(native.clang ${native_part} ${native} UPSWEEP_CPU_COMPILER=${UPSWEEP_TEST_CLANG})
+if(NOT UPSWEEP_TEST_CLANG)
+  set_tests_properties(conformance.native.clang PROPERTIES DISABLED ON)
+endif()
 
 # It is installed so that the owner of a device can check it without the sources.
 install(TARGETS upsweep-conformance upsweep-conformance-statics)

@@ -21,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-#define NEEDS_DISK_CACHE(q) SKIP_UNLESS(!is_cpu(q), "the cpu backend has no disk cache")
+#define NEEDS_DISK_CACHE(q) SKIP_UNLESS(!is_cpu(q), "the cpu backend does not count what it reads from disk")
 
 class Folder {
  public:

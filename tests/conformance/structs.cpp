@@ -38,6 +38,11 @@ struct Step {
 };
 UPSWEEP_STRUCT(Step, scale, shift, count);
 
+struct Complex {
+  float re, im;
+};
+UPSWEEP_STRUCT(Complex, re, im);
+
 constexpr std::size_t kCount = 20'011;
 
 /// A buffer's bytes are compared, so the padding must be zeros.
@@ -146,6 +151,26 @@ DEVICE_TEST(Structs, AsKeysAndAsALoopsState) {
   });
   up::inclusive_scan(q, up::by_key(powers, keys), y.buffer());
   EXPECT_TRUE(y.holds({1, 3, 4, 8, 24, 56}));
+}
+
+// Processors have one instruction for these products and sums, which rounds once where they round twice.
+DEVICE_TEST(Structs, AComplexProductFusesNothing) {
+  NEEDS_EXACT(q);
+  const auto parts = random_items<float>(kCount + 3);
+  const auto a = tabulate(kCount, [&](std::size_t i) { return Complex{parts[i], parts[i + 1]}; });
+  const auto b = tabulate(kCount, [&](std::size_t i) { return Complex{parts[i + 2], parts[i + 3]}; });
+  const auto out = q.allocate<Complex>(kCount);
+  up::map(q, up::zip(q.upload(a), q.upload(b)), out,
+          [](auto x, auto y) { return up::make<Complex>(x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re); });
+  const auto rounded = [](float product) {
+    const volatile float kept = product;
+    return kept;
+  };
+  const auto want = tabulate(kCount, [&](std::size_t i) {
+    return Complex{rounded(a[i].re * b[i].re) - rounded(a[i].im * b[i].im),
+                   rounded(a[i].re * b[i].im) + rounded(a[i].im * b[i].re)};
+  });
+  EXPECT_EQ(bytes_of(q.download(out)), bytes_of(want));
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
-// Upsweep on a program's own host memory.
+// Upsweep on a program's own host memory, and the cpu backend's compiler.
 #pragma once
 
 #include <cstddef>
 #include <ranges>
 #include <span>
+#include <string>
 #include <upsweep/detail/native.hpp>
 #include <upsweep/upsweep.hpp>
 
@@ -28,5 +29,14 @@ template <class T>
 [[nodiscard]] std::span<T> native(const Buffer<T>& buffer) {
   return {detail::address_of(detail::Vendor::cpu, buffer), buffer.size()};
 }
+
+/// Where the cpu backend's native code comes from.
+struct CompilerInfo {
+  std::string path;    ///< Of the C compiler. Empty if only the interpreter runs.
+  std::string reason;  ///< Why only the interpreter runs.
+};
+
+/// Compiles and loads a small function to find out, which takes about a tenth of a second.
+UPSWEEP_EXPORT CompilerInfo check_compiler();
 
 }  // namespace upsweep::cpu

@@ -1,0 +1,103 @@
+// What the generated tile functions start from, in the C that GCC and Clang share. It includes no header, so a compiler
+// with none installed still serves.
+
+typedef unsigned char boolean;
+typedef signed char i8;
+typedef unsigned char u8;
+typedef short i16;
+typedef unsigned short u16;
+typedef int i32;
+typedef unsigned int u32;
+typedef long long i64;
+typedef unsigned long long u64;
+typedef float f32;
+typedef double f64;
+
+_Static_assert(__FLT_EVAL_METHOD__ == 0 || __FLT_EVAL_METHOD__ == 16, "floats must be rounded after each operation");
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__
+#error "floats must follow IEEE 754"
+#endif
+
+#define FUNCTION static inline __attribute__((always_inline))
+#define KEEP_WIDE
+
+#define DEFINE_FLOAT_BITS(T, Unsigned)                                         \
+  typedef union {                                                              \
+    T value;                                                                   \
+    Unsigned bits;                                                             \
+  } Either_##T;                                                                \
+  FUNCTION Unsigned to_bits_##T(T x) { return (Either_##T){.value = x}.bits; } \
+  FUNCTION T from_bits_##T(u64 bits) { return (Either_##T){.bits = (Unsigned)bits}.value; }
+
+DEFINE_FLOAT_BITS(f32, u32)
+DEFINE_FLOAT_BITS(f64, u64)
+
+#define from_bits_boolean (boolean)
+#define from_bits_i8 (i8)
+#define from_bits_u8 (u8)
+#define from_bits_i16 (i16)
+#define from_bits_u16 (u16)
+#define from_bits_i32 (i32)
+#define from_bits_u32 (u32)
+#define from_bits_i64 (i64)
+#define from_bits_u64 (u64)
+
+#define BY_TYPE(name, x) _Generic(x, f32: __builtin_##name##f, f64: __builtin_##name)
+#define ceil(x) BY_TYPE(ceil, x)(x)
+#define copysign(x, y) BY_TYPE(copysign, x)(x, y)
+#define fabs(x) BY_TYPE(fabs, x)(x)
+#define floor(x) BY_TYPE(floor, x)(x)
+#define fma(x, y, z) BY_TYPE(fma, x)(x, y, z)
+#define sqrt(x) BY_TYPE(sqrt, x)(x)
+#define trunc(x) BY_TYPE(trunc, x)(x)
+
+FUNCTION u32 count_ones(u64 x) { return __builtin_popcountll(x); }
+FUNCTION u32 count_leading_zeros(u64 x) { return x == 0 ? 64 : __builtin_clzll(x); }
+FUNCTION u64 high_product(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
+
+// These two are backend::Binding and cpu::NativeCall.
+typedef struct {
+  u8* handle;
+  u64 offset;
+  u64 count;
+} Binding;
+
+typedef struct {
+  const Binding* buffers;
+  const u64* arguments;
+  const void* launch;
+  void (*report)(const void* launch, u32 cause, u64 index, u64 count);
+} Call;
+
+// The signature of cpu::TileFunction. Positions are signed here, as a compiler then knows that they do not wrap.
+#define TILE_PARAMETERS const Call *c, i64 first, i64 count, u8 *const *in, u8 *const *out, u8 *scratch
+#define TILE_ARGUMENTS c, first, count, in, out, scratch
+
+// The items in each array of the scratch.
+FUNCTION u64 room_for(u64 count) { return (count / 64 + 1) * 64; }
+
+FUNCTION boolean is_in_range(const Call* c, u32 cause, u64 index, u64 count) {
+  if (__builtin_expect(index < count, 1)) return 1;
+  c->report(c->launch, cause, index, count);
+  return 0;
+}
+
+// A bit for each of the first `count` flags, up to 64. It reads 64 bytes.
+FUNCTION u64 bits_of(const boolean* flags, u64 count) {
+  u64 bits = 0;
+#ifdef __SSE2__
+  typedef char Sixteen __attribute__((vector_size(16), aligned(1)));
+#pragma GCC unroll 4
+  for (u32 at = 0; at < 64; at += 16) bits |= (u64)__builtin_ia32_pmovmskb128(-*(const Sixteen*)(flags + at)) << at;
+#else
+  for (u32 at = 0; at < 64; ++at) bits |= (u64)(flags[at] & 1) << at;
+#endif
+  return count < 64 ? bits & ((1ULL << count) - 1) : bits;
+}
+
+FUNCTION boolean is_any_set(const boolean* flags, u64 begin, u64 end) {
+  for (u64 at = begin; at < end; at += 64) {
+    if (bits_of(flags + at, end - at) != 0) return 1;
+  }
+  return 0;
+}

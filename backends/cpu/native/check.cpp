@@ -1,0 +1,19 @@
+// Finds out for the user whether native code works here.
+
+#include <upsweep/cpu.hpp>
+
+#include "cpu/native/compiler.hpp"
+#include "cpu/native/loader.hpp"
+#include "cpu/native/source.hpp"
+
+namespace upsweep::cpu {
+
+CompilerInfo check_compiler() try {
+  const Compiler compiler;
+  load_native_code(compiler.compile(trial_source()));
+  return {compiler.path(), ""};
+} catch (const Error& error) {
+  return {"", error.what()};
+}
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,40 @@
+// What compiled code and the backend see of each other. kernels/prelude.h has the same in C.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/backend.hpp"
+
+namespace upsweep::cpu {
+
+inline constexpr std::size_t kNativeGranule = 256;
+
+struct NativeCall {
+  const backend::Binding* buffers;
+  const std::uint64_t* arguments;
+  const backend::Launch* launch;
+  void (*report)(const backend::Launch* launch, std::uint32_t cause, std::uint64_t index, std::uint64_t count);
+};
+
+/// Runs a routine over `count` items from `first` on. `in` holds an array for each parameter, and `out` one for each of
+/// Loops::outputs. `scratch` is laid out as Loops says.
+using TileFunction = void (*)(const NativeCall* call, std::uint64_t first, std::uint64_t count, std::byte* const* in,
+                              std::byte* const* out, std::byte* scratch);
+
+/// A kernel's compiled functions. Each is null where the interpreter does as well.
+struct NativeCode {
+  TileFunction load = nullptr;
+  TileFunction store = nullptr;
+  TileFunction combine = nullptr;
+  /// These do for any operator what the FusedSteps of the same names do, on a multiple of kNativeGranule items.
+  /// Without `has_first`, the first coarse prefix stands for nothing.
+  void (*totals)(const NativeCall* call, std::byte* const* items, std::byte* const* totals,
+                 std::uint64_t count) = nullptr;
+  void (*prefixes)(const NativeCall* call, std::byte* const* items, std::byte* const* coarse, std::byte* const* fine,
+                   std::uint64_t count, bool has_first) = nullptr;
+};
+
+inline constexpr NativeCode kNoNativeCode;
+
+}  // namespace upsweep::cpu

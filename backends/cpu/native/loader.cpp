@@ -1,0 +1,50 @@
+#include "cpu/native/loader.hpp"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <filesystem>
+#include <string>
+
+#include "cpu/native/descriptor.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+/// `dlopen` takes a name that it has seen before for the same library, and descriptors are reused. So each name spells
+/// out a new number, in slashes and dots that lead nowhere. It avoids "self", which a debugger would read as its own.
+std::string fresh_name(const Descriptor& file) {
+  static std::atomic<std::uint64_t> last = 0;
+  std::error_code error;
+  std::string name = std::filesystem::canonical("/proc/self", error).string() + "/fd/";
+  if (error) fail_to("find /proc/self", error.value());
+  for (std::uint64_t digits = ++last; digits != 0; digits /= 2) name += digits % 2 == 1 ? "./" : "/";
+  return name + fmt::format("{}", file.number());
+}
+
+}  // namespace
+
+NativeCode load_native_code(std::string_view binary) {
+  const Descriptor file(memfd_create("upsweep-kernel", MFD_CLOEXEC), "make a file in memory");
+  file.write(binary);
+  void* const library = dlopen(fresh_name(file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own
+    throw Error(Errc::compile_failed, fmt::format("cannot load the compiled kernel: {}", dlerror()));
+  }
+  const auto find = [&]<class F>(F& function, const char* name) {
+    function = reinterpret_cast<F>(dlsym(library, name));
+  };
+  NativeCode code;
+  find(code.load, "upsweep_load");
+  find(code.store, "upsweep_store");
+  find(code.combine, "upsweep_combine");
+  find(code.totals, "upsweep_totals");
+  find(code.prefixes, "upsweep_prefixes");
+  if (code.load == nullptr && code.store == nullptr && code.combine == nullptr)
+    throw Error(Errc::compile_failed, "the compiled kernel exports no function");
+  return code;
+}
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "cpu/routine.hpp"
+
+namespace upsweep::cpu {
+
+/// A routine, laid out for the C compiler as a few loops over a tile. One step that cannot be vectorised would make a
+/// whole loop scalar, and slower than the interpreter, so such steps get loops of their own.
+struct Loops {
+  enum class Form : std::uint8_t {
+    vector,
+    scalar,
+    guarded,   ///< A long `when`: a vector loop that is skipped if no item enters it.
+    sparse,    ///< A `when` that cannot be vectorised: it visits only the items that enter it.
+    lockstep,  ///< A `loop`: every item takes a turn, until all have left it.
+  };
+
+  /// Steps `begin` to `end` of Routine::varying.
+  struct Loop {
+    Form form;
+    std::size_t begin;
+    std::size_t end;
+    std::vector<ir::Id> taken;  ///< The values from before it that it needs,
+    std::vector<ir::Id> kept;   ///< and those that it leaves in the scratch. For a `when`, that is its condition.
+  };
+
+  /// A result, or the items of a stream that is written, as they will lie in memory.
+  struct Output {
+    Routine::Step step;  ///< That makes the result, or one that writes the stream.
+    std::size_t place;   ///< Of an array for it, or kNoRegister for a result that is read where it lies.
+  };
+
+  explicit Loops(const Routine& routine);
+
+  [[nodiscard]] bool is_one_vector_loop() const { return loops.size() == 1 && loops[0].form == Form::vector; }
+
+  std::vector<Loop> loops;
+  std::vector<Output> outputs;
+  /// By node: where its array starts in the scratch, in bytes for each item. A value that has none is worked out again
+  /// in each loop that takes it.
+  std::vector<std::size_t> places;
+  std::size_t bytes_per_item = 0;  ///< Of all the arrays.
+  /// False if the routine only moves whole arrays, or is so long that a compiler would take minutes.
+  bool is_worth_compiling = false;
+};
+
+/// Whether the step stops compilers from vectorising a loop.
+bool is_scalar(const Routine::Step& step);
+
+/// A routine in both of its layouts.
+struct CompilableRoutine : Routine {
+  using Routine::Routine;
+
+  Loops loops{*this};
+};
+
+}  // namespace upsweep::cpu
