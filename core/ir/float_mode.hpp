@@ -9,13 +9,25 @@ class StandardFloatMode {
  public:
   StandardFloatMode() {
     fegetmode(&callers_);
-    fesetmode(FE_DFL_MODE);  // NOLINT(performance-no-int-to-ptr)
+    if (!is_standard()) fesetmode(FE_DFL_MODE);  // NOLINT(performance-no-int-to-ptr)
   }
   StandardFloatMode(const StandardFloatMode&) = delete;
   StandardFloatMode& operator=(const StandardFloatMode&) = delete;
-  ~StandardFloatMode() { fesetmode(&callers_); }
+  ~StandardFloatMode() {
+    if (!is_standard()) fesetmode(&callers_);
+  }
 
  private:
+  /// Setting the mode is slow, and seldom needed.
+  [[nodiscard]] bool is_standard() const {
+#ifdef __x86_64__
+    constexpr unsigned kFlags = 0x3F;
+    return callers_.__control_word == 0x37F && (callers_.__mxcsr & ~kFlags) == 0x1F80;
+#else
+    return false;
+#endif
+  }
+
   femode_t callers_{};
 };
 

@@ -64,7 +64,7 @@ SlotTable::SlotTable(std::pmr::memory_resource* memory) : slots_(memory), access
 
 // An access at the item's own index may become a stream, depending on the stores before and after it. So it shares a
 // slot only with a read that no store separates from it. Outputs never share, so that a repeated one is caught.
-std::size_t SlotTable::slot_for(ir::Slot slot, Access access) {
+std::size_t SlotTable::slot_for(const ir::Slot& slot, Access&& access) {
   const bool stores = slot.role == Role::scatter;
   std::size_t found = slots_.size();
   if (stores) first_after_stores_ = slots_.size();

@@ -28,7 +28,7 @@ class SlotTable {
   explicit SlotTable(std::pmr::memory_resource* memory);
 
   /// Returns kMostSlots if there is no room.
-  std::size_t slot_for(ir::Slot slot, Access access);
+  std::size_t slot_for(const ir::Slot& slot, Access&& access);
 
   [[nodiscard]] std::span<ir::Slot> slots() { return slots_; }
   [[nodiscard]] std::span<const Access> accesses() const { return accesses_; }

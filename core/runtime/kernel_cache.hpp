@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -33,6 +35,9 @@ class KernelCache {
   CachedKernel& entry(const ir::Tape& tape);
 
  private:
+  CachedKernel& find_or_add(const ir::Tape& tape, std::uint64_t hash);
+
+  std::array<std::atomic<CachedKernel*>, 256> recent_{};  // by hash; a hit here takes no lock
   std::mutex mutex_;
   std::unordered_multimap<std::uint64_t, CachedKernel> entries_;
 };

@@ -42,8 +42,8 @@ Error error_for(const backend::Fault& fault) {
 }  // namespace
 
 std::string_view name_of(Primitive primitive) {
-  constexpr std::array kNames = {"map",     "for_each", "evaluate", "reduce", "inclusive_scan", "exclusive_scan",
-                                 "copy_if", "argmin",   "argmax"};
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"map", "for_each", "evaluate", "reduce", "inclusive_scan", "exclusive_scan", "copy_if", "argmin", "argmax"});
   return kNames.at(static_cast<std::size_t>(primitive));
 }
 

@@ -13,13 +13,11 @@ namespace {
 
 using ir::kNone;
 
-thread_local Trace* innermost = nullptr;
-
 /// Never 0. Threads take numbers in blocks, so that they seldom touch the shared counter.
 std::uint32_t new_scope() {
   constexpr std::uint32_t kBlock = 1024;
   static std::atomic<std::uint32_t> next_block = 0;
-  thread_local std::uint32_t next = 0;
+  [[gnu::tls_model("initial-exec")]] thread_local std::uint32_t next = 0;
   if (next % kBlock == 0) next = next_block.fetch_add(kBlock, std::memory_order_relaxed) + 1;
   return next++;
 }
@@ -29,9 +27,10 @@ std::uint32_t new_scope() {
 // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): room_ is raw memory
 Trace::Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs,
              std::optional<Window> window)
-    : device_(device), primitive_(primitive), inputs_(inputs), outputs_(outputs), window_(window), outer_(innermost) {
+    : device_(device), primitive_(primitive), inputs_(inputs), outputs_(outputs), window_(window) {
   nodes_.reserve(128);
   scopes_.reserve(8);
+  fields_.reserve(8);
   arguments_.reserve(48);
   innermost = this;
 }
@@ -42,19 +41,17 @@ void Trace::seal() {
   if (innermost == this) innermost = outer_;
 }
 
-Trace& Trace::current() {
-  if (innermost == nullptr) {
-    throw Error(Errc::invalid_argument,
-                "upsweep: a traced value, buffer[i] or up::store was used outside the lambda of a primitive; to read "
-                "a buffer on the host, use Queue::download");
-  }
-  return *innermost;
+void Trace::refuse_outside_call() {
+  throw Error(Errc::invalid_argument,
+              "upsweep: a traced value, buffer[i] or up::store was used outside the lambda of a primitive; to read "
+              "a buffer on the host, use Queue::download");
 }
 
 void Trace::fail(Errc code, std::string_view cause) const { device_.fail(name_of(primitive_), code, cause); }
 
 void Trace::begin(Stage stage) {
-  scopes_.assign({{new_scope(), kNone}});
+  scopes_.clear();
+  scopes_.emplace_back() = {new_scope(), kNone};
   stage_ = stage;
   parameters_ = 0;
   stores_allowed_ = false;
@@ -72,13 +69,15 @@ Refs Trace::parameters() {
 
 void Trace::end_with(std::span<const Ref> results) {
   for (const Ref result : results) {
-    like_first(Op::result, {result});
-    if (stage_ == Stage::load) fields_.push_back(type_of(result));
+    const Type type = type_of(result);
+    add({Op::result, type, 0, {result.node, kNone, kNone}});
+    if (stage_ == Stage::load) fields_.push_back(type);
   }
 }
 
 Refs Trace::invoke(const Call& call, Stage stage, std::span<const Ref> passed) {
   Refs results(&memory_);
+  if (stage != Stage::store) results.reserve(4);
   passed_ = passed;
   next_passed_ = 0;
   given_back_ = &results;
@@ -94,31 +93,26 @@ Refs Trace::invoke(const Call& call, Stage stage, std::span<const Ref> passed) {
 
 void Trace::give_back(Ref value) { given_back_->push_back({id_of(value), 0}); }
 
-Ref Trace::add(const ir::Node& node) {
+void Trace::make_room() {
   if (nodes_.size() == kMostNodes) {
     fail(Errc::unsupported,
          fmt::format("the expression has more than {} operations, which is the limit; split it over several calls",
                      kMostNodes));
   }
-  nodes_.push_back(node);
-  return {static_cast<ir::Id>(nodes_.size() - 1), scopes_.back().name};
+  nodes_.reserve(std::min(2 * nodes_.size(), kMostNodes));
 }
 
-ir::Id Trace::id_of(Ref ref) const {
-  const bool is_in_reach =
-      ref.scope == scopes_.back().name || std::ranges::find(scopes_, ref.scope, &Scope::name) != scopes_.end();
-  if (!is_in_reach || ref.node >= nodes_.size()) {
+void Trace::check_reach(Ref ref) const {
+  if (std::ranges::find(scopes_, ref.scope, &Scope::name) == scopes_.end() || ref.node >= nodes_.size()) {
     fail(Errc::invalid_argument,
          "a traced value was never set, or was used outside the function that made it; return it from cond or loop, "
          "and carry results between calls in a Buffer or a Scalar");
   }
-  return ref.node;
 }
 
 Ref Trace::operation(Op op, Type type, std::span<const Ref> operands) {
-  ir::Node node{op, type};
-  for (std::size_t i = 0; i < operands.size(); ++i) node.operands[i] = id_of(operands[i]);
-  return add(node);
+  const auto operand = [&](std::size_t i) { return i < operands.size() ? id_of(operands[i]) : kNone; };
+  return add({op, type, 0, {operand(0), operand(1), operand(2)}});
 }
 
 Ref Trace::argument(Type type, std::uint64_t bits) {

@@ -43,7 +43,10 @@ class Trace {
   void seal();
 
   /// Throws `invalid_argument` outside a call.
-  static Trace& current();
+  static Trace& current() {
+    if (innermost == nullptr) refuse_outside_call();
+    return *innermost;
+  }
 
   [[noreturn]] void fail(Errc code, std::string_view cause) const;
 
@@ -118,9 +121,23 @@ class Trace {
     std::size_t count;
   };
 
-  Ref add(const ir::Node& node);
+  [[noreturn]] static void refuse_outside_call();
+
+  // It is inline so that a node is built in its place. Copying one that was just written stalls the processor.
+  [[gnu::always_inline]] Ref add(const ir::Node& node) {
+    if (nodes_.size() == nodes_.capacity()) [[unlikely]]
+      make_room();
+    const auto id = static_cast<ir::Id>(nodes_.size());
+    nodes_.emplace_back() = node;
+    return {id, scopes_.back().name};
+  }
+  void make_room();
   /// The node that `ref` names. Throws unless it is in reach.
-  [[nodiscard]] ir::Id id_of(Ref ref) const;
+  [[nodiscard]] ir::Id id_of(Ref ref) const {
+    if (ref.scope != scopes_.back().name || ref.node >= nodes_.size()) check_reach(ref);
+    return ref.node;
+  }
+  void check_reach(Ref ref) const;
   [[nodiscard]] bool is_in_region() const;
 
   Ref directed(Ref forward, std::size_t count, Direction direction);
@@ -131,16 +148,19 @@ class Trace {
   [[nodiscard]] View windowed(const View& view, Format format, std::size_t count, Direction direction) const;
   void check_size(std::string_view what, std::size_t count, std::size_t expected) const;
   [[nodiscard]] bool is_own_index(Ref index, const View& view) const;
-  std::uint16_t slot_for(Format format, ir::Role role, Access access, Direction direction = Direction::forward);
+  std::uint16_t slot_for(Format format, ir::Role role, Access&& access, Direction direction = Direction::forward);
   void require_stores(std::string_view name) const;
   void add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item, ir::Cause cause);
+
+  // Every recorded operation reads this, and the usual model would cost a call each time.
+  [[gnu::tls_model("initial-exec")]] static inline thread_local Trace* innermost = nullptr;
 
   DeviceState& device_;
   Primitive primitive_;
   std::size_t inputs_;
   std::size_t outputs_;
   std::optional<Window> window_;
-  Trace* outer_;
+  Trace* outer_ = innermost;
 
   Stage stage_ = Stage::init;
   std::uint16_t parameters_ = 0;

@@ -163,7 +163,7 @@ bool Trace::is_own_index(Ref index, const View& view) const {
   return node.op == Op::index && count <= view.count;
 }
 
-std::uint16_t Trace::slot_for(Format format, Role role, Access access, Direction direction) {
+std::uint16_t Trace::slot_for(Format format, Role role, Access&& access, Direction direction) {
   const bool has_members = format.members != nullptr && format.bytes != ir::size_of(format.members[0].type);
   const ir::Slot slot{format.bytes, role, direction == Direction::backward, false, has_members};
   const std::size_t number = table_.slot_for(slot, std::move(access));
