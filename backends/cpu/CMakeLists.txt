@@ -9,9 +9,9 @@ foreach(name prelude tree)
 endforeach()
 
 add_library(upsweep_cpu OBJECT
-  accumulators.cpp arena.cpp backend.cpp carry.cpp chunk.cpp comb.cpp frame.cpp fused.cpp indexed.cpp kernel.cpp map.cpp
-  plan.cpp pyramid.cpp reduce.cpp routine.cpp scan.cpp steps.cpp strip.cpp strip_steps.cpp sweep.cpp
-  launch.cpp sweep_steps.cpp target_choice.cpp team.cpp weave.cpp
+  accumulators.cpp arena.cpp backend.cpp carry.cpp chunk.cpp comb.cpp direct.cpp effort.cpp frame.cpp fused.cpp
+  indexed.cpp kernel.cpp launch.cpp map.cpp plan.cpp pyramid.cpp reduce.cpp routine.cpp scan.cpp steps.cpp strip.cpp
+  strip_steps.cpp sweep.cpp sweep_steps.cpp target_choice.cpp team.cpp weave.cpp
   native/check.cpp native/compiler.cpp native/loader.cpp native/loops.cpp native/promoter.cpp native/source.cpp
   native/tile_writer.cpp native/workshop.cpp)
 target_include_directories(upsweep_cpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

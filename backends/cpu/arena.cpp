@@ -1,6 +1,7 @@
 #include "cpu/arena.hpp"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 namespace upsweep::cpu {
@@ -14,14 +15,14 @@ Arena::~Arena() {
   for (const auto& block : blocks_) host_->count_scratch(-std::ssize(block) * std::ptrdiff_t{sizeof(Line)});
 }
 
-void Arena::settle() {
-  if (blocks_.size() < 2) return;
+void Arena::join() try {
   std::vector<Line> joined(std::max(taken_, blocks_.front().size()));
   std::ptrdiff_t change = std::ssize(joined);
   for (const auto& block : blocks_) change -= std::ssize(block);
   blocks_.resize(1);
   blocks_.front() = std::move(joined);
   host_->count_scratch(change * std::ptrdiff_t{sizeof(Line)});
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the blocks still serve as they are
 }
 
 void Arena::advance(std::size_t lines) {

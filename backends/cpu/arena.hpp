@@ -22,7 +22,9 @@ class alignas(64) Arena {
 
   /// Call when a call's work is done. It joins the blocks, so that calls which cut it up differently share one stretch
   /// of memory.
-  void settle();
+  void settle() {
+    if (blocks_.size() > 1) join();
+  }
 
   /// Uninitialised room that starts on a cache line.
   template <class T>
@@ -39,6 +41,7 @@ class alignas(64) Arena {
  private:
   struct alignas(64) Line {};
 
+  void join();
   void advance(std::size_t lines);
 
   backend::Host* host_;

@@ -82,11 +82,16 @@ class Queue final : public backend::Queue {
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
     const auto& kernel = static_cast<const Kernel&>(compiled);
     const std::uint64_t items = launch.lines.count * launch.inputs;
-    if (items < kFewestTimedItems || !promoter_.may_promote(kernel)) return run(kernel, launch, items);
-    promoter_.promote_if_due(kernel);
-    const auto start = std::chrono::steady_clock::now();
-    run(kernel, launch, items);
-    kernel.promotion.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    if (kernel.direct != nullptr && items * kernel.fields[0].item_bytes <= kMostDirectBytes) {
+      kernel.direct(kernel, launch);
+    } else if (items < kFewestTimedItems || !promoter_.may_promote(kernel)) {
+      run(kernel, launch, items);
+    } else {
+      promoter_.promote_if_due(kernel);
+      const auto start = std::chrono::steady_clock::now();
+      run(kernel, launch, items);
+      kernel.promotion.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    }
   }
 
   void finish() override {}

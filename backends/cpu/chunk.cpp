@@ -10,13 +10,12 @@ constexpr unsigned kTileHeight = kFusedLevels;
 constexpr std::uint64_t kNothingAhead = std::uint64_t{1} << 62;
 constexpr std::size_t kTilesAhead = 2;
 
-/// AMD's cores read memory fastest when left to follow a few streams, and Intel's when they are told what comes next.
-bool prefers_streams() {
+/// AMD's cores read memory fastest when left to follow a few streams, and Intel's when also told what comes next.
+std::size_t prefetch_lead(bool is_streaming) {
 #ifdef __x86_64__
-  return __builtin_cpu_is("amd");
-#else
-  return false;
+  if (__builtin_cpu_is("amd")) return 0;
 #endif
+  return is_streaming ? 1024 : 0;
 }
 
 }  // namespace
@@ -33,9 +32,9 @@ ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
 
 void ChunkTree::append(Carry& carry, const Piece& piece) {
   const bool is_whole = piece.inputs == kernel_.chunk();
-  if (is_whole && kernel_.plain_input && is_fused(kernel_.tile) && prefers_streams()) {
+  if (is_whole && kernel_.plain_input && is_fused(kernel_.tile)) {
     kernel_.fused.chunk_totals(accumulators_.plain_item(*kernel_.plain_input, piece.index),
-                               accumulators_.address(nodes_, 0), piece.inputs);
+                               accumulators_.address(nodes_, 0), piece.inputs, prefetch_lead(is_streaming()));
   } else {
     for (std::size_t at = 0; at < piece.inputs; at += kernel_.tile)
       take_tile(piece, at, piece.index + at + kTilesAhead * kernel_.tile);
@@ -50,7 +49,7 @@ void ChunkTree::append(Carry& carry, const Piece& piece) {
 }
 
 void ChunkTree::finish_and_take(const Piece& current, const Piece& next) {
-  if (prefers_streams() && overlap(current, next)) return;
+  if (overlap(current, next)) return;
   for (std::size_t at = 0; at < std::max(next.inputs, current.outputs); at += kernel_.tile) {
     // The longer of the two steps does the prefetching.
     const std::uint64_t coming = at < next.inputs ? next.index + at + kTilesAhead * kernel_.tile : kNothingAhead;
@@ -108,10 +107,11 @@ void ChunkTree::finish_tile(const Piece& piece, std::size_t at, std::uint64_t ah
 bool ChunkTree::overlap(const Piece& current, const Piece& next) {
   if (current.inputs != kernel_.chunk() || next.inputs != kernel_.chunk()) return false;
   std::byte* const out = direct_output(current.index);
-  if (out == nullptr || !kernel_.plain_input || !is_streaming()) return false;
+  if (out == nullptr || !kernel_.plain_input) return false;
   const auto input = [&](const Piece& piece) { return accumulators_.plain_item(*kernel_.plain_input, piece.index); };
-  kernel_.fused.overlapped(input(current), accumulators_.address(coarse_, 0), out, kernel_.chunk(), input(next),
-                           accumulators_.address(nodes_, 0));
+  const auto step = is_streaming() ? kernel_.fused.streamed_overlapped : kernel_.fused.overlapped;
+  step(input(current), accumulators_.address(coarse_, 0), out, kernel_.chunk(), input(next),
+       accumulators_.address(nodes_, 0), prefetch_lead(is_streaming()));
   if (shows_seed(current.position)) accumulators_.store(current.index, 1, accumulators_.seed());
   return true;
 }

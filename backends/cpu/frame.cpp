@@ -38,7 +38,10 @@ Frame::Frame(const CompilableRoutine& routine, TileFunction native, const Call& 
 }
 
 void Frame::run(std::uint64_t first, std::size_t count, std::byte* const* parameters) {
-  if (native_ != nullptr) return run_outputs(first, count, parameters);
+  if (native_ != nullptr) {
+    run_outputs(first, count, parameters);
+    return;
+  }
   const std::span steps = routine_.varying;
   for (std::size_t at = 0; at < steps.size(); ++at) {
     if (execute(steps[at], first, count, parameters)) at = steps[at].jump;

@@ -12,7 +12,7 @@
 namespace upsweep::cpu {
 
 /// How far ahead of its use input is prefetched.
-inline constexpr std::size_t kItemsAhead = 512;
+inline constexpr std::size_t kItemsAhead = 1024;
 
 inline void report_from_native(const backend::Launch* launch, std::uint32_t cause, std::uint64_t index,
                                std::uint64_t count) {

@@ -171,16 +171,24 @@ struct VectorTree {
     }
   }
 
-  static void chunk_totals(const void* items, void* out, std::size_t count) {
-    in_streams(count, [&](std::size_t /*done*/, std::size_t at) HWY_ATTR { total_granule(items, out, at, nullptr); });
+  /// What to prefetch for the granule at `at`. Past the end of its stream, that is the same stream of the next chunk.
+  static HWY_INLINE const T* leading(const void* items, std::size_t count, std::size_t at, std::size_t lead) {
+    const std::size_t ahead = at + lead / sizeof(T);
+    const std::size_t stream = count / kStreams;
+    return lead == 0 ? nullptr : static_cast<const T*>(items) + ahead + ((ahead ^ at) >= stream ? count - stream : 0);
   }
 
-  template <bool IsInclusive>
+  static void chunk_totals(const void* items, void* out, std::size_t count, std::size_t lead) {
+    in_streams(count, [&](std::size_t /*done*/, std::size_t at)
+                          HWY_ATTR { total_granule(items, out, at, leading(items, count, at, lead)); });
+  }
+
+  template <bool IsInclusive, bool IsStreamed>
   static void overlapped(const void* items, const void* coarse, void* fine, std::size_t count, const void* next,
-                         void* next_totals) {
+                         void* next_totals, std::size_t lead) {
     in_streams(count, [&](std::size_t done, std::size_t at) HWY_ATTR {
       total_granule(next, next_totals, at, nullptr);
-      scan_granule<IsInclusive, true>(items, coarse, fine, done, nullptr);
+      scan_granule<IsInclusive, IsStreamed>(items, coarse, fine, done, leading(next, count, at, lead));
     });
   }
 
@@ -191,7 +199,8 @@ struct VectorTree {
                                         &prefixes<IsInclusive, false>,
                                         &prefixes<IsInclusive, true>,
                                         &chunk_totals,
-                                        &overlapped<IsInclusive>,
+                                        &overlapped<IsInclusive, false>,
+                                        &overlapped<IsInclusive, true>,
                                         {},
                                         {}};
 

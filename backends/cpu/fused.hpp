@@ -18,6 +18,8 @@ inline constexpr std::size_t kStreams = 4;
 struct FusedSteps {
   using Totals = void (*)(const void* items, void* totals, std::size_t count, const void* ahead);
   using Prefixes = void (*)(const void* items, const void* coarse, void* fine, std::size_t count, const void* ahead);
+  using Overlapped = void (*)(const void* items, const void* coarse, void* fine, std::size_t count, const void* next,
+                              void* next_totals, std::size_t lead);
 
   /// The steps take a multiple of this many items. It is 0 where the operator has no fused steps.
   std::size_t granule = 0;
@@ -30,11 +32,12 @@ struct FusedSteps {
   Prefixes results = nullptr;
   Prefixes streamed_results = nullptr;
 
-  /// These two read a whole chunk from memory, and need no prefetching. The first is `totals`. The second is that for
-  /// `next` and `streamed_results` in one loop, so that memory is never left idle.
-  void (*chunk_totals)(const void* items, void* totals, std::size_t count) = nullptr;
-  void (*overlapped)(const void* items, const void* coarse, void* fine, std::size_t count, const void* next,
-                     void* next_totals) = nullptr;
+  /// These read a whole chunk from memory, and prefetch `lead` bytes ahead unless that is 0. The first is
+  /// `totals`. The others are that for `next`, and `results` or `streamed_results`, in one loop, so that memory is
+  /// never left idle.
+  void (*chunk_totals)(const void* items, void* totals, std::size_t count, std::size_t lead) = nullptr;
+  Overlapped overlapped = nullptr;
+  Overlapped streamed_overlapped = nullptr;
 
   /// For many lines at once.
   SweepSteps sweeps;

@@ -66,11 +66,14 @@ Kernel::Kernel(ir::Program lowered)
   compiles_tree = compiles_operator() && combine.loops.is_one_vector_loop() && combine.node_count <= kMostTreeNodes &&
                   accumulator_bytes <= kMostTreeBytes;
 
+  direct = direct_step(*this);
+  cost = cost_of(*this);
+
   const std::size_t tree_bytes =
       fused.granule != 0 ? accumulator_bytes : 4 * accumulator_bytes + combine.bytes_per_item / 2;
   const std::size_t hot_bytes = 1 + input_bytes + load.bytes_per_item + tree_bytes + store.bytes_per_item;
-  tile =
-      std::clamp(std::bit_floor(kTileBytes / hot_bytes), compiles_tree ? kNativeGranule : kSmallestTile, kLargestTile);
+  tile = std::clamp(std::bit_floor(kTileBytes / hot_bytes), compiles_tree ? 2 * kNativeGranule : kSmallestTile,
+                    kLargestTile);
   const std::size_t chunk_items = kChunkBytes / std::max({input_bytes, accumulator_bytes, std::size_t{2}});
   chunk_height = static_cast<unsigned>(std::countr_zero(std::max(kStreams * tile, std::bit_floor(chunk_items))));
 }

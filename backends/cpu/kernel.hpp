@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "cpu/direct.hpp"
+#include "cpu/effort.hpp"
 #include "cpu/fused.hpp"
 #include "cpu/native/loops.hpp"
 #include "cpu/native/promotion.hpp"
@@ -39,9 +41,11 @@ struct Kernel final : backend::Kernel {
   /// `store` merely writes, front to back.
   std::optional<std::size_t> plain_input;
   std::optional<std::size_t> plain_output;
+  DirectStep direct = nullptr;
 
   bool compiles_tree = false;  ///< Whether native code has `totals` and `prefixes`.
 
+  Cost cost;
   std::size_t stream_bytes = 0;  ///< Read and written for each item.
   std::size_t tile = 0;          ///< Items whose registers fit in the first-level cache. A power of two.
   unsigned chunk_height = 0;     ///< A chunk is 2^chunk_height items, and two of them fit in the second-level cache.

@@ -31,6 +31,7 @@ struct Plan {
   Plan(const Kernel& kernel, const backend::Launch& call);
 
   [[nodiscard]] std::uint64_t chunk() const { return std::uint64_t{1} << chunk_height; }
+  [[nodiscard]] std::uint64_t batches() const { return (bundles + batch - 1) / batch; }
   [[nodiscard]] bool is_whole(const Piece& piece) const { return piece.inputs == chunk(); }
   /// The chunk of a bundle that starts at `position`.
   [[nodiscard]] Piece piece(std::uint64_t bundle, std::uint64_t position) const;

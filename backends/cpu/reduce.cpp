@@ -56,13 +56,16 @@ class Reducer {
         board_(board),
         carry_(accumulators, plan.launch.inputs, plan.width) {}
 
-  void run() {
+  void run(const Worker& worker, bool is_dealt) {
     if (plan_.is_shared) {
       const std::uint64_t spans = board_.whole_spans + 1;
-      for (std::uint64_t s = 0; (s = board_.tickets.draw()) < plan_.bundles * spans;) reduce_span(s / spans, s % spans);
+      Hand hand(worker, plan_.bundles * spans, board_.tickets, is_dealt);
+      for (std::uint64_t s = 0; hand.take(s);) reduce_span(s / spans, s % spans);
       return;
     }
-    for (std::uint64_t first = 0; (first = board_.tickets.draw() * plan_.batch) < plan_.bundles;) {
+    Hand hand(worker, plan_.batches(), board_.tickets, is_dealt);
+    for (std::uint64_t batch = 0; hand.take(batch);) {
+      const std::uint64_t first = batch * plan_.batch;
       for (std::uint64_t bundle = first; bundle < std::min(first + plan_.batch, plan_.bundles); ++bundle) {
         if (!tree_.reduce_alone(plan_.piece(bundle, 0))) store(total(bundle, 0, plan_.launch.inputs));
       }
@@ -120,9 +123,11 @@ void run_reduce(const Kernel& kernel, const Call& call, Team& team) {
   const Plan plan(kernel, call.launch);
   Board board(kernel, plan, team.shared_arena());
   const std::uint64_t items = call.launch.lines.count * std::max<std::uint64_t>(call.launch.inputs, 1);
-  team.run(items / kernel.chunk() / 2, [&](Arena& arena) {
-    Accumulators accumulators(kernel, call, arena, plan);
-    with_tree(accumulators, plan, [&](Tree& tree) { Reducer(accumulators, plan, tree, board).run(); });
+  const Effort effort = effort_of(kernel, call, items, items / kernel.chunk());
+  team.run(effort.workers, [&](const Worker& worker) {
+    Accumulators accumulators(kernel, call, worker.arena, plan);
+    with_tree(accumulators, plan,
+              [&](Tree& tree) { Reducer(accumulators, plan, tree, board).run(worker, effort.is_dealt); });
   });
 }
 

@@ -24,11 +24,12 @@ struct Board {
 
 class Scanner {
  public:
-  Scanner(Accumulators& accumulators, const Plan& plan, Tree& tree, Board& board)
+  Scanner(Accumulators& accumulators, const Plan& plan, Tree& tree, Board& board, Hand hand)
       : accumulators_(accumulators),
         plan_(plan),
         tree_(tree),
         board_(board),
+        hand_(hand),
         carry_(accumulators, board.chunks, plan.width),
         start_(accumulators.start()),
         bounds_(accumulators.allocate(2 * plan.width)),
@@ -52,7 +53,8 @@ class Scanner {
   Piece draw() {
     if (++number_ >= drawn_end_) {
       const std::uint64_t count = plan_.is_shared ? 1 : plan_.batch * board_.chunks;
-      number_ = board_.tickets.draw() * count;
+      if (!hand_.take(number_)) return {};
+      number_ *= count;
       drawn_end_ = number_ + count;
     }
     const std::uint64_t bundle = number_ / board_.chunks;
@@ -101,6 +103,7 @@ class Scanner {
   const Plan& plan_;
   Tree& tree_;
   Board& board_;
+  Hand hand_;
   Carry carry_;  // its items are the chunks from carry_first_ on
   Columns start_;
   Columns bounds_;
@@ -122,9 +125,16 @@ void run_scan(const Kernel& kernel, const Call& call, Team& team) {
               shared.take<std::atomic<bool>>(published),
               {}};
   std::uninitialized_value_construct_n(board.is_published, published);
-  team.run(call.launch.lines.count * call.launch.outputs / kernel.chunk(), [&](Arena& arena) {
-    Accumulators accumulators(kernel, call, arena, plan);
-    with_tree(accumulators, plan, [&](Tree& tree) { Scanner(accumulators, plan, tree, board).run(); });
+  const std::uint64_t items = call.launch.lines.count * call.launch.outputs;
+  // Shared chunks cannot be dealt, so they seldom meet the same cache twice. For a light operator, two or three of them
+  // lose more by that than they gain.
+  const bool are_too_few = plan.is_shared && kernel.plain_input && items < 4 * kernel.chunk();
+  const Effort effort = effort_of(kernel, call, items, are_too_few ? 1 : items / kernel.chunk());
+  team.run(effort.workers, [&](const Worker& worker) {
+    Accumulators accumulators(kernel, call, worker.arena, plan);
+    const Hand hand(worker, plan.is_shared ? published : plan.batches(), board.tickets,
+                    effort.is_dealt && !plan.is_shared);
+    with_tree(accumulators, plan, [&](Tree& tree) { Scanner(accumulators, plan, tree, board, hand).run(); });
   });
 }
 

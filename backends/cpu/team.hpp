@@ -2,11 +2,11 @@
 
 #include <omp.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "cpu/arena.hpp"
@@ -15,13 +15,41 @@
 
 namespace upsweep::cpu {
 
-/// Hands out the numbers from 0 up. Work is drawn rather than dealt, so it gets done however few threads turn up.
+/// Hands out the numbers from 0 up, so that threads which get on faster do more of the work.
 class alignas(64) Tickets {
  public:
   std::uint64_t draw() { return next_.fetch_add(1, std::memory_order_relaxed); }
 
  private:
   std::atomic<std::uint64_t> next_ = 0;
+};
+
+/// One of those among whom a call's work is divided.
+struct Worker {
+  Arena& arena;
+  unsigned rank;
+  unsigned count;
+};
+
+/// The pieces of work that one worker takes. If they are dealt, it gets the same ones in every call, and may find their
+/// data still in its own cache.
+class Hand {
+ public:
+  Hand(const Worker& worker, std::uint64_t pieces, Tickets& tickets, bool is_dealt)
+      : tickets_(is_dealt || worker.count == 1 ? nullptr : &tickets),
+        next_(pieces * worker.rank / worker.count),
+        end_(tickets_ != nullptr ? pieces : pieces * (worker.rank + 1) / worker.count) {}
+
+  /// Returns false if none is left.
+  bool take(std::uint64_t& piece) {
+    piece = tickets_ != nullptr ? tickets_->draw() : next_++;
+    return piece < end_;
+  }
+
+ private:
+  Tickets* tickets_;
+  std::uint64_t next_;
+  std::uint64_t end_;
 };
 
 /// The threads of one queue, and their scratch memory.
@@ -37,38 +65,47 @@ class Team {
     return shared_;
   }
 
-  /// Calls `work(arena)` on at most `useful` threads. `work` allocates all that it needs before it draws a ticket, so a
-  /// thread that finds no memory just leaves the work to the others.
+  /// Calls `work(worker)` for each of `workers`, side by side as far as there are threads. `work` allocates all that it
+  /// needs before it starts, so one that finds no memory is tried again once the others have ended.
   template <class Work>
-  void run(std::uint64_t useful, const Work& work) {
-    const auto threads = static_cast<int>(useful <= 1 ? 1 : std::min<std::uint64_t>(useful, available_threads()));
-    while (std::ssize(arenas_) < threads) arenas_.emplace_back(host_);
-    std::atomic<bool> is_done = false;
-    const auto member = [&](int thread) {
+  void run(unsigned workers, const Work& work) {
+    while (places_.size() < workers) places_.push_back({Arena(host_)});
+    const auto run_one = [&](unsigned rank, Arena& arena) {
       const ir::StandardFloatMode mode;
-      Arena& arena = arenas_[static_cast<std::size_t>(thread)];
       arena.reset();
-      try {
-        work(arena);
-        is_done.store(true, std::memory_order_relaxed);
-        arena.settle();
-      } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): reported below if it matters
-      }
+      work(Worker{arena, rank, workers});
       finish_streaming();
+      arena.settle();
     };
-    if (threads == 1) {
-      member(0);
-    } else {
-#pragma omp parallel num_threads(threads)
-      member(omp_get_thread_num());
+    if (workers == 1) return run_one(0, places_[0].arena);
+
+    // The region has every thread, as libgomp ends those that one leaves out, and has to start them again for the next.
+    bool has_failed = false;
+#pragma omp parallel num_threads(available_threads())
+    for (int rank = omp_get_thread_num(); std::cmp_less(rank, workers); rank += omp_get_num_threads()) {
+      Place& place = places_[static_cast<std::size_t>(rank)];
+      try {
+        place.has_failed = false;
+        run_one(static_cast<unsigned>(rank), place.arena);
+      } catch (const std::bad_alloc&) {
+        place.has_failed = true;
+        std::atomic_ref(has_failed).store(true, std::memory_order_relaxed);
+      }
     }
-    if (!is_done) throw std::bad_alloc();
+    for (unsigned rank = 0; has_failed && rank < workers; ++rank) {
+      if (places_[rank].has_failed) run_one(rank, places_[0].arena);
+    }
   }
 
  private:
+  struct Place {
+    Arena arena;
+    bool has_failed = false;
+  };
+
   backend::Host& host_;
   Arena shared_;
-  std::vector<Arena> arenas_;
+  std::vector<Place> places_;
 };
 
 }  // namespace upsweep::cpu

@@ -44,6 +44,17 @@ DEVICE_TEST(Matrices, RepeatValuesAlongRowsAndColumns) {
   }
 }
 
+// Constant divisors of 75 and 600 share a multiplier, and so their first steps.
+DEVICE_TEST(Matrices, QuotientsOfTheIndexShareSteps) {
+  constexpr std::size_t kCount = 5003;
+  const Guarded<U64> y(q, kCount);
+  up::map(q, up::iota(kCount), y.buffer(), [](auto i) {
+    const auto coarse = i / up::constant<U64{600}>;
+    return coarse + i / up::constant<U64{75}>;
+  });
+  EXPECT_TRUE(y.holds(tabulate(kCount, [](std::size_t i) { return U64{i / 600 + i / 75}; })));
+}
+
 DEVICE_TEST(Matrices, NestAndReverse) {
   const auto values = random_items<U32>(11);
   const auto inner = up::per_row(up::reverse(q.upload(values)) + up::iota<U32>(11), 7);

@@ -18,7 +18,7 @@ constexpr const char* kVariable = "UPSWEEP_CPU_COMPILER";
 constexpr std::chrono::seconds kPatience{60};
 
 constexpr std::string_view kOptions =
-    "-std=gnu11 -O2 -w -pipe -fPIC -shared -fopenmp-simd -fno-fast-math -ffp-contract=off -fno-math-errno "
+    "-std=gnu11 -O2 -fpeel-loops -w -pipe -fPIC -shared -fopenmp-simd -fno-fast-math -ffp-contract=off -fno-math-errno "
     "-fno-trapping-math -fno-strict-aliasing -fno-tree-slp-vectorize -fno-stack-protector -o kernel.so kernel.c -lm";
 
 /// The features are named, and not left to -march=native, so that they are part of the key, and are those that this

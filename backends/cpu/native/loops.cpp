@@ -18,6 +18,9 @@ constexpr std::size_t kMostSteps = 2000;
 /// Fewer steps than this cost less in a scalar loop than the trip through the scratch would.
 constexpr std::ptrdiff_t kFewestVectorSteps = 4;
 constexpr std::size_t kFewestGuardedSteps = 24;
+/// The processor overlaps shorter chains by itself, and four longer ones would not fit in its registers.
+constexpr std::size_t kFewestPacedSteps = 12;
+constexpr std::size_t kMostPacedSteps = 64;
 
 bool is_leaf(const Step& step) {
   return step.action == Action::parameter || step.action == Action::index || step.reads_stream();
@@ -27,8 +30,41 @@ bool writes_member(const Step& step) {
   return step.action == Action::write_stream && step.stride != step.moves.item_bytes;
 }
 
+/// How many steps from `at` on make a loop of stairs. Whatever the uniform values are, the quotient never falls as the
+/// index rises, so it is the same throughout a block if it is the same at both ends.
+std::size_t stairs_at(std::span<const Step> steps, std::size_t at) {
+  if (steps[at].node.op != Op::multiply_high || steps.size() - at < Loops::kQuotientSteps) return 0;
+  const auto varying = [&](ir::Id id) { return std::ranges::find(steps, id, &Step::id); };
+  const auto is_uniform = [&](ir::Id id) { return varying(id) == steps.end(); };
+  const ir::Id index = steps[at].node.operands[0];
+  if (is_uniform(index) || varying(index)->action != Action::index) return 0;
+  // kNone stands for any uniform value.
+  const auto is = [&](std::size_t offset, Op op, ir::Id a, ir::Id b) {
+    const ir::Node& node = steps[at + offset].node;
+    if (op == Op::add && node.op == op && node.operands[0] == b) std::swap(a, b);
+    return node.op == op && node.operands[0] == a &&
+           (b == ir::kNone ? is_uniform(node.operands[1]) : node.operands[1] == b);
+  };
+  const auto id = [&](std::size_t offset) { return steps[at + offset].id; };
+  if (!is(0, Op::multiply_high, index, ir::kNone) || !is(1, Op::subtract, index, id(0)) ||
+      !is(2, Op::shift_right, id(1), ir::kNone) || !is(3, Op::add, id(0), id(2)) ||
+      !is(4, Op::shift_right, id(3), ir::kNone)) {
+    return 0;
+  }
+  const auto follows = [&](const Step& step) {
+    bool does = step.action == Action::arithmetic || step.action == Action::gather;
+    ir::for_each_operand(step.node, [&](ir::Id operand) {
+      does = does && (is_uniform(operand) || varying(operand) - steps.begin() >= std::ssize(steps.first(at + 4)));
+    });
+    return does;
+  };
+  const auto rest = steps.subspan(at + Loops::kQuotientSteps);
+  return Loops::kQuotientSteps + static_cast<std::size_t>(std::ranges::find_if_not(rest, follows) - rest.begin());
+}
+
 /// A loop for the step at `at`, with its region if it opens one.
 Loop loop_at(std::span<const Step> steps, std::size_t at) {
+  if (const std::size_t stairs = stairs_at(steps, at); stairs != 0) return {Form::stairs, at, at + stairs, {}, {}};
   const Step& step = steps[at];
   const std::size_t end = (ir::opens_region(step.node.op) ? step.jump : at) + 1;
   Form form = std::ranges::any_of(steps.subspan(at, end - at), is_scalar) ? Form::scalar : Form::vector;
@@ -143,8 +179,18 @@ Loops::Loops(const Routine& routine) {
   loops = join_short_loops(cut_into_loops(steps), steps);
   part_member_writes(loops, steps);
   connect(loops, routine);
+  for (Loop& loop : loops) {
+    // Another division may share the steps that lead to the quotient, and those differ from item to item.
+    const auto is_early = [&](ir::Id id) { return id < steps[loop.begin + kQuotientSteps - 1].id; };
+    if (loop.form == Form::stairs && std::ranges::any_of(loop.kept, is_early)) loop.form = Form::scalar;
+  }
 
   const auto reserve = [this](std::size_t bytes) { return std::exchange(bytes_per_item, bytes_per_item + bytes); };
+  if (is_one_vector_loop() && steps.size() >= kFewestPacedSteps && steps.size() <= kMostPacedSteps) {
+    const auto size_of = [](const Step& step) { return step.moves.item_bytes; };
+    pacing_bytes = size_of(std::ranges::min(steps, {}, size_of)) / 4;
+  }
+  reserve(pacing_bytes);
   places.assign(routine.node_count, Routine::kNoRegister);
   for (const Loop& loop : loops) {
     if (loop.form == Form::lockstep) places[steps[loop.begin].id] = reserve(1);

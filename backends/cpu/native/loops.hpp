@@ -14,10 +14,14 @@ struct Loops {
   enum class Form : std::uint8_t {
     vector,
     scalar,
+    stairs,    ///< A quotient of the index, and what depends on that alone: worked out once for items that share it.
     guarded,   ///< A long `when`: a vector loop that is skipped if no item enters it.
     sparse,    ///< A `when` that cannot be vectorised: it visits only the items that enter it.
     lockstep,  ///< A `loop`: every item takes a turn, until all have left it.
   };
+
+  /// The steps of a division by a host number: see runtime/division.cpp.
+  static constexpr std::size_t kQuotientSteps = 5;
 
   /// Steps `begin` to `end` of Routine::varying.
   struct Loop {
@@ -43,6 +47,10 @@ struct Loops {
   /// By node: where its array starts in the scratch, in bytes for each item. A value that has none is worked out again
   /// in each loop that takes it.
   std::vector<std::size_t> places;
+  /// GCC gives a loop as many items as fill one vector of its narrowest type. So a long chain of operations on wide
+  /// types also stores this many idle bytes an item, at the start of the scratch, and four chains then run side by
+  /// side.
+  std::size_t pacing_bytes = 0;
   std::size_t bytes_per_item = 0;  ///< Of all the arrays.
   /// False if the routine only moves whole arrays, or is so long that a compiler would take minutes.
   bool is_worth_compiling = false;

@@ -16,6 +16,8 @@ using ir::Op;
 using Form = Loops::Form;
 using Step = Routine::Step;
 
+constexpr int kStairItems = 32;
+
 /// Prints one routine as one tile function. In it, `i` counts items from the tile's first.
 class TileWriter {
  public:
@@ -82,6 +84,8 @@ class TileWriter {
         return over_items("#pragma omp simd");
       case Form::scalar:
         return over_items("#pragma GCC unroll 2");
+      case Form::stairs:
+        return stairs_text(loop, body);
       case Form::guarded:
         return format("  if (is_any_set({}, begin, end)) {{\n{}  }}\n", flags, over_items("#pragma omp simd"));
       case Form::sparse:
@@ -99,18 +103,49 @@ class TileWriter {
         flags, over_items(std::ranges::any_of(inside, is_scalar) ? "" : "#pragma omp simd"));
   }
 
-  /// What a loop does for item `i`.
-  std::string item_text(const Loops::Loop& loop) {
+  std::string stairs_text(const Loops::Loop& loop, const std::string& body) {
+    const std::size_t after = loop.begin + Loops::kQuotientSteps;
+    const std::string quotient = taking(loop) + statements(loop.begin, after);
+    return format(
+        "  for (i64 at = begin; at < end; at += {0}) {{\n"
+        "    i64 i = at + {0} - 1;\n    const u64 last = ({{\n{1}    {2}; }});\n    i = at;\n{1}"
+        "    if ({2} == last && at + {0} <= end) {{\n{3}#pragma omp simd\n    for (i64 i = at; i < at + {0}; ++i) "
+        "{{\n{4}    }}\n"
+        "    }} else for (const i64 stop = at + {0} < end ? at + {0} : end; i < stop; ++i) {{\n{5}    }}\n  }}\n",
+        kStairItems, quotient, variable(routine_.varying[after - 1].id), statements(after, loop.end), keeping(loop),
+        body);
+  }
+
+  std::string statements(std::size_t begin, std::size_t end) {
+    std::string text;
+    for (std::size_t at = begin; at < end; ++at) text += statement(routine_.varying[at].id);
+    return text;
+  }
+
+  std::string taking(const Loops::Loop& loop) {
     std::string text;
     for (const ir::Id id : loop.taken) {
       text += loops_.places[id] == Routine::kNoRegister ? statement(id)
                                                         : format("    {0} v{1} = kept{1}[i];\n", type_of(id), id);
     }
+    return text;
+  }
+
+  [[nodiscard]] std::string keeping(const Loops::Loop& loop) const {
+    std::string text;
+    for (const ir::Id id : loop.kept) {
+      const ir::Node& node = function_.nodes[id];
+      text += format("    kept{}[i] = {};\n", id, variable(node.op == Op::when ? node.operands[0] : id));
+    }
+    return text;
+  }
+
+  /// What a loop does for item `i`.
+  std::string item_text(const Loops::Loop& loop) {
     // The loop over the items takes the place of a region's first and last steps.
-    const std::size_t skipped = loop.form == Form::vector || loop.form == Form::scalar ? 0 : 1;
-    std::string steps;
-    for (std::size_t at = loop.begin + skipped; at < loop.end - skipped; ++at)
-      steps += statement(routine_.varying[at].id);
+    const std::size_t skipped =
+        loop.form == Form::vector || loop.form == Form::scalar || loop.form == Form::stairs ? 0 : 1;
+    std::string steps = statements(loop.begin + skipped, loop.end - skipped);
     if (loop.form == Form::guarded) {
       steps = format("    if (kept{}[i]) {{\n{}    }}\n", routine_.varying[loop.begin].id, steps);
     } else if (loop.form == Form::lockstep) {
@@ -119,16 +154,11 @@ class TileWriter {
           "    kept{0}[i] = goes_on;\n",
           routine_.varying[loop.begin].id, steps);
     }
-    text += steps;
-    for (const ir::Id id : loop.kept) {
-      const ir::Node& node = function_.nodes[id];
-      text += format("    kept{}[i] = {};\n", id, variable(node.op == Op::when ? node.operands[0] : id));
-    }
-    return &loop == &loops_.loops.back() ? text + results() : text;
+    return taking(loop) + steps + keeping(loop) + (&loop == &loops_.loops.back() ? results() : "");
   }
 
   [[nodiscard]] std::string results() const {
-    std::string text;
+    std::string text = loops_.pacing_bytes == 0 ? "" : format("    ((u{}*)scratch)[i] = 0;\n", 8 * loops_.pacing_bytes);
     for (std::size_t f = 0; f < routine_.results.size(); ++f) {
       const ir::Id id = routine_.results[f];
       if (loops_.outputs[f].place != Routine::kNoRegister)

@@ -1,0 +1,161 @@
+#include "cpu/direct.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "cpu/indexed.hpp"
+#include "cpu/kernel.hpp"
+#include "ir/float_mode.hpp"
+#include "ir/semantics.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+using ir::Op;
+
+/// The tree in storeys of kTeeth. Whole granules go through the fused steps, and the rest one group at a time.
+template <Op Code, class T>
+class Line {
+ public:
+  static void run(const Kernel& kernel, const backend::Launch& launch) {
+    const ir::StandardFloatMode mode;
+    const auto array = [&](std::optional<std::size_t> slot) {
+      return reinterpret_cast<T*>(address_of(launch.buffers[slot.value_or(0)]));
+    };
+    const T* const in = array(kernel.plain_input);
+    T* const out = array(kernel.plain_output);
+    const T seed = seed_of(kernel.program.init.nodes[0], launch);
+    const T start = kernel.seed == ir::Seed::init ? seed : from_bits(kernel.neutral.value_or(0));
+    const std::size_t count = launch.inputs;
+
+    // A storey has an item for every kTeeth of the one below, and up to a cache line more.
+    alignas(64) std::array<T, kMostDirectBytes / sizeof(T) / (kTeeth - 1) + 8 * kLine> room;
+    const Line line(kernel.fused, start);
+    if (kernel.kind == ir::Kind::reduce) {
+      *out = count == 0 ? seed : line.reduce(in, count, room.data());
+    } else if (kernel.kind == ir::Kind::inclusive_scan) {
+      line.scan(in, count, out, kernel.fused.results, 1, room.data());
+    } else {
+      const T total = line.scan(in, count, out, kernel.fused.results, 0, room.data());
+      if (launch.outputs > count) out[count] = total;
+      out[0] = seed;
+    }
+  }
+
+ private:
+  static constexpr std::size_t kLine = 64 / sizeof(T);
+  using Group = std::array<T, kTeeth + 1>;
+
+  Line(const FusedSteps& fused, T start) : fused_(fused), start_(start) {}
+
+  static T from_bits(std::uint64_t bits) {
+    T value;
+    std::memcpy(&value, &bits, sizeof value);
+    return value;
+  }
+
+  static T seed_of(const ir::Node& node, const backend::Launch& launch) {
+    if (node.op == Op::constant) return from_bits(node.bits());
+    if (node.op == Op::argument) return from_bits(launch.arguments[node.number]);
+    return *reinterpret_cast<const T*>(address_of(launch.buffers[node.number]));
+  }
+
+  static T combine(T a, T b) { return ir::Semantics<Code, T, T>::apply(a, b, b); }
+
+  template <std::size_t Count>
+  static T total_of(const T* items) {
+    if constexpr (Count == 1) {
+      return *items;
+    } else {
+      return combine(total_of<Count / 2>(items), total_of<Count / 2>(items + Count / 2));
+    }
+  }
+
+  /// The prefixes of up to kTeeth - 1 items, from that of none on.
+  [[gnu::noinline]] static void few(const T* items, std::size_t count, T before, Group& prefixes) {
+    Group totals;  // of the largest block that ends at each position
+    prefixes[0] = before;
+#pragma GCC unroll 16
+    for (std::size_t end = 1; end < kTeeth; ++end) {
+      if (end > count) return;
+      totals[end] = items[end - 1];
+#pragma GCC unroll 4
+      for (std::size_t size = 1; (end & size) == 0; size *= 2) totals[end] = combine(totals[end - size], totals[end]);
+      prefixes[end] = combine(prefixes[end & (end - 1)], totals[end]);
+    }
+  }
+
+  static T* after(T* array, std::size_t count) { return array + (count / kLine + 1) * kLine; }
+  [[nodiscard]] std::size_t fused_share(std::size_t count) const { return count & ~(fused_.granule - 1); }
+
+  void find_totals(const T* items, std::size_t count, T* totals) const {
+    if (fused_share(count) != 0) fused_.totals(items, totals, fused_share(count), items);
+    for (std::size_t at = fused_share(count); at + kTeeth <= count; at += kTeeth)
+      totals[at / kTeeth] = total_of<kTeeth>(items + at);
+  }
+
+  T reduce(const T* items, std::size_t count, T* room) const {
+    const std::size_t groups = count / kTeeth;
+    T before = start_;
+    if (groups != 0) {
+      find_totals(items, count, room);
+      before = reduce(room, groups, after(room, groups));
+    }
+    if (count % kTeeth == 0) return before;
+    Group prefixes;
+    few(items + groups * kTeeth, count % kTeeth, before, prefixes);
+    return prefixes[count % kTeeth];
+  }
+
+  /// Writes prefix `i + shift` to `out[i]`, as `step` does, and returns the last prefix. `out` may be `items`.
+  T scan(const T* items, std::size_t count, T* out, FusedSteps::Prefixes step, std::size_t shift, T* room) const {
+    const std::size_t groups = count / kTeeth;
+    T* const coarse = room;
+    coarse[0] = start_;
+    if (groups != 0) {
+      find_totals(items, count, coarse);
+      coarse[groups] = scan(coarse, groups, coarse, fused_.prefixes, 0, after(coarse, groups));
+    }
+    if (fused_share(count) != 0) step(items, coarse, out, fused_share(count), items);
+    Group prefixes;
+    std::size_t at = fused_share(count);
+    for (; at + kTeeth <= count; at += kTeeth) {
+      few(items + at, kTeeth - 1, coarse[at / kTeeth], prefixes);
+      prefixes[kTeeth] = coarse[at / kTeeth + 1];
+      std::copy_n(prefixes.begin() + shift, kTeeth, out + at);
+    }
+    if (at == count) return coarse[groups];
+    few(items + at, count - at, coarse[groups], prefixes);
+    std::copy_n(prefixes.begin() + shift, count - at, out + at);
+    return prefixes[count - at];
+  }
+
+  const FusedSteps& fused_;
+  T start_;
+};
+
+}  // namespace
+
+DirectStep direct_step(const Kernel& kernel) {
+  const ir::Program& program = kernel.program;
+  if (!kernel.plain_input || !kernel.plain_output || !program.builtin || program.layout != ir::Layout::whole ||
+      program.init.nodes.size() != 1) {
+    return nullptr;
+  }
+  return ir::with_type(program.fields[0], [op = *program.builtin]<class T>(T) -> DirectStep {
+    if constexpr (!std::is_same_v<T, bool>) {
+      if (op == Op::add) return &Line<Op::add, T>::run;
+    }
+    if constexpr (std::is_floating_point_v<T>) {
+      if (op == Op::multiply) return &Line<Op::multiply, T>::run;
+    }
+    if constexpr (sizeof(T) >= 4) {
+      if (op == Op::min) return &Line<Op::min, T>::run;
+      if (op == Op::max) return &Line<Op::max, T>::run;
+    }
+    return nullptr;
+  });
+}
+
+}  // namespace upsweep::cpu
