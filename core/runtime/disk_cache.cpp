@@ -1,12 +1,11 @@
 #include "runtime/disk_cache.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
 #include <system_error>
 #include <upsweep/device.hpp>
 
@@ -37,10 +36,22 @@ fs::path chosen_root() {
   return {};
 }
 
-bool is_private(const fs::path& folder) {
+bool is_private(const struct stat& status) {
+  return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+/// Empty on any failure. The file itself must be private, as whoever can write to the root can replace the folder.
+std::string read_private(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return {};
   struct stat status = {};
-  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  std::string contents;
+  if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && is_private(status)) {
+    contents.resize(static_cast<std::size_t>(status.st_size));
+    if (read(descriptor, contents.data(), contents.size()) != status.st_size) contents.clear();
+  }
+  close(descriptor);
+  return contents;
 }
 
 }  // namespace
@@ -52,7 +63,8 @@ DiskCache::DiskCache() {
   fs::create_directories(root, ignored);
   const fs::path folder = fs::absolute(root / "kernels", ignored);
   mkdir(folder.c_str(), S_IRWXU);
-  if (is_private(folder)) {
+  struct stat status = {};
+  if (stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && is_private(status)) {
     folder_ = folder;
   } else {
     log("not caching kernels: {} cannot be made, or others can write to it", folder.string());
@@ -62,9 +74,7 @@ DiskCache::DiskCache() {
 std::optional<std::string> DiskCache::find(std::string_view key) const {
   if (folder_.empty()) return std::nullopt;
   const std::string name = entry_name(key);
-  std::ostringstream contents;
-  contents << std::ifstream(folder_ / name, std::ios::binary).rdbuf();
-  const std::string entry = std::move(contents).str();
+  const std::string entry = read_private(folder_ / name);
   std::string binary = entry.substr(entry.find('\n') + 1);
   if (!entry.starts_with(header(name, binary))) return std::nullopt;
   return binary;
