@@ -13,7 +13,7 @@ add_library(upsweep_cpu OBJECT
   indexed.cpp kernel.cpp launch.cpp map.cpp plan.cpp pyramid.cpp reduce.cpp routine.cpp scan.cpp steps.cpp strip.cpp
   strip_steps.cpp sweep.cpp sweep_steps.cpp target_choice.cpp team.cpp weave.cpp
   native/check.cpp native/compiler.cpp native/loader.cpp native/loops.cpp native/promoter.cpp native/source.cpp
-  native/tile_writer.cpp native/workshop.cpp)
+  native/stairs.cpp native/tile_writer.cpp native/workshop.cpp)
 target_include_directories(upsweep_cpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(upsweep_cpu PUBLIC upsweep_ir OpenMP::OpenMP_CXX PkgConfig::upsweep_highway)
 # Neither errno nor the exception flags are part of a result, and keeping them up would stop loops from vectorising.

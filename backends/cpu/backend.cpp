@@ -82,8 +82,8 @@ class Queue final : public backend::Queue {
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
     const auto& kernel = static_cast<const Kernel&>(compiled);
     const std::uint64_t items = launch.lines.count * launch.inputs;
-    if (kernel.direct != nullptr && items * kernel.fields[0].item_bytes <= kMostDirectBytes) {
-      kernel.direct(kernel, launch);
+    if (kernel.direct.call != nullptr && items * kernel.fields[0].item_bytes <= kMostDirectBytes) {
+      kernel.direct.call(kernel, launch);
     } else if (items < kFewestTimedItems || !promoter_.may_promote(kernel)) {
       run(kernel, launch, items);
     } else {

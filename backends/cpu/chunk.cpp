@@ -39,7 +39,11 @@ void ChunkTree::append(Carry& carry, const Piece& piece) {
     for (std::size_t at = 0; at < piece.inputs; at += kernel_.tile)
       take_tile(piece, at, piece.index + at + kTilesAhead * kernel_.tile);
   }
-  close(piece, coarse_);
+  if (is_whole && kernel_.direct.total != nullptr) {
+    kernel_.direct.total(kernel_, accumulators_.address(nodes_, 0), most_nodes_, accumulators_.address(coarse_, 0));
+  } else {
+    close(piece, coarse_);
+  }
   if (is_whole) {
     carry.push(kernel_.chunk_height, coarse_);
     return;

@@ -18,7 +18,25 @@ using ir::Op;
 template <Op Code, class T>
 class Line {
  public:
-  static void run(const Kernel& kernel, const backend::Launch& launch) {
+  static DirectSteps steps(const Kernel& kernel) {
+    const bool is_plain = kernel.plain_input && kernel.plain_output && kernel.program.layout == ir::Layout::whole &&
+                          kernel.program.init.nodes.size() == 1;
+    return {is_plain ? &call : nullptr, &total};
+  }
+
+ private:
+  static constexpr std::size_t kLine = 64 / sizeof(T);
+  using Group = std::array<T, kTeeth + 1>;
+  /// A storey has an item for every kTeeth of the one below, and up to a cache line more.
+  using Room = std::array<T, kMostDirectBytes / sizeof(T) / (kTeeth - 1) + 8 * kLine>;
+
+  static void total(const Kernel& kernel, const void* items, std::size_t count, void* out) {
+    alignas(64) Room room;
+    const Line line(kernel.fused, from_bits(kernel.neutral.value_or(0)));
+    *static_cast<T*>(out) = line.reduce(static_cast<const T*>(items), count, room.data());
+  }
+
+  static void call(const Kernel& kernel, const backend::Launch& launch) {
     const ir::StandardFloatMode mode;
     const auto array = [&](std::optional<std::size_t> slot) {
       return reinterpret_cast<T*>(address_of(launch.buffers[slot.value_or(0)]));
@@ -29,23 +47,18 @@ class Line {
     const T start = kernel.seed == ir::Seed::init ? seed : from_bits(kernel.neutral.value_or(0));
     const std::size_t count = launch.inputs;
 
-    // A storey has an item for every kTeeth of the one below, and up to a cache line more.
-    alignas(64) std::array<T, kMostDirectBytes / sizeof(T) / (kTeeth - 1) + 8 * kLine> room;
+    alignas(64) Room room;
     const Line line(kernel.fused, start);
     if (kernel.kind == ir::Kind::reduce) {
       *out = count == 0 ? seed : line.reduce(in, count, room.data());
     } else if (kernel.kind == ir::Kind::inclusive_scan) {
       line.scan(in, count, out, kernel.fused.results, 1, room.data());
     } else {
-      const T total = line.scan(in, count, out, kernel.fused.results, 0, room.data());
-      if (launch.outputs > count) out[count] = total;
+      const T last = line.scan(in, count, out, kernel.fused.results, 0, room.data());
+      if (launch.outputs > count) out[count] = last;
       out[0] = seed;
     }
   }
-
- private:
-  static constexpr std::size_t kLine = 64 / sizeof(T);
-  using Group = std::array<T, kTeeth + 1>;
 
   Line(const FusedSteps& fused, T start) : fused_(fused), start_(start) {}
 
@@ -137,24 +150,21 @@ class Line {
 
 }  // namespace
 
-DirectStep direct_step(const Kernel& kernel) {
+DirectSteps direct_steps(const Kernel& kernel) {
   const ir::Program& program = kernel.program;
-  if (!kernel.plain_input || !kernel.plain_output || !program.builtin || program.layout != ir::Layout::whole ||
-      program.init.nodes.size() != 1) {
-    return nullptr;
-  }
-  return ir::with_type(program.fields[0], [op = *program.builtin]<class T>(T) -> DirectStep {
+  if (!program.builtin || kernel.fused.granule == 0) return {};
+  return ir::with_type(program.fields[0], [&, op = *program.builtin]<class T>(T) -> DirectSteps {
     if constexpr (!std::is_same_v<T, bool>) {
-      if (op == Op::add) return &Line<Op::add, T>::run;
+      if (op == Op::add) return Line<Op::add, T>::steps(kernel);
     }
     if constexpr (std::is_floating_point_v<T>) {
-      if (op == Op::multiply) return &Line<Op::multiply, T>::run;
+      if (op == Op::multiply) return Line<Op::multiply, T>::steps(kernel);
     }
     if constexpr (sizeof(T) >= 4) {
-      if (op == Op::min) return &Line<Op::min, T>::run;
-      if (op == Op::max) return &Line<Op::max, T>::run;
+      if (op == Op::min) return Line<Op::min, T>::steps(kernel);
+      if (op == Op::max) return Line<Op::max, T>::steps(kernel);
     }
-    return nullptr;
+    return {};
   });
 }
 

@@ -2,6 +2,7 @@
 // thread, with the fused steps and a little of the stack, and sets nothing up.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "runtime/backend.hpp"
@@ -12,9 +13,13 @@ struct Kernel;
 
 inline constexpr std::uint64_t kMostDirectBytes = 128 << 10;
 
-using DirectStep = void (*)(const Kernel& kernel, const backend::Launch& launch);
+/// Each is null if the kernel has no such way.
+struct DirectSteps {
+  void (*call)(const Kernel& kernel, const backend::Launch& launch) = nullptr;
+  /// Serves the top of a chunk's tree, for any kernel with fused steps. `count` is a power of two.
+  void (*total)(const Kernel& kernel, const void* items, std::size_t count, void* total) = nullptr;
+};
 
-/// Null if the kernel has no such way.
-DirectStep direct_step(const Kernel& kernel);
+DirectSteps direct_steps(const Kernel& kernel);
 
 }  // namespace upsweep::cpu

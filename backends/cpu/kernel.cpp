@@ -66,7 +66,7 @@ Kernel::Kernel(ir::Program lowered)
   compiles_tree = compiles_operator() && combine.loops.is_one_vector_loop() && combine.node_count <= kMostTreeNodes &&
                   accumulator_bytes <= kMostTreeBytes;
 
-  direct = direct_step(*this);
+  direct = direct_steps(*this);
   cost = cost_of(*this);
 
   const std::size_t tree_bytes =

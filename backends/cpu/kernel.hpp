@@ -41,7 +41,7 @@ struct Kernel final : backend::Kernel {
   /// `store` merely writes, front to back.
   std::optional<std::size_t> plain_input;
   std::optional<std::size_t> plain_output;
-  DirectStep direct = nullptr;
+  DirectSteps direct;
 
   bool compiles_tree = false;  ///< Whether native code has `totals` and `prefixes`.
 

@@ -55,6 +55,17 @@ DEVICE_TEST(Matrices, QuotientsOfTheIndexShareSteps) {
   EXPECT_TRUE(y.holds(tabulate(kCount, [](std::size_t i) { return U64{i / 600 + i / 75}; })));
 }
 
+DEVICE_TEST(Matrices, AShiftedIndexGathers) {
+  constexpr std::size_t kCount = 5003;
+  const auto values = random_items<U32>(kCount / 64);
+  const auto table = q.upload(values);
+  const Guarded<U32> y(q, kCount);
+  up::map(q, up::iota(kCount), y.buffer(),
+          [&](auto i) { return table.at_or(i >> up::constant<6>, 9U) + up::cast<U32>(i); });
+  EXPECT_TRUE(y.holds(tabulate(
+      kCount, [&](std::size_t i) { return (i / 64 < values.size() ? values[i / 64] : 9U) + static_cast<U32>(i); })));
+}
+
 DEVICE_TEST(Matrices, NestAndReverse) {
   const auto values = random_items<U32>(11);
   const auto inner = up::per_row(up::reverse(q.upload(values)) + up::iota<U32>(11), 7);

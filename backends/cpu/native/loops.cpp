@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "cpu/native/stairs.hpp"
+
 namespace upsweep::cpu {
 namespace {
 
@@ -30,41 +32,10 @@ bool writes_member(const Step& step) {
   return step.action == Action::write_stream && step.stride != step.moves.item_bytes;
 }
 
-/// How many steps from `at` on make a loop of stairs. Whatever the uniform values are, the quotient never falls as the
-/// index rises, so it is the same throughout a block if it is the same at both ends.
-std::size_t stairs_at(std::span<const Step> steps, std::size_t at) {
-  if (steps[at].node.op != Op::multiply_high || steps.size() - at < Loops::kQuotientSteps) return 0;
-  const auto varying = [&](ir::Id id) { return std::ranges::find(steps, id, &Step::id); };
-  const auto is_uniform = [&](ir::Id id) { return varying(id) == steps.end(); };
-  const ir::Id index = steps[at].node.operands[0];
-  if (is_uniform(index) || varying(index)->action != Action::index) return 0;
-  // kNone stands for any uniform value.
-  const auto is = [&](std::size_t offset, Op op, ir::Id a, ir::Id b) {
-    const ir::Node& node = steps[at + offset].node;
-    if (op == Op::add && node.op == op && node.operands[0] == b) std::swap(a, b);
-    return node.op == op && node.operands[0] == a &&
-           (b == ir::kNone ? is_uniform(node.operands[1]) : node.operands[1] == b);
-  };
-  const auto id = [&](std::size_t offset) { return steps[at + offset].id; };
-  if (!is(0, Op::multiply_high, index, ir::kNone) || !is(1, Op::subtract, index, id(0)) ||
-      !is(2, Op::shift_right, id(1), ir::kNone) || !is(3, Op::add, id(0), id(2)) ||
-      !is(4, Op::shift_right, id(3), ir::kNone)) {
-    return 0;
-  }
-  const auto follows = [&](const Step& step) {
-    bool does = step.action == Action::arithmetic || step.action == Action::gather;
-    ir::for_each_operand(step.node, [&](ir::Id operand) {
-      does = does && (is_uniform(operand) || varying(operand) - steps.begin() >= std::ssize(steps.first(at + 4)));
-    });
-    return does;
-  };
-  const auto rest = steps.subspan(at + Loops::kQuotientSteps);
-  return Loops::kQuotientSteps + static_cast<std::size_t>(std::ranges::find_if_not(rest, follows) - rest.begin());
-}
-
 /// A loop for the step at `at`, with its region if it opens one.
-Loop loop_at(std::span<const Step> steps, std::size_t at) {
-  if (const std::size_t stairs = stairs_at(steps, at); stairs != 0) return {Form::stairs, at, at + stairs, {}, {}};
+Loop loop_at(const Routine& routine, std::size_t at) {
+  if (const auto stairs = stairs_at(routine, at)) return {Form::stairs, at, stairs->end, {}, {}, stairs->quotient};
+  const std::span steps = routine.varying;
   const Step& step = steps[at];
   const std::size_t end = (ir::opens_region(step.node.op) ? step.jump : at) + 1;
   Form form = std::ranges::any_of(steps.subspan(at, end - at), is_scalar) ? Form::scalar : Form::vector;
@@ -78,11 +49,12 @@ bool is_plain(const Loop& loop) { return loop.form == Form::vector || loop.form 
 bool is_when(const Loop& loop) { return loop.form == Form::guarded || loop.form == Form::sparse; }
 
 /// The first loop and the last are plain, and so is the one before each `when`, which works out its condition.
-std::vector<Loop> cut_into_loops(std::span<const Step> steps) {
+std::vector<Loop> cut_into_loops(const Routine& routine) {
+  const std::span steps = routine.varying;
   std::vector<Loop> loops = {{Form::vector, 0, 0, {}, {}}};
   const auto start_vector_loop = [&](std::size_t at) { loops.push_back({Form::vector, at, at, {}, {}}); };
   for (std::size_t at = 0; at < steps.size(); at = loops.back().end) {
-    const Loop next = loop_at(steps, at);
+    const Loop next = loop_at(routine, at);
     if (is_when(next) && !is_plain(loops.back())) start_vector_loop(at);
     if (is_plain(loops.back()) && (next.form == loops.back().form || is_leaf(steps[at]))) {
       loops.back().end = next.end;
@@ -176,12 +148,12 @@ Loops::Loops(const Routine& routine) {
   const std::span steps = routine.varying;
   if (routine.node_count > kMostSteps || std::ranges::all_of(steps, only_moves_arrays)) return;
   is_worth_compiling = true;
-  loops = join_short_loops(cut_into_loops(steps), steps);
+  loops = join_short_loops(cut_into_loops(routine), steps);
   part_member_writes(loops, steps);
   connect(loops, routine);
   for (Loop& loop : loops) {
     // Another division may share the steps that lead to the quotient, and those differ from item to item.
-    const auto is_early = [&](ir::Id id) { return id < steps[loop.begin + kQuotientSteps - 1].id; };
+    const auto is_early = [&](ir::Id id) { return id < steps[loop.quotient].id; };
     if (loop.form == Form::stairs && std::ranges::any_of(loop.kept, is_early)) loop.form = Form::scalar;
   }
 

@@ -14,14 +14,11 @@ struct Loops {
   enum class Form : std::uint8_t {
     vector,
     scalar,
-    stairs,    ///< A quotient of the index, and what depends on that alone: worked out once for items that share it.
+    stairs,    ///< Stairs, worked out once for each block of items that share the quotient.
     guarded,   ///< A long `when`: a vector loop that is skipped if no item enters it.
     sparse,    ///< A `when` that cannot be vectorised: it visits only the items that enter it.
     lockstep,  ///< A `loop`: every item takes a turn, until all have left it.
   };
-
-  /// The steps of a division by a host number: see runtime/division.cpp.
-  static constexpr std::size_t kQuotientSteps = 5;
 
   /// Steps `begin` to `end` of Routine::varying.
   struct Loop {
@@ -30,6 +27,7 @@ struct Loops {
     std::size_t end;
     std::vector<ir::Id> taken;  ///< The values from before it that it needs,
     std::vector<ir::Id> kept;   ///< and those that it leaves in the scratch. For a `when`, that is its condition.
+    std::size_t quotient = 0;   ///< For stairs: the step that gives it.
   };
 
   /// A result, or the items of a stream that is written, as they will lie in memory.

@@ -7,6 +7,8 @@
 #include <span>
 #include <string_view>
 
+#include "cpu/native/stairs.hpp"
+
 namespace upsweep::cpu {
 namespace {
 
@@ -15,8 +17,6 @@ using fmt::format;
 using ir::Op;
 using Form = Loops::Form;
 using Step = Routine::Step;
-
-constexpr int kStairItems = 32;
 
 /// Prints one routine as one tile function. In it, `i` counts items from the tile's first.
 class TileWriter {
@@ -104,7 +104,7 @@ class TileWriter {
   }
 
   std::string stairs_text(const Loops::Loop& loop, const std::string& body) {
-    const std::size_t after = loop.begin + Loops::kQuotientSteps;
+    const std::size_t after = loop.quotient + 1;
     const std::string quotient = taking(loop) + statements(loop.begin, after);
     return format(
         "  for (i64 at = begin; at < end; at += {0}) {{\n"
@@ -112,8 +112,8 @@ class TileWriter {
         "    if ({2} == last && at + {0} <= end) {{\n{3}#pragma omp simd\n    for (i64 i = at; i < at + {0}; ++i) "
         "{{\n{4}    }}\n"
         "    }} else for (const i64 stop = at + {0} < end ? at + {0} : end; i < stop; ++i) {{\n{5}    }}\n  }}\n",
-        kStairItems, quotient, variable(routine_.varying[after - 1].id), statements(after, loop.end), keeping(loop),
-        body);
+        1 << kStairHeight, quotient, variable(routine_.varying[loop.quotient].id), statements(after, loop.end),
+        keeping(loop), body);
   }
 
   std::string statements(std::size_t begin, std::size_t end) {
