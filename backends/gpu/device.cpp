@@ -50,7 +50,7 @@ const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend:
     if (kernel == family.kernels.end()) {
       const Source source = make_source(family.program, plan, target_.prelude);
       auto module = load(source, host_.cached_binary(compiler_identity() + source.text, [&] { return build(source); }));
-      if (module->most_threads() < plan.threads() && plan.threads() > 1) {
+      if (module->most_threads() < plan.block_threads() && plan.threads() > 1) {
         family.limits.threads_per_block = std::max<std::size_t>(module->most_threads(), 1);
         continue;
       }

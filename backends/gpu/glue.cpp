@@ -42,6 +42,7 @@ class Generator {
                    returning("load_item(const Context* c, const Inputs* in, u32 k, u64 index)", program_.load, true) +
                    returning("load_one(const Context* c, u64 index)", program_.load, false) +
                    storing(", Acc left", ", Acc left");
+      if (plan_.marking == ir::Marking::ranks) functions += storing_before_last();
     }
     return printer_.operations() + functions;
   }
@@ -51,27 +52,36 @@ class Generator {
     return format(
         "typedef struct {{\n{}  u32 unused[1];\n}} Inputs;\ntypedef struct {{\n{}  u32 unused[1];\n}} Outputs;\n"
         "FUNCTION void fetch_group(const Context* c, Inputs* in, u64 first) {{\n{}}}\n"
+        "FUNCTION void expect_items(const Context* c, u64 first, u32 count) {{\n{}}}\n"
         "FUNCTION void flush_group(const Context* c, const Outputs* out, u64 first) {{\n{}}}\n",
         each(inputs_, std::mem_fn(&Stream::members)), each(outputs_, std::mem_fn(&Stream::members)),
-        each(inputs_, std::mem_fn(&Stream::fetch)), each(outputs_, std::mem_fn(&Stream::flush)));
+        each(inputs_, std::mem_fn(&Stream::fetch)), each(inputs_, std::mem_fn(&Stream::expect)),
+        each(outputs_, std::mem_fn(&Stream::flush)));
   }
 
   [[nodiscard]] std::string accumulator() const {
     std::string members;
-    std::string packing;
-    std::string unpacking;
-    for (std::size_t f = 0; f < program_.fields.size(); ++f) {
+    for (std::size_t f = 0; f < program_.fields.size(); ++f)
+      members += format("  {} f{};\n", ir::name_of(program_.fields[f]), f);
+    return format("typedef struct {{\n{}}} UNPADDED Acc;\n", members) + packing("", "", "0", 0) +
+           packing("_item", ", u32 k", "k * ITEM_BYTES", plan_.marking == ir::Marking::none ? 0 : 1);
+  }
+
+  /// Two functions that move the fields from `first` on, to and from the bytes at `origin`.
+  [[nodiscard]] std::string packing(std::string_view suffix, std::string_view parameter, std::string_view origin,
+                                    std::size_t first) const {
+    std::string puts;
+    std::string gets;
+    for (std::size_t f = first; f < program_.fields.size(); ++f) {
       const std::string_view type = ir::name_of(program_.fields[f]);
-      const std::string place =
-          format("k * ACC_BYTES + {}, {}", plan_.field_offsets[f], ir::size_of(program_.fields[f]));
-      members += format("  {} f{};\n", type, f);
-      packing += format("  put_bits(words, {}, to_bits_{}(value.f{}));\n", place, type, f);
-      unpacking += format("  value.f{} = from_bits_{}(get_bits(words, {}));\n", f, type, place);
+      const std::string place = format("{} + {}, {}", origin, plan_.field_offsets[f], ir::size_of(program_.fields[f]));
+      puts += format("  put_bits(words, {}, to_bits_{}(value.f{}));\n", place, type, f);
+      gets += format("  value.f{} = from_bits_{}(get_bits(words, {}));\n", f, type, place);
     }
     return format(
-        "typedef struct {{\n{}}} UNPADDED Acc;\nFUNCTION void pack(u32* words, u32 k, Acc value) {{\n{}}}\n"
-        "FUNCTION Acc unpack(const u32* words, u32 k) {{\n  Acc value;\n{}  return value;\n}}\n",
-        members, packing, unpacking);
+        "FUNCTION void pack{0}(u32* words{1}, Acc value) {{\n{2}}}\n"
+        "FUNCTION Acc unpack{0}(const u32* words{1}) {{\n  Acc value = {{0}};\n{3}  return value;\n}}\n",
+        suffix, parameter, puts, gets);
   }
 
   std::string returning(std::string_view signature, const ir::Function& function, bool in_group) {
@@ -85,6 +95,15 @@ class Generator {
         "FUNCTION void store_item(const Context* c, Outputs* out, u32 k, u64 index{}) {{\n{}}}\n"
         "FUNCTION void store_one(const Context* c, u64 index{}) {{\n{}}}\n",
         for_item, body(program_.store, true), for_one, body(program_.store, false));
+  }
+
+  std::string storing_before_last() {
+    ir::Function store = program_.store;
+    for (ir::Node& node : store.nodes) {
+      if (node.op == Op::equal && node.number == ir::kOnlyAtLastItem) node = ir::Node::constant(node.type, 0);
+    }
+    return format("FUNCTION void store_before_last(const Context* c, u64 index, Acc left) {{\n{}}}\n",
+                  body(store, false));
   }
 
   /// Streams are read first and written last, whether they go through a group's words or straight to memory.
@@ -168,7 +187,7 @@ std::string buffer_macros(const ir::Program& program) {
   for (std::size_t s = 0; s < program.slots.size(); ++s) {
     members += format(" GLOBAL u8* buffer{};", s);
     parameters += format(", GLOBAL u8* memory{}", s);
-    binding += format(" context.buffer{0} = memory{0} + context.words[{1}];", s, 2 * s);
+    binding += format(" context.buffer{0} = memory{0} + (HAS_ADDRESSES ? 0 : context.words[{1}]);", s, 2 * s);
     if (const ir::Node* load = program.slots[s].role == Role::scalar ? load_from(program, s) : nullptr) {
       const std::string_view type = ir::name_of(load->type);
       members += format(" {} scalar{};", type, s);

@@ -10,8 +10,10 @@ namespace upsweep::gpu {
 namespace {
 
 constexpr std::size_t kVectorBytes = 16;
-/// Of those that a thread holds in a register each.
+/// Of those that a thread holds in a register each, or has one word of flags for.
 constexpr std::size_t kMostLooseItems = 32;
+/// One block reduces a row of this size in less time than the launches for several levels take.
+constexpr std::size_t kMostRowBytes = 512 << 10;
 
 std::size_t round_up(std::size_t value, std::size_t unit) { return (value + unit - 1) / unit * unit; }
 
@@ -44,17 +46,20 @@ struct Side {
   bool is_aligned = true;
 };
 
-/// Lays the fields out from the widest down, so that none straddles a word.
+/// Lays the fields out from the widest down, so that none straddles a word. A mark comes last.
 void pack_fields(Plan& plan, const std::vector<ir::Type>& fields) {
   plan.field_offsets.resize(fields.size());
+  const bool is_marked = plan.marking != ir::Marking::none;
   for (std::size_t size = 8; size != 0; size /= 2) {
-    for (std::size_t f = 0; f < fields.size(); ++f) {
+    for (std::size_t f = is_marked ? 1 : 0; f < fields.size(); ++f) {
       if (ir::size_of(fields[f]) != size) continue;
-      plan.field_offsets[f] = plan.accumulator_bytes;
-      plan.accumulator_bytes += size;
+      plan.field_offsets[f] = plan.item_bytes;
+      plan.item_bytes += size;
     }
   }
-  if (plan.accumulator_bytes > 2) plan.accumulator_bytes = round_up(plan.accumulator_bytes, 4);
+  if (plan.item_bytes > 2) plan.item_bytes = round_up(plan.item_bytes, 4);
+  if (is_marked) plan.field_offsets[0] = round_up(plan.item_bytes, 4);
+  plan.accumulator_bytes = is_marked ? plan.field_offsets[0] + ir::size_of(fields[0]) : plan.item_bytes;
 }
 
 void set_threads(Plan& plan, const Limits& limits, std::size_t wanted) {
@@ -118,21 +123,23 @@ class Planner {
     // A reduce of tuples spills with a quarter fewer.
     if (!plan.is_scan() && plan.field_offsets.size() > 1) plan.blocks -= plan.blocks / 4;
     set_threads(plan, limits_, plan.is_scan() ? tuning_.scan_threads : tuning_.reduce_threads);
-    plan.input_group = std::min(fitting(kVectorBytes, in_.widest == 0 ? plan.accumulator_bytes : in_.widest),
-                                fitting(tuning_.scan_bytes, plan.accumulator_bytes));
+    plan.input_group = std::min(fitting(kVectorBytes, in_.widest == 0 ? plan.item_bytes : in_.widest),
+                                fitting(tuning_.scan_bytes, plan.item_bytes));
     if (plan.is_scan()) {
       // A round has a high fixed cost, so a tile may be half as large again, and then takes the room of a place.
+      const bool is_loose = columns > 1 || plan.marking != ir::Marking::none;
       plan.items =
-          std::min({fitting(tuning_.scan_bytes * 3 / 2, plan.accumulator_bytes), fitting(tuning_.scan_bytes, in_.bytes),
-                    tuning_.scan_items, columns > 1 ? kMostLooseItems : SIZE_MAX});
+          std::min({fitting(tuning_.scan_bytes * 3 / 2, plan.item_bytes), fitting(tuning_.scan_bytes, in_.bytes),
+                    tuning_.scan_items, is_loose ? kMostLooseItems : SIZE_MAX});
       plan.places = plan.is_single_pass ? tuning_.places : 1;
       // Columns need the room too: as first-level cache, for their many short loads.
-      if (columns > 1 || plan.items * plan.accumulator_bytes > tuning_.scan_bytes)
+      if (columns > 1 || plan.items * plan.item_bytes > tuning_.scan_bytes)
         plan.places = std::min<std::size_t>(plan.places, 2);
       plan.tile_lines = std::min({std::bit_ceil(columns), tuning_.tile_lines, plan.warps});
     }
     fit_shared_memory(plan, limits_);
     if (plan.is_scan()) {
+      if (tuning_.clerks != 0 && columns == 1) add_clerks(plan);
       // A scan leaves little of the first-level cache to gather loose items from, so lanes read single words.
       if (!in_.is_aligned) plan.input_group = fitting(4, in_.widest);
       plan.input_group = columns > 1 ? 1 : std::min(plan.input_group, plan.items);
@@ -149,7 +156,12 @@ class Planner {
   /// Teams, unless tiles would save a scan a pass over memory, or the many exchanges that single items take.
   [[nodiscard]] Plan for_lines(const Plan& shared, const backend::Lines& lines) const {
     Plan teams = for_teams(shared, lines);
-    if (!shared.is_scan() || !shared.is_single_pass || !teams.team.walks) return teams;
+    if (!shared.is_single_pass || !teams.team.walks) return teams;
+    if (!shared.is_scan()) {
+      const std::uint64_t bytes = lines.length * std::max(in_.bytes, shared.accumulator_bytes);
+      const bool takes_blocks = shared.layout == ir::Layout::rows && teams.team.has_levels && bytes <= kMostRowBytes;
+      return takes_blocks ? for_row_blocks(shared, bytes) : teams;
+    }
     Plan tiles = for_blocks(shared, lines.stride);
     const bool is_loose = shared.layout == ir::Layout::rows && teams.team.leaf == 1;
     const bool is_better = teams.team.has_levels ? 2 * lines.length > tiles.tile_items()
@@ -159,6 +171,38 @@ class Planner {
   }
 
  private:
+  [[nodiscard]] Plan for_row_blocks(const Plan& shared, std::uint64_t bytes) const {
+    const Plan plan = for_blocks(shared, 1);
+    const Plan merged = in_fewer_blocks(plan);
+    return bytes > kMostRowBytes / 4 && plan.blocks > 1 && fits(merged) ? merged : plan;
+  }
+
+  /// The same threads on a multiprocessor, in half as many blocks.
+  static Plan in_fewer_blocks(Plan plan) {
+    plan.warps *= 2;
+    plan.blocks = std::max<std::size_t>(plan.blocks / 2, 1);
+    return plan;
+  }
+
+  [[nodiscard]] bool fits(const Plan& plan) const {
+    return plan.warps <= plan.lanes && plan.block_threads() <= limits_.threads_per_block &&
+           plan.shared_bytes(plan.places) <= limits_.shared_bytes_per_block;
+  }
+
+  /// They need a third place, as each takes a round.
+  void add_clerks(Plan& plan) const {
+    if (plan.places < 3) return;
+    Plan staffed = plan;
+    staffed.has_clerks = true;
+    // Wide items make a tile short, and the clerks slow.
+    const Plan merged = in_fewer_blocks(staffed);
+    if (plan.items < kMostLooseItems && plan.accumulator_words() <= 8 && fits(merged)) {
+      plan = merged;
+    } else if (fits(staffed)) {
+      plan = staffed;
+    }
+  }
+
   [[nodiscard]] Plan for_teams(Plan plan, const backend::Lines& lines) const {
     set_threads(plan, limits_, tuning_.team_threads);
     plan.team.lanes = 1;
@@ -209,16 +253,22 @@ class Planner {
 std::size_t Plan::control_bytes() const {
   std::size_t digits = sums_up_spans() ? (1 + warps) * MOST_DIGITS : tile_lines * MOST_DIGITS + 1;
   if (has_teams()) digits = threads() * (MOST_ROUND_BITS + 1) + 2;
-  const std::size_t accumulators = (has_exchange ? 0 : lanes) + digits + places * (warps + tile_lines) + 2 * tile_lines;
-  return round_up(4 * (accumulators * accumulator_words() + places + 5), 128);
+  const std::size_t accumulators = (has_exchange ? 0 : lanes) + digits + places * (warps + tile_lines) +
+                                   2 * (has_clerks ? places * warps : tile_lines);
+  return round_up(4 * (accumulators * accumulator_words() + places + KEPT_TICKETS + 4) + 2 * warps * list_items(), 128);
 }
 
+// Enough for one pass where half of the items are kept, and small enough to leave room for the places.
+std::size_t Plan::list_items() const { return marking == ir::Marking::ranks ? pieces(lanes * items * 3, 4) : 0; }
+
 std::size_t Plan::gap_bytes() const {
-  return !std::has_single_bit(accumulator_bytes) && items * accumulator_bytes % 32 == 0 ? 16 : 0;
+  return !std::has_single_bit(item_bytes) && items * item_bytes % 32 == 0 ? 16 : 0;
 }
 
 std::size_t Plan::place_bytes() const {
-  return has_tiles() ? round_up(threads() * (items * accumulator_bytes + gap_bytes()), 128) : 0;
+  if (!has_tiles()) return 0;
+  const std::size_t flag_bytes = marking == ir::Marking::none ? 0 : round_up(4 * threads(), 128);
+  return round_up(threads() * (items * item_bytes + gap_bytes()), 128) + flag_bytes;
 }
 
 std::size_t Plan::shared_bytes(std::size_t places_used) const {
@@ -244,6 +294,8 @@ Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& t
   Plan plan;
   plan.kind = program.kind;
   plan.layout = program.layout;
+  plan.marking = program.marking;
+  plan.has_addresses = limits.has_addresses;
   plan.is_single_pass = limits.blocks_cooperate && tuning.two_pass == 0;
   plan.word_count = std::max<std::size_t>(2 * program.slots.size() + program.arguments, 1);
   const std::size_t parameter_bytes = sizeof(Header) + 8 * (plan.word_count + program.slots.size() + 4);

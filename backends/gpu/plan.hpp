@@ -34,6 +34,7 @@ struct Plan {
   ir::Layout layout = ir::Layout::whole;
   bool is_single_pass = false;
   bool has_exchange = false;
+  bool has_addresses = false;
   std::size_t lanes = 1;
   std::size_t warps = 1;
   std::size_t blocks = 1;  ///< That should fit on a multiprocessor, which bounds the registers of a thread.
@@ -45,12 +46,15 @@ struct Plan {
 
   std::vector<std::size_t> field_offsets;  ///< In a packed accumulator.
   std::size_t accumulator_bytes = 0;       ///< 1, 2 or a multiple of 4.
+  std::size_t item_bytes = 0;              ///< The same without a mark, of which a tile keeps only the flag.
+  ir::Marking marking = ir::Marking::none;
 
   std::size_t span_loads = 1;  ///< Groups that a thread of a reduce loads at once.
   std::size_t most_spans = 1;
 
   std::size_t items = 1;  ///< Of a scan's tile, for each thread.
   std::size_t places = 1;
+  bool has_clerks = false;  ///< Two warps beside `warps`. See kernels/scan_with_clerks.h.
   std::size_t batch_tiles = 1;
   std::size_t tile_lines = 1;
 
@@ -62,17 +66,20 @@ struct Plan {
 
   [[nodiscard]] bool is_scan() const { return kind == ir::Kind::inclusive_scan || kind == ir::Kind::exclusive_scan; }
   [[nodiscard]] bool sums_up_spans() const {
-    return layout == ir::Layout::whole && (kind == ir::Kind::reduce || (is_scan() && !is_single_pass));
+    return !has_teams() && (kind == ir::Kind::reduce || (is_scan() && !is_single_pass));
   }
   [[nodiscard]] bool has_teams() const { return team.lanes != 0; }
   [[nodiscard]] bool has_tiles() const { return is_scan() && !has_teams(); }
   [[nodiscard]] std::size_t threads() const { return lanes * warps; }
+  [[nodiscard]] std::size_t block_threads() const { return threads() + (has_clerks ? 2 * lanes : 0); }
   [[nodiscard]] std::size_t accumulator_words() const { return (accumulator_bytes + 3) / 4; }
   [[nodiscard]] std::size_t tile_items() const { return threads() * items / tile_lines; }  ///< Of each line.
   [[nodiscard]] std::size_t control_bytes() const;
   /// What follows each thread's items in a place. See kernels/tile.h.
   [[nodiscard]] std::size_t gap_bytes() const;
   [[nodiscard]] std::size_t place_bytes() const;
+  /// How many flagged items a warp lists at once. See kernels/tile_ranks.h.
+  [[nodiscard]] std::size_t list_items() const;
   [[nodiscard]] std::size_t shared_bytes(std::size_t places_used) const;
 
   friend bool operator==(const Plan&, const Plan&) = default;

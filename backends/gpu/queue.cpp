@@ -62,7 +62,7 @@ void Queue::prepare_scratch(const Plan& plan, const backend::Lines& lines) {
     return;
   }
   std::uint64_t bytes = SCRATCH_BYTES;
-  if (plan.layout != ir::Layout::whole) {
+  if (plan.layout != ir::Layout::whole && plan.is_scan()) {
     const std::uint64_t trees = pieces(lines.count, plan.tile_lines) * plan.tile_lines;
     bytes = std::max(bytes, SCRATCH_TREE + trees * 2 * pieces(lines.length, plan.tile_items()) *
                                                plan.accumulator_words() * sizeof(u64));
@@ -105,14 +105,15 @@ void Queue::bind(const Plan& plan, const backend::Launch& launch) {
   header.stride = launch.lines.stride;
   header.level = IS_INPUT;
   memories_.assign({(plan.has_teams() ? levels_ : scratch_).handle(), launch.fault.handle, spilled_.handle()});
-  for (const backend::Binding& buffer : launch.buffers) memories_.push_back(buffer.handle);
+  for (const backend::Binding& buffer : launch.buffers)
+    memories_.push_back(plan.has_addresses ? static_cast<std::byte*>(buffer.handle) + buffer.offset : buffer.handle);
 }
 
 void Queue::run(const Kernel& kernel, std::size_t entry, std::uint64_t blocks, std::size_t places) {
   const Plan& plan = kernel.plan;
   parameters_.header.places = places;
   const std::size_t bytes = sizeof(Header) + sizeof(u64) * (plan.words_are_spilled ? 1 : plan.word_count);
-  dispatch({*kernel.module, entry, blocks, plan.threads(), plan.shared_bytes(places),
+  dispatch({*kernel.module, entry, blocks, plan.block_threads(), plan.shared_bytes(places),
             std::as_bytes(std::span(&parameters_, 1)).first(bytes), memories_, is_captured_});
 }
 
@@ -148,6 +149,11 @@ void Queue::run_map(const Kernel& kernel) {
 
 void Queue::run_reduce(const Kernel& kernel) {
   Header& header = parameters_.header;
+  if (kernel.plan.layout == ir::Layout::rows) {
+    header.span_height = std::bit_width(std::max<u64>(header.inputs, kernel.plan.input_group) - 1);
+    run_all(kernel, header.lines);
+    return;
+  }
   header.span_height = span_height(kernel, header.inputs);
   // A second round in one block is quicker than handing totals from block to block.
   if (pieces(header.inputs, u64{1} << header.span_height) == 2) ++header.span_height;

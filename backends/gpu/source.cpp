@@ -29,6 +29,8 @@ std::string constants(const ir::Program& program, const Plan& plan) {
       {"IS_REDUCE", plan.kind == ir::Kind::reduce},
       {"HAS_LINES", plan.layout != ir::Layout::whole},
       {"IS_COLUMNS", plan.layout == ir::Layout::columns},
+      {"HAS_FLAGS", plan.marking != ir::Marking::none},
+      {"HAS_ADDRESSES", plan.has_addresses},
       {"HAS_EXCHANGE", plan.has_exchange},
       {"FOLDS_INIT", program.seed == ir::Seed::init},
       // Most load functions can run on the zeros past the end of the input, which saves a test.
@@ -37,10 +39,12 @@ std::string constants(const ir::Program& program, const Plan& plan) {
       {"LANES", plan.lanes},
       {"LANE_BITS", std::countr_zero(plan.lanes)},
       {"WARPS", plan.warps},
+      {"HAS_CLERKS", plan.has_clerks},
+      {"BLOCK_THREADS", plan.block_threads()},
       {"INPUT_GROUP", plan.input_group},
       {"OUTPUT_GROUP", plan.output_group},
       {"MAP_GROUPS", plan.map_groups},
-      {"ACC_BYTES", plan.accumulator_bytes},
+      {"ITEM_BYTES", plan.item_bytes},
       {"ACC_WORDS", plan.accumulator_words()},
       {"SPAN_LOADS", plan.span_loads},
       {"ITEMS", plan.items},
@@ -57,6 +61,7 @@ std::string constants(const ir::Program& program, const Plan& plan) {
       {"CONTROL_BYTES", plan.control_bytes()},
       {"GAP_BYTES", plan.gap_bytes()},
       {"PLACE_BYTES", plan.place_bytes()},
+      {"LIST_ITEMS", plan.list_items()},
       {"WORD_COUNT", plan.word_count},
       {"WORDS_ARE_SPILLED", plan.words_are_spilled},
   });
@@ -95,11 +100,14 @@ Source make_source(const ir::Program& program, const Plan& plan, const std::stri
   }
   if (plan.kind == ir::Kind::reduce) {
     append("span.h", "reduce.h");
-  } else if (plan.is_single_pass) {
-    append("tile.h", plan.layout == ir::Layout::columns ? "tile_columns.h" : "tile_rows.h", "tile_tree.h",
-           "scan_single_pass.h");
   } else {
-    append("span.h", "tile.h", "tile_rows.h", "scan_two_pass.h");
+    append("place.h", "tile.h", plan.layout == ir::Layout::columns ? "tile_columns.h" : "tile_rows.h");
+    if (plan.marking == ir::Marking::ranks) append("tile_ranks.h");
+    if (plan.is_single_pass) {
+      append("tile_tree.h", "tickets.h", plan.has_clerks ? "scan_with_clerks.h" : "scan_single_pass.h");
+    } else {
+      append("span.h", "scan_two_pass.h");
+    }
   }
   source.entries = {plan.is_scan() ? "upsweep_scan" : "upsweep_reduce"};
   if (!plan.is_single_pass) source.entries.push_back("upsweep_total_spans");

@@ -25,7 +25,7 @@ bool Stream::is_one_run() const {
 }
 
 /// The lowest address of `count` items from `first`.
-std::string Stream::address(std::string_view first, std::size_t count) const {
+std::string Stream::address(std::string_view first, std::string_view count) const {
   if (facts_.reversed) return format("c->buffer{} - ({} + {}) * {}", slot_, first, count, facts_.item_bytes);
   return format("c->buffer{} + ({}) * {}", slot_, first, facts_.item_bytes);
 }
@@ -34,7 +34,7 @@ std::string Stream::in_memory(const ir::Node& node, std::string_view index, int 
   std::string shifted(index);
   if (shift < 0) shifted = format("{0} - ({0} != 0)", index);
   if (shift > 0) shifted = format("{0} + ({0} + 1 != c->words[{1}])", index, 2 * slot_ + 1);
-  return format("*(GLOBAL {}*)({} + {})", ir::name_of(node.type), address(shifted, 1), node.offset);
+  return format("*(GLOBAL {}*)({} + {})", ir::name_of(node.type), address(shifted, "1"), node.offset);
 }
 
 /// A group's words are in the order of memory, so a reversed stream has its first item last.
@@ -65,7 +65,8 @@ std::string Stream::members() const {
 std::string Stream::fetch() const {
   std::string text;
   if (is_one_run()) {
-    text = format("  read_run(in->s{}, {}, {});\n", slot_, address("first", group_), group_ * facts_.item_bytes);
+    text = format("  read_run(in->s{}, {}, {});\n", slot_, address("first", std::to_string(group_)),
+                  group_ * facts_.item_bytes);
   } else {
     for (const ir::Node& load : numbers_) {
       text += format("  UNROLL for (u32 k = 0; k < {}; ++k) {}\n", group_,
@@ -81,13 +82,18 @@ std::string Stream::fetch() const {
 
 std::string Stream::flush() const {
   if (is_one_run())
-    return format("  write_run({}, out->s{}, {});\n", address("first", group_), slot_, group_ * facts_.item_bytes);
+    return format("  write_run({}, out->s{}, {});\n", address("first", std::to_string(group_)), slot_,
+                  group_ * facts_.item_bytes);
   std::string text;
   for (const ir::Node& store : numbers_) {
     text += format("  UNROLL for (u32 k = 0; k < {}; ++k) {} = {};\n", group_, in_memory(store, "first + k", 0),
                    get("out", store, "k"));
   }
   return text;
+}
+
+std::string Stream::expect() const {
+  return format("  expect_bytes({}, count * {});\n", address("first", "count"), facts_.item_bytes);
 }
 
 std::string Stream::from_group(const ir::Node& load) const {

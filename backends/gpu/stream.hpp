@@ -21,6 +21,8 @@ class Stream {
   /// Statements that move the group at `first` from memory to `in`, and from `out` to memory.
   [[nodiscard]] std::string fetch() const;
   [[nodiscard]] std::string flush() const;
+  /// A statement that has the cache fetch `count` items from `first`.
+  [[nodiscard]] std::string expect() const;
 
   /// A load's value, and a store, for item `k` of a group or for the item at `index`.
   [[nodiscard]] std::string from_group(const ir::Node& load) const;
@@ -31,7 +33,7 @@ class Stream {
  private:
   /// Whether a group moves as words. Otherwise each number in it moves alone.
   [[nodiscard]] bool is_one_run() const;
-  [[nodiscard]] std::string address(std::string_view first, std::size_t count) const;
+  [[nodiscard]] std::string address(std::string_view first, std::string_view count) const;
   [[nodiscard]] std::string in_memory(const ir::Node& node, std::string_view index, int shift) const;
   [[nodiscard]] std::string place(const ir::Node& node, std::string_view k) const;
   [[nodiscard]] std::string get(std::string_view words, const ir::Node& node, std::string_view k) const;

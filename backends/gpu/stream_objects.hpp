@@ -116,7 +116,7 @@ class VendorModule final : public Module {
       most_threads_ = std::min(most_threads_, static_cast<std::size_t>(threads));
     }
     module_.call("asking about occupancy", Api::kOccupancy, &resident_blocks_, functions_[0],
-                 static_cast<int>(source.plan.threads()), shared_bytes);
+                 static_cast<int>(source.plan.block_threads()), shared_bytes);
   }
 
   [[nodiscard]] auto function(std::size_t entry) const { return functions_[entry]; }

@@ -18,6 +18,7 @@ struct Limits {
   std::size_t threads_per_block = 1;
   std::size_t shared_bytes_per_block = 0;
   std::size_t parameter_bytes = 4096;
+  bool has_addresses = true;     ///< So that the host can add a buffer's offset.
   bool has_wide_atomics = true;  ///< Of 64 bits.
 };
 
@@ -36,6 +37,7 @@ struct Tuning {
   std::size_t scan_items = 64;        ///< The most items for each thread.
   std::size_t scan_blocks = 2;        ///< That should fit on a multiprocessor.
   std::size_t places = 3;             ///< Tiles that a block of the single pass parks.
+  std::size_t clerks = 0;             ///< 1 to give such a block two more warps, which deal with the other blocks.
   std::size_t batch_tiles = 1 << 16;  ///< The most tiles in one launch of the single pass.
   std::size_t tile_lines = 8;         ///< The most columns that a tile spans.
 

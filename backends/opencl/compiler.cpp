@@ -35,7 +35,8 @@ cl_int Compiler::build(cl_program program, const gpu::Plan& plan) const {
   std::string options = options_;
   // OpenCL C cannot say how many work-groups should fit on a multiprocessor, so this says what that leaves a thread.
   if (bounds_registers_) {
-    const std::size_t registers = kNvidiaRegisters / (plan.threads() * plan.blocks) / 8 * 8;
+    const std::size_t registers =
+        kNvidiaRegisters / (gpu::pieces(plan.block_threads() * plan.blocks, 128) * 128) / 8 * 8;
     if (registers < 256) options += fmt::format(" -cl-nv-maxrregcount={}", std::max<std::size_t>(registers, 32));
   }
   std::optional<UngroupedDigits> for_pocl;

@@ -69,6 +69,7 @@ bool takes_ptx(Hardware hardware) { return compute_capability(hardware) >= gpu::
 gpu::Target target_for(Hardware hardware) {
   const bool has_ptx = takes_ptx(hardware);
   gpu::Target target{limits_of(hardware), {}, {}};
+  target.limits.has_addresses = false;
   target.prelude =
       fmt::format("#define HAS_PTX {:d}\n#define HAS_DOUBLE {:d}\n#define HAS_WIDE_ATOMICS {:d}\n{}", has_ptx,
                   hardware.has_extension("cl_khr_fp64"), target.limits.has_wide_atomics, gpu::kernel_file("opencl.h"));

@@ -27,10 +27,14 @@ class KeyedScan final : public SegmentedScan {
     return differs;
   }
 
-  Edges find_edges(Index item, Refs& carried) override {
+  Value<bool> starts_segment(Index item) override {
+    return neighbour_differs(trace().invoke(keys_, Stage::load), -1) || item == constant<0U>;
+  }
+
+  Value<bool> ends_segment(Index /*item*/, Refs& carried) override {
     const Refs key = trace().invoke(keys_, Stage::load);
     if (call().primitive == Primitive::reduce) carried = key;
-    return {neighbour_differs(key, -1) || item == constant<0U>, neighbour_differs(key, 1) || item == call().inputs - 1};
+    return neighbour_differs(key, 1);
   }
 
   void store_total(Index /*item*/, Index rank, std::span<const Ref> total, std::span<const Ref> key) override {

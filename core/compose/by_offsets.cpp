@@ -24,10 +24,10 @@ class Marks {
 
   [[nodiscard]] const Buffer<std::size_t>& all() const { return all_; }
 
-  /// Call this once for each position.
-  void add_offset(Index position) const { atomic_add(bits_, position >> constant<5>, constant<1U> << position); }
-  [[nodiscard]] Value<bool> is_offset(Index position) const {
-    return bits_.at_or(position >> constant<5>, constant<0>) >> position & constant<1U>;
+  /// Call this once for each item that ends a segment.
+  void flag(Index item) const { atomic_add(bits_, item >> constant<5>, constant<1U> << item); }
+  [[nodiscard]] Value<bool> is_flagged(Index item) const {
+    return bits_.at_or(item >> constant<5>, constant<0>) >> item & constant<1U>;
   }
 
   /// Positions are in groups. Each keeps how many segments are empty up to its first offset, and up to its last.
@@ -89,10 +89,9 @@ void record_marking(Trace& trace, const Call& call, const Call& offsets, const S
 
   trace.allow_stores(true);
   cond(!is_bad, [&] {
-    const Value<bool> is_new = is_first || offset != previous;
-    cond(is_new, [&] { marks.add_offset(offset); });
+    cond(offset != previous, [&] { marks.flag(offset - constant<1U>); });
     if (call.primitive != Primitive::reduce) return;
-    cond(!is_new, [&] { store_at(trace, call, at - constant<1U>, seed.record(trace)); });
+    cond(offset == previous && !is_first, [&] { store_at(trace, call, at - constant<1U>, seed.record(trace)); });
     cond(Marks::group_of(offset) != Marks::group_of(previous), [&] {
       marks.set_empties(previous, true, empties);
       marks.set_empties(offset, false, empties);
@@ -110,9 +109,13 @@ class MarkedScan final : public SegmentedScan {
       : SegmentedScan(queue, call, seed), offsets_(offsets), marks_(marks) {}
 
  private:
-  Edges find_edges(Index item, Refs& /*carried*/) override {
+  Value<bool> starts_segment(Index item) override {
+    return item == constant<0U> || marks_.is_flagged(item - constant<1U>);
+  }
+
+  Value<bool> ends_segment(Index item, Refs& /*carried*/) override {
     offset_at(trace(), offsets_, item);  // unused, but an output that overlaps the offsets is then refused
-    return {marks_.is_offset(item), marks_.is_offset(item + constant<1U>)};
+    return marks_.is_flagged(item);
   }
 
   void store_total(Index item, Index rank, std::span<const Ref> total, std::span<const Ref> /*carried*/) override {

@@ -9,7 +9,7 @@ void store_at(Trace& trace, const Call& call, Index position, std::span<const Re
 }
 
 void store_count(Trace& trace, const View& cell, Index count, std::size_t room) {
-  cond(Index(trace.output_index(Direction::forward)) == trace.outputs() - 1, [&] {
+  cond(Value<bool>(trace.is_last_item()), [&] {
     trace.visit(trace.constant(Type::u64, 0), 1);
     Buffer<std::size_t>(cell).receive(count, Direction::forward);
     trace.leave();

@@ -1,8 +1,7 @@
 #include "compose/segmented.hpp"
 
-#include <cstdint>
-
 #include "compose/accumulators.hpp"
+#include "compose/mark.hpp"
 
 namespace upsweep::detail {
 
@@ -27,14 +26,16 @@ Refs Seed::record(Trace& trace) const {
 SegmentedScan::SegmentedScan(QueueState& queue, const Call& call, const Seed& seed)
     : call_(call), seed_(seed), trace_(queue.device(), call.primitive, call.inputs, call.inputs) {}
 
+// The accumulator is a mark, the user's fields and the carried values.
 Job SegmentedScan::prepare_job() {
-  if (call_.primitive != Primitive::reduce) {
-    record<std::uint8_t>();
-  } else if (call_.inputs <= INT32_MAX) {
-    record<std::uint32_t>();
-  } else {
-    record<std::uint64_t>();
+  if (call_.primitive == Primitive::exclusive_scan) {
+    trace_.begin(Stage::init);
+    trace_.end_with(std::array{Mark::of(trace_, constant<true>).ref()});
+    trace_.end_with(seed_.record(trace_));
   }
+  const std::size_t fields = record_load();
+  record_combine(fields);
+  record_store(fields);
   return prepare(trace_, call_.primitive == Primitive::reduce ? ir::Kind::inclusive_scan : kind_of(call_.primitive));
 }
 
@@ -45,56 +46,47 @@ Refs SegmentedScan::combine_unless(Value<bool> skips, std::span<const Ref> left,
   return result.value();
 }
 
-// The accumulator is the user's fields, the carried values and a mark. Bit 0 of the mark says that the last item ends
-// its segment. The bits above count the segments that start: for a scan, only as far as 1.
-template <class Mark>
-void SegmentedScan::record() {
-  const bool is_reduce = call_.primitive == Primitive::reduce;
-  const bool is_exclusive = call_.primitive == Primitive::exclusive_scan;
-  constexpr auto kEnds = constant<Mark{1}>;
-
-  if (is_exclusive) {
-    trace_.begin(Stage::init);
-    trace_.end_with(seed_.record(trace_));
-    trace_.end_with(std::array{record_as<Mark>(kEnds)});
-  }
-
+std::size_t SegmentedScan::record_load() {
   trace_.begin(Stage::load);
   Refs item = trace_.invoke(call_, Stage::load);
+  const Index index(trace_.input_index(call_.inputs, Direction::forward));
+  if (call_.has_init) item = combine_unless(!starts_segment(index), seed_.record(trace_), item);
   Refs carried(trace_.memory());
-  const Edges edges = find_edges(Index(trace_.input_index(call_.inputs, Direction::forward)), carried);
-  if (call_.has_init) item = combine_unless(!edges.is_first, seed_.record(trace_), item);
-  Value<Mark> mark = edges.is_first * constant<2>;
-  if (is_reduce || is_exclusive) mark |= edges.is_last;
+  trace_.end_with_mark(Mark::of(trace_, ends_segment(index, carried)).ref(),
+                       call_.primitive == Primitive::reduce ? ir::Marking::ranks : ir::Marking::flags);
   trace_.end_with(item);
   trace_.end_with(carried);
-  trace_.end_with(std::array{mark.ref()});
-  const std::size_t fields = item.size();
+  return item.size();
+}
 
+void SegmentedScan::record_combine(std::size_t fields) {
   trace_.begin(Stage::combine);
   const Refs both = trace_.parameters();
   const auto left = std::span(both).first(both.size() / 2);
   const auto right = std::span(both).last(both.size() / 2);
-  const Value<Mark> earlier_starts = Value<Mark>(left.back()) & constant<static_cast<Mark>(~Mark{1})>;
-  const Value<Mark> later(right.back());
-  trace_.end_with(combine_unless(later > kEnds, left.first(fields), right.first(fields)));
-  trace_.end_with(right.subspan(fields, carried.size()));
-  trace_.end_with(std::array{record_as<Mark>(is_reduce ? earlier_starts + later : earlier_starts | later)});
+  const Mark earlier(trace_, left.front());
+  const Mark later(trace_, right.front());
+  trace_.end_with(std::array{earlier.then(later).ref()});
+  trace_.end_with(combine_unless(earlier.last_flag() || later.has_earlier_flags(), left.subspan(1, fields),
+                                 right.subspan(1, fields)));
+  trace_.end_with(right.subspan(1 + fields));
+}
 
+void SegmentedScan::record_store(std::size_t fields) {
   trace_.begin(Stage::store);
   Refs prefix = trace_.parameters();
-  mark = Value<Mark>(prefix.back());
-  const auto total = std::span(prefix).first(fields);
-  const Value<bool> has_ended = mark & kEnds;
-  if (is_reduce) {
+  const Mark mark(trace_, prefix.front());
+  const auto total = std::span(prefix).subspan(1, fields);
+  const Value<bool> has_ended = mark.last_flag();
+  if (call_.primitive == Primitive::reduce) {
     trace_.allow_stores(true);
-    cond(has_ended, [&] {
-      store_total(Index(trace_.output_index(Direction::forward)), (mark >> kEnds) - kEnds, total,
-                  std::span(prefix).subspan(fields, carried.size()));
+    cond(has_ended || Value<bool>(trace_.is_last_item()), [&] {
+      store_total(Index(trace_.output_index(Direction::forward)), mark.earlier_flags(), total,
+                  std::span(prefix).subspan(1 + fields));
     });
     return;
   }
-  if (is_exclusive) {
+  if (call_.primitive == Primitive::exclusive_scan) {
     const Refs seed = seed_.record(trace_);
     for (std::size_t f = 0; f < fields; ++f)
       total[f] = trace_.like_first(Op::select, {seed[f], total[f], has_ended.ref()});

@@ -1,6 +1,5 @@
-// A reduce or scan of ragged segments, as one scan of the whole array. Each accumulator also says whether a segment
-// starts within its items, and the operator then leaves out what came before. So the load is even, whatever the
-// lengths.
+// A reduce or scan of ragged segments, as one scan of the whole array. The last item of each segment is flagged, and
+// the operator leaves out what came before a flag. So the load is even, whatever the lengths.
 #pragma once
 
 #include <cstddef>
@@ -10,12 +9,6 @@
 #include "compose/results.hpp"
 
 namespace upsweep::detail {
-
-/// Whether the item at hand starts its segment, and whether it ends it.
-struct Edges {
-  Value<bool> is_first;
-  Value<bool> is_last;
-};
 
 /// What an empty segment gives: the call's init, or else its operator's identity.
 class Seed {
@@ -42,8 +35,10 @@ class SegmentedScan {
  protected:
   SegmentedScan(QueueState& queue, const Call& call, const Seed& seed);
 
-  /// Also gives any `carried` values, which a reduce hands on from each segment's last item.
-  virtual Edges find_edges(Index item, Refs& carried) = 0;
+  virtual Value<bool> starts_segment(Index item) = 0;
+  /// It may give either answer for the last item. Also gives any `carried` values, which a reduce hands on from each
+  /// segment's last item.
+  virtual Value<bool> ends_segment(Index item, Refs& carried) = 0;
   /// Runs at a segment's last item. `rank` counts the segments before it, apart from empty ones.
   virtual void store_total(Index item, Index rank, std::span<const Ref> total, std::span<const Ref> carried) = 0;
 
@@ -51,8 +46,10 @@ class SegmentedScan {
   [[nodiscard]] const Call& call() const { return call_; }
 
  private:
-  template <class Mark>
-  void record();
+  /// Returns how many fields the user's accumulator has.
+  std::size_t record_load();
+  void record_combine(std::size_t fields);
+  void record_store(std::size_t fields);
   Refs combine_unless(Value<bool> skips, std::span<const Ref> left, std::span<const Ref> right);
 
   const Call& call_;

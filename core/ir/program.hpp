@@ -40,7 +40,9 @@ enum class Cause : std::uint8_t { read, store, too_many_results, bad_offset, non
 ///   test        operands: the loop, the condition without which it is left
 ///   end         operand: the region's first node
 ///
-/// `begin` and `result` mark out functions on the tape.
+/// An `equal` whose `number` is kOnlyAtLastItem is false at every other item, as a backend may assume.
+///
+/// `begin` and `result` mark out functions on the tape. The `number` of a result is its Marking.
 struct Node {
   Op op;
   Type type;
@@ -60,6 +62,7 @@ struct Node {
   friend bool operator==(const Node&, const Node&) = default;
 };
 
+inline constexpr std::uint16_t kOnlyAtLastItem = 1;
 inline constexpr std::size_t kIndexOperand = 0;
 inline constexpr std::size_t kValueOperand = 1;
 
@@ -119,6 +122,15 @@ enum class Kind : std::uint8_t { map, reduce, inclusive_scan, exclusive_scan };
 /// What the prefix of no items is. An identity is only ever an answer: it is not folded into other prefixes.
 enum class Seed : std::uint8_t { none, identity, init };
 
+/// Says that each item of a scan has a flag, and that field 0 is a mark: twice the number of flags before the last
+/// item, plus that item's own. A backend may ignore this, or keep one bit for each item in the place of its mark,
+/// because
+///
+/// - the operator's other fields ask only whether the left mark is odd or the right one above 1;
+/// - with `flags`, `store` asks only whether the mark is odd;
+/// - with `ranks`, the scan is inclusive, and `store` does nothing for an even mark except at the last item.
+enum class Marking : std::uint8_t { none, flags, ranks };
+
 inline constexpr std::size_t kMostAccumulatorBytes = 256;
 
 struct Program {
@@ -129,6 +141,7 @@ struct Program {
 
   std::vector<Type> fields;  ///< Of the accumulator. A map has none.
   Seed seed = Seed::none;
+  Marking marking = Marking::none;
   std::optional<Op> builtin;  ///< Set where `combine` is this one operation on a lone field.
 
   Function init;     ///< () -> fields, unless the seed is `none`.

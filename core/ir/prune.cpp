@@ -101,6 +101,7 @@ void prune(Program& program) {
     compact(*function, live_fields);
   }
   program.fields = keep(program.fields, live_fields);
+  if (program.fields.size() < 2 || !live_fields[0]) program.marking = Marking::none;
   if (program.fields.empty()) {
     program.kind = Kind::map;
     program.layout = Layout::whole;

@@ -27,6 +27,7 @@ Program simplified(const Tape& tape) {
       for_each_operand(node, [&](Id& operand) { operand = moved[operand]; });
       if (node.op == Op::result) {
         function.results.push_back(node.operands[0]);
+        if (node.number != 0) program.marking = static_cast<Marking>(node.number);
         continue;
       }
       if (node.op == Op::argument) ++program.arguments;

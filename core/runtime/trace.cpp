@@ -75,6 +75,11 @@ void Trace::end_with(std::span<const Ref> results) {
   }
 }
 
+void Trace::end_with_mark(Ref mark, ir::Marking marking) {
+  end_with(std::array{mark});
+  nodes_.back().number = static_cast<std::uint16_t>(marking);
+}
+
 Refs Trace::invoke(const Call& call, Stage stage, std::span<const Ref> passed) {
   Refs results(&memory_);
   if (stage != Stage::store) results.reserve(4);

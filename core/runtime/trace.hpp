@@ -54,6 +54,8 @@ class Trace {
   void begin(Stage stage);
   Refs parameters();
   void end_with(std::span<const Ref> results);
+  /// Gives `load` its first result.
+  void end_with_mark(Ref mark, ir::Marking marking);
 
   /// Records one of the user's functions at this point. It takes what is passed, and gives back its results.
   Refs invoke(const Call& call, Stage stage, std::span<const Ref> passed = {});
@@ -83,6 +85,8 @@ class Trace {
   // Memory. These are in trace_memory.cpp.
   Ref input_index(std::size_t count, Direction direction);
   Ref output_index(Direction direction);
+  /// Whether the item at hand is the kernel's last.
+  Ref is_last_item();
   /// Until `leave`, streams have `count` items and are touched at `position`. One out of range is no fault.
   void visit(Ref position, std::size_t count) { visits_.push_back({position, count}); }
   void leave() { visits_.pop_back(); }

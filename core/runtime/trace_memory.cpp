@@ -55,6 +55,11 @@ Ref Trace::output_index(Direction direction) {
   return directed(visits_.back().position, visits_.back().count, direction);
 }
 
+Ref Trace::is_last_item() {
+  const ir::Id index = add({Op::index, Type::u64}).node;
+  return add({Op::equal, Type::boolean, ir::kOnlyAtLastItem, {index, argument(Type::u64, outputs_ - 1).node, kNone}});
+}
+
 void Trace::check_size(std::string_view what, std::size_t count, std::size_t expected) const {
   if (!visits_.empty()) expected = visits_.back().count;
   if (count == expected) return;

@@ -20,7 +20,7 @@ struct Options {
   std::string input;
   std::string output;
   std::size_t mebibytes = 256;
-  std::size_t lanes = 8;
+  std::size_t lanes = 24;
   bool compares = false;
 };
 
@@ -67,8 +67,8 @@ void run(const Options& options, const File* output) {
   const up::Device device;
   Pipeline pipeline(device, options.lanes, std::min(chunk, std::bit_ceil(count)));
 
-  const auto ignore = [](std::size_t /*first*/, std::span<Item> /*items*/) {};
-  if (options.compares) pipeline.scan(std::min(count, 3 * chunk), ignore, ignore);  // compiles the kernels
+  constexpr auto kIgnore = Pipeline::ignore;
+  if (options.compares) pipeline.scan(std::min(count, 3 * chunk), kIgnore, kIgnore);  // compiles the kernels
 
   Item last = 0;
   const double seconds = seconds_of([&] {
@@ -86,7 +86,7 @@ void run(const Options& options, const File* output) {
   fmt::print("{} items on {} in {:.3f} s; the last sum is {}\n", count, device.id(), seconds, last);
   if (!options.compares) return;
   const double bare = seconds_of([&] { pipeline.only_transfer(count); });
-  const double unread = seconds_of([&] { pipeline.scan(count, ignore, ignore); });
+  const double unread = seconds_of([&] { pipeline.scan(count, kIgnore, kIgnore); });
   fmt::print("The transfers alone take {:.3f} s. The scan runs at {:.0f}% of their speed, or {:.0f}% with no files\n",
              bare, 100 * bare / seconds, 100 * bare / unread);
 }

@@ -1,14 +1,18 @@
-// Scans a long array a chunk at a time. Each lane is a thread with one chunk under way, so that one lane's transfers
-// overlap another's kernels and a third's reading.
+// Scans a long array a chunk at a time. Each chunk under way has a lane, so that one's transfers overlap another's
+// kernels and a third's reading. There are fewer threads than lanes: a thread fills the next lane while the device
+// works.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <future>
+#include <mutex>
 #include <span>
+#include <thread>
 #include <upsweep/cpu.hpp>
 #include <vector>
 
@@ -18,7 +22,7 @@ using Item = std::uint32_t;
 
 class Pipeline {
  public:
-  /// Fills or takes the items from position `first` on. Several lanes call it at once.
+  /// Fills or takes the items from position `first` on. Several threads call it at once.
   using Port = std::function<void(std::size_t first, std::span<Item> items)>;
 
   /// Each lane has a chunk on the host and one on the device.
@@ -32,33 +36,20 @@ class Pipeline {
   /// Returns the last sum.
   Item scan(std::size_t count, const Port& fill, const Port& take) {
     const up::Carry<Item> carry;
-    for_each_chunk(count, [&](const Lane& lane, std::size_t first) {
-      fill(first, up::cpu::native(lane.host));
-      up::copy(lane.queue, lane.host, lane.device);
-
-      for (std::size_t turn = turn_; turn < first; turn = turn_) turn_.wait(turn);
+    run(count, fill, take, [&](const Lane& lane) {
       work_.wait(lane.queue.record());
       up::inclusive_scan(work_, lane.device, lane.device, up::plus, carry);
       lane.queue.wait(work_.record());
-      std::size_t ours = first;
-      turn_.compare_exchange_strong(ours, first + chunk_);
-      turn_.notify_all();
-
-      up::copy(lane.queue, lane.device, lane.host);
-      lane.queue.finish();
-      if (turn_ != kStopped) take(first, up::cpu::native(lane.host));
     });
     return up::reduce(work_, up::Buffer<Item>(), up::plus, carry).get();
   }
 
   /// The same transfers, and nothing else.
   void only_transfer(std::size_t count) {
-    for_each_chunk(count, [](const Lane& lane, std::size_t /*first*/) {
-      up::copy(lane.queue, lane.host, lane.device);
-      up::copy(lane.queue, lane.device, lane.host);
-      lane.queue.finish();
-    });
+    run(count, ignore, ignore, [](const Lane& /*lane*/) {});
   }
+
+  static void ignore(std::size_t /*first*/, std::span<Item> /*items*/) {}
 
  private:
   struct Lane {
@@ -67,32 +58,78 @@ class Pipeline {
     up::Buffer<Item> device;
   };
 
-  static constexpr std::size_t kStopped = SIZE_MAX;
+  using Work = std::function<void(const Lane&)>;
 
-  void for_each_chunk(std::size_t count, const std::function<void(const Lane&, std::size_t first)>& step) {
-    turn_ = 0;
+  /// How far the chunks of one run have got.
+  struct Progress {
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::vector<bool> is_uploaded;  ///< For each lane.
+    std::size_t sent_back = 0;      ///< The chunks before this one have all their work enqueued.
+    bool has_failed = false;
+  };
+
+  [[nodiscard]] Lane lane_of(std::size_t chunk, std::size_t count) const {
+    const Lane& lane = lanes_[chunk % lanes_.size()];
+    const std::size_t size = std::min(chunk_, count - chunk * chunk_);
+    return {lane.queue, lane.host.slice(0, size), lane.device.slice(0, size)};
+  }
+
+  /// Chunks are uploaded in any order. The thread that closes a gap enqueues the work of those behind it.
+  void send_back(Progress& progress, std::size_t chunk, std::size_t count, const Work& work) const {
+    const std::scoped_lock lock(progress.mutex);
+    progress.is_uploaded[chunk % lanes_.size()] = true;
+    for (; progress.is_uploaded[progress.sent_back % lanes_.size()]; ++progress.sent_back) {
+      progress.is_uploaded[progress.sent_back % lanes_.size()] = false;
+      const Lane lane = lane_of(progress.sent_back, count);
+      work(lane);
+      up::copy(lane.queue, lane.device, lane.host);
+    }
+    progress.changed.notify_all();
+  }
+
+  /// Step `s` empties the lane of chunk `s`, which an earlier chunk has had, and fills it again.
+  void run(std::size_t count, const Port& fill, const Port& take, const Work& work) const {
+    const std::size_t chunks = (count + chunk_ - 1) / chunk_;
+    Progress progress;
+    progress.is_uploaded.resize(lanes_.size());
     std::atomic<std::size_t> next = 0;
-    const auto run = [&](const Lane& lane) {
-      try {
-        for (std::size_t first = next.fetch_add(chunk_); first < count && turn_ != kStopped;
-             first = next.fetch_add(chunk_)) {
-          const std::size_t size = std::min(chunk_, count - first);
-          step({lane.queue, lane.host.slice(0, size), lane.device.slice(0, size)}, first);
+    const auto take_steps = [&] {
+      for (std::size_t step = next++; step < chunks + lanes_.size(); step = next++) {
+        if (step >= lanes_.size()) {
+          const std::size_t earlier = step - lanes_.size();
+          std::unique_lock lock(progress.mutex);
+          progress.changed.wait(lock, [&] { return progress.sent_back > earlier || progress.has_failed; });
+          if (progress.has_failed) return;
+          lock.unlock();
+          const Lane lane = lane_of(earlier, count);
+          lane.queue.finish();
+          take(earlier * chunk_, up::cpu::native(lane.host));
         }
+        if (step >= chunks) continue;
+        const Lane lane = lane_of(step, count);
+        fill(step * chunk_, up::cpu::native(lane.host));
+        up::copy(lane.queue, lane.host, lane.device);
+        send_back(progress, step, count, work);
+      }
+    };
+    const auto guarded = [&] {
+      try {
+        take_steps();
       } catch (...) {
-        turn_ = kStopped;
-        turn_.notify_all();
+        const std::scoped_lock lock(progress.mutex);
+        progress.has_failed = true;
+        progress.changed.notify_all();
         throw;
       }
     };
-    std::vector<std::future<void>> threads;
-    threads.reserve(lanes_.size());
-    for (const Lane& lane : lanes_) threads.push_back(std::async(std::launch::async, run, lane));
+    const std::size_t cores = std::max(std::thread::hardware_concurrency(), 2U);
+    std::vector<std::future<void>> threads(std::min(cores, (lanes_.size() + 1) / 2));
+    for (auto& thread : threads) thread = std::async(std::launch::async, guarded);
     for (auto& thread : threads) thread.get();
   }
 
   up::Queue work_;
   std::size_t chunk_;
   std::vector<Lane> lanes_;
-  std::atomic<std::size_t> turn_ = 0;  ///< The first item of the chunk that may be scanned next.
 };

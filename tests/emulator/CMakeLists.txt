@@ -1,6 +1,6 @@
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
-set(tests graph_test.cpp lines_test.cpp map_reduce_test.cpp mutation_test.cpp scan_test.cpp)
+set(tests flags_test.cpp graph_test.cpp lines_test.cpp map_reduce_test.cpp mutation_test.cpp scan_test.cpp)
 add_executable(upsweep-emulator-test block.cpp device.cpp emulator.cpp grid.cpp main.cpp ${tests})
 target_link_libraries(upsweep-emulator-test
   PRIVATE upsweep_runtime upsweep_gpu upsweep_shell Boost::context GTest::gtest)

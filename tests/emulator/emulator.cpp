@@ -18,6 +18,13 @@ Model small_gpu(std::size_t lanes, std::size_t warps, std::size_t items) {
   return model;
 }
 
+Model with_clerks(Model model) {
+  model.tuning.scan_threads = model.limits.threads_per_block;
+  model.limits.threads_per_block += 2 * model.limits.lanes;
+  model.tuning.clerks = 1;
+  return model;
+}
+
 Emulator::Emulator(Model model)
     : conditions_{{}, Random(static_cast<Random::result_type>(GTEST_FLAG_GET(random_seed)))},
       backend_(emulated_backend(std::move(model), conditions_)),

@@ -50,6 +50,18 @@ class Lines : public WithLanes {
       ASSERT_TRUE(same_bits(q.download(x), want)) << e.outer << " x " << e.length << " x " << e.inner;
     }
   }
+
+  static void check_reduces(Emulator& gpu, const std::vector<Extents>& all) {
+    const Queue& q = gpu.queue();
+    for (const Extents e : all) {
+      const auto items = gpu.random_items<float>(e.size());
+      const auto out = q.allocate<float>(e.outer * e.inner);
+      reduce(q, along(q.upload(items), {e.outer, e.length, e.inner}, 1), out, plus, 0.3F);
+      const auto want = line_by_line(
+          items, e, [](const auto& line) { return std::vector{reference::reduce(line, reference::plus, 0.3F)}; });
+      ASSERT_TRUE(same_bits(q.download(out), want)) << e.outer << " x " << e.length << " x " << e.inner;
+    }
+  }
 };
 
 // Several lines to a team, one round, several rounds, and one or two levels above.
@@ -63,15 +75,14 @@ TEST_P(Lines, ScansInTeams) {
 
 TEST_P(Lines, ReducesInTeams) {
   Emulator gpu(model(false));
-  const Queue& q = gpu.queue();
-  for (const Extents e : kForTeams) {
-    const auto items = gpu.random_items<float>(e.size());
-    const auto out = q.allocate<float>(e.outer * e.inner);
-    reduce(q, along(q.upload(items), {e.outer, e.length, e.inner}, 1), out, plus, 0.3F);
-    const auto want = line_by_line(
-        items, e, [](const auto& line) { return std::vector{reference::reduce(line, reference::plus, 0.3F)}; });
-    ASSERT_TRUE(same_bits(q.download(out), want)) << e.outer << " x " << e.length << " x " << e.inner;
-  }
+  check_reduces(gpu, kForTeams);
+}
+
+TEST_P(Lines, ReducesAFewLongRowsInOneLaunch) {
+  Emulator gpu(model(true));
+  const std::vector<Extents> all = {{2, 8192, 1}, {2, 9004, 1}, {2, 20'003, 1}};
+  check_reduces(gpu, all);
+  EXPECT_EQ(gpu.launches(), all.size());
 }
 
 // Each line has a tree of its own, here with up to two levels, and a tile of columns may span two outer indices.

@@ -57,10 +57,19 @@ TEST_P(MutationDeathTest, AHarmlessChangeSurvives) {
 }
 
 TEST_P(MutationDeathTest, EachBarrierOfTheScanIsNeeded) {
-  for (std::size_t barrier = 0; barrier < places_of(kScan, "sync_block();").size(); ++barrier) {
-    Emulator gpu(mutant(kScan, "sync_block();", ";", barrier));
-    EXPECT_DEATH(scan_or_die(gpu), kAnyDiagnosis) << "barrier " << barrier;
+  for (const std::string_view file : {kScan, std::string_view("tickets.h")}) {
+    for (std::size_t barrier = 0; barrier < places_of(file, "sync_block();").size(); ++barrier) {
+      Emulator gpu(mutant(file, "sync_block();", ";", barrier));
+      EXPECT_DEATH(scan_or_die(gpu), kAnyDiagnosis) << file << ", barrier " << barrier;
+    }
   }
+}
+
+TEST_P(MutationDeathTest, TheBarrierBesideClerksIsNeeded) {
+  Model model = with_clerks(mutant("scan_with_clerks.h", "sync_block();", ";"));
+  model.tuning.places = 3;
+  Emulator gpu(model);
+  EXPECT_DEATH(scan_or_die(gpu), kAnyDiagnosis);
 }
 
 // This is the fault that real GPUs hide, as they seldom start blocks out of order.
@@ -78,7 +87,7 @@ TEST_P(MutationDeathTest, ABarrierThatSomeThreadsSkipIsReported) {
 }
 
 TEST_P(MutationDeathTest, AnAccessJustPastSharedMemoryIsReported) {
-  Emulator gpu(mutant("tile.h", "c->arena + CONTROL_BYTES", "c->arena + CONTROL_BYTES + 4"));
+  Emulator gpu(mutant("place.h", "c->arena + CONTROL_BYTES", "c->arena + CONTROL_BYTES + 4"));
   EXPECT_DEATH(scan_or_die(gpu), "heap-buffer-overflow");
 }
 

@@ -22,17 +22,19 @@ class Scan : public WithLanes {
 };
 
 TEST_P(Scan, InclusiveFloatsUnderEverySchedule) {
-  Emulator gpu(small_gpu(lanes()));
-  for (const Order order : {Order::forward, Order::reverse, Order::random}) {
-    for (const std::size_t resident : {1U, 2U, 6U}) {
-      gpu.set({order, resident});
-      for (const std::size_t count : ragged_sizes()) ASSERT_TRUE(scans_floats(gpu, count));
+  for (const Model& model : {small_gpu(lanes()), with_clerks(small_gpu(lanes()))}) {
+    Emulator gpu(model);
+    for (const Order order : {Order::forward, Order::reverse, Order::random}) {
+      for (const std::size_t resident : {1U, 2U, 6U}) {
+        gpu.set({order, resident});
+        for (const std::size_t count : ragged_sizes()) ASSERT_TRUE(scans_floats(gpu, count));
+      }
     }
   }
 }
 
 TEST_P(Scan, ExclusiveDoublesInPlaceFromAnInit) {
-  Emulator gpu(small_gpu(lanes()));
+  Emulator gpu(with_clerks(small_gpu(lanes())));
   const Queue& q = gpu.queue();
   for (const std::size_t count : ragged_sizes()) {
     const auto items = gpu.random_items<double>(count);

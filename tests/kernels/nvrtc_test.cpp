@@ -56,6 +56,14 @@ TEST(Nvrtc, ConvertsShortFloatsInHardware) {
   EXPECT_EQ(map.find(".f64"), std::string::npos) << "the float functions must run where there is no double";
 }
 
+TEST(Nvrtc, KeepsAReducesNodesInRegisters) {
+  for (const Sample& sample : samples()) {
+    if (sample.program.kind != ir::Kind::reduce || sample.program.layout != ir::Layout::whole) continue;
+    const gpu::Source source = gpu::make_source(sample.program, gpu::nvidia_target(132, 227 << 10, true));
+    EXPECT_EQ(cuda::Compiler(990).compile(source.text).find(".local"), std::string::npos) << sample.name;
+  }
+}
+
 TEST(Nvrtc, ReportsWhatTheCompilerSaid) {
   try {
     std::ignore = cuda::Compiler(90).compile("int f() { return undeclared; }");

@@ -92,6 +92,8 @@ std::vector<Sample> trace_samples() {
   keep("gather_scatter");
   const auto sum = reduce(q, x);
   keep("reduce");
+  std::ignore = reduce(q, wide);
+  keep("reduce_double");
   reduce(q, bytes > 7, counts.slice(0, 1));
   keep("reduce_count");
   std::ignore = reduce(q, zip(x, shifted), affine);
@@ -142,8 +144,11 @@ std::vector<Sample> trace_samples() {
   lines("scan_wide_columns", 4096, 1 << 20, 0, false);
   lines("scan_tall_columns", 1 << 20, 16, 0, false);
   lines("reduce_short_rows", 1 << 20, 100, 1, true);
+  lines("reduce_few_rows", 4, 1 << 16, 1, true);
   lines("reduce_long_rows", 4, 1 << 20, 1, true);
   lines("reduce_tall_columns", 1 << 20, 3, 0, true);
+  inclusive_scan(q, by_key(x, counts), y);
+  keep("scan_by_key");
   reduce(q, by_key(x, counts, q.allocate<std::uint32_t>(kCount)), y);
   keep("reduce_by_key");
   reduce(q, by_offsets(x, counts), y.slice(1, kCount - 1));

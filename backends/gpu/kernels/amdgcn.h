@@ -13,7 +13,7 @@ static_assert(LANES == __AMDGCN_WAVEFRONT_SIZE, "the runtime and the compiler di
 FUNCTION u32 opaque_thread_index(void) {
   u32 index = thread_index();
   asm volatile("" : "+v"(index));
-  return index % (LANES * WARPS);
+  return index % BLOCK_THREADS;
 }
 #define thread_index opaque_thread_index
 

@@ -1,11 +1,13 @@
 // What a kernel knows about its call. The generated functions follow this file, and the kernels call them by name:
 //
 //   Acc                             the accumulator; `pack` and `unpack` move it to and from words
+//   pack_item, unpack_item          the same for item `k` of several in a row, which have no marks
 //   Acc seed(c)                     the init or the identity, else zeros
 //   Acc combine(c, left, right)     the operator. An Acc of zeros is safe to give it, whatever it does
 //
 //   Inputs                          the raw words of INPUT_GROUP consecutive items of every input stream
 //   fetch_group(c, &in, first)      reads them, with as few accesses as their alignment allows
+//   expect_items(c, first, count)   says that these will soon be read
 //   Acc load_item(c, &in, k, index)
 //   Acc load_one(c, index)          both steps for a lone item
 //
@@ -13,10 +15,11 @@
 //   store_item(c, &out, k, index, value)
 //   flush_group(c, &out, first)
 //   store_one(c, index, value)
+//   store_before_last               the same for any item but the last, where only flagged items have results
 //
 // A map has no accumulator. Its `store_item` takes `&in` in the place of `value`, and its `store_one` takes neither.
 
-#define THREADS (LANES * WARPS)
+#define THREADS (LANES * WARPS)  // apart from any clerks
 
 typedef struct {
   Header header;
@@ -56,22 +59,22 @@ typedef struct {
 #endif
 
 // Goes before a kernel's body, in which `c` is the Context.
-#define DEFINE_KERNEL(name, blocks)                 \
-  FUNCTION void name##_body(const Context* c);      \
-  KERNEL(THREADS, blocks) name(KERNEL_PARAMETERS) { \
-    DECLARE_ARENA                                   \
-    Fault noted = {NO_FAULT, 0, 0};                 \
-    Context context;                                \
-    context.header = parameters.header;             \
-    context.words = WORDS_SOURCE;                   \
-    context.scratch = scratch;                      \
-    context.fault = &noted;                         \
-    context.arena = (LOCAL u8*)arena;               \
-    await_previous_kernel();                        \
-    BIND_BUFFERS                                    \
-    name##_body(&context);                          \
-    report_fault(&context, fault);                  \
-  }                                                 \
+#define DEFINE_KERNEL(name, blocks)                       \
+  FUNCTION void name##_body(const Context* c);            \
+  KERNEL(BLOCK_THREADS, blocks) name(KERNEL_PARAMETERS) { \
+    DECLARE_ARENA                                         \
+    Fault noted = {NO_FAULT, 0, 0};                       \
+    Context context;                                      \
+    context.header = parameters.header;                   \
+    context.words = WORDS_SOURCE;                         \
+    context.scratch = scratch;                            \
+    context.fault = &noted;                               \
+    context.arena = (LOCAL u8*)arena;                     \
+    await_previous_kernel();                              \
+    BIND_BUFFERS                                          \
+    name##_body(&context);                                \
+    report_fault(&context, fault);                        \
+  }                                                       \
   FUNCTION void name##_body(const Context* c)
 
 FUNCTION u32 lane(void) { return thread_index() % LANES; }

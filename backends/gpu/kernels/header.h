@@ -38,3 +38,4 @@ typedef struct {
 
 #define MOST_DIGITS 46  // of a count of items
 #define MOST_TREE_LEVELS 10
+#define KEPT_TICKETS 16  // a power of two, and at least two more than a block has places

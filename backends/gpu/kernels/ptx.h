@@ -28,7 +28,35 @@ FUNCTION u32 count_in(GLOBAL u32* counter) {
   return before;
 }
 
+// For a word that only lane 0 adds to. If ptxas sees that the address is the same in every lane, it sums across the
+// warp first, and then waits on the spot for the answer.
+#define fetch_add_alone add_in_lane_0
+FUNCTION u64 add_in_lane_0(GLOBAL u64* counter, u64 value) {
+  u32 zero;
+  asm("mov.u32 %0, %%laneid;" : "=r"(zero));
+  asm volatile("atom.relaxed.gpu.global.add.u64 %0, [%1], %0;" : "+l"(value) : "l"(counter + zero) : "memory");
+  return value;
+}
+
+// If lanes may branch apart around one exchange, ptxas guards them all, which doubles the code.
+#define TOGETHER in_every_lane
+FUNCTION bool in_every_lane(bool holds) {
+  u32 word = holds;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.all.pred p, p, 0xFFFFFFFF; selp.u32 %0, 1, 0, p; }"
+               : "+r"(word));
+  return word != 0;
+}
+
 FUNCTION void pause_briefly(void) { asm volatile("nanosleep.u32 40;"); }
+
+// Has the second-level cache fetch the whole vectors among some bytes, of which there are at least 16.
+#if COMPUTE_CAPABILITY >= 90
+#define expect_bytes prefetch_bytes
+FUNCTION void prefetch_bytes(const GLOBAL u8* address, u32 bytes) {
+  const u32 skipped = (0 - (u32)(u64)address) % 16;
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address + skipped), "r"((bytes - skipped) / 16 * 16));
+}
+#endif
 
 // ptxas turns a 16-bit negation that is then widened into a 32-bit one, so that -(-32768) comes out as 32768.
 #define KEEP_WIDE keep_wide

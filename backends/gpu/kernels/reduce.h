@@ -1,7 +1,7 @@
 // Blocks sum up spans of the input, and one block then sums up those.
 
 FUNCTION void store_result(const Context* c) {
-  if (thread_index() == 0) store_one(c, 0, prefix_of(c, c->header.inputs));
+  if (thread_index() == 0) store_one(c, own_row(c), prefix_of(c, c->header.inputs));
 }
 
 FUNCTION void gather_spans(const Context* c) {
@@ -19,7 +19,7 @@ FUNCTION void gather_spans(const Context* c) {
 // The block that finishes last does the rest. None waits for another.
 DEFINE_KERNEL(upsweep_reduce, BLOCKS) {
   sum_up_input(c);
-  if (block_count() > 1) {
+  if (!HAS_LINES && block_count() > 1) {
     if (thread_index() == 0) {
       publish_span(c);
       GLOBAL u32* const finished = (GLOBAL u32*)(c->scratch + SCRATCH_FINISHED);

@@ -37,7 +37,7 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
       set_local(control(c)->bounds, 1, prefix_of(c, next));
     }
     sync_block();
-    sweep_tile_down(c, tile, 0, warp_node, lane_node, &row);
-    store_tile(c, tile, 0);
+    sweep_tile_down(c, 0, bounds_of_warp(c, tile, warp_node), lane_node, &row);
+    store_tile(c, tile, 0, &row);
   }
 }

@@ -3,6 +3,10 @@
 
 #define WARP_LEAVES (LANES * SPAN_LOADS)
 
+// A reduce of rows has a block for each, and a row is then one span.
+FUNCTION u64 own_row(const Context* c) { return HAS_LINES ? c->header.first + block_index() : 0; }
+FUNCTION u64 row_origin(const Context* c) { return line_origin(c, own_row(c), c->header.length); }
+
 // The leaves of the tree are whole groups of input items, or the totals of whole spans.
 typedef struct {
   bool are_totals;
@@ -16,9 +20,41 @@ FUNCTION void keep_if_digit(const Context* c, Acc node, u32 end, u32 count, u32 
   if (is_digit(end, count)) set_local(control(c)->digits, height + highest_bit(end & (0 - end)), node);
 }
 
+// By words, as a compiler may turn a choice of structs into one of addresses.
+FUNCTION Acc either(bool is_first, Acc first, Acc second) {
+  u32 words[2][ACC_WORDS] = {{0}};
+  pack(words[0], first);
+  pack(words[1], second);
+  UNROLL
+  for (u32 w = 0; w < ACC_WORDS; ++w) words[0][w] = is_first ? words[0][w] : words[1][w];
+  return unpack(words[0]);
+}
+
+// The total of SPAN_LOADS runs of LANES leaves, for the last lane. A lane starts with a node of each run. Where two
+// lanes meet, one goes on with the even runs and the other with the odd. So the runs come to lie in neighbouring lanes,
+// for little more than one exchange each.
+FUNCTION Acc total_runs(const Context* c, Acc* nodes) {
+  UNROLL
+  for (u32 level = 0; level < LANE_BITS; ++level) {
+    const bool is_right = (lane() >> level & 1) != 0;
+    const u32 held = SPAN_LOADS >> level;
+    UNROLL
+    for (u32 n = 0; n < SPAN_LOADS; n += 2) {
+      if (n == 0 || n < held) {
+        const Acc even = nodes[n];
+        const Acc odd = held < 2 ? even : nodes[(n + 1) % SPAN_LOADS];
+        const Acc other = from_lane(c, either(is_right, even, odd), lane() ^ 1U << level);
+        nodes[n / 2] = combine(c, either(is_right, other, even), either(is_right, odd, other));
+      }
+    }
+  }
+  return sweep_lanes_up(c, nodes[0], SPAN_LOADS);
+}
+
 // Sweeps up `count` leaves, at most WARP_LEAVES. The last lane returns their total. If they are fewer, keeps their
 // digits.
 FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count) {
+  const u64 own = row_origin(c) + (first + lane()) * INPUT_GROUP;
   Acc nodes[SPAN_LOADS];
   Inputs in[SPAN_LOADS] = {{{0}}};
   UNROLL
@@ -26,7 +62,7 @@ FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count)
     const u32 leaf = v * LANES + lane();
     nodes[v] = padding();
     if (leaf < count && leaves.are_totals) nodes[v] = get_global(scratch_array(c, SCRATCH_TOTALS), (u32)first + leaf);
-    if (leaf < count && !leaves.are_totals) fetch_group(c, &in[v], (first + lane() + (u64)v * LANES) * INPUT_GROUP);
+    if (leaf < count && !leaves.are_totals) fetch_group(c, &in[v], own + (u64)v * LANES * INPUT_GROUP);
   }
   UNROLL
   for (u32 v = 0; v < SPAN_LOADS; ++v) {
@@ -34,12 +70,14 @@ FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count)
     if (!leaves.are_totals && (leaf < count || !LOAD_IS_GUARDED)) {
       Acc items[INPUT_GROUP];
       UNROLL
-      for (u32 k = 0; k < INPUT_GROUP; ++k)
-        items[k] = load_item(c, &in[v], k, (first + lane() + (u64)v * LANES) * INPUT_GROUP + k);
+      for (u32 k = 0; k < INPUT_GROUP; ++k) items[k] = load_item(c, &in[v], k, own + (u64)v * LANES * INPUT_GROUP + k);
       nodes[v] = sweep_items_up(c, items, INPUT_GROUP);
     }
-    nodes[v] = sweep_lanes_up(c, nodes[v], LANES);
   }
+  if (HAS_EXCHANGE && !leaves.are_totals && TOGETHER(count == WARP_LEAVES)) return total_runs(c, nodes);
+
+  UNROLL
+  for (u32 v = 0; v < SPAN_LOADS; ++v) nodes[v] = sweep_lanes_up(c, nodes[v], LANES);
   if (lane() == LANES - 1) sweep_items_up(c, nodes, SPAN_LOADS);
   if (count < WARP_LEAVES) {
     UNROLL
@@ -57,7 +95,7 @@ FUNCTION void sum_up(const Context* c, Leaves leaves, u32 span_bits) {
   const u64 run_count = leaves.count <= run_first ? 0 : least(leaves.count - run_first, (u64)1 << run_bits);
 
   LOCAL u32* const pending = control(c)->pending + warp() * MOST_DIGITS * ACC_WORDS;  // the digits of the rounds so far
-  for (u64 done = 0; done < run_count; done += WARP_LEAVES) {
+  for (u64 done = 0; TOGETHER(done < run_count); done += WARP_LEAVES) {
     Acc total = total_leaves(c, leaves, leaves.first + run_first + done, (u32)least(run_count - done, WARP_LEAVES));
     if (lane() == LANES - 1 && done + WARP_LEAVES <= run_count) {
       u32 level = 0;
@@ -74,7 +112,7 @@ FUNCTION void sum_up(const Context* c, Leaves leaves, u32 span_bits) {
     }
   }
   sync_block();
-  if (warp() == 0) {
+  if (TOGETHER(warp() == 0)) {
     keep_if_digit(c, sweep_warps_up(c, 0), lane() + 1, (u32)(leaves.count >> run_bits), leaves.height + run_bits);
   }
   sync_block();
@@ -83,7 +121,7 @@ FUNCTION void sum_up(const Context* c, Leaves leaves, u32 span_bits) {
 // Keeps the digits of this block's span of the input.
 FUNCTION void sum_up_input(const Context* c) {
   const u32 span_height = (u32)c->header.span_height;
-  const u64 first = (u64)block_index() << span_height;
+  const u64 first = HAS_LINES ? 0 : (u64)block_index() << span_height;
   const u64 count = least(c->header.inputs - first, (u64)1 << span_height);
 
   const u32 loose = (u32)(count % INPUT_GROUP);
@@ -92,7 +130,7 @@ FUNCTION void sum_up_input(const Context* c) {
     UNROLL
     for (u32 k = 0; k < INPUT_GROUP; ++k) {
       items[k] = padding();
-      if (k < loose) items[k] = load_one(c, first + count - loose + k);
+      if (k < loose) items[k] = load_one(c, row_origin(c) + first + count - loose + k);
     }
     sweep_items_up(c, items, INPUT_GROUP);
     UNROLL

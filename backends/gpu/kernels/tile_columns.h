@@ -20,6 +20,8 @@ FUNCTION Comb comb_of(const Context* c, Tile tile, u64 items) {
   return comb;
 }
 
+FUNCTION void expect_tile(const Context* c, Tile tile) {}
+
 // Step 1. Starts the loads of a tile. Nothing waits for them until step 2.
 FUNCTION void fetch_tile(const Context* c, Tile tile, Inputs* in) {
   Comb comb = comb_of(c, tile, c->header.inputs);
@@ -37,20 +39,18 @@ FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 place
   UNROLL
   for (u32 k = 0; k < ITEMS; ++k, comb.first += comb.step) {
     u32 words[WORDS_OF(1)] = {0};
-    if (k * TILE_ROWS < comb.count || !LOAD_IS_GUARDED) pack(words, 0, load_item(c, &in[k], 0, comb.first));
+    if (k * TILE_ROWS < comb.count || !LOAD_IS_GUARDED) pack_item(words, 0, load_item(c, &in[k], 0, comb.first));
     write_place(c, place, join(comb.at, spot(k * TILE_ROWS)), words, 1);
   }
   sync_block();
 }
 
 FUNCTION Acc tooth(const Context* c, Comb comb, u32 place, u32 k) {
-  u32 words[WORDS_OF(1)];
-  read_place(c, place, join(comb.at, spot(k * TILE_ROWS)), words, 1);
-  return unpack(words, 0);
+  return item_in(c, place, join(comb.at, spot(k * TILE_ROWS)));
 }
 
 // Step 5. Stores the results. A thread may then park at once, as it overwrites only what it has itself read.
-FUNCTION void store_tile(const Context* c, Tile tile, u32 place) {
+FUNCTION void store_tile(const Context* c, Tile tile, u32 place, const Row* row) {
   const Comb comb = comb_of(c, tile, c->header.outputs);
   sync_block();
   if (comb.count > (ITEMS - 1) * TILE_ROWS) {

@@ -19,6 +19,16 @@ FUNCTION u64 striped_from(u64 first, u32 g, u32 group_items) {
   return first + striped(0, group_items) + (u64)g * LANES * group_items;
 }
 
+// The index of an item of that group. In a whole array, the compiler can then see what a group's indices share.
+FUNCTION u64 index_in(u64 first, u32 g, u32 group_items, u32 k) {
+  return HAS_LINES ? striped_from(first, g, group_items) + k : first | striped(g, group_items) | k;
+}
+
+FUNCTION void expect_tile(const Context* c, Tile tile) {
+  if (thread_index() == 0 && share_of_tile(c->header.inputs, tile) == TILE_ITEMS)
+    expect_items(c, first_of(c, tile), TILE_ITEMS);
+}
+
 // Step 1. Starts the loads of the whole groups of a tile. Nothing waits for them until step 2.
 FUNCTION void fetch_tile(const Context* c, Tile tile, Inputs* in) {
   const u64 first = first_of(c, tile);
@@ -31,35 +41,67 @@ FUNCTION void fetch_tile(const Context* c, Tile tile, Inputs* in) {
   }
 }
 
+// The place has each lane's flags as it loaded them. Swaps those for the flags of the thread's own items.
+FUNCTION void sort_flags(const Context* c, u64 first, u32 count, u32 place) {
+  LOCAL u32* const words = flags_in(c, place) + warp() * LANES;
+  u32 flags = 0;
+  UNROLL
+  for (u32 g = 0; g < INPUT_GROUPS; ++g) {
+    const u32 group = lane() * INPUT_GROUPS + g;
+    flags |= (words[group % LANES] >> (group / LANES * INPUT_GROUP) & lowest_bits(INPUT_GROUP)) << (g * INPUT_GROUP);
+  }
+  if (count < (thread_index() + 1) * ITEMS) {
+    const u32 own = count < thread_index() * ITEMS ? 0 : count % ITEMS;
+    flags &= lowest_bits(own - own % INPUT_GROUP);
+    ROLLED
+    for (u32 k = own - own % INPUT_GROUP; k < own; ++k)
+      flags |= flag_of(load_one(c, first + thread_index() * ITEMS + k)) << k;
+  }
+  sync_lanes();
+  words[lane()] = flags;
+}
+
 // Step 2. Turns the inputs into accumulators, and leaves them in a place.
 FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 place) {
   const u64 first = first_of(c, tile);
   const u32 count = share_of_tile(c->header.inputs, tile);
+  u32 flags = 0;
   UNROLL
   for (u32 g = 0; g < INPUT_GROUPS; ++g) {
     const u32 at = striped(g, INPUT_GROUP);
     u32 words[WORDS_OF(INPUT_GROUP)] = {0};
     if (at + INPUT_GROUP <= count || !LOAD_IS_GUARDED) {
       UNROLL
-      for (u32 k = 0; k < INPUT_GROUP; ++k)
-        pack(words, k, load_item(c, &in[g], k, striped_from(first, g, INPUT_GROUP) + k));
+      for (u32 k = 0; k < INPUT_GROUP; ++k) {
+        const Acc item = load_item(c, &in[g], k, index_in(first, g, INPUT_GROUP, k));
+        pack_item(words, k, item);
+        if (HAS_FLAGS) flags |= flag_of(item) << (g * INPUT_GROUP + k) % 32;
+      }
     }
     write_place(c, place, striped_spot(g, INPUT_GROUP), words, INPUT_GROUP);
   }
+  if (HAS_FLAGS) flags_in(c, place)[thread_index()] = flags;
   sync_lanes();
+  if (HAS_FLAGS) sort_flags(c, first, count, place);
   if (count % INPUT_GROUP != 0 && count / WARP_ITEMS == warp()) {
     ROLLED
     for (u32 at = count - count % INPUT_GROUP + lane(); at < count; at += LANES) {
       u32 words[WORDS_OF(1)] = {0};
-      pack(words, 0, load_one(c, first + at));
+      pack_item(words, 0, load_one(c, first + at));
       write_place(c, place, spot(at), words, 1);
     }
   }
   sync_lanes();
 }
 
+#if LIST_ITEMS == 0
+
+FUNCTION Acc with_flag(const Context* c, u32 place, u32 at, u32 k, Acc result) {
+  return HAS_FLAGS ? with_mark(result, 0, flags_in(c, place)[at / ITEMS] >> at % ITEMS >> k & 1) : result;
+}
+
 // Step 5. Stores the results. The place is then free.
-FUNCTION void store_tile(const Context* c, Tile tile, u32 place) {
+FUNCTION void store_tile(const Context* c, Tile tile, u32 place, const Row* row) {
   const u64 first = first_of(c, tile);
   const u32 count = share_of_tile(c->header.outputs, tile);
   sync_lanes();
@@ -72,17 +114,16 @@ FUNCTION void store_tile(const Context* c, Tile tile, u32 place) {
       Outputs out = {{0}};
       UNROLL
       for (u32 k = 0; k < OUTPUT_GROUP; ++k)
-        store_item(c, &out, k, striped_from(first, g, OUTPUT_GROUP) + k, unpack(words, k));
+        store_item(c, &out, k, index_in(first, g, OUTPUT_GROUP, k), with_flag(c, place, at, k, unpack_item(words, k)));
       flush_group(c, &out, striped_from(first, g, OUTPUT_GROUP));
     }
   }
   if (count % OUTPUT_GROUP != 0 && count / WARP_ITEMS == warp()) {
     ROLLED
-    for (u32 at = count - count % OUTPUT_GROUP + lane(); at < count; at += LANES) {
-      u32 words[WORDS_OF(1)];
-      read_place(c, place, spot(at), words, 1);
-      store_one(c, first + at, unpack(words, 0));
-    }
+    for (u32 at = count - count % OUTPUT_GROUP + lane(); at < count; at += LANES)
+      store_one(c, first + at, with_flag(c, place, at, 0, item_in(c, place, spot(at))));
   }
   sync_lanes();
 }
+
+#endif

@@ -39,7 +39,7 @@ FUNCTION bool try_node(const Context* c, Tree tree, u32 level, u64 eldest, u32 s
     words[w] = (u32)slot;
     stale |= (u32)(slot >> 32) ^ tree.epoch;
   }
-  *total = unpack(words, 0);
+  *total = unpack(words);
   const bool is_of_earlier_launch = !HAS_LINES && eldest + sibling < ancestor(c->header.first, level);
   return (stale == 0) | is_of_earlier_launch;
 }
@@ -49,7 +49,7 @@ FUNCTION void publish_tile(const Context* c, Tree tree, u64 index, Acc total) {
   for (u32 level = 0;; ++level, index /= LANES) {
     if (lane() == 0) {
       u32 words[ACC_WORDS] = {0};
-      pack(words, 0, total);
+      pack(words, total);
       UNROLL
       for (u32 w = 0; w < ACC_WORDS; ++w)
         store_relaxed(slot_of(c, tree, level, index - index % LANES, (u32)index % LANES, w),
@@ -57,7 +57,8 @@ FUNCTION void publish_tile(const Context* c, Tree tree, u64 index, Acc total) {
     }
     if (index % LANES != LANES - 1) return;
     Acc elder;
-    while (!try_node(c, tree, level, index - (LANES - 1), lane(), lane() != LANES - 1, &elder)) pause_briefly();
+    while (!TOGETHER(try_node(c, tree, level, index - (LANES - 1), lane(), lane() != LANES - 1, &elder)))
+      pause_briefly();
     if (lane() != LANES - 1) total = elder;
     total = from_lane(c, sweep_lanes_up(c, total, LANES), LANES - 1);
   }
@@ -77,7 +78,7 @@ FUNCTION void keep_digits(const Context* c, Tree tree, u64 tile, u32 lowest, LOC
     UNROLL
     for (u32 k = 0; k < LEVELS_AT_ONCE; ++k)
       has_all &= try_node(c, tree, level, index - elders, first + k, first + k < elders, &nodes[k]);
-    if (has_all) break;
+    if (TOGETHER(has_all)) break;
   }
   nodes[LEVELS_AT_ONCE - 1] = sweep_lanes_up(c, sweep_items_up(c, nodes, LEVELS_AT_ONCE), LEVEL_LANES);
   UNROLL

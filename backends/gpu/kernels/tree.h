@@ -8,11 +8,12 @@ typedef struct {
   u32 pending[(SUMS_UP_SPANS ? WARPS * MOST_DIGITS : 1) * ACC_WORDS];
   u32 warp_totals[PLACES * WARPS * ACC_WORDS];
   u32 totals[PLACES * TILE_LINES * ACC_WORDS];
-  u32 bounds[2 * TILE_LINES * ACC_WORDS];
+  u32 bounds[2 * (HAS_CLERKS ? PLACES * WARPS : TILE_LINES) * ACC_WORDS];
   u32 parked[PLACES];
-  u32 tickets[2];
+  u32 tickets[KEPT_TICKETS];
   u32 epoch;
   u32 is_last;
+  u16 lists[LIST_ITEMS == 0 ? 1 : WARPS * LIST_ITEMS];
 } Control;
 
 typedef char ControlFits[sizeof(Control) <= CONTROL_BYTES ? 1 : -1];
@@ -21,7 +22,7 @@ FUNCTION LOCAL Control* control(const Context* c) { return (LOCAL Control*)c->ar
 
 FUNCTION Acc padding(void) {
   const u32 words[ACC_WORDS] = {0};
-  return unpack(words, 0);
+  return unpack(words);
 }
 
 // Defines reading and writing item `index` of an array of accumulators, each a whole number of words.
@@ -30,11 +31,11 @@ FUNCTION Acc padding(void) {
     u32 words[ACC_WORDS];                                                        \
     UNROLL                                                                       \
     for (u32 w = 0; w < ACC_WORDS; ++w) words[w] = array[index * ACC_WORDS + w]; \
-    return unpack(words, 0);                                                     \
+    return unpack(words);                                                        \
   }                                                                              \
   FUNCTION void set_##space(SPACE u32* array, u32 index, Acc value) {            \
     u32 words[ACC_WORDS] = {0};                                                  \
-    pack(words, 0, value);                                                       \
+    pack(words, value);                                                          \
     UNROLL                                                                       \
     for (u32 w = 0; w < ACC_WORDS; ++w) array[index * ACC_WORDS + w] = words[w]; \
   }
@@ -74,7 +75,7 @@ FUNCTION Acc from_lane(const Context* c, Acc value, u32 source) {
   return value;
 #else
   u32 words[ACC_WORDS] = {0};
-  pack(words, 0, value);
+  pack(words, value);
 #if HAS_EXCHANGE
   UNROLL
   for (u32 w = 0; w < ACC_WORDS; ++w) words[w] = exchange(words[w], source % LANES);
@@ -86,30 +87,64 @@ FUNCTION Acc from_lane(const Context* c, Acc value, u32 source) {
   UNROLL
   for (u32 w = 0; w < ACC_WORDS; ++w) words[w] = control(c)->exchange[w * LANES + source % LANES];
 #endif
-  return unpack(words, 0);
+  return unpack(words);
 #endif
 }
 
+// With HAS_FLAGS, field 0 of Acc is a mark, as ir::Marking describes. A thread's items in a tile have no marks, but one
+// word of flags between them.
+typedef struct {
+  bool are_apart;
+  u32 bits;
+} Flags;
+
+FUNCTION u32 lowest_bits(u32 count) { return count < 32 ? (1U << count) - 1 : 0xFFFFFFFFU; }
+
+// Extends what comes before item `start` with the node for the items from there to `end`.
+FUNCTION Acc extend_within(const Context* c, Prefix left, Acc right, Flags flags, u32 start, u32 end) {
+#if HAS_FLAGS
+  if (flags.are_apart) {
+    if (start != 0) left.value.f0 = 0;
+    right.f0 = (flags.bits & lowest_bits(end - 1) & ~lowest_bits(start == 0 ? 0 : start - 1)) != 0 ? 2 : 0;
+  }
+#endif
+  return extend(c, left, right).value;
+}
+
 // Returns the total. `count` is a power of two, at most 128.
-FUNCTION Acc sweep_items_up(const Context* c, Acc* items, u32 count) {
+FUNCTION Acc sweep_flagged_up(const Context* c, Acc* items, u32 count, Flags flags) {
   UNROLL
   for (u32 end = 2; end <= count; end += 2) {
     UNROLL
     for (u32 level = 0; level < 7; ++level) {
-      if (end % (2U << level) == 0) items[end - 1] = combine(c, items[end - 1 - (1U << level)], items[end - 1]);
+      if (end % (2U << level) == 0) {
+        const Prefix left = {items[end - 1 - (1U << level)], true};
+        items[end - 1] = extend_within(c, left, items[end - 1], flags, end - (1U << level), end);
+      }
     }
   }
   return items[count - 1];
 }
 
 // Leaves the last item alone: its prefix comes from further up the tree.
-FUNCTION void sweep_items_down(const Context* c, Acc* items, u32 count, Prefix before) {
+FUNCTION void sweep_flagged_down(const Context* c, Acc* items, u32 count, Flags flags, Prefix before) {
   UNROLL
   for (u32 end = 1; end < count; ++end) {
     const u32 start = end & (end - 1);
-    items[end - 1] =
-        start == 0 ? extend(c, before, items[end - 1]).value : combine(c, items[start - 1], items[end - 1]);
+    Prefix left = before;
+    if (start != 0) left.value = items[start - 1], left.exists = true;
+    items[end - 1] = extend_within(c, left, items[end - 1], flags, start, end);
   }
+}
+
+FUNCTION Acc sweep_items_up(const Context* c, Acc* items, u32 count) {
+  const Flags none = {false, 0};
+  return sweep_flagged_up(c, items, count, none);
+}
+
+FUNCTION void sweep_items_down(const Context* c, Acc* items, u32 count, Prefix before) {
+  const Flags none = {false, 0};
+  sweep_flagged_down(c, items, count, none, before);
 }
 
 // Across each team of `width` lanes.

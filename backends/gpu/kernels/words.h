@@ -14,6 +14,22 @@
 #define KEEP_WIDE
 #endif
 
+// A prelude defines it where the cache can be asked to fetch memory.
+#ifndef expect_bytes
+#define expect_bytes(address, bytes)
+#endif
+
+// A prelude defines it where an atomic from one thread, which is lane 0, has a quicker form.
+#ifndef fetch_add_alone
+#define fetch_add_alone fetch_add_8
+#endif
+
+// Wraps a test that the lanes of a warp may as well pass together. A prelude defines it for a compiler that does better
+// if it knows that they do.
+#ifndef TOGETHER
+#define TOGETHER
+#endif
+
 FUNCTION u64 least(u64 a, u64 b) { return a < b ? a : b; }
 
 // `at` and `bytes` are in bytes. A value of 4 or 8 bytes starts on a word.
