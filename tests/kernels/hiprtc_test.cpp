@@ -42,8 +42,8 @@ void expect_code_objects(const char* architecture, const gpu::Target& target) {
     };
     expect_noted(".wavefront_size", target.limits.lanes);
     expect_noted(".vgpr_spill_count", 0U);
-    // Its five buffers take more scalar registers than there are. The rest go to vector lanes, not to memory.
-    if (sample.name != "reduce_by_key") expect_noted(".sgpr_spill_count", 0U);
+    // Storing by rank takes a few more scalar registers than there are. They go to vector lanes, not to memory.
+    if (source.plan.marking != ir::Marking::ranks) expect_noted(".sgpr_spill_count", 0U);
     expect_noted(".group_segment_fixed_size", 0U);  // the launch asks for all of the shared memory
     expect_noted(".max_flat_workgroup_size", Ge(source.plan.block_threads()));
     for (const char* entry : source.entries) EXPECT_NE(code.find(entry), std::string::npos) << entry;

@@ -51,6 +51,7 @@ TEST(Nvrtc, ConvertsShortFloatsInHardware) {
   const std::string scan = ptx_of("scan_half");
   EXPECT_NE(scan.find("cvt.f32.f16"), std::string::npos);
   EXPECT_NE(scan.find("cvt.rn.f16.f32"), std::string::npos);
+  EXPECT_EQ(ptx_of("map_narrowing").find(", 16, 48;"), std::string::npos) << "ptxas mistakes such a bfi.b64";
   const std::string map = ptx_of("map_exp_bfloat16");
   EXPECT_NE(map.find("cvt.rn.bf16.f32"), std::string::npos);
   EXPECT_EQ(map.find(".f64"), std::string::npos) << "the float functions must run where there is no double";

@@ -126,6 +126,8 @@ std::vector<Sample> trace_samples() {
   const auto halves = q.allocate<half>(kCount);
   inclusive_scan(q, halves, halves);
   keep("scan_half");
+  map(q, zip(x, x), zip(halves, q.allocate<bfloat16>(kCount)));
+  keep("map_narrowing");
   map(q, q.allocate<bfloat16>(kCount), q.allocate<bfloat16>(kCount), [](auto v) { return exp(v); });
   keep("map_exp_bfloat16");
 

@@ -58,7 +58,8 @@ FUNCTION void prefetch_bytes(const GLOBAL u8* address, u32 bytes) {
 }
 #endif
 
-// ptxas turns a 16-bit negation that is then widened into a 32-bit one, so that -(-32768) comes out as 32768.
+// ptxas turns a 16-bit negation that is then widened into a 32-bit one, so that -(-32768) comes out as 32768. And
+// it may swap the middle two of four converted bfloat16s that are put straight into 64 bits.
 #define KEEP_WIDE keep_wide
 FUNCTION u32 keep_wide(u32 word) {
   asm("" : "+r"(word));

@@ -53,7 +53,7 @@ FUNCTION void publish_tile(const Context* c, Tree tree, u64 index, Acc total) {
       UNROLL
       for (u32 w = 0; w < ACC_WORDS; ++w)
         store_relaxed(slot_of(c, tree, level, index - index % LANES, (u32)index % LANES, w),
-                      (u64)tree.epoch << 32 | words[w]);
+                      pair_of(words[w], tree.epoch));
     }
     if (index % LANES != LANES - 1) return;
     Acc elder;

@@ -9,7 +9,8 @@
 #define UNPADDED
 #endif
 
-// Wraps what is about to be cut to a signed 16 bits. A prelude defines it for a compiler that must not work in 16.
+// Wraps a word that is made of 16-bit parts, or is about to be cut to one. A prelude defines it for a compiler that
+// must not work on the parts.
 #ifndef KEEP_WIDE
 #define KEEP_WIDE
 #endif
@@ -31,6 +32,8 @@
 #endif
 
 FUNCTION u64 least(u64 a, u64 b) { return a < b ? a : b; }
+
+FUNCTION u64 pair_of(u32 low, u32 high) { return KEEP_WIDE(low) | (u64)KEEP_WIDE(high) << 32; }
 
 // `at` and `bytes` are in bytes. A value of 4 or 8 bytes starts on a word.
 FUNCTION u64 get_bits(const u32* words, u32 at, u32 bytes) {
@@ -79,7 +82,7 @@ DEFINE_BITS(u64, u64)
       vector.x = words[0], vector.y = words[1], vector.z = words[2], vector.w = words[3]; \
       *(SPACE u32x4*)address = vector;                                                    \
     } else if (bytes == 8) {                                                              \
-      *(SPACE u64*)address = get_bits(words, 0, 8);                                       \
+      *(SPACE u64*)address = pair_of(words[0], words[1]);                                 \
     } else if (bytes == 4) {                                                              \
       *(SPACE u32*)address = words[0];                                                    \
     } else if (bytes == 2) {                                                              \
