@@ -67,8 +67,8 @@ set_tests_properties(conformance PROPERTIES ENVIRONMENT UPSWEEP_CPU_COMPILER=off
 # The CPU's other ways to run. The further arguments are settings. A target that the processor lacks is a skip.
 function(add_cpu_conformance name filter)
   add_test(NAME conformance.${name} COMMAND upsweep-conformance --gtest_filter=${filter})
-  set_tests_properties(conformance.${name} PROPERTIES
-    ENVIRONMENT "UPSWEEP_BACKEND=cpu;OMP_WAIT_POLICY=passive;UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;${ARGN}"
+  set(environment UPSWEEP_BACKEND=cpu OMP_WAIT_POLICY=passive UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  set_tests_properties(conformance.${name} PROPERTIES ENVIRONMENT "${environment};${ARGN}"
     SKIP_REGULAR_EXPRESSION "UPSWEEP_CPU_TARGET is .* this processor has only")
 endfunction()
 
