@@ -100,8 +100,8 @@ class Queue final : public backend::Queue {
 
  private:
   void run(const Kernel& kernel, const backend::Launch& launch, std::uint64_t items) {
-    const Call call{launch, items * kernel.stream_bytes > kCacheBytes ? streaming_copy() : nullptr,
-                    kernel.promotion.code()};
+    const std::uint64_t bytes = items * kernel.input_bytes + launch.lines.count * launch.outputs * kernel.output_bytes;
+    const Call call{launch, bytes > kCacheBytes ? streaming_copy() : nullptr, kernel.promotion.code()};
     if (kernel.kind == ir::Kind::map) {
       run_map(kernel, call, team_);
     } else if (kernel.kind == ir::Kind::reduce) {

@@ -14,17 +14,18 @@ constexpr double kScalarStep = 0.7;
 constexpr double kLoop = 5;
 constexpr double kLongestDealtShare = 200'000;
 /// To start and join a parallel region whose threads are awake.
-constexpr double kRegion = 700;
-constexpr double kRegionThread = 150;
+constexpr double kRegion = 500;
+constexpr double kRegionThread = 300;
 
 constexpr double kInterpreterSlowdown = 4;
 
 }  // namespace
 
 Cost cost_of(const Kernel& kernel) {
+  const bool is_reduce = kernel.kind == ir::Kind::reduce;
   Cost cost;
   double vector = 0;
-  double rest = kStreamByte * static_cast<double>(kernel.stream_bytes);
+  double rest = kStreamByte * static_cast<double>(kernel.input_bytes + (is_reduce ? 0 : kernel.output_bytes));
   const auto add = [&](const Routine& routine, double times) {
     for (const Routine::Step& step : routine.varying) {
       if (step.node.op == ir::Op::loop) cost.is_even = false;
@@ -35,7 +36,6 @@ Cost cost_of(const Kernel& kernel) {
       }
     }
   };
-  const bool is_reduce = kernel.kind == ir::Kind::reduce;
   add(kernel.load, is_reduce ? 1 : 2);
   add(kernel.combine, is_reduce ? 1 : 3);
   if (!is_reduce) add(kernel.store, 1);
@@ -52,7 +52,7 @@ Effort effort_of(const Kernel& kernel, const Call& call, std::uint64_t items, st
   const auto workers = static_cast<unsigned>(std::min<std::uint64_t>(pieces, threads));
   const double share = time / workers;
   if (time - share < 1.5 * (kRegion + kRegionThread * threads)) return {1, true};
-  return {workers, kernel.cost.is_even && call.streaming == nullptr && share < kLongestDealtShare};
+  return {workers, kernel.cost.is_even && share < kLongestDealtShare};
 }
 
 }  // namespace upsweep::cpu

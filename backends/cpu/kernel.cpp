@@ -50,10 +50,9 @@ Kernel::Kernel(ir::Program lowered)
     fields.push_back(moves_for(type));
     accumulator_bytes += ir::size_of(type);
   }
-  std::size_t input_bytes = 0;
   for (const ir::Slot& slot : program.slots) {
     if (slot.role == ir::Role::read) input_bytes += slot.item_bytes;
-    if (ir::is_stream(slot.role)) stream_bytes += slot.item_bytes;
+    if (slot.role == ir::Role::write) output_bytes += slot.item_bytes;
   }
   if (program.builtin) builtin = arithmetic_step(*program.builtin, program.fields[0], program.fields[0]);
   if (program.builtin) fused = fused_steps(*program.builtin, program.fields[0], kind == ir::Kind::inclusive_scan);

@@ -46,7 +46,8 @@ struct Kernel final : backend::Kernel {
   bool compiles_tree = false;  ///< Whether native code has `totals` and `prefixes`.
 
   Cost cost;
-  std::size_t stream_bytes = 0;  ///< Read and written for each item.
+  std::size_t input_bytes = 0;   ///< Of the streams, for each item
+  std::size_t output_bytes = 0;  ///< and for each result.
   std::size_t tile = 0;          ///< Items whose registers fit in the first-level cache. A power of two.
   unsigned chunk_height = 0;     ///< A chunk is 2^chunk_height items, and two of them fit in the second-level cache.
 
