@@ -120,8 +120,6 @@ class Planner {
   [[nodiscard]] Plan for_blocks(Plan plan, std::uint64_t columns) const {
     // A wide accumulator needs all the registers that it can get.
     if (plan.accumulator_words() <= 4) plan.blocks = plan.is_scan() ? tuning_.scan_blocks : tuning_.reduce_blocks;
-    // A reduce of tuples spills with a quarter fewer.
-    if (!plan.is_scan() && plan.field_offsets.size() > 1) plan.blocks -= plan.blocks / 4;
     set_threads(plan, limits_, plan.is_scan() ? tuning_.scan_threads : tuning_.reduce_threads);
     plan.input_group = std::min(fitting(kVectorBytes, in_.widest == 0 ? plan.item_bytes : in_.widest),
                                 fitting(tuning_.scan_bytes, plan.item_bytes));
@@ -148,7 +146,8 @@ class Planner {
       plan.batch_tiles = fit_batch(plan, tuning_.batch_tiles);
     }
     const std::size_t leaf_bytes = std::max({in_.bytes * plan.input_group, plan.accumulator_bytes, kVectorBytes});
-    plan.span_loads = fitting(tuning_.reduce_bytes, leaf_bytes);
+    // Tuples need the registers for their nodes.
+    plan.span_loads = fitting(tuning_.reduce_bytes, leaf_bytes * (plan.field_offsets.size() > 1 ? 2 : 1));
     plan.most_spans = std::min(tuning_.spans, fitting(SCRATCH_TREE - SCRATCH_TOTALS, 4 * plan.accumulator_words()));
     return plan;
   }

@@ -38,8 +38,11 @@ FUNCTION u64 add_in_lane_0(GLOBAL u64* counter, u64 value) {
   return value;
 }
 
-// If lanes may branch apart around one exchange, ptxas guards them all, which doubles the code.
+// If lanes may branch apart around one exchange, ptxas guards them all, which doubles the code. Yet the votes
+// cost a reduce a sixth of its speed under OpenCL.
+#if !defined(__OPENCL_VERSION__) || !SUMS_UP_SPANS
 #define TOGETHER in_every_lane
+#endif
 FUNCTION bool in_every_lane(bool holds) {
   u32 word = holds;
   asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.all.pred p, p, 0xFFFFFFFF; selp.u32 %0, 1, 0, p; }"
