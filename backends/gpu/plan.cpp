@@ -158,8 +158,9 @@ class Planner {
     if (!shared.is_single_pass || !teams.team.walks) return teams;
     if (!shared.is_scan()) {
       const std::uint64_t bytes = lines.length * std::max(in_.bytes, shared.accumulator_bytes);
-      const bool takes_blocks = shared.layout == ir::Layout::rows && teams.team.has_levels && bytes <= kMostRowBytes;
-      return takes_blocks ? for_row_blocks(shared, bytes) : teams;
+      if (shared.layout != ir::Layout::rows || !teams.team.has_levels || bytes > kMostRowBytes) return teams;
+      const Plan blocks = for_row_blocks(shared, bytes);
+      return blocks.is_single_pass ? blocks : teams;
     }
     Plan tiles = for_blocks(shared, lines.stride);
     const bool is_loose = shared.layout == ir::Layout::rows && teams.team.leaf == 1;

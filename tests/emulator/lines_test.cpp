@@ -85,6 +85,13 @@ TEST_P(Lines, ReducesAFewLongRowsInOneLaunch) {
   EXPECT_EQ(gpu.launches(), all.size());
 }
 
+TEST_P(Lines, ReducesLongRowsWhereABlockIsLessThanAWarp) {
+  Model narrow = model(true);
+  narrow.tuning.reduce_threads = 16;
+  Emulator gpu(narrow);
+  check_reduces(gpu, {{2, 9004, 1}});
+}
+
 // Each line has a tree of its own, here with up to two levels, and a tile of columns may span two outer indices.
 TEST_P(Lines, ScansInOnePassOverTiles) {
   Emulator gpu(model(true));
