@@ -75,7 +75,7 @@ struct Plan {
   [[nodiscard]] std::size_t accumulator_words() const { return (accumulator_bytes + 3) / 4; }
   [[nodiscard]] std::size_t tile_items() const { return threads() * items / tile_lines; }  ///< Of each line.
   [[nodiscard]] std::size_t control_bytes() const;
-  /// What follows each thread's items in a place. See kernels/tile.h.
+  /// What follows each thread's items in a place. See kernels/place.h.
   [[nodiscard]] std::size_t gap_bytes() const;
   [[nodiscard]] std::size_t place_bytes() const;
   /// How many flagged items a warp lists at once. See kernels/tile_ranks.h.

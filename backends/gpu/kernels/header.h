@@ -6,7 +6,7 @@ typedef struct {
   u64 fault_offset;
   u64 fault_code;
 
-  u64 first;        // the first block of a map, or the first tile of a scan, in this launch
+  u64 first;        // the first block of this launch, or its first tile in a single-pass scan
   u64 tiles;        // how many tiles this launch scans
   u64 places;       // how many tiles a block has room to park
   u64 span_height;  // a block of a reduce, or of a scan in two passes, takes 2^span_height items
