@@ -124,26 +124,9 @@ class Planner {
     plan.input_group = std::min(fitting(kVectorBytes, in_.widest == 0 ? plan.item_bytes : in_.widest),
                                 fitting(tuning_.scan_bytes, plan.item_bytes));
     if (plan.is_scan()) {
-      // A round has a high fixed cost, so a tile may be half as large again, and then takes the room of a place.
-      const bool is_loose = columns > 1 || plan.marking != ir::Marking::none;
-      plan.items =
-          std::min({fitting(tuning_.scan_bytes * 3 / 2, plan.item_bytes), fitting(tuning_.scan_bytes, in_.bytes),
-                    tuning_.scan_items, is_loose ? kMostLooseItems : SIZE_MAX});
-      plan.places = plan.is_single_pass ? tuning_.places : 1;
-      // Columns need the room too: as first-level cache, for their many short loads.
-      if (columns > 1 || plan.items * plan.item_bytes > tuning_.scan_bytes)
-        plan.places = std::min<std::size_t>(plan.places, 2);
-      plan.tile_lines = std::min({std::bit_ceil(columns), tuning_.tile_lines, plan.warps});
-    }
-    fit_shared_memory(plan, limits_);
-    if (plan.is_scan()) {
-      if (tuning_.clerks != 0 && columns == 1) add_clerks(plan);
-      // A scan leaves little of the first-level cache to gather loose items from, so lanes read single words.
-      if (!in_.is_aligned) plan.input_group = fitting(4, in_.widest);
-      plan.input_group = columns > 1 ? 1 : std::min(plan.input_group, plan.items);
-      if (writes_vectors_ && out_.widest != 0)
-        plan.output_group = std::min(fitting(kVectorBytes, out_.widest), plan.items);
-      plan.batch_tiles = fit_batch(plan, tuning_.batch_tiles);
+      shape_tiles(plan, columns);
+    } else {
+      fit_shared_memory(plan, limits_);
     }
     const std::size_t leaf_bytes = std::max({in_.bytes * plan.input_group, plan.accumulator_bytes, kVectorBytes});
     // Tuples need the registers for their nodes.
@@ -171,6 +154,26 @@ class Planner {
   }
 
  private:
+  void shape_tiles(Plan& plan, std::uint64_t columns) const {
+    // A round has a high fixed cost, so a tile may be half as large again, and then takes the room of a place.
+    const bool is_loose = columns > 1 || plan.marking != ir::Marking::none;
+    plan.items = std::min({fitting(tuning_.scan_bytes * 3 / 2, plan.item_bytes), fitting(tuning_.scan_bytes, in_.bytes),
+                           tuning_.scan_items, is_loose ? kMostLooseItems : SIZE_MAX});
+    plan.places = plan.is_single_pass ? tuning_.places : 1;
+    // Columns need the room too: as first-level cache, for their many short loads.
+    if (columns > 1 || plan.items * plan.item_bytes > tuning_.scan_bytes)
+      plan.places = std::min<std::size_t>(plan.places, 2);
+    plan.tile_lines = std::min({std::bit_ceil(columns), tuning_.tile_lines, plan.warps});
+    fit_shared_memory(plan, limits_);
+    if (tuning_.clerks != 0 && columns == 1) add_clerks(plan);
+    // A scan leaves little of the first-level cache to gather loose items from, so lanes read single words.
+    if (!in_.is_aligned) plan.input_group = fitting(4, in_.widest);
+    plan.input_group = columns > 1 ? 1 : std::min(plan.input_group, plan.items);
+    if (writes_vectors_ && out_.widest != 0)
+      plan.output_group = std::min(fitting(kVectorBytes, out_.widest), plan.items);
+    plan.batch_tiles = fit_batch(plan, tuning_.batch_tiles);
+  }
+
   [[nodiscard]] Plan for_row_blocks(const Plan& shared, std::uint64_t bytes) const {
     const Plan plan = for_blocks(shared, 1);
     const Plan merged = in_fewer_blocks(plan);
