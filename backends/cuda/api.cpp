@@ -56,6 +56,9 @@ int Api::start() {
         Errc::no_device,
         fmt::format("the driver offers no device: {}; check nvidia-smi and CUDA_VISIBLE_DEVICES", explain(status)));
   }
+  int version = 0;
+  check(cuDriverGetVersion(&version), "asking for the driver's version");
+  Compiler::check_driver(version);
   return count;
 }
 

@@ -46,6 +46,16 @@ Compiler::Compiler(int capability) {
   options_ = gpu::nvrtc_options(makes_cubin_ ? "sm" : "compute", nearest);
 }
 
+void Compiler::check_driver(int version) {
+  int major = 0;
+  int minor = 0;
+  Compilation::check(nvrtcVersion(&major, &minor));
+  if (version / 1000 >= major) return;
+  throw Error(Errc::no_device, fmt::format("the driver is for CUDA {}.{}, and cannot load what NVRTC {}.{} compiles; "
+                                           "update the driver, or build with an older CUDA toolkit",
+                                           version / 1000, version % 1000 / 10, major, minor));
+}
+
 std::string Compiler::identity() const { return Compilation::identity(options_); }
 
 std::string Compiler::compile(const std::string& source) const {

@@ -4,7 +4,7 @@ target_link_libraries(upsweep_samples PUBLIC upsweep_runtime upsweep_gpu)
 
 if(TARGET upsweep_cuda_compiler)
   add_executable(upsweep-nvrtc-test nvrtc_test.cpp)
-  target_link_libraries(upsweep-nvrtc-test PRIVATE upsweep_samples upsweep_cuda_compiler GTest::gtest_main)
+  target_link_libraries(upsweep-nvrtc-test PRIVATE upsweep_samples upsweep_cuda_compiler Sdk::nvrtc GTest::gtest_main)
   add_test(NAME kernels.nvrtc COMMAND upsweep-nvrtc-test)
 endif()
 

@@ -1,6 +1,7 @@
 // Compiles each kind of kernel for NVIDIA's GPUs, which needs none of them.
 
 #include <gtest/gtest.h>
+#include <nvrtc.h>
 
 #include <algorithm>
 #include <string>
@@ -62,6 +63,20 @@ TEST(Nvrtc, KeepsAReducesNodesInRegisters) {
     if (sample.program.kind != ir::Kind::reduce || sample.program.layout != ir::Layout::whole) continue;
     const gpu::Source source = gpu::make_source(sample.program, gpu::nvidia_target(132, 227 << 10, true));
     EXPECT_EQ(cuda::Compiler(990).compile(source.text).find(".local"), std::string::npos) << sample.name;
+  }
+}
+
+TEST(Nvrtc, RefusesADriverOfAnEarlierMajorVersion) {
+  int major = 0;
+  int minor = 0;
+  ASSERT_EQ(nvrtcVersion(&major, &minor), NVRTC_SUCCESS);
+  EXPECT_NO_THROW(cuda::Compiler::check_driver(major * 1000));
+  try {
+    cuda::Compiler::check_driver((major - 1) * 1000 + 80);
+    FAIL() << "no error";
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), Errc::no_device);
+    EXPECT_NE(std::string(error.what()).find("CUDA " + std::to_string(major - 1) + ".8"), std::string::npos);
   }
 }
 
