@@ -104,8 +104,9 @@ class VendorEvent final : public backend::Event {
 template <class Api>
 class VendorModule final : public Module {
  public:
-  VendorModule(typename Api::Context context, const Source& source, const std::string& binary)
-      : module_(context, "loading a kernel", [&](auto* module) { return Api::kLoadModule(module, binary.c_str()); }) {
+  VendorModule(typename Api::Context context, const Source& source, std::string binary)
+      : binary_(std::move(binary)),
+        module_(context, "loading a kernel", [&](auto* module) { return Api::kLoadModule(module, binary_.c_str()); }) {
     const auto shared_bytes = source.plan.shared_bytes(source.plan.places);
     for (const char* name : source.entries) {
       auto& function = functions_.emplace_back();
@@ -124,6 +125,7 @@ class VendorModule final : public Module {
   [[nodiscard]] std::size_t resident_blocks() const override { return static_cast<std::size_t>(resident_blocks_); }
 
  private:
+  std::string binary_;  // AMD's runtime keeps its address, and takes no copy
   Owned<Api, typename Api::Module, Api::kUnloadModule> module_;
   std::vector<typename Api::Function> functions_;
   std::size_t most_threads_ = SIZE_MAX;
