@@ -178,6 +178,32 @@ TEST_F(Cuda, ReplaysEveryPrimitiveOnNewData) {
   }
 }
 
+TEST_F(Cuda, WrapsWhatACaptureAllocates) {
+  const auto items = random_items(1);
+  const auto x = q.upload(items);
+  const auto y = q.allocate<Item>(kCount);
+  const Graph graph(stream, [&] {
+    Item* between = nullptr;
+    EXPECT_CUDA(cudaMallocAsync(&between, kCount * sizeof(Item), stream));
+    up::map(q, x, wrap(q, between, kCount));
+    up::inclusive_scan(q, wrap(q, between, kCount), y);
+    EXPECT_CUDA(cudaFreeAsync(between, stream));
+  });
+  graph.replay();
+  EXPECT_TRUE(q.download(y) == up::reference::inclusive_scan(items));
+}
+
+TEST_F(Cuda, SurvivesAFreeInACapture) {
+  const auto x = q.upload<Item>({1, 2, 3});
+  auto unused = q.allocate<Item>(kCount);
+  const Graph graph(stream, [&] {
+    unused = {};
+    up::inclusive_scan(q, x, x);
+  });
+  graph.replay();
+  EXPECT_EQ(q.download(x), (std::vector<Item>{1, 3, 6}));
+}
+
 TEST_F(Cuda, SurvivesAWaitInACapture) {
   const auto items = random_items(1);
   const auto x = q.upload(items);
