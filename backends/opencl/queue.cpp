@@ -1,5 +1,7 @@
 #include "opencl/queue.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 #include <vector>
 
@@ -13,6 +15,17 @@ namespace {
 bool is_profiled(cl_command_queue queue) {
   return (query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, cl_command_queue_info{CL_QUEUE_PROPERTIES}) &
           CL_QUEUE_PROFILING_ENABLE) != 0;
+}
+
+/// A transfer is an invalid operation only where the buffer's flags keep the host out.
+void check_transfer(cl_int status, const char* action, const char* flag) {
+  if (status == CL_INVALID_OPERATION) {
+    throw Error(Errc::invalid_argument,
+                fmt::format("the buffer wraps memory that is {} or CL_MEM_HOST_NO_ACCESS; transfer through another "
+                            "buffer, with up::map between the two",
+                            flag));
+  }
+  check(status, action);
 }
 
 class Queue final : public gpu::Queue {
@@ -69,15 +82,15 @@ class Queue final : public gpu::Queue {
 
  private:
   void enqueue_write(cl_bool blocks, void* handle, std::size_t offset, const void* source, std::size_t bytes) {
-    check(clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(handle), blocks, offset, bytes, source, 0, nullptr,
-                               nullptr),
-          "copying to the device");
+    check_transfer(clEnqueueWriteBuffer(queue_.get(), static_cast<cl_mem>(handle), blocks, offset, bytes, source, 0,
+                                        nullptr, nullptr),
+                   "copying to the device", "CL_MEM_HOST_READ_ONLY");
   }
 
   void enqueue_read(cl_bool blocks, void* handle, std::size_t offset, void* destination, std::size_t bytes) {
-    check(clEnqueueReadBuffer(queue_.get(), static_cast<cl_mem>(handle), blocks, offset, bytes, destination, 0, nullptr,
-                              nullptr),
-          "copying from the device");
+    check_transfer(clEnqueueReadBuffer(queue_.get(), static_cast<cl_mem>(handle), blocks, offset, bytes, destination, 0,
+                                       nullptr, nullptr),
+                   "copying from the device", "CL_MEM_HOST_WRITE_ONLY");
   }
 
   // It is rare, and nothing captures an OpenCL queue, so this may wait.

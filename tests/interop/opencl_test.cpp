@@ -129,6 +129,17 @@ TEST_F(Opencl, RespectsAccessFlags) {
   EXPECT_EQ(q.download(out), items);
 }
 
+TEST_F(Opencl, RespectsHostAccessFlags) {
+  const auto in = wrap<int>(q, make_memory(CL_MEM_HOST_WRITE_ONLY));
+  const auto out = wrap<int>(q, make_memory(CL_MEM_HOST_READ_ONLY));
+  EXPECT_TRUE(is_refused("CL_MEM_HOST_WRITE_ONLY", [&] { return q.download(in); }));
+  EXPECT_TRUE(is_refused("CL_MEM_HOST_READ_ONLY", [&] { q.write(out, items); }));
+  items[0] = -5;
+  q.write(in, items);
+  up::map(q, in, out);
+  EXPECT_EQ(q.download(out), items);
+}
+
 TEST_F(Opencl, RefusesWhatItCannotUse) {
   cl_mem memory = make_memory();
   EXPECT_TRUE(is_refused("null", [] { return wrap(nullptr); }));

@@ -75,8 +75,9 @@ class ClLaunch {
   };
 
   [[noreturn]] static void fail(cl_int status, const std::string& action) {
-    // Every status from CL_INVALID_VALUE down names something invalid.
-    Errc code = status <= CL_INVALID_VALUE ? Errc::invalid_argument : Errc::device_failure;
+    // The standard's statuses from CL_INVALID_VALUE down name something invalid. Vendors' own start at -1000, and one
+    // of NVIDIA's is for a kernel that has crashed.
+    Errc code = status <= CL_INVALID_VALUE && status > -1000 ? Errc::invalid_argument : Errc::device_failure;
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) code = Errc::out_of_memory;
     std::string text = "OpenCL error " + std::to_string(status);
     if (status == CL_INVALID_ARG_SIZE) text += ", as its size is not the parameter's";
