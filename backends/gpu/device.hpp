@@ -36,6 +36,7 @@ class Device : public backend::Device {
   const Kernel& kernel_for(const backend::Kernel& compiled, const backend::Lines& lines);
 
   [[nodiscard]] backend::Host& host() const { return host_; }
+  [[nodiscard]] const Tuning& tuning() const { return target_.tuning; }
 
  protected:
   /// Applies UPSWEEP_TUNING to the target.

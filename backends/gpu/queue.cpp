@@ -13,10 +13,6 @@ constexpr std::size_t kTotalSpansEntry = 1;
 /// HIP counts a launch's threads in 32 bits.
 constexpr std::uint64_t kMostThreads = std::uint64_t{1} << 31;
 
-/// The scan's 32-bit epoch must not come round to a tag that is still in scratch memory. Half its range leaves room for
-/// the launches of any one call.
-constexpr std::uint64_t kLaunchesBetweenClearings = std::uint64_t{1} << 31;
-
 /// The accumulators in all the levels above lines of this length.
 std::uint64_t room_for_levels(const Plan& plan, const backend::Lines& lines) {
   const std::uint64_t span = short_span(plan.team);
@@ -74,7 +70,7 @@ void Queue::prepare_scratch(const Plan& plan, const backend::Lines& lines) {
   // Nobody counts a graph's launches, so each of its scans starts the epochs afresh.
   if (launches_until_clearing_ != 0 && !(is_captured_ && takes_an_epoch)) return;
   clear(scratch_.handle(), scratch_.bytes);
-  if (!is_captured_) launches_until_clearing_ = kLaunchesBetweenClearings;
+  if (!is_captured_) launches_until_clearing_ = device_.tuning().epochs;
 }
 
 void Queue::bind(const Plan& plan, const backend::Launch& launch) {

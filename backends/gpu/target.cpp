@@ -41,6 +41,7 @@ constexpr std::array kSettings = {
     Setting{"team_run", &Tuning::team_run, 4, 1024, true},
     Setting{"team_lanes", &Tuning::team_lanes, 1, 64, true},
     Setting{"team_fill", &Tuning::team_fill, 1, 65536, true},
+    Setting{"epochs", &Tuning::epochs, 1, Tuning{}.epochs, true},
     Setting{"two_pass", &Tuning::two_pass, 0, 1, false},
 };
 

@@ -48,6 +48,10 @@ struct Tuning {
   std::size_t team_lanes = 64;     ///< The most in a team.
   std::size_t team_fill = 256;     ///< Threads on each multiprocessor that keep memory busy. Fewer share out the lines.
 
+  /// The launches of the single pass between two clearings of scratch memory. The 32-bit epoch must not come round to a
+  /// tag that is still there, and half its range leaves room for the launches of any one call.
+  std::size_t epochs = std::size_t{1} << 31;
+
   std::size_t two_pass = 0;  ///< 1 to have no block wait for another, even where that is safe.
 };
 

@@ -100,7 +100,10 @@ std::vector<Contender> cub_reduce(const T* in, T* out, int count, cudaStream_t s
       return cub::DeviceReduce::Sum(scratch, bytes, in, out, count, stream);
     })};
 #ifdef BENCH_CUB_REPRODUCIBLE
-    if constexpr (std::is_floating_point_v<T>) peers.push_back(reproducible_sum(in, out, count, stream));
+    if constexpr (std::is_floating_point_v<T>) {
+      // With 2^30 floats, CUB 3.2 gives a wrong sum in this mode.
+      if (count <= 1 << 29) peers.push_back(reproducible_sum(in, out, count, stream));
+    }
 #endif
     return peers;
   }

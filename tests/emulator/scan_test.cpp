@@ -145,6 +145,14 @@ TEST_P(Scan, DifferentKernelsTakeTurnsOnOneQueue) {
   }
 }
 
+// An epoch comes again here, and must not find the totals that it tagged before.
+TEST_P(Scan, EpochsStartAgain) {
+  Model model = small_gpu(lanes());
+  model.tuning.epochs = 2;
+  Emulator gpu(model);
+  for (const std::size_t tiles : {40U, 3U, 40U, 3U, 40U}) ASSERT_TRUE(scans_floats(gpu, tiles * tile() - 1));
+}
+
 TEST_P(Scan, TilesOfFullSize) {
   const gpu::Target nvidia = gpu::nvidia_target(3, 227 << 10, false);
   Model model{nvidia.limits, nvidia.tuning};

@@ -1,0 +1,7 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+
+add_executable(upsweep-soak calls.cpp main.cpp)
+target_link_libraries(upsweep-soak PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fmt)
+target_compile_options(upsweep-soak PRIVATE -O1)
+add_test(NAME soak COMMAND upsweep-soak --calls 4000 --threads 2 --longest 20000)

@@ -1,0 +1,70 @@
+#include "calls.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <random>
+#include <span>
+#include <upsweep/reference.hpp>
+
+namespace soak {
+namespace {
+
+namespace reference = up::reference;
+
+constexpr std::size_t kSizes = 24;
+constexpr auto kIsPositive = [](auto v) { return v > 0; };
+
+void add_calls(const up::Queue& q, const std::vector<float>& items, const std::vector<int>& keys,
+               std::vector<Call>& calls) {
+  const auto add = [&](const char* name, std::vector<float> expected, auto run) {
+    calls.push_back({fmt::format("{} of {} items", name, items.size()), std::move(expected), run});
+  };
+  const auto x = q.upload(items);
+  add("scan", reference::inclusive_scan(items), [x](auto& on, auto& y) { up::inclusive_scan(on, x, y); });
+  add("exclusive scan", reference::exclusive_scan(items, reference::plus, 0.5F),
+      [x](auto& on, auto& y) { up::exclusive_scan(on, x, y, up::plus, 0.5F); });
+
+  const float sum = reference::reduce(items);
+  add("reduce", {sum}, [x](auto& on, auto& y) { up::reduce(on, x, y); });
+  std::vector<float> centred = items;
+  for (float& item : centred) item -= sum;
+  add("map with a Scalar", centred, [x](auto& on, auto& y) { up::map(on, x - up::reduce(on, x), y); });
+
+  std::vector<float> positive;
+  std::ranges::copy_if(items, std::back_inserter(positive), kIsPositive);
+  add("copy_if", positive, [x](auto& on, auto& y) { up::copy_if(on, x, y, kIsPositive); });
+
+  const auto offsets = reference::offsets_of_runs(keys);
+  add("scan by key", reference::inclusive_scan_by_offsets(items, offsets),
+      [by_key = up::by_key(x, q.upload(keys))](auto& on, auto& y) { up::inclusive_scan(on, by_key, y); });
+  add("reduce by offsets", reference::reduce_by_offsets(items, offsets),
+      [by_offsets = up::by_offsets(x, q.upload(offsets))](auto& on, auto& y) { up::reduce(on, by_offsets, y); });
+
+  constexpr std::size_t kRow = 100;
+  std::vector<float> rows;
+  for (std::size_t first = 0; first + kRow <= items.size(); first += kRow)
+    std::ranges::copy(reference::inclusive_scan(std::span(items).subspan(first, kRow)), std::back_inserter(rows));
+  add("scan of rows", rows,
+      [whole = x.slice(0, rows.size())](auto& on, auto& y) { up::inclusive_scan(on, up::rows(whole, kRow), y); });
+}
+
+}  // namespace
+
+std::vector<Call> make_calls(const up::Queue& q, std::size_t longest) {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run has the same calls
+  std::vector<Call> calls;
+  for (std::size_t step = 1; step <= kSizes; ++step) {
+    const double share = static_cast<double>(step) / kSizes;
+    std::vector<float> items(static_cast<std::size_t>(std::pow(static_cast<double>(longest), share)));
+    std::vector<int> keys(items.size());
+    std::ranges::generate(items, [&] { return std::uniform_real_distribution<float>(-1, 1)(random); });
+    std::ranges::generate(keys, [&, key = 0]() mutable { return key += random() % 16 == 0 ? 1 : 0; });
+    add_calls(q, items, keys, calls);
+  }
+  return calls;
+}
+
+}  // namespace soak
