@@ -81,9 +81,10 @@ std::string Stream::fetch() const {
 }
 
 std::string Stream::flush() const {
-  if (is_one_run())
+  if (is_one_run()) {
     return format("  write_run({}, out->s{}, {});\n", address("first", std::to_string(group_)), slot_,
                   group_ * facts_.item_bytes);
+  }
   std::string text;
   for (const ir::Node& store : numbers_) {
     text += format("  UNROLL for (u32 k = 0; k < {}; ++k) {} = {};\n", group_, in_memory(store, "first + k", 0),

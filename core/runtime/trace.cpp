@@ -17,7 +17,7 @@ using ir::kNone;
 std::uint32_t new_scope() {
   constexpr std::uint32_t kBlock = 1024;
   static std::atomic<std::uint32_t> next_block = 0;
-  [[gnu::tls_model("initial-exec")]] thread_local std::uint32_t next = 0;
+  thread_local std::uint32_t next = 0;
   if (next % kBlock == 0) next = next_block.fetch_add(kBlock, std::memory_order_relaxed) + 1;
   return next++;
 }

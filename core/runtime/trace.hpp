@@ -156,8 +156,8 @@ class Trace {
   void require_stores(std::string_view name) const;
   void add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item, ir::Cause cause);
 
-  // Every recorded operation reads this, and the usual model would cost a call each time.
-  [[gnu::tls_model("initial-exec")]] static inline thread_local Trace* innermost = nullptr;
+  // The initial-exec model would be quicker, but dlopen would then have to find static room for all thread-local data.
+  static inline thread_local Trace* innermost = nullptr;
 
   DeviceState& device_;
   Primitive primitive_;

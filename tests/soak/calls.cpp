@@ -19,7 +19,7 @@ constexpr auto kIsPositive = [](auto v) { return v > 0; };
 
 void add_calls(const up::Queue& q, const std::vector<float>& items, const std::vector<int>& keys,
                std::vector<Call>& calls) {
-  const auto add = [&](const char* name, std::vector<float> expected, auto run) {
+  const auto add = [&](const char* name, std::vector<float> expected, const auto& run) {
     calls.push_back({fmt::format("{} of {} items", name, items.size()), std::move(expected), run});
   };
   const auto x = q.upload(items);

@@ -11,8 +11,8 @@
 namespace upsweep::cpu {
 
 /// Gives kernels native code once their work has paid for it: a look in the cache after a little time in the
-/// interpreter, and a compile after about as long as that takes. The calling thread does either, and holds no lock
-/// meanwhile, so other threads go on interpreting and a fork or an exit finds nothing half done.
+/// interpreter, and a compile after about as long as that takes. The calling thread does either, and holds only its
+/// queue meanwhile, so other queues go on interpreting.
 class Promoter {
  public:
   explicit Promoter(backend::Host& host);
