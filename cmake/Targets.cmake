@@ -24,6 +24,13 @@ add_compile_options(
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
+# Keeps a shared library's exports to those that exports.map allows.
+function(upsweep_limit_exports target)
+  set(map ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${map})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${map})
+endfunction()
+
 # upsweep_add_plugin(NAME SOURCES ... LIBRARIES ...) makes the target upsweep_NAME: libupsweep_NAME.so, which the
 # library loads from its own folder. A plugin must not link `upsweep`.
 function(upsweep_add_plugin name)
@@ -32,6 +39,7 @@ function(upsweep_add_plugin name)
   add_library(${plugin} MODULE ${arg_SOURCES})
   target_link_libraries(${plugin} PRIVATE ${arg_LIBRARIES})
   target_link_options(${plugin} PRIVATE LINKER:--no-undefined)
+  upsweep_limit_exports(${plugin})
   # The link path leaves out folders in the source tree, which is where NVIDIA's wheels are.
   set_target_properties(${plugin} PROPERTIES
     BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "${UPSWEEP_WHEEL_RUNPATH}")

@@ -29,4 +29,5 @@ target_compile_features(upsweep PUBLIC cxx_std_20)
 target_link_libraries(upsweep PRIVATE $<BUILD_INTERFACE:upsweep_runtime>)
 # Devices, and the fork handlers, last as long as the process, so the library is never unloaded.
 target_link_options(upsweep PRIVATE LINKER:--no-undefined LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+upsweep_limit_exports(upsweep)
 set_target_properties(upsweep PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

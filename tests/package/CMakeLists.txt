@@ -14,7 +14,8 @@ add_executable(upsweep-example-in-cpp example_in_cpp.cpp)
 target_link_libraries(upsweep-example-in-cpp PRIVATE upsweep::upsweep)
 
 set(environment
-  CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER}
+  CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND} VERSION=${PROJECT_VERSION}
+  CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER}
   CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
   SOURCE=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR} WORK=${CMAKE_CURRENT_BINARY_DIR}/work
   BINDIR=${CMAKE_INSTALL_BINDIR} LIBDIR=${CMAKE_INSTALL_LIBDIR} PLUGINS=${plugins}
@@ -28,6 +29,11 @@ endfunction()
 
 package_test(install_and_move FIXTURES_SETUP installed_tree)
 package_test(find_package FIXTURES_REQUIRED installed_tree)
+package_test(exports FIXTURES_REQUIRED installed_tree)
+package_test(soname FIXTURES_REQUIRED installed_tour)
+if(PROJECT_IS_TOP_LEVEL)
+  package_test(cpack)
+endif()
 package_test(pkg_config FIXTURES_REQUIRED installed_tree FIXTURES_SETUP installed_tour)
 package_test(c_example FIXTURES_REQUIRED installed_tree)
 package_test(fortran_example FIXTURES_REQUIRED installed_tree)

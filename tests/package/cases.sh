@@ -39,25 +39,79 @@ expect_example() {
   [[ $got == *checksum* && $got == "$want" ]] || fail "C++ prints: $want"
 }
 
+# expect_tree PREFIX: the tree there is whole, and works without the build folder.
+expect_tree() {
+  local plugin runpaths
+  for plugin in $PLUGINS; do
+    [[ -f $1/$LIBDIR/libupsweep_$plugin.so ]] || fail "the $plugin plugin is not installed"
+  done
+  runpaths=$(readelf -d "$1/$LIBDIR"/*.so "$1/$BINDIR"/* | grep PATH)
+  [[ $runpaths != *stubs* && $runpaths != *"$BUILD_DIR"* ]] || fail "a stub or build folder is searched: $runpaths"
+  "$1/$BINDIR/upsweep-info" | grep cpu
+}
+
+# expect_consumer BUILD PREFIX: a user's project finds the tree at PREFIX, builds in BUILD, and runs.
+expect_consumer() {
+  rm -rf "$1"
+  "$CMAKE" -S "$consumer" -B "$1" -DCMAKE_PREFIX_PATH="$2"
+  "$CMAKE" --build "$1"
+  [[ $(ldd "$1/tour") == *"=> $2/"*libupsweep.so* ]] || fail "the tour does not load the library in $2"
+  expect_tour cpu "$1/tour"
+}
+
+# Prints the names that a shared library exports.
+exports_of() { nm --dynamic --defined-only --demangle --format=just-symbols "$1" | sort -u; }
+
 install_and_move() {
   rm -rf "$WORK/installed" "$tree"
   "$CMAKE" --install "$BUILD_DIR" --prefix "$WORK/installed"
   mv "$WORK/installed" "$tree"
-
-  local plugin runpaths
-  for plugin in $PLUGINS; do
-    [[ -f $tree/$LIBDIR/libupsweep_$plugin.so ]] || fail "the $plugin plugin is not installed"
-  done
-  runpaths=$(readelf -d "$tree/$LIBDIR"/*.so "$tree/$BINDIR"/* | grep PATH)
-  [[ $runpaths != *stubs* && $runpaths != *"$BUILD_DIR"* ]] || fail "a stub or build folder is searched: $runpaths"
-  "$tree/$BINDIR/upsweep-info" | grep cpu
+  expect_tree "$tree"
 }
 
-find_package() {
-  rm -rf "$WORK/find_package"
-  "$CMAKE" -S "$consumer" -B "$WORK/find_package" -DCMAKE_PREFIX_PATH="$tree"
-  "$CMAKE" --build "$WORK/find_package"
-  expect_tour cpu "$WORK/find_package/tour"
+find_package() { expect_consumer "$WORK/find_package" "$tree"; }
+
+cpack() {
+  local folder=$WORK/cpack prefix="$WORK/cpack/unpacked here"
+  rm -rf "$folder"
+  "$CPACK" --config "$BUILD_DIR/CPackConfig.cmake" -B "$folder/made"
+  mkdir "$prefix"
+  tar -xf "$folder/made/upsweep-$VERSION-"*.tar.gz -C "$prefix" --strip-components 1
+  rm -r "$folder/made"
+
+  expect_tree "$prefix"
+  expect_consumer "$folder/consumer" "$prefix"
+}
+
+exports() {
+  local headers=$SOURCE/core/include/upsweep error='^(typeinfo|typeinfo name|vtable) for upsweep::Error$' symbols
+  symbols=$(exports_of "$tree/$LIBDIR/libupsweep.so")
+  diff <(grep -oP '^[a-z].* \Kupsweep_\w+(?=\()' "$headers/upsweep.h" | sort) <(grep ^upsweep_ <<<"$symbols") ||
+    fail "the C functions in the header (<) are not those exported (>)"
+  grep -qx 'typeinfo for upsweep::Error' <<<"$symbols" || fail "up::Error's type is not exported"
+
+  # Any other symbol is a function, or a member of a class, that a public header marks for export or declares.
+  local symbol function='^upsweep::(detail::|cpu::)?(Device::|Event::|Queue::)?(~?[a-zA-Z_0-9]+)[[(]' mark
+  while read -r symbol; do
+    [[ $symbol == upsweep_* || $symbol =~ $error ]] && continue
+    [[ $symbol =~ $function ]] || fail "the library exports $symbol"
+    [[ ${BASH_REMATCH[2]} ]] && mark='' || mark='UPSWEEP_EXPORT .*'
+    grep -rqE "$mark ${BASH_REMATCH[3]}\(" "$headers" || fail "the library exports $symbol, which no header does"
+  done <<<"$symbols"
+
+  local plugin
+  for plugin in $PLUGINS; do
+    symbols=$(exports_of "$tree/$LIBDIR/libupsweep_$plugin.so" | grep -vE "$error")
+    [[ $symbols == upsweep_plugin ]] || fail "the $plugin plugin exports: $symbols"
+  done
+}
+
+soname() {
+  local soname=libupsweep.so.${VERSION%%.*}
+  [[ $(readelf -d "$tour") == *"[$soname]"* ]] || fail "a program does not ask for $soname"
+  [[ $(readlink "$tree/$LIBDIR/$soname") == "libupsweep.so.$VERSION" ]] || fail "$soname is not version $VERSION"
+  PKG_CONFIG_PATH=$tree/$LIBDIR/pkgconfig pkg-config --exact-version "$VERSION" upsweep ||
+    fail "pkg-config does not give version $VERSION"
 }
 
 mpi_example() {
