@@ -56,11 +56,11 @@ std::shared_ptr<QueueState> DeviceState::create_queue(std::optional<void*> lent)
   return queue;
 }
 
-const CachedKernel& DeviceState::kernel(const ir::Tape& tape) {
-  CachedKernel& entry = kernels_.entry(tape);
-  if (!entry.ready.load(std::memory_order_acquire)) {
-    const std::scoped_lock lock(entry.building);
-    if (!entry.ready) build(entry, tape);
+KernelCache::Handle DeviceState::kernel(const ir::Tape& tape) {
+  KernelCache::Handle entry = kernels_.entry(tape);
+  if (!entry->ready.load(std::memory_order_acquire)) {
+    const std::scoped_lock lock(entry->building);
+    if (!entry->ready) build(*entry, tape);
   }
   return entry;
 }
@@ -90,8 +90,8 @@ void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
 }
 
 std::string DeviceState::cached_binary(std::string_view key, const std::function<std::string()>& compile) {
-  std::call_once(disk_opened_, [this] { disk_.emplace(); });
-  const DiskCache& disk = *disk_;                 // NOLINT(bugprone-unchecked-optional-access)
+  std::call_once(disk_opened_, [this] { disk_.emplace(disk_limit_); });
+  DiskCache& disk = *disk_;                       // NOLINT(bugprone-unchecked-optional-access)
   const std::size_t counted = is_host() ? 0 : 1;  // the host's kernels count when they are laid out for its interpreter
   if (auto binary = disk.find(key)) {
     kernel_count_ += counted;

@@ -67,8 +67,8 @@ class DeviceState final : private backend::Host {
 
   std::shared_ptr<QueueState> create_queue(std::optional<void*> lent = {});
 
-  /// The tape's kernel, compiled if this is its first use.
-  const CachedKernel& kernel(const ir::Tape& tape);
+  /// The tape's kernel, compiled unless the cache has it.
+  KernelCache::Handle kernel(const ir::Tape& tape);
 
  private:
   std::string cached_binary(std::string_view key, const std::function<std::string()>& compile) override;
@@ -87,6 +87,7 @@ class DeviceState final : private backend::Host {
   std::mutex queues_mutex_;
   std::vector<std::weak_ptr<QueueState>> queues_;
 
+  std::size_t disk_limit_ = disk_cache_limit();
   std::once_flag disk_opened_;
   std::optional<DiskCache> disk_;
 

@@ -1,13 +1,22 @@
 #include "runtime/disk_cache.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <cstdlib>
+#include <memory>
 #include <system_error>
+#include <tuple>
 #include <upsweep/device.hpp>
+#include <upsweep/error.hpp>
+#include <utility>
+#include <vector>
 
 #include "runtime/log.hpp"
 #include "runtime/text.hpp"
@@ -16,6 +25,16 @@ namespace upsweep::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t kUsualMebibytes = 256;
+constexpr std::size_t kNameLength = 32;
+constexpr std::string_view kDraftSuffix = ".XXXXXX";
+
+/// What a file takes on a usual disk.
+std::size_t footprint(std::size_t bytes) {
+  constexpr std::size_t kBlock = 4096;
+  return std::max((bytes + kBlock - 1) / kBlock, std::size_t{1}) * kBlock;
+}
 
 std::string digest(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -30,10 +49,12 @@ std::string header(std::string_view name, std::string_view binary) {
 }
 
 fs::path chosen_root() {
+  if (getauxval(AT_SECURE) != 0) return {};  // the environment is that of a less privileged user
   if (const auto named = environment("UPSWEEP_CACHE_DIR"); !named.empty()) return named;
-  if (const auto caches = environment("XDG_CACHE_HOME"); !caches.empty()) return fs::path(caches) / "upsweep";
-  if (const auto home = environment("HOME"); !home.empty()) return fs::path(home) / ".cache" / "upsweep";
-  return {};
+  if (const auto caches = environment("XDG_CACHE_HOME"); caches.starts_with('/')) return fs::path(caches) / "upsweep";
+  std::error_code ignored;
+  const fs::path home = environment("HOME");
+  return fs::is_directory(home, ignored) ? home / ".cache" / "upsweep" : fs::path();
 }
 
 bool is_private(const struct stat& status) {
@@ -41,22 +62,61 @@ bool is_private(const struct stat& status) {
 }
 
 /// Empty on any failure. The file itself must be private, as whoever can write to the root can replace the folder.
-std::string read_private(const fs::path& path) {
+/// Its time of change becomes the time of this use.
+std::string read_private(const fs::path& path, std::size_t most_bytes) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (descriptor < 0) return {};
+  const auto close_it = [](const int* opened) { close(*opened); };
+  const std::unique_ptr<const int, decltype(close_it)> owner(&descriptor);
   struct stat status = {};
-  std::string contents;
-  if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && is_private(status)) {
-    contents.resize(static_cast<std::size_t>(status.st_size));
-    if (read(descriptor, contents.data(), contents.size()) != status.st_size) contents.clear();
-  }
-  close(descriptor);
+  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || !is_private(status)) return {};
+  if (std::cmp_greater(status.st_size, most_bytes)) return {};
+  std::string contents(static_cast<std::size_t>(status.st_size), '\0');
+  if (read(descriptor, contents.data(), contents.size()) != status.st_size) return {};
+  futimens(descriptor, nullptr);
   return contents;
+}
+
+/// Whether it names an entry, or a draft that a killed process may have left. The folder may hold other files too.
+bool is_ours(std::string_view name) {
+  const bool is_draft = name.size() == kNameLength + kDraftSuffix.size() && name[kNameLength] == '.';
+  if (name.size() != kNameLength && !is_draft) return false;
+  return name.substr(0, kNameLength).find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+/// Keeps the most recently used entries that fit in `room`. A process that is reading another still gets it whole.
+void sweep(const fs::path& folder, std::size_t room) {
+  const auto close_it = [](DIR* opened) { closedir(opened); };
+  const std::unique_ptr<DIR, decltype(close_it)> listing(opendir(folder.c_str()));
+  if (!listing) return;
+  std::vector<std::tuple<std::time_t, long, std::size_t, std::string>> files;
+  while (const dirent* file = readdir(listing.get())) {  // NOLINT(concurrency-mt-unsafe): the listing is not shared
+    const char* const name = static_cast<const char*>(file->d_name);
+    struct stat status = {};
+    if (!is_ours(name) || fstatat(dirfd(listing.get()), name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+    files.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, static_cast<std::size_t>(status.st_size), name);
+  }
+  std::ranges::sort(files, std::greater());
+  std::size_t total = 0;
+  for (const auto& [seconds, nanoseconds, bytes, name] : files) {
+    total += footprint(bytes);
+    if (total > room) unlinkat(dirfd(listing.get()), name.c_str(), 0);
+  }
 }
 
 }  // namespace
 
-DiskCache::DiskCache() {
+std::size_t disk_cache_limit() {
+  const std::string_view text = environment("UPSWEEP_CACHE_MIB");
+  const auto mebibytes = text.empty() ? kUsualMebibytes : parse_count(text);
+  if (mebibytes && *mebibytes <= SIZE_MAX >> 21) return *mebibytes << 20;
+  throw Error(Errc::invalid_argument,
+              fmt::format(R"(UPSWEEP_CACHE_MIB is "{}"; give a whole number of mebibytes, or 0 for no cache)", text));
+}
+
+// Nothing is known of the folder yet, so the first store sweeps.
+DiskCache::DiskCache(std::size_t limit) : margin_(limit / 8), kept_(limit - margin_), stored_since_sweep_(margin_) {
+  if (limit == 0) return;
   const fs::path root = chosen_root();
   if (root.empty()) return;
   std::error_code ignored;
@@ -74,22 +134,28 @@ DiskCache::DiskCache() {
 std::optional<std::string> DiskCache::find(std::string_view key) const {
   if (folder_.empty()) return std::nullopt;
   const std::string name = entry_name(key);
-  const std::string entry = read_private(folder_ / name);
+  const std::string entry = read_private(folder_ / name, kept_);
   std::string binary = entry.substr(entry.find('\n') + 1);
   if (!entry.starts_with(header(name, binary))) return std::nullopt;
   return binary;
 }
 
-void DiskCache::store(std::string_view key, std::string_view binary) const {
+void DiskCache::store(std::string_view key, std::string_view binary) {
   if (folder_.empty()) return;
   const std::string name = entry_name(key);
-  std::string draft = (folder_ / (name + ".XXXXXX")).string();
-  const int descriptor = mkstemp(draft.data());
-  if (descriptor < 0) return;
   const std::string entry = header(name, binary).append(binary);
+  if (footprint(entry.size()) > kept_) return;
+  const fs::path path = folder_ / name;
+  std::string draft = path.string().append(kDraftSuffix);
+  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
+  if (descriptor < 0) return;
   const bool written = write(descriptor, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
   // Renaming is atomic, so that a process racing with this one sees a whole entry or none.
-  if (close(descriptor) != 0 || !written || rename(draft.c_str(), (folder_ / name).c_str()) != 0) unlink(draft.c_str());
+  if (close(descriptor) != 0 || !written || rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
+
+  if ((stored_since_sweep_ += footprint(entry.size())) <= margin_) return;
+  stored_since_sweep_ = 0;
+  sweep(folder_, kept_);
 }
 
 }  // namespace upsweep::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "runtime/access.hpp"
 
@@ -46,26 +47,26 @@ Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines) {
   for (std::size_t s = 0; s < slots.size(); ++s)
     std::construct_at(buffers + s, bind(kind, lines, slots[s], accesses[s].view));
 
-  const CachedKernel& kernel = trace.device().kernel({kind, layout_of(lines), trace.nodes(), slots});
+  KernelCache::Handle kernel = trace.device().kernel({kind, layout_of(lines), trace.nodes(), slots});
   const bool is_exclusive = kind == ir::Kind::exclusive_scan;
   if (trace.inputs() == 0 && kind == ir::Kind::reduce && trace.primitive() != Primitive::reduce) {
     throw Error(Errc::invalid_argument, "the input is empty, so it has no such item; check its size first");
   }
-  if (!kernel.has_seed && (is_exclusive || trace.inputs() == 0)) {
+  if (!kernel->has_seed && (is_exclusive || trace.inputs() == 0)) {
     throw Error(Errc::invalid_argument,
                 fmt::format("{}, and the operator has no known identity; pass an init after the operator",
                             is_exclusive ? "the first result combines no items" : "the input is empty"));
   }
   backend::Launch launch{
       trace.inputs(), trace.outputs(), {1, trace.inputs(), 1}, {buffers, slots.size()}, trace.arguments(), {}, 0};
-  if (kernel.has_lines) {
+  if (kernel->has_lines) {
     launch.inputs = lines.length;
     launch.outputs = kind == ir::Kind::reduce ? 1 : lines.length;
     launch.lines = lines;
   }
   // No result may depend on an exclusive scan's last item, and a bad read there must not count.
-  if (is_exclusive && kernel.can_fault) launch.inputs = launch.outputs - 1;
-  return {&kernel, launch, accesses};
+  if (is_exclusive && kernel->can_fault) launch.inputs = launch.outputs - 1;
+  return {std::move(kernel), launch, accesses};
 }
 
 }  // namespace

@@ -68,11 +68,20 @@ QueueState::~QueueState() {
   device_.count_pool(-static_cast<std::ptrdiff_t>(scratch_.count));
 }
 
+template <class Shared>
+void QueueState::hold(const Shared& shared, bool is_captured) {
+  if (is_captured) {
+    retention_.pin(shared);
+  } else if (!device_.is_host()) {
+    retention_.hold(shared);
+  }
+}
+
 void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
   const std::scoped_lock lock(mutex_);
   const bool is_captured = start_work();
   for (const Job& job : jobs) {
-    if (job.kernel == nullptr) continue;
+    if (!job.kernel) continue;
     backend::Launch launch = job.launch;
     launch.is_captured = is_captured;
     log("{}: launching {} with {} inputs and {} outputs", device_.info().id, name_of(primitive),
@@ -83,7 +92,8 @@ void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
       launch.fault_code = fault_code(primitive);
       (is_captured ? graph_may_fault_ : may_have_faulted_) = true;
     }
-    for (const Access& access : job.accesses) hold(access.view, is_captured);
+    for (const Access& access : job.accesses) hold(access.view.storage, is_captured);
+    hold(job.kernel, is_captured);
     queue_->launch(*job.kernel->kernel, launch);
   }
   end_work(is_captured);
@@ -92,7 +102,7 @@ void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
 void QueueState::run_native(std::span<const View> views, const std::function<void(void*)>& enqueue) {
   const std::scoped_lock lock(mutex_);
   const bool is_captured = start_work();
-  for (const View& view : views) hold(view, is_captured);
+  for (const View& view : views) hold(view.storage, is_captured);
   queue_->run_native(enqueue);
   end_work(is_captured);
 }
@@ -115,14 +125,6 @@ void QueueState::end_work(bool is_captured) {
   after_wait();
 }
 
-void QueueState::hold(const View& view, bool is_captured) {
-  if (is_captured) {
-    retention_.pin(view.storage);
-  } else if (!device_.is_host()) {
-    retention_.hold(view.storage);
-  }
-}
-
 std::shared_ptr<Storage> QueueState::scratch(std::size_t bytes) {
   std::unique_lock lock(mutex_);
   if (scratch_.count >= bytes) return scratch_.storage;
@@ -138,7 +140,7 @@ void QueueState::write(const View& view, const void* source, std::size_t bytes) 
   if (bytes == 0) return;
   if (!view.storage->rights().host_writes) throw read_only_error();
   const std::scoped_lock lock(mutex_);
-  hold(view, false);
+  hold(view.storage, false);
   queue_->write(view.storage->handle(), view.offset, source, bytes);
 }
 
@@ -153,8 +155,8 @@ void QueueState::transfer(const View& from, const View& to, std::size_t bytes) {
   }
   const std::scoped_lock lock(mutex_);
   const bool is_captured = start_work();
-  hold(ours, is_captured);
-  hold(host, is_captured);
+  hold(ours.storage, is_captured);
+  hold(host.storage, is_captured);
   if (is_upload) {
     queue_->start_write(ours.storage->handle(), ours.offset, address, bytes);
   } else {

@@ -19,7 +19,7 @@ std::string_view name_of(Primitive primitive);
 
 /// One kernel's work, checked and ready to launch. It points into the Trace that it was made from.
 struct Job {
-  const CachedKernel* kernel = nullptr;  ///< Null if there is nothing to do.
+  KernelCache::Handle kernel;  ///< Empty if there is nothing to do.
   backend::Launch launch;
   std::span<const Access> accesses;
 };
@@ -62,7 +62,9 @@ class QueueState {
   /// These two go before and after work is enqueued. The first says whether it goes into a graph.
   bool start_work();
   void end_work(bool is_captured);
-  void hold(const View& view, bool is_captured);
+  /// Takes a storage or a kernel.
+  template <class Shared>
+  void hold(const Shared& shared, bool is_captured);
   void after_wait();
   void clear_fault();
 

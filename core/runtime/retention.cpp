@@ -17,7 +17,8 @@ void Retention::start_batch() {
 void Retention::collect(backend::Queue& queue) {
   if (!open_.empty()) {
     auto end = queue.record();
-    closed_.emplace_back() = {std::move(end), std::move(open_)};
+    Batch& batch = closed_.emplace_back();  // first, so that a failure lets go of nothing
+    batch = {std::move(end), std::move(open_)};
     start_batch();
   }
   if (closed_.size() > kMostBatches) closed_.front().end->wait();

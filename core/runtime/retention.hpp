@@ -1,29 +1,36 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <list>
 #include <memory>
 #include <set>
+#include <variant>
 #include <vector>
 
 #include "runtime/backend.hpp"
+#include "runtime/kernel_cache.hpp"
 #include "runtime/storage.hpp"
 
 namespace upsweep::detail {
 
-/// Keeps storage alive until a queue's work on it has ended. An event costs as much as a launch, so storage is held in
-/// batches with one event each, and calls that reuse the same buffers add nothing.
+/// Keeps storage and kernels alive until a queue's work with them has ended. An event costs as much as a launch, so
+/// they are held in batches with one event each, and calls that reuse the same ones add nothing.
 class Retention {
  public:
+  using Held = std::variant<std::shared_ptr<Storage>, KernelCache::Handle>;
+
   Retention();
 
   /// Call before the work is enqueued.
-  void hold(const std::shared_ptr<Storage>& storage) {
-    if (storage && storage->join_batch(batch_)) open_.push_back(storage);
+  template <class Shared>
+  void hold(const Shared& shared) {
+    if (!shared || shared->batch.is(batch_)) return;
+    open_.emplace_back(shared);
+    shared->batch.set(batch_);
   }
 
-  /// Keeps storage for as long as this lives. A graph may use it at any time.
-  void pin(const std::shared_ptr<Storage>& storage) { pinned_.insert(storage); }
+  /// Keeps it for as long as this lives. A graph may use it at any time.
+  void pin(const Held& held) { pinned_.insert(held); }
 
   [[nodiscard]] bool is_due() const { return open_.size() >= kBatchSize; }
 
@@ -33,7 +40,7 @@ class Retention {
   /// Call when the queue is idle.
   void release_all();
 
-  /// Whether a graph may be using storage.
+  /// Whether a graph may be using anything.
   [[nodiscard]] bool has_pins() const { return !pinned_.empty(); }
 
   /// For a forked process, which must not call the driver.
@@ -46,15 +53,15 @@ class Retention {
 
   struct Batch {
     std::unique_ptr<backend::Event> end;
-    std::vector<std::shared_ptr<Storage>> held;
+    std::vector<Held> held;
   };
 
   void start_batch();
 
   std::uint64_t batch_ = 0;
-  std::vector<std::shared_ptr<Storage>> open_;
-  std::deque<Batch> closed_;
-  std::set<std::shared_ptr<Storage>> pinned_;
+  std::vector<Held> open_;
+  std::list<Batch> closed_;
+  std::set<Held> pinned_;
 };
 
 }  // namespace upsweep::detail

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kSmallestCell = 16;
 constexpr std::size_t kSlabBytes = 16 << 10;
+constexpr std::size_t kMostIdleBytes = 1 << 20;
 
 class Allocation final : public Storage {
  public:
@@ -55,37 +56,58 @@ std::shared_ptr<Storage> allocate_storage(DeviceState& device, std::size_t bytes
 
 class CellPool::Lease final : public Storage {
  public:
-  Lease(CellPool& pool, std::vector<Place>& home, Place place)
-      : Storage(pool.device_, place.handle), pool_(pool), home_(home), offset_(place.offset) {}
-
-  ~Lease() override {
-    const std::scoped_lock lock(pool_.mutex_);
-    home_.push_back({handle(), offset_});  // within the capacity that `take` reserved
-  }
+  Lease(CellPool& pool, Slabs& slabs, std::size_t offset)
+      : Storage(pool.device_, slabs.front().memory->handle()),
+        pool_(pool),
+        slabs_(slabs),
+        slab_(slabs.begin()),
+        offset_(offset) {}
+  ~Lease() override { pool_.give_back(slabs_, slab_, offset_); }
 
  private:
   CellPool& pool_;
-  std::vector<Place>& home_;
+  Slabs& slabs_;
+  Slabs::iterator slab_;
   std::size_t offset_;
 };
 
 View CellPool::take(std::size_t bytes) {
   const std::size_t size = std::bit_ceil(std::max(bytes, kSmallestCell));
   std::unique_lock lock(mutex_);
-  std::vector<Place>& places = free_[size];
-  if (places.empty()) {
+  Slabs& slabs = slabs_[size];
+  if (slabs.empty() || slabs.front().free.empty()) {
     lock.unlock();  // an allocation that fails at first makes the queues give their cells back
     const std::size_t slab_bytes = std::max(kSlabBytes, size);
-    auto slab = device_.allocate(slab_bytes);
+    Slab fresh{device_.allocate(slab_bytes), slab_bytes, slab_bytes / size, {}};
+    fresh.free.reserve(fresh.cells);
+    for (std::size_t offset = 0; offset < slab_bytes; offset += size) fresh.free.push_back(offset);
     lock.lock();
-    places.reserve(places.capacity() + slab_bytes / size);
-    void* const handle = slabs_.emplace_back(std::move(slab))->handle();
-    for (std::size_t offset = 0; offset < slab_bytes; offset += size) places.push_back({handle, offset});
+    slabs.push_front(std::move(fresh));
+    idle_bytes_ += slab_bytes;
     device_.count_pool(static_cast<std::ptrdiff_t>(slab_bytes));
   }
-  View view{std::make_shared<Lease>(*this, places, places.back()), places.back().offset, 1};
-  places.pop_back();
+  Slab& slab = slabs.front();
+  View view{std::make_shared<Lease>(*this, slabs, slab.free.back()), slab.free.back(), 1};
+  if (slab.is_idle()) idle_bytes_ -= slab.bytes;
+  slab.free.pop_back();
+  if (slab.free.empty()) slabs.splice(slabs.end(), slabs, slabs.begin());
   return view;
+}
+
+void CellPool::give_back(Slabs& slabs, Slabs::iterator slab, std::size_t offset) {
+  std::unique_lock lock(mutex_);
+  if (slab->free.empty()) slabs.splice(slabs.begin(), slabs, slab);
+  slab->free.push_back(offset);  // within its capacity
+  if (!slab->is_idle()) return;
+  if (idle_bytes_ + slab->bytes <= kMostIdleBytes) {
+    idle_bytes_ += slab->bytes;
+    return;
+  }
+  auto memory = std::move(slab->memory);
+  device_.count_pool(-static_cast<std::ptrdiff_t>(slab->bytes));
+  slabs.erase(slab);
+  lock.unlock();  // freeing may wait for the device
+  device_.dispose(memory);
 }
 
 void check_device(const View& view, const DeviceState& device) {

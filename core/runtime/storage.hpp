@@ -1,9 +1,9 @@
 // The memory behind Buffers and Scalars.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "runtime/backend.hpp"
+#include "runtime/batch_mark.hpp"
 
 namespace upsweep::detail {
 
@@ -39,12 +40,7 @@ class Storage : public backend::Resource {
   [[nodiscard]] std::uintptr_t origin() const { return origin_; }
   [[nodiscard]] void* space() const { return space_; }
 
-  /// Notes that a queue's batch uses this. Returns false if that was known.
-  bool join_batch(std::uint64_t batch) {
-    if (batch_.load(std::memory_order_relaxed) == batch) return false;
-    batch_.store(batch, std::memory_order_relaxed);
-    return true;
-  }
+  BatchMark batch;
 
  private:
   DeviceState& device_;
@@ -52,7 +48,6 @@ class Storage : public backend::Resource {
   void* space_;
   std::uintptr_t origin_;
   Rights rights_;
-  std::atomic<std::uint64_t> batch_ = 0;
 };
 
 /// Storage with an allocation of its own.
@@ -63,6 +58,7 @@ std::shared_ptr<Storage> storage_for(DeviceState& device, std::unique_ptr<backen
 std::shared_ptr<Storage> allocate_pinned_storage(DeviceState& host, DeviceState& device, std::size_t bytes);
 
 /// Small pieces of a device's memory, for Scalars, which are too many and too brief to get an allocation each.
+/// It keeps up to 1 MiB of slabs that are out of use, and frees the rest.
 class CellPool {
  public:
   explicit CellPool(DeviceState& device) : device_(device) {}
@@ -70,16 +66,23 @@ class CellPool {
   View take(std::size_t bytes);
 
  private:
-  struct Place {
-    void* handle;
-    std::size_t offset;
+  struct Slab {
+    std::unique_ptr<backend::Memory> memory;
+    std::size_t bytes;
+    std::size_t cells;
+    std::vector<std::size_t> free;  // offsets
+
+    [[nodiscard]] bool is_idle() const { return free.size() == cells; }
   };
+  using Slabs = std::list<Slab>;  // those with room come first
   class Lease;
+
+  void give_back(Slabs& slabs, Slabs::iterator slab, std::size_t offset);
 
   DeviceState& device_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<backend::Memory>> slabs_;
-  std::map<std::size_t, std::vector<Place>> free_;  // by size
+  std::map<std::size_t, Slabs> slabs_;  // by the size of a cell
+  std::size_t idle_bytes_ = 0;
 };
 
 /// Throws `invalid_argument` if the view's memory is another device's.

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <filesystem>
 #include <string>
+#include <utility>
 
 #include "cpu/native/descriptor.hpp"
 
@@ -25,7 +26,7 @@ std::string fresh_name(const Descriptor& file) {
 
 }  // namespace
 
-NativeCode load_native_code(std::string_view binary) {
+LoadedCode load_native_code(std::string_view binary) {
   const Descriptor file(memfd_create("upsweep-kernel", MFD_CLOEXEC), "make a file in memory");
   file.write(binary);
   void* const library = dlopen(fresh_name(file).c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -33,6 +34,7 @@ NativeCode load_native_code(std::string_view binary) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own
     throw Error(Errc::compile_failed, fmt::format("cannot load the compiled kernel: {}", dlerror()));
   }
+  std::shared_ptr<void> owner(library, dlclose);
   const auto find = [&]<class F>(F& function, const char* name) {
     function = reinterpret_cast<F>(dlsym(library, name));
   };
@@ -44,7 +46,7 @@ NativeCode load_native_code(std::string_view binary) {
   find(code.prefixes, "upsweep_prefixes");
   if (code.load == nullptr && code.store == nullptr && code.combine == nullptr)
     throw Error(Errc::compile_failed, "the compiled kernel exports no function");
-  return code;
+  return {std::move(owner), code};
 }
 
 }  // namespace upsweep::cpu

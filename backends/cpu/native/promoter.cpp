@@ -66,7 +66,7 @@ void Promoter::promote_if_due(const Kernel& kernel) {
 bool Promoter::promote(const Kernel& kernel, bool may_compile) try {
   const Compiler& compiler = *compiler_;  // NOLINT(bugprone-unchecked-optional-access): the callers have checked
   const std::string source = native_source(kernel);
-  std::optional<NativeCode> code;
+  std::optional<LoadedCode> code;
   const std::string binary = host_.cached_binary(compiler.key(source), [&] {
     if (!may_compile) throw NotCached();
     std::string compiled = compiler.compile(source);

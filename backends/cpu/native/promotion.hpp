@@ -2,8 +2,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
-#include "cpu/native/code.hpp"
+#include "cpu/native/loader.hpp"
 
 namespace upsweep::cpu {
 
@@ -15,18 +16,18 @@ class Promotion {
   std::atomic<std::int64_t> nanoseconds = 0;  ///< In the interpreter.
 
   [[nodiscard]] const NativeCode& code() const {
-    return is_finished_.load(std::memory_order_acquire) ? code_ : kNoNativeCode;
+    return is_finished_.load(std::memory_order_acquire) ? loaded_.code : kNoNativeCode;
   }
 
   /// Call at most once.
-  void finish(const NativeCode& code) {
+  void finish(LoadedCode loaded) {
     is_possible = false;
-    code_ = code;
+    loaded_ = std::move(loaded);
     is_finished_.store(true, std::memory_order_release);
   }
 
  private:
-  NativeCode code_;
+  LoadedCode loaded_;
   std::atomic<bool> is_finished_ = false;
 };
 
