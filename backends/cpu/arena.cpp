@@ -4,6 +4,8 @@
 #include <new>
 #include <utility>
 
+#include "runtime/shortage.hpp"
+
 namespace upsweep::cpu {
 namespace {
 
@@ -25,7 +27,7 @@ void Arena::join() try {
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the blocks still serve as they are
 }
 
-void Arena::advance(std::size_t lines) {
+void Arena::advance(std::size_t lines) try {
   if (used_ != 0) ++block_;
   used_ = 0;
   if (block_ == blocks_.size()) blocks_.emplace_back();
@@ -35,6 +37,8 @@ void Arena::advance(std::size_t lines) {
   const std::ptrdiff_t before = std::ssize(block);
   block = std::vector<Line>(std::max(lines, kSmallestBlockLines));
   host_->count_scratch((std::ssize(block) - before) * std::ptrdiff_t{sizeof(Line)});
+} catch (const std::bad_alloc&) {
+  throw backend::HeapShortage(lines * sizeof(Line));
 }
 
 }  // namespace upsweep::cpu

@@ -14,6 +14,7 @@
 #include "cpu/native/promoter.hpp"
 #include "cpu/primitives.hpp"
 #include "cpu/target_choice.hpp"
+#include "runtime/shortage.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -44,10 +45,7 @@ class Memory final : public backend::Memory {
     const bool can_exist = !is_large || bytes / system_information().mem_unit <=
                                             system_information().totalram + system_information().totalswap;
     if (!can_exist || posix_memalign(&memory, is_large ? kHugePage : 64, bytes) != 0) {
-      const auto system = system_information();
-      throw Error(Errc::out_of_memory, fmt::format("out of memory: {} bytes were asked for and {} are free; free some "
-                                                   "buffers, or work in smaller pieces",
-                                                   bytes, system.freeram * system.mem_unit));
+      throw backend::out_of_host_memory(bytes);
     }
     if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;

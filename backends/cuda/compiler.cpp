@@ -16,6 +16,7 @@ struct Nvrtc {
   using Program = nvrtcProgram;
   static constexpr auto kName = "NVRTC";
   static constexpr auto kSuccess = NVRTC_SUCCESS;
+  static constexpr auto kOutOfMemory = NVRTC_ERROR_OUT_OF_MEMORY;
   static constexpr auto kExplain = &nvrtcGetErrorString;
   static constexpr auto kVersion = &nvrtcVersion;
   static constexpr auto kCreate = &nvrtcCreateProgram;

@@ -20,6 +20,7 @@ class Compilation {
  public:
   template <class Status>
   static void check(Status status) {
+    if (status == Rtc::kOutOfMemory) throw vendor_error("compiling a kernel", Rtc::kExplain(status), true);
     if (status != Rtc::kSuccess) throw compile_error(Rtc::kName, Rtc::kExplain(status));
   }
 
@@ -45,7 +46,7 @@ class Compilation {
     std::vector<const char*> pointers(options.size());
     std::ranges::transform(options, pointers.begin(), &std::string::c_str);
     const auto status = Rtc::kCompile(program_, static_cast<int>(pointers.size()), pointers.data());
-    if (status == Rtc::kSuccess) return;
+    if (status == Rtc::kSuccess || status == Rtc::kOutOfMemory) return check(status);
     throw compile_error(Rtc::kName, fmt::format("{}\n{}", Rtc::kExplain(status), fetch(Rtc::kLogSize, Rtc::kLog)));
   }
 

@@ -78,10 +78,4 @@ Error vendor_error(std::string_view action, std::string_view status, bool is_out
       fmt::format("{} failed: {}; an earlier call may be the cause, and UPSWEEP_SYNC=1 shows which", action, status)};
 }
 
-Error out_of_memory(std::size_t asked, std::string_view available) {
-  return {Errc::out_of_memory,
-          fmt::format("out of memory: {} bytes were asked for and {}; free some buffers, or work in smaller pieces",
-                      asked, available)};
-}
-
 }  // namespace upsweep::gpu

@@ -59,7 +59,4 @@ Error compile_error(std::string_view compiler, std::string_view messages);
 /// The error for a vendor's call that fails while doing `action`.
 Error vendor_error(std::string_view action, std::string_view status, bool is_out_of_memory);
 
-/// The error for an allocation that fails.
-Error out_of_memory(std::size_t asked, std::string_view available);
-
 }  // namespace upsweep::gpu

@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "runtime/shortage.hpp"
+
 namespace upsweep::gpu {
 namespace {
 
@@ -32,6 +34,13 @@ unsigned span_height(const Kernel& kernel, std::uint64_t count) {
   return static_cast<unsigned>(std::countr_zero(std::bit_ceil(std::max(wanted, pieces(count, plan.most_spans)))));
 }
 
+std::unique_ptr<backend::Memory> allocate_scratch(Device& device, std::size_t bytes) try {
+  return device.allocate(bytes);
+} catch (const Error& error) {
+  if (error.code() == Errc::out_of_memory) throw backend::ScratchShortage(error);
+  throw;
+}
+
 }  // namespace
 
 Queue::~Queue() {
@@ -42,8 +51,8 @@ Queue::~Queue() {
 
 void Queue::reserve(Scratch& scratch, std::size_t bytes) {
   if (scratch.bytes < bytes) {
-    auto larger = device_.allocate(bytes);
-    if (scratch.memory && (scratch.is_in_graph || is_captured_)) outgrown_.push_back(std::exchange(scratch, {}));
+    auto larger = allocate_scratch(device_, bytes);
+    if (scratch.memory && (scratch.is_in_graph || is_captured_)) std::swap(outgrown_.emplace_back(), scratch);
     if (scratch.memory) finish();
     device_.host().count_scratch(static_cast<std::ptrdiff_t>(bytes - scratch.bytes));
     scratch = {std::move(larger), bytes};

@@ -14,6 +14,7 @@
 #include "gpu/stream_objects.hpp"
 #include "gpu/stream_queue.hpp"
 #include "gpu/whereabouts.hpp"
+#include "runtime/shortage.hpp"
 
 namespace upsweep::gpu {
 
@@ -75,14 +76,17 @@ class StreamBackend final : public backend::Backend {
         std::size_t free = 0;
         std::size_t total = 0;
         Api::check(Api::kMemoryInfo(&free, &total), "asking about memory");
-        throw out_of_memory(bytes, fmt::format("{} are free", free));
+        throw backend::out_of_memory(bytes, fmt::format("{} are free", free));
       }));
     }
 
     std::unique_ptr<backend::Memory> allocate_pinned(std::size_t bytes) override {
       using Memory = VendorMemory<Api, void*, Api::kFreePinned>;
-      return std::make_unique<Memory>(typename Memory::Pointer(
-          context_, "pinning host memory", [&](void** pointer) { return Api::allocate_pinned(pointer, bytes); }));
+      return std::make_unique<Memory>(typename Memory::Pointer(context_, "pinning host memory", [&](void** pointer) {
+        const auto status = Api::allocate_pinned(pointer, bytes);
+        if (status == Api::kOutOfMemory) throw backend::out_of_host_memory(bytes);
+        return status;
+      }));
     }
 
     std::unique_ptr<backend::Queue> create_queue(std::optional<void*> lent) override {

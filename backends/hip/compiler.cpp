@@ -13,6 +13,7 @@ struct Hiprtc {
   using Program = hiprtcProgram;
   static constexpr auto kName = "hipRTC";
   static constexpr auto kSuccess = HIPRTC_SUCCESS;
+  static constexpr auto kOutOfMemory = HIPRTC_ERROR_OUT_OF_MEMORY;
   static constexpr auto kExplain = &hiprtcGetErrorString;
   static constexpr auto kVersion = &hiprtcVersion;
   static constexpr auto kCreate = &hiprtcCreateProgram;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/device.hpp"
+#include "runtime/shortage.hpp"
 
 namespace upsweep::opencl {
 namespace {
@@ -56,8 +56,8 @@ Allocator::Allocator(Hardware hardware, cl_context context)
 std::unique_ptr<backend::Memory> Allocator::allocate(std::size_t bytes) {
   const std::size_t free = capacity_ - std::min<std::size_t>(in_use_, capacity_);
   const auto refusal = [&] {
-    return gpu::out_of_memory(bytes,
-                              fmt::format("at most {} are free, with a limit of {} for one buffer", free, largest_));
+    return backend::out_of_memory(
+        bytes, fmt::format("at most {} are free, with a limit of {} for one buffer", free, largest_));
   };
   if (bytes > std::min(free, largest_)) throw refusal();
 
@@ -81,7 +81,8 @@ std::unique_ptr<backend::Memory> Allocator::allocate_pinned(std::size_t bytes) {
     address = clEnqueueMapBuffer(queue_.get(), buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
                                  nullptr, &status);
   }
-  if (is_out_of_memory(status)) throw gpu::out_of_memory(bytes, "the driver cannot pin so many");
+  if (is_out_of_memory(status))
+    throw backend::out_of_memory(bytes, backend::free_on_host() + ", but the driver cannot pin so many");
   check(status, "pinning host memory");
   return std::make_unique<MappedMemory>(std::move(buffer), address, queue_.get());
 }

@@ -42,7 +42,7 @@ std::shared_ptr<CarryState> new_carry() { return std::make_shared<CarryState>();
 
 std::uint64_t items_carried(const CarryState& carry) { return carry.items; }
 
-void submit_carried(const Queue& queue, const Call& call, CarryState& carry) {
+void submit_carried(const Queue& queue, const Call& call, CarryState& carry) try {
   const std::scoped_lock lock(carry.mutex);
   Stretch stretch(*queue.state(), call);
   const std::uint64_t fingerprint = stretch.fingerprint(Stage::combine);
@@ -57,6 +57,8 @@ void submit_carried(const Queue& queue, const Call& call, CarryState& carry) {
   carry.table = before.table;
   carry.items = own.end;
   carry.operator_fingerprint = fingerprint;
+} catch (const std::bad_alloc& failure) {
+  queue.state()->device().fail(name_of(call.primitive), failure);
 }
 
 }  // namespace upsweep::detail

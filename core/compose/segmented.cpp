@@ -9,7 +9,9 @@ Seed::Seed(QueueState& queue, const Call& call, bool is_needed) : call_(call) {
   if (call.has_init || !is_needed) return;
   Trace trace(queue.device(), call.primitive, call.inputs, 0);
   for (const Stage stage : {Stage::load, Stage::combine}) record_stage(trace, call, stage);
-  identity_ = ir::identity_of_operator({ir::Kind::reduce, ir::Layout::whole, trace.nodes(), trace.slots()});
+  identity_ = queue.device().call(name_of(call.primitive), [&] {
+    return ir::identity_of_operator({ir::Kind::reduce, ir::Layout::whole, trace.nodes(), trace.slots()});
+  });
   if (identity_.empty()) {
     refuse(queue, call,
            "a result may combine no items, and the operator has no known identity; pass an init after the operator");

@@ -40,7 +40,7 @@ void check_shards(Primitive primitive, std::size_t queues, std::size_t inputs, s
                           name_of(primitive), queues, inputs, outputs));
 }
 
-void submit_shards(std::span<const Queue> queues, std::span<const Call> calls) {
+void submit_shards(std::span<const Queue> queues, std::span<const Call> calls) try {
   if (queues.size() == 1) {
     submit(*queues[0].state(), calls[0]);
     return;
@@ -67,6 +67,8 @@ void submit_shards(std::span<const Queue> queues, std::span<const Call> calls) {
   const std::size_t first = calls[0].primitive == Primitive::reduce ? queues.size() - 1 : 0;
   for (std::size_t s = first; s < queues.size(); ++s) stretches[s].add_results(totals[s], prefixes[s]);
   launch_all(stretches);
+} catch (const std::bad_alloc& failure) {
+  queues[0].state()->device().fail(name_of(calls[0].primitive), failure);
 }
 
 }  // namespace upsweep::detail

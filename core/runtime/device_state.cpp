@@ -22,6 +22,10 @@ void DeviceState::fail(std::string_view name, Errc code, std::string_view cause)
   throw Error(code, fmt::format("upsweep::{} on {}: {}", name, info_.id, cause));
 }
 
+void DeviceState::fail(std::string_view name, const std::bad_alloc& failure) const {
+  fail(name, Errc::out_of_memory, backend::out_of_host_memory(failure).what());
+}
+
 bool DeviceState::is_inherited() const { return !is_host() && drivers_are_inherited(); }
 
 void DeviceState::refuse_after_fork() {
@@ -30,22 +34,35 @@ void DeviceState::refuse_after_fork() {
               "first, or use the cpu backend in the child");
 }
 
-std::unique_ptr<backend::Memory> DeviceState::allocate(std::size_t bytes) {
-  std::unique_ptr<backend::Memory> memory;
+void DeviceState::reclaim(const QueueState* caller) {
+  std::unique_lock lock(queues_mutex_);
+  const auto queues = queues_;
+  lock.unlock();
+  for (const auto& known : queues) {
+    const auto queue = known.lock();
+    if (queue && queue.get() != caller) queue->drain(caller == nullptr);
+  }
+}
+
+template <class Make>
+auto DeviceState::with_room(const Make& make) {
   try {
-    memory = device_->allocate(bytes);
+    return make();
   } catch (const Error& error) {
     if (error.code() != Errc::out_of_memory) throw;
-    std::unique_lock lock(queues_mutex_);
-    const auto queues = queues_;
-    lock.unlock();
-    for (const auto& known : queues) {
-      if (const auto queue = known.lock()) queue->drain();
-    }
-    memory = device_->allocate(bytes);
   }
+  reclaim();
+  return make();
+}
+
+std::unique_ptr<backend::Memory> DeviceState::allocate(std::size_t bytes) {
+  auto memory = with_room([&] { return device_->allocate(bytes); });
   ++allocations_;
   return memory;
+}
+
+std::unique_ptr<backend::Memory> DeviceState::allocate_pinned(std::size_t bytes) {
+  return with_room([&] { return device_->allocate_pinned(bytes); });
 }
 
 std::shared_ptr<QueueState> DeviceState::create_queue(std::optional<void*> lent) {
@@ -77,7 +94,7 @@ void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
                 fmt::format("the accumulator has {} bytes, and the limit is {}; use fewer or narrower fields",
                             accumulator_bytes, ir::kMostAccumulatorBytes));
   }
-  entry.kernel = device_->compile(program);
+  entry.kernel = with_room([&] { return device_->compile(program); });
   entry.has_seed = program.seed != ir::Seed::none;
   entry.can_fault = program.can_fault();
   entry.has_lines = program.layout != ir::Layout::whole;

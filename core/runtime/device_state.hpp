@@ -13,6 +13,7 @@
 #include "runtime/backend.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/kernel_cache.hpp"
+#include "runtime/shortage.hpp"
 #include "runtime/storage.hpp"
 
 namespace upsweep::detail {
@@ -41,12 +42,13 @@ class DeviceState final : private backend::Host {
       return body();
     } catch (const Error& error) {
       fail(name, error.code(), error.what());
-    } catch (const std::bad_alloc&) {
-      fail(name, Errc::out_of_memory, "the host is out of memory; free some and try again");
+    } catch (const std::bad_alloc& failure) {
+      fail(name, failure);
     }
   }
 
   [[noreturn]] void fail(std::string_view name, Errc code, std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view name, const std::bad_alloc& failure) const;
 
   /// Whether this process is a fork of the one that started the device's driver, which then cannot be used.
   [[nodiscard]] bool is_inherited() const;
@@ -58,9 +60,13 @@ class DeviceState final : private backend::Host {
     object.reset();
   }
 
-  /// If memory is short, first waits for the queues that hold buffers which their users have dropped.
+  /// Waits for the queues, which may hold buffers that their users have dropped. A `caller` has its own lock, and so
+  /// passes over the queues that other threads are using.
+  void reclaim(const QueueState* caller = nullptr);
+
+  /// If memory is short, these first reclaim what they can.
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes);
-  std::unique_ptr<backend::Memory> allocate_pinned(std::size_t bytes) { return device_->allocate_pinned(bytes); }
+  std::unique_ptr<backend::Memory> allocate_pinned(std::size_t bytes);
   void count_pool(std::ptrdiff_t change) { scratch_bytes_ += change; }
 
   backend::Borrowed borrow(void* handle) { return device_->borrow(handle); }
@@ -76,6 +82,8 @@ class DeviceState final : private backend::Host {
   void log(std::string_view message) override;
 
   [[noreturn]] static void refuse_after_fork();
+  template <class Make>
+  auto with_room(const Make& make);
   void build(CachedKernel& entry, const ir::Tape& tape);
 
   DeviceInfo info_;

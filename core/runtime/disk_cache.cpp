@@ -153,7 +153,8 @@ void DiskCache::store(std::string_view key, std::string_view binary) {
   // Renaming is atomic, so that a process racing with this one sees a whole entry or none.
   if (close(descriptor) != 0 || !written || rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
 
-  if ((stored_since_sweep_ += footprint(entry.size())) <= margin_) return;
+  stored_since_sweep_ += footprint(entry.size());
+  if (stored_since_sweep_ <= margin_) return;
   stored_since_sweep_ = 0;
   sweep(folder_, kept_);
 }

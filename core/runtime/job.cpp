@@ -36,14 +36,13 @@ void check_buffers(Trace& trace, ir::Kind kind) {
   if (!trace.has_window()) check_overlaps(kind, trace.slots(), trace.accesses());
 }
 
-Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines) {
+Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines, backend::Binding* buffers) {
   const auto slots = trace.slots();
   const auto accesses = trace.accesses();
   check_buffers(trace, kind);
   if (trace.outputs() == 0) return {};
 
   promote_to_streams(slots, accesses);
-  auto* const buffers = std::pmr::polymorphic_allocator(trace.memory()).allocate_object<backend::Binding>(slots.size());
   for (std::size_t s = 0; s < slots.size(); ++s)
     std::construct_at(buffers + s, bind(kind, lines, slots[s], accesses[s].view));
 
@@ -130,7 +129,9 @@ void validate(Trace& trace, ir::Kind kind) {
 }
 
 Job prepare(Trace& trace, ir::Kind kind, backend::Lines lines) {
-  return trace.device().call(name_of(trace.primitive()), [&] { return checked_job(trace, kind, lines); });
+  auto* const buffers =
+      std::pmr::polymorphic_allocator(trace.memory()).allocate_object<backend::Binding>(trace.slots().size());
+  return trace.device().call(name_of(trace.primitive()), [&] { return checked_job(trace, kind, lines, buffers); });
 }
 
 void launch(QueueState& queue, Primitive primitive, std::span<const Job> jobs) {

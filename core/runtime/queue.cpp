@@ -42,6 +42,10 @@ void check_transfer(const View& view, std::size_t count, const DeviceState& devi
 
 }  // namespace
 
+void refuse_host_memory(const QueueState& queue, std::string_view call, std::size_t bytes) {
+  queue.device().fail(call, backend::HeapShortage(bytes));
+}
+
 Cell allocate_cell(const std::shared_ptr<QueueState>& queue, Primitive primitive, std::size_t fields) {
   DeviceState& device = queue->device();
   return device.call(name_of(primitive), [&] { return Cell{queue, device.cells().take(8 * fields)}; });
@@ -71,11 +75,12 @@ detail::View Queue::allocate_items(std::size_t count, std::size_t item_bytes) co
 }
 
 detail::View Queue::allocate_pinned_items(std::size_t count, std::size_t item_bytes) const {
+  const Device host("cpu");
   return state_->device().call("Queue::allocate_pinned", [&]() -> detail::View {
     detail::check_count(count, item_bytes);
     if (count == 0) return {};
     state_->collect();
-    return {detail::allocate_pinned_storage(Device("cpu").state(), state_->device(), count * item_bytes), 0, count};
+    return {detail::allocate_pinned_storage(host.state(), state_->device(), count * item_bytes), 0, count};
   });
 }
 

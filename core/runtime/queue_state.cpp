@@ -60,7 +60,7 @@ QueueState::~QueueState() {
     } else if (may_be_busy_ || retention_.has_pins()) {
       queue_->settle();
     }
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     // Nobody is left to tell. The work may still be running, so what it uses is never given back.
     std::ignore = new (std::nothrow) std::tuple(std::move(queue_), std::move(retention_), std::move(fault_));
   }
@@ -92,11 +92,22 @@ void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
       launch.fault_code = fault_code(primitive);
       (is_captured ? graph_may_fault_ : may_have_faulted_) = true;
     }
-    for (const Access& access : job.accesses) hold(access.view.storage, is_captured);
-    hold(job.kernel, is_captured);
-    queue_->launch(*job.kernel->kernel, launch);
+    try {
+      enqueue(job, launch);
+    } catch (const backend::ScratchShortage&) {
+      if (is_captured) throw;
+      release_after_work();
+      device_.reclaim(this);
+      enqueue(job, launch);
+    }
   }
   end_work(is_captured);
+}
+
+inline void QueueState::enqueue(const Job& job, const backend::Launch& launch) {
+  for (const Access& access : job.accesses) hold(access.view.storage, launch.is_captured);
+  hold(job.kernel, launch.is_captured);
+  queue_->launch(*job.kernel->kernel, launch);
 }
 
 void QueueState::run_native(std::span<const View> views, const std::function<void(void*)>& enqueue) {
@@ -196,11 +207,15 @@ void QueueState::collect() {
   if (!queue_->is_capturing()) retention_.collect(*queue_);
 }
 
-void QueueState::drain() {
-  const std::scoped_lock lock(mutex_);
+void QueueState::release_after_work() {
+  if (may_be_busy_) queue_->settle();
+  retention_.release_all();
+}
+
+void QueueState::drain(bool awaits_lock) {
+  const auto lock = awaits_lock ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
   try {
-    if (may_be_busy_) queue_->settle();
-    retention_.release_all();
+    if (lock) release_after_work();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it keeps its storage, and its own next wait reports why
   }
 }
@@ -208,12 +223,12 @@ void QueueState::drain() {
 void QueueState::after_wait() {
   may_be_busy_ = false;
   retention_.release_all();
-  if (!std::exchange(may_have_faulted_, false) && !graph_may_fault_) return;
+  if (!may_have_faulted_ && !graph_may_fault_) return;
   backend::Fault fault;
   queue_->read(fault_.storage->handle(), fault_.offset, &fault, sizeof fault);
-  if (fault.code == 0) return;
-  clear_fault();
-  throw error_for(fault);
+  if (fault.code != 0) clear_fault();
+  may_have_faulted_ = false;  // only now, so that the next wait tries again if either transfer fails
+  if (fault.code != 0) throw error_for(fault);
 }
 
 void QueueState::clear_fault() {

@@ -56,7 +56,7 @@ class QueueState {
   /// Lets go of the storage whose work has ended.
   void collect();
   /// Waits, if it can, and lets go of all storage. A bad index is still reported by the next wait.
-  void drain();
+  void drain(bool awaits_lock);
 
  private:
   /// These two go before and after work is enqueued. The first says whether it goes into a graph.
@@ -65,6 +65,8 @@ class QueueState {
   /// Takes a storage or a kernel.
   template <class Shared>
   void hold(const Shared& shared, bool is_captured);
+  void enqueue(const Job& job, const backend::Launch& launch);
+  void release_after_work();
   void after_wait();
   void clear_fault();
 

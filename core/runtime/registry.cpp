@@ -114,6 +114,9 @@ DeviceState& choose(std::string_view selector, std::string_view origin) {
     return first_that_starts(selector);
   } catch (const Error& error) {
     throw Error(error.code(), fmt::format("upsweep::Device{}: {}", origin, error.what()));
+  } catch (const std::bad_alloc& failure) {
+    throw Error(Errc::out_of_memory,
+                fmt::format("upsweep::Device{}: {}", origin, backend::out_of_host_memory(failure).what()));
   }
 }
 

@@ -49,6 +49,16 @@ void Trace::refuse_outside_call() {
 
 void Trace::fail(Errc code, std::string_view cause) const { device_.fail(name_of(primitive_), code, cause); }
 
+void* Trace::Heap::do_allocate(std::size_t bytes, std::size_t alignment) try {
+  return std::pmr::new_delete_resource()->allocate(bytes, alignment);
+} catch (const std::bad_alloc&) {
+  trace_.fail(Errc::out_of_memory, backend::out_of_host_memory(bytes).what());
+}
+
+void Trace::Heap::do_deallocate(void* memory, std::size_t bytes, std::size_t alignment) {
+  std::pmr::new_delete_resource()->deallocate(memory, bytes, alignment);
+}
+
 void Trace::begin(Stage stage) {
   scopes_.clear();
   scopes_.emplace_back() = {new_scope(), kNone};

@@ -120,6 +120,19 @@ class Trace {
     ir::Id region;  // kNone for a function
   };
 
+  /// The host's heap, whose failure is an error of the call. The user's code around it may throw what it likes.
+  class Heap final : public std::pmr::memory_resource {
+   public:
+    explicit Heap(const Trace& trace) : trace_(trace) {}
+
+   private:
+    void* do_allocate(std::size_t bytes, std::size_t alignment) override;
+    void do_deallocate(void* memory, std::size_t bytes, std::size_t alignment) override;
+    [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+
+    const Trace& trace_;
+  };
+
   struct Visit {
     Ref position;
     std::size_t count;
@@ -176,7 +189,8 @@ class Trace {
 
   // An ordinary call fits in this room, and so allocates nothing.
   std::array<std::byte, 6144> room_;
-  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(), std::pmr::new_delete_resource()};
+  Heap heap_{*this};
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(), &heap_};
   std::pmr::vector<ir::Node> nodes_{&memory_};
   std::pmr::vector<std::uint64_t> arguments_{&memory_};
   std::pmr::vector<Type> fields_{&memory_};

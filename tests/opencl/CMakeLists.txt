@@ -14,6 +14,7 @@ target_link_libraries(upsweep-opencl-memory-test PRIVATE upsweep::upsweep GTest:
 set(environment
   CONFORMANCE=$<TARGET_FILE:upsweep-conformance> INFO=$<TARGET_FILE:upsweep-info>
   FAULTY_DRIVER=$<TARGET_FILE:upsweep-faulty-driver> MEMORY_TEST=$<TARGET_FILE:upsweep-opencl-memory-test>
+  FAULTS_TEST=$<TARGET_FILE:upsweep-opencl-faults-test>
   INTEROP_TEST=$<TARGET_FILE:upsweep-interop-opencl> WORK=${CMAKE_CURRENT_BINARY_DIR}/work)
 
 # opencl_test(CASE SECONDS [ARGUMENT...]). The seconds are for a cold cache, so that the longest start first.
@@ -31,6 +32,7 @@ opencl_test(pocl_groups_of_4 20)
 opencl_test(pocl_limit_of_1 10)
 opencl_test(pocl_memory_limits 1)
 opencl_test(pocl_interop 5)
+opencl_test(pocl_failing_calls 10)
 opencl_test(rusticl 40)
 opencl_test(oclgrind_checks 10)
 opencl_test(oclgrind_small_device 10)

@@ -51,6 +51,11 @@ pocl_interop() {
   "$INTEROP_TEST"
 }
 
+pocl_failing_calls() {
+  use_pocl
+  "$FAULTS_TEST"
+}
+
 # The tuning asks for more than the device allows.
 pocl_groups_of_64() {
   use_pocl
@@ -68,7 +73,7 @@ pocl_groups_of_4() {
 pocl_limit_of_1() {
   use_pocl
   shape 256 16
-  POCL_MAX_WORK_GROUP_SIZE=1 run 'Smoke.*'
+  POCL_MAX_WORK_GROUP_SIZE=1 run 'Smoke.*:Limits.Accumulator/*'
 }
 
 pocl_memory_limits() {
@@ -79,7 +84,7 @@ pocl_memory_limits() {
 # It has no double and no exact floats, and takes the shape of a GPU.
 rusticl() {
   use_driver rusticl mesa-opencl-icd
-  RUSTICL_ENABLE=llvmpipe run "${1:-Smoke.*}"
+  RUSTICL_ENABLE=llvmpipe run "${1:-Smoke.*:Arithmetic.DoubleWorksOrIsUnsupported/*}"
 }
 
 need_oclgrind() { command -v oclgrind >/dev/null || skip "Oclgrind is not installed"; }

@@ -4,7 +4,7 @@ add_test(NAME unit.baseline COMMAND upsweep-baseline-test)
 # The steps call the C library's fma, which would itself use the instruction unless told that there is none.
 set_tests_properties(unit.baseline PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2)
 
-add_executable(upsweep-native-test compiler_test.cpp promoter_test.cpp)
+add_executable(upsweep-native-test compiler_test.cpp disk_cache_test.cpp promoter_test.cpp)
 target_link_libraries(upsweep-native-test PRIVATE upsweep_cpu upsweep_runtime GTest::gtest_main)
 target_compile_options(upsweep-native-test PRIVATE -O1)
 add_test(NAME unit.native COMMAND upsweep-native-test)

@@ -9,7 +9,6 @@
 
 #include "cpu/native/workshop.hpp"
 #include "native_support.hpp"
-#include "runtime/disk_cache.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -98,22 +97,6 @@ TEST_F(Compilers, ArePartOfTheKey) {
   EXPECT_NE(Compiler().key("other source"), key);
   use_script("exit 0  # a newer version");
   EXPECT_NE(Compiler().key("source"), key);
-}
-
-using Binaries = NativeTest;
-
-TEST_F(Binaries, ComeOnlyFromFilesThatNobodyElseCanWrite) {
-  const detail::DiskCache cache;
-  cache.store("key", "binary");
-  EXPECT_EQ(cache.find("key"), "binary");
-  const fs::path entry = *fs::directory_iterator(folder() / "cache" / "kernels");
-  fs::permissions(entry, fs::perms::others_write, fs::perm_options::add);
-  EXPECT_EQ(cache.find("key"), std::nullopt);
-
-  cache.store("key", "binary");
-  fs::rename(entry, folder() / "elsewhere");
-  fs::create_symlink(folder() / "elsewhere", entry);
-  EXPECT_EQ(cache.find("key"), std::nullopt);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "cpu/native/promoter.hpp"
 
+#include <dlfcn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -98,6 +99,18 @@ TEST_F(Promoters, KeepKernelsApart) {
     EXPECT_TRUE(is_native(kernel));
     EXPECT_EQ(map_of_seven(kernel), want);
   }
+}
+
+TEST_F(Promoters, UnloadCodeWithItsKernel) {
+  set("UPSWEEP_CPU_COMPILE_AT_ONCE", "1");
+  Host host;
+  auto kernel = std::make_unique<Kernel>(with_itself(Op::add));
+  Promoter(host).welcome(*kernel);
+  const void* const code = reinterpret_cast<void*>(kernel->promotion.code().store);
+  Dl_info library{};
+  EXPECT_NE(dladdr(code, &library), 0);
+  kernel.reset();
+  EXPECT_EQ(dladdr(code, &library), 0);
 }
 
 TEST_F(Promoters, GiveUpOnAFailingCompilerAndCacheNothing) {

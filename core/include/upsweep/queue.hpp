@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
+#include <new>
 #include <ranges>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <upsweep/buffer.hpp>
 #include <upsweep/device.hpp>
@@ -23,10 +25,23 @@ consteval bool holds_items_of() {
   return SameEncoding<Held, T> || std::is_same_v<Held, T>;
 }
 
+[[noreturn]] UPSWEEP_EXPORT void refuse_host_memory(const QueueState& queue, std::string_view call, std::size_t bytes);
+
+/// What `make` returns, for which it allocates `bytes` of the host's memory.
+template <class Make>
+auto on_host(const QueueState& queue, std::string_view call, std::size_t bytes, const Make& make) {
+  try {
+    return make();
+  } catch (const std::bad_alloc&) {
+    refuse_host_memory(queue, call, bytes);
+  }
+}
+
 /// Contiguous room for the items of a range that has none. std::vector<bool> would not do.
 template <class T>
-auto staging(std::size_t count) {
-  return std::make_unique<T[]>(count);  // NOLINT(modernize-avoid-c-arrays)
+auto staging(const QueueState& queue, std::string_view call, std::size_t count) {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays)
+  return on_host(queue, call, count * sizeof(T), [&] { return std::make_unique<T[]>(count); });
 }
 
 }  // namespace detail
@@ -95,7 +110,8 @@ class UPSWEEP_EXPORT Queue {
   /// Waits, and returns the buffer's items.
   template <class T>
   [[nodiscard]] std::vector<T> download(const Buffer<T>& buffer) const {
-    std::vector<T> items(buffer.size());
+    auto items = detail::on_host(*state_, "Queue::download", buffer.size() * sizeof(T),
+                                 [&] { return std::vector<T>(buffer.size()); });
     read(buffer, items);
     return items;
   }
@@ -108,7 +124,7 @@ class UPSWEEP_EXPORT Queue {
     if constexpr (std::ranges::contiguous_range<Range>) {
       write_items(buffer.view(), std::ranges::data(range), count, sizeof(T));
     } else {
-      const auto items = detail::staging<T>(count);
+      const auto items = detail::staging<T>(*state_, "Queue::write", count);
       std::size_t next = 0;
       for (auto&& item : range) items[next++] = item;
       write_items(buffer.view(), items.get(), count, sizeof(T));
@@ -123,7 +139,7 @@ class UPSWEEP_EXPORT Queue {
     if constexpr (std::ranges::contiguous_range<Range>) {
       read_items(buffer.view(), std::ranges::data(range), count, sizeof(T));
     } else {
-      const auto items = detail::staging<T>(count);
+      const auto items = detail::staging<T>(*state_, "Queue::read", count);
       read_items(buffer.view(), items.get(), count, sizeof(T));
       std::size_t next = 0;
       for (auto&& item : range) item = items[next++];

@@ -14,15 +14,22 @@ UPSWEEP_EXPORT void check_shards(Primitive primitive, std::size_t queues, std::s
 /// Only the last call of a reduce writes to its output.
 UPSWEEP_EXPORT void submit_shards(std::span<const Queue> queues, std::span<const Call> calls);
 
+/// Empty, with room for an item for each shard.
+template <class T>
+std::vector<T> room_for(const std::vector<Queue>& queues) {
+  std::vector<T> items;
+  if (queues.empty()) return items;
+  on_host(*queues[0].state(), "sharded", queues.size() * sizeof(T), [&] { items.reserve(queues.size()); });
+  return items;
+}
+
 template <class A, class In, class Out, class F, class Init>
 void fold_shards(const std::vector<Queue>& queues, Primitive primitive, const std::vector<In>& inputs,
                  const std::vector<Out>& outputs, F& op, const Init& init) {
   static_assert(!kIsCarry<Init>, "a Carry continues a whole array: it cannot go with segments, shards or ranks");
   check_shards(primitive, queues.size(), inputs.size(), outputs.size());
-  std::vector<Folding<A, In, Out, F, Init>> foldings;
-  std::vector<Call> calls;
-  foldings.reserve(queues.size());
-  calls.reserve(queues.size());
+  auto foldings = room_for<Folding<A, In, Out, F, Init>>(queues);
+  auto calls = room_for<Call>(queues);
   for (std::size_t s = 0; s < queues.size(); ++s) {
     foldings.push_back({inputs[s], outputs[s], op, init});
     calls.push_back(foldings.back().call(primitive));
@@ -62,8 +69,7 @@ template <Input In, class F = detail::Plus, class Init = detail::NoInit>
                           const Init& init = {}) {
   if constexpr (detail::is_operator<F>()) {
     using A = detail::Accumulator<In, detail::NoBuffer, F, Init>;
-    std::vector<detail::CellOutput<A>> cells;
-    cells.reserve(queues.size());
+    auto cells = detail::room_for<detail::CellOutput<A>>(queues);
     for (const Queue& queue : queues) cells.emplace_back(queue, detail::Primitive::reduce);
     detail::fold_shards<A>(queues, detail::Primitive::reduce, inputs, cells, op, init);
     return cells.back().release();

@@ -1,0 +1,49 @@
+#include "heap.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+namespace upsweep::test {
+namespace {
+
+constinit Countdown countdown;
+constinit std::atomic<std::ptrdiff_t> live_blocks = 0;
+constinit thread_local int sound_scopes = 0;
+
+void* allocate(std::size_t bytes, std::size_t alignment) {
+  void* block = nullptr;
+  const bool fails = sound_scopes == 0 && countdown.fails();
+  if (fails || posix_memalign(&block, std::max(alignment, sizeof block), bytes) != 0) throw std::bad_alloc();
+  ++live_blocks;
+  return block;
+}
+
+void release(void* block) {
+  if (block != nullptr) --live_blocks;
+  std::free(block);
+}
+
+}  // namespace
+
+Countdown& heap_countdown() { return countdown; }
+std::ptrdiff_t live_heap_blocks() { return live_blocks; }
+
+SoundHeap::SoundHeap() { ++sound_scopes; }
+SoundHeap::~SoundHeap() { --sound_scopes; }
+
+}  // namespace upsweep::test
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the standard library's names are reserved
+void* operator new(std::size_t bytes) { return upsweep::test::allocate(bytes, alignof(std::max_align_t)); }
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  return upsweep::test::allocate(bytes, static_cast<std::size_t>(alignment));
+}
+void operator delete(void* block) noexcept { upsweep::test::release(block); }
+void operator delete(void* block, std::size_t /*bytes*/) noexcept { upsweep::test::release(block); }
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { upsweep::test::release(block); }
+void operator delete(void* block, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
+  upsweep::test::release(block);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

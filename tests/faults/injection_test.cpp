@@ -1,0 +1,72 @@
+// Each allocation on the heap, and each call to a vendor, fails in turn during each kind of call.
+
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "heap.hpp"
+#include "rig.hpp"
+
+namespace upsweep::test {
+namespace {
+
+/// Repeats `trial(successes)` until it no longer reaches the failure. No trial may leave anything on the heap.
+template <class Trial>
+void for_each_failure(const Trial& trial) {
+  trial(INT32_MAX);  // makes what the process keeps for good
+  for (std::int64_t successes = 0;; ++successes) {
+    const std::ptrdiff_t before = live_heap_blocks();
+    const bool has_failed = trial(successes);
+    const std::ptrdiff_t leaked = live_heap_blocks() - before;
+    ASSERT_FALSE(testing::Test::HasFailure()) << "after " << successes << " successes";
+    ASSERT_EQ(leaked, 0) << "after " << successes << " successes";
+    if (has_failed) continue;
+    testing::Test::RecordProperty("failures", static_cast<int>(successes));
+    return;
+  }
+}
+
+void fail_the_heap_on_the_cpu(const Step& step, std::size_t count) {
+  const auto backend = backend::create_builtin();
+  Items expected;
+  for_each_failure([&](std::int64_t successes) {
+    Rig rig(*backend, detail::Vendor::cpu, count);
+    const bool has_failed = attempt(step, rig.work, heap_countdown(), successes, Errc::out_of_memory);
+    if (expected.empty()) expected = rig.work.q.download(rig.work.out);
+    EXPECT_EQ(rig.work.q.download(rig.work.out), expected);
+    return has_failed;
+  });
+}
+
+void fail_the_vendor(const Step& step, Status failure, Errc code) {
+  for_each_failure([&](std::int64_t successes) {
+    FakeVendor vendor;
+    vendor.failure = failure;
+    Rig rig(vendor);
+    return attempt(step, rig.work, vendor.countdown, successes, code);
+  });
+}
+
+using EachFailure = testing::TestWithParam<Step>;
+
+TEST_P(EachFailure, OfTheHeapOnTheCpu) { fail_the_heap_on_the_cpu(GetParam(), 1024); }
+
+TEST_P(EachFailure, OfTheHeapOnAGpu) {
+  for_each_failure([&](std::int64_t successes) {
+    FakeVendor vendor;
+    Rig rig(vendor);
+    return attempt(GetParam(), rig.work, heap_countdown(), successes, Errc::out_of_memory);
+  });
+}
+
+TEST_P(EachFailure, OfAVendorsMemory) { fail_the_vendor(GetParam(), Status::out_of_memory, Errc::out_of_memory); }
+
+TEST_P(EachFailure, OfAVendorsCall) { fail_the_vendor(GetParam(), Status::broken, Errc::device_failure); }
+
+INSTANTIATE_TEST_SUITE_P(, EachFailure, testing::ValuesIn(steps().begin(), steps().end()),
+                         [](const auto& test) { return std::string(test.param.name); });
+
+TEST(EachFailureOfTheHeap, AmongThreadsThatWaitForEachOther) { fail_the_heap_on_the_cpu(step_named("scan"), 1 << 18); }
+
+}  // namespace
+}  // namespace upsweep::test

@@ -1,0 +1,21 @@
+// This program defines some of OpenCL's functions, which then stand between the backend and the real driver.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <atomic>
+
+#include "countdown.hpp"
+
+namespace upsweep::test {
+
+struct Shim {
+  Countdown countdown;
+  cl_int failure = CL_SUCCESS;
+  std::atomic<int> live_objects = 0;  ///< Buffers, queues, programs, kernels and events.
+};
+
+Shim& shim();
+
+}  // namespace upsweep::test

@@ -1,0 +1,112 @@
+#include "work.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <string>
+#include <tuple>
+
+namespace upsweep::test {
+namespace {
+
+constexpr std::size_t kWidth = 8;
+
+Items counting(std::size_t count) {
+  Items items(count);
+  std::iota(items.begin(), items.end(), 0U);
+  return items;
+}
+
+// Its trace outgrows the room that an ordinary call has on the stack.
+void long_map(Work& w) {
+  map(w.q, w.in, w.out, [](auto v) {
+    for (int i = 0; i < 400; ++i) std::ignore = v + 1U;
+    return v + 1U;
+  });
+}
+
+void use_pinned(Work& w) {
+  const auto pinned = w.q.allocate_pinned<std::uint32_t>(w.in.size());
+  copy(w.q, w.in, pinned);
+  copy(w.q, pinned, w.out);
+}
+
+void use_events(Work& w) {
+  const Event before = w.q.record();
+  w.q.wait(before);
+  std::ignore = elapsed(before, w.q.record());
+}
+
+// There are enough for the queue to close a batch of what it holds, and to ask whether that has ended.
+void drop_scalars(Work& w) {
+  for (int i = 0; i < 130; ++i) std::ignore = reduce(w.q, w.in.slice(0, 1));
+}
+
+constexpr auto kSteps = std::to_array<Step>({
+    {"allocate", [](Work& w) { map(w.q, w.in, w.q.allocate<std::uint32_t>(w.in.size())); }},
+    {"write", [](Work& w) { w.q.write(w.out, w.items); }},
+    {"download", [](Work& w) { std::ignore = w.q.download(w.in); }},
+    {"queue", [](Work& w) { std::ignore = Queue(w.q.device()); }},
+    {"pinned", use_pinned},
+    {"events", use_events},
+    {"long_map", long_map},
+    {"gather",
+     [](Work& w) {
+       map(w.q, w.in, w.out, [&](auto i) { return w.in[i / 2U]; });
+       w.q.finish();
+     }},
+    {"reduce", [](Work& w) { std::ignore = reduce(w.q, w.in).get(); }},
+    {"scalars", drop_scalars},
+    {"scan", [](Work& w) { inclusive_scan(w.q, w.in, w.out, [](auto a, auto b) { return a * 3U + b; }); }},
+    {"columns", [](Work& w) { exclusive_scan(w.q, columns(w.in, kWidth), w.out); }},
+    {"copy_if", [](Work& w) { copy_if(w.q, w.in, w.out, [](auto v) { return v % 3U == 0U; }); }},
+    {"by_key", [](Work& w) { exclusive_scan(w.q, by_key(w.in, w.in >> 4U), w.out); }},
+    {"by_offsets", [](Work& w) { reduce(w.q, by_offsets(w.in, w.offsets), w.out.slice(0, 2)); }},
+    {"carry", [](Work& w) { inclusive_scan(w.q, w.in.slice(0, 4), w.out.slice(0, 4), plus, w.carry); }},
+    {"shards", [](Work& w) { sharded::inclusive_scan(w.queues, w.ins, w.outs); }},
+});
+
+}  // namespace
+
+Work::Work(const Device& device, std::size_t count)
+    : q(device),
+      items(counting(count)),
+      in(q.upload(items)),
+      out(q.upload(Items(count))),
+      offsets(q.upload(Items{0, 3, static_cast<std::uint32_t>(count)})),
+      queues(2, q),
+      ins{in.slice(0, 4), in.slice(4, 4)},
+      outs{out.slice(0, 4), out.slice(4, 4)} {}
+
+std::span<const Step> steps() { return kSteps; }
+
+const Step& step_named(std::string_view name) { return *std::ranges::find(kSteps, name, &Step::name); }
+
+void copy_in_variant(const Work& work, std::size_t variant, std::size_t nodes) {
+  map(work.q, work.in, work.out, [=](auto v) {
+    for (std::size_t bits = variant; bits != 0; bits /= 2) std::ignore = bits % 2 == 1 ? v + v : v * v;
+    for (std::size_t i = 0; i < nodes; ++i) std::ignore = v - v;  // NOLINT(misc-redundant-expression)
+    return v;
+  });
+}
+
+bool attempt(const Step& step, Work& work, Countdown& countdown, std::int64_t successes, Errc code) {
+  countdown.arm(successes);
+  try {
+    step.run(work);
+    return countdown.disarm();
+  } catch (const Error& error) {
+    EXPECT_TRUE(countdown.disarm()) << error.what();
+    EXPECT_EQ(error.code(), code) << error.what();
+    const std::string message = error.what();
+    EXPECT_TRUE(message.starts_with("upsweep::") && message.rfind("upsweep::") == 0) << message;
+  } catch (const std::exception& other) {
+    countdown.disarm();
+    ADD_FAILURE() << "the call threw " << other.what();
+  }
+  EXPECT_EQ(work.q.download(work.in), work.items);
+  step.run(work);
+  return true;
+}
+
+}  // namespace upsweep::test
