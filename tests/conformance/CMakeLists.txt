@@ -25,6 +25,7 @@ add_executable(upsweep-conformance
   huge.cpp
   indexing.cpp
   layouts.cpp
+  limits.cpp
   lines.cpp
   main.cpp
   many_tiles.cpp

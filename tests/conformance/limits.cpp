@@ -1,0 +1,122 @@
+// The stated limits: a call at each one works, and a call past it is refused.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "support/folds.hpp"
+
+namespace conformance {
+namespace {
+
+template <class T>
+struct Four {
+  T a, b, c, d;
+};
+template <class T>
+UPSWEEP_STRUCT(Four<T>, a, b, c, d);
+
+using Bytes128 = Four<Four<U64>>;
+struct Bytes256 {
+  Bytes128 low, high;
+};
+UPSWEEP_STRUCT(Bytes256, low, high);
+
+struct Bytes257 {
+  Bytes256 most;
+  U8 more;
+};
+UPSWEEP_STRUCT(Bytes257, most, more);
+
+using Bytes1024 = Four<Bytes256>;
+
+template <class To, class From>
+std::vector<To> recast(const std::vector<From>& items) {
+  std::vector<To> others(items.size() * sizeof(From) / sizeof(To));
+  std::memcpy(others.data(), items.data(), items.size() * sizeof(From));
+  return others;
+}
+
+testing::AssertionResult is_past(const up::Queue& q, const std::string& limit, const std::function<void()>& call) {
+  if (auto result = fails_with(up::Errc::unsupported, {"limit", limit, q.device().id()}, call); !result) return result;
+  return does_ordinary_work(q);
+}
+
+DEVICE_TEST(Limits, Operations) {
+  const auto x = q.upload(random_items<U32>(100));
+  // A round is four operations, two of them host numbers. Vendors' compilers are too slow for the longest, so they get
+  // just more numbers than a kernel's parameters hold.
+  const U32 rounds = is_cpu(q) ? 16'000 : 140;
+  const auto stir = [](auto v, U64 count) {
+    for (U64 i = 0; i < count; ++i) v = (v ^ static_cast<U32>(i)) * static_cast<U32>(2 * i + 1);
+    return v;
+  };
+  const Guarded<U32> y(q, x.size());
+  up::map(q, x, y.buffer(), [&](auto v) { return stir(v, rounds); });
+  const auto items = q.download(x);
+  EXPECT_TRUE(y.holds(tabulate(items.size(), [&](std::size_t i) { return stir(items[i], rounds); })));
+  EXPECT_TRUE(is_past(q, "65000", [&] { up::map(q, x, x, [&](auto v) { return stir(v, UINT64_MAX); }); }));
+}
+
+DEVICE_TEST(Limits, Buffers) {
+  std::vector<up::Buffer<U32>> inputs(99);
+  for (U32 i = 0; i < inputs.size(); ++i) inputs[i] = q.upload<U32>({i, 1});
+  const Guarded<U32> y(q, 2);
+  const auto add_all = [&] {
+    up::map(q, up::iota<U32>(2), y.buffer(), [&](auto i) {
+      auto sum = i;
+      for (const auto& input : inputs) sum = sum + input[i];
+      return sum;
+    });
+  };
+  add_all();
+  EXPECT_TRUE(y.holds({98 * 99 / 2, 100}));
+  inputs.push_back(q.upload<U32>({0, 0}));
+  EXPECT_TRUE(is_past(q, "100", add_all));
+}
+
+DEVICE_TEST(Limits, Nesting) {
+  const Guarded<U32> y(q, 3);
+  const auto x = q.upload<U32>({0, 63, 64});
+  const auto count_up_to = [&](U32 depth) {
+    up::for_each(q, 3, [&](auto i) {
+      const auto item = x[i];
+      const std::function<void(U32)> descend = [&](U32 level) {
+        up::store(y.buffer(), 2 - i, level);
+        if (level < depth) up::cond(item > level, [&] { descend(level + 1); });
+      };
+      descend(0);
+    });
+  };
+  count_up_to(64);
+  EXPECT_TRUE(y.holds({64, 63, 0}));
+  EXPECT_TRUE(is_past(q, "64", [&] { count_up_to(65); }));
+}
+
+DEVICE_TEST(Limits, Accumulator) {
+  constexpr std::size_t kFields = sizeof(Bytes256) / sizeof(U64);
+  auto words = random_items<U64>(kFields * 3001);
+  const auto x = q.upload(recast<Bytes256>(words));
+  up::inclusive_scan(q, x, x);
+  for (std::size_t i = kFields; i < words.size(); ++i) words[i] += words[i - kFields];
+  EXPECT_TRUE(same(recast<U64>(q.download(x)), words));
+  const auto wider = q.upload(std::vector<Bytes257>(2));
+  EXPECT_TRUE(is_past(q, "256", [&] { up::inclusive_scan(q, wider, wider); }));
+}
+
+DEVICE_TEST(Limits, CopyIfTakesTheLargestStruct) {
+  const auto items = recast<Bytes1024>(random_items<U64>(sizeof(Bytes1024) / sizeof(U64) * 5001));
+  const auto is_kept = [](auto item) { return item.d.high.c.b % 3U == 0U; };
+  std::vector<Bytes1024> kept;
+  std::ranges::copy_if(reversed(items), std::back_inserter(kept), is_kept);
+  const auto out = q.allocate<Bytes1024>(kept.size());
+  EXPECT_EQ(up::copy_if(q, up::reverse(q.upload(items)), out, is_kept).get(), kept.size());
+  EXPECT_TRUE(same(recast<U64>(q.download(out)), recast<U64>(kept)));
+}
+
+}  // namespace
+}  // namespace conformance
