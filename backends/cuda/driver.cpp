@@ -73,10 +73,8 @@ gpu::Whereabouts find_memory(void* address) {
                                             static_cast<void*>(&context),       &start, &size};
   const auto pointer = reinterpret_cast<CUdeviceptr>(address);
   check(cuPointerGetAttributes(names.size(), names.data(), values.data(), pointer), "asking about the memory");
-  const bool has_range = pointer - start < size;
-  if (has_range) found.bytes = size - (pointer - start);
-  // What a capture allocates has its addresses at once, but memory behind them only when the graph runs.
-  if (type == 0) return has_range ? gpu::Whereabouts{address, std::nullopt, found.bytes} : gpu::Whereabouts{};
+  if (type == 0) return {};
+  if (pointer - start < size) found.bytes = size - (pointer - start);
   if (type != CU_MEMORYTYPE_DEVICE || is_managed != 0) return found;
   // Memory from a pool, or mapped by hand, has no context. Another GPU's may have no address here.
   found.address = address;

@@ -10,6 +10,7 @@ namespace upsweep::gpu {
 namespace {
 
 constexpr std::size_t kVectorBytes = 16;
+constexpr std::size_t kLongFunction = 512;
 /// Of those that a thread holds in a register each, or has one word of flags for.
 constexpr std::size_t kMostLooseItems = 32;
 /// One block reduces a row of this size in less time than the launches for several levels take.
@@ -108,8 +109,10 @@ class Planner {
         out_(program, output_streams(program)),
         writes_vectors_(out_.is_aligned && slots_used(program, program.store, ir::Role::scatter).empty()) {}
 
-  [[nodiscard]] Plan for_map(Plan plan) const {
+  [[nodiscard]] Plan for_map(Plan plan, std::size_t operations) const {
     set_threads(plan, limits_, tuning_.map_threads);
+    // Memory does not bound a long function, and each copy of it would be slow to compile.
+    if (operations > kLongFunction) return plan;
     const std::size_t widest = std::max(in_.widest, out_.widest) == 0 ? 4 : std::max(in_.widest, out_.widest);
     plan.input_group = plan.output_group = writes_vectors_ ? fitting(kVectorBytes, widest) : 1;
     plan.map_groups = fitting(tuning_.map_bytes, widest * plan.input_group);
@@ -306,7 +309,7 @@ Plan make_plan(const ir::Program& program, const Limits& limits, const Tuning& t
   pack_fields(plan, program.fields);
 
   const Planner planner(program, limits, tuning);
-  if (plan.kind == ir::Kind::map) return planner.for_map(plan);
+  if (plan.kind == ir::Kind::map) return planner.for_map(plan, program.store.nodes.size());
   return plan.layout == ir::Layout::whole ? planner.for_blocks(plan, 1) : planner.for_lines(plan, lines);
 }
 

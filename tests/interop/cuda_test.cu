@@ -178,19 +178,14 @@ TEST_F(Cuda, ReplaysEveryPrimitiveOnNewData) {
   }
 }
 
-TEST_F(Cuda, WrapsWhatACaptureAllocates) {
-  const auto items = random_items(1);
-  const auto x = q.upload(items);
-  const auto y = q.allocate<Item>(kCount);
+TEST_F(Cuda, RefusesWhatACaptureAllocates) {
   const Graph graph(stream, [&] {
     Item* between = nullptr;
     EXPECT_CUDA(cudaMallocAsync(&between, kCount * sizeof(Item), stream));
-    up::map(q, x, wrap(q, between, kCount));
-    up::inclusive_scan(q, wrap(q, between, kCount), y);
+    EXPECT_TRUE(is_refused("cannot reach", [&] { return wrap(q, between, kCount); }));
     EXPECT_CUDA(cudaFreeAsync(between, stream));
   });
   graph.replay();
-  EXPECT_TRUE(q.download(y) == up::reference::inclusive_scan(items));
 }
 
 TEST_F(Cuda, SurvivesAFreeInACapture) {

@@ -4,9 +4,10 @@ DEFINE_KERNEL(upsweep_map, 1) {
   const u64 count = c->header.outputs;
   const u64 block_first = (c->header.first + block_index()) * (THREADS * MAP_GROUPS * INPUT_GROUP);
 
-  if (block_first + THREADS * MAP_GROUPS * INPUT_GROUP > count) {
+  if (INPUT_GROUP > 1 && block_first + THREADS * MAP_GROUPS * INPUT_GROUP > count) {
     // The last block is short. It takes one item a thread at a time, from the first group that is not whole.
     const u64 whole = count - count % INPUT_GROUP;
+    ROLLED
     for (u64 index = whole + thread_index(); index < count; index += THREADS) store_one(c, index);
   }
 
