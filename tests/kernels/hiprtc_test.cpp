@@ -63,7 +63,7 @@ TEST(Hiprtc, CompilesTwoPasses) {
 /// The instructions of one statement on `float* x` and `u64* slot`, for a GPU that every disassembler knows.
 std::string instructions(const std::string& statement) {
   return disassemble(hip::amd_compiler("gfx90a").compile(
-      "#define HAS_EXCHANGE 1\n#define LANES 64\n#define WARPS 1\n" + target_with(64).prelude +
+      "#define HAS_EXCHANGE 1\n#define LANES 64\n#define BLOCK_THREADS 64\n" + target_with(64).prelude +
       "KERNEL(64, 1) probe(float* x, u64* slot) { " + statement + "; }"));
 }
 
