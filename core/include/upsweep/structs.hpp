@@ -10,48 +10,52 @@
 /// Registers a plain struct, so that buffers can hold it and lambdas can read `item.field`. Write it after the struct,
 /// in the struct's namespace or the global one, and name every field: at most 64, each a number or a registered struct.
 /// For a template, put `template <class T>` before it.
-#define UPSWEEP_STRUCT(Name, ...)                                                                                \
-  [[maybe_unused]] inline auto upsweep_struct(::std::type_identity<Name> /*which*/, ::UpsweepLookup /*scope*/) { \
-    using UpsweepHost = Name;                                                                                    \
-    static_assert(::std::is_trivially_copyable_v<UpsweepHost> && ::std::is_standard_layout_v<UpsweepHost>,       \
-                  "UPSWEEP_STRUCT takes a plain struct");                                                        \
-    struct UpsweepDescription {                                                                                  \
-      struct Values {                                                                                            \
-        using Item [[maybe_unused]] = UpsweepHost;                                                               \
-        UPSWEEP_EACH(UPSWEEP_DECLARE_VALUE, UPSWEEP_NOTHING, __VA_ARGS__)                                        \
-        [[nodiscard]] auto upsweep_fields() const { return ::std::make_tuple(__VA_ARGS__); }                     \
-      };                                                                                                         \
-      static constexpr auto members() {                                                                          \
-        return ::std::make_tuple(UPSWEEP_EACH(UPSWEEP_POINT_TO, UPSWEEP_COMMA, __VA_ARGS__));                    \
-      }                                                                                                          \
-      static constexpr auto offsets() {                                                                          \
-        return ::std::array{UPSWEEP_EACH(UPSWEEP_OFFSET_OF, UPSWEEP_COMMA, __VA_ARGS__)};                        \
-      }                                                                                                          \
-      static void name_every_field(const UpsweepHost& upsweep_item) {                                            \
-        [[maybe_unused]] const auto& [__VA_ARGS__] = upsweep_item;                                               \
-      }                                                                                                          \
-    };                                                                                                           \
-    return UpsweepDescription{};                                                                                 \
-  }                                                                                                              \
+#define UPSWEEP_STRUCT(Name, ...)                                                                                  \
+  [[maybe_unused]] inline auto upsweep_struct(::std::type_identity<Name> /*which*/, ::UpsweepLookup /*scope*/) {   \
+    using UpsweepHost = Name;                                                                                      \
+    static_assert(::std::is_trivially_copyable_v<UpsweepHost> && ::std::is_standard_layout_v<UpsweepHost>,         \
+                  "UPSWEEP_STRUCT takes a plain struct");                                                          \
+    struct UpsweepDescription {                                                                                    \
+      struct Values {                                                                                              \
+        using Item [[maybe_unused]] = UpsweepHost;                                                                 \
+        UPSWEEP_DETAIL_EACH(UPSWEEP_DETAIL_DECLARE_VALUE, UPSWEEP_DETAIL_NOTHING, __VA_ARGS__)                     \
+        [[nodiscard]] auto upsweep_fields() const { return ::std::make_tuple(__VA_ARGS__); }                       \
+      };                                                                                                           \
+      static constexpr auto members() {                                                                            \
+        return ::std::make_tuple(UPSWEEP_DETAIL_EACH(UPSWEEP_DETAIL_POINT_TO, UPSWEEP_DETAIL_COMMA, __VA_ARGS__)); \
+      }                                                                                                            \
+      static constexpr auto offsets() {                                                                            \
+        return ::std::array{UPSWEEP_DETAIL_EACH(UPSWEEP_DETAIL_OFFSET_OF, UPSWEEP_DETAIL_COMMA, __VA_ARGS__)};     \
+      }                                                                                                            \
+      static void name_every_field(const UpsweepHost& upsweep_item) {                                              \
+        [[maybe_unused]] const auto& [__VA_ARGS__] = upsweep_item;                                                 \
+      }                                                                                                            \
+    };                                                                                                             \
+    return UpsweepDescription{};                                                                                   \
+  }                                                                                                                \
   static_assert(true, "a semicolon follows")
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
-#define UPSWEEP_DECLARE_VALUE(field) ::upsweep::ValueOf<decltype(UpsweepHost::field)> field;
-#define UPSWEEP_POINT_TO(field) &UpsweepHost::field
+#define UPSWEEP_DETAIL_DECLARE_VALUE(field) ::upsweep::ValueOf<decltype(UpsweepHost::field)> field;
+#define UPSWEEP_DETAIL_POINT_TO(field) &UpsweepHost::field
 // NOLINTEND(bugprone-macro-parentheses)
-#define UPSWEEP_OFFSET_OF(field) offsetof(UpsweepHost, field)
-#define UPSWEEP_COMMA() ,
-#define UPSWEEP_NOTHING()
+#define UPSWEEP_DETAIL_OFFSET_OF(field) offsetof(UpsweepHost, field)
+#define UPSWEEP_DETAIL_COMMA() ,
+#define UPSWEEP_DETAIL_NOTHING()
 
 // Applies a macro to each argument. Each time that the text is scanned again takes one more.
-#define UPSWEEP_EACH(apply, between, ...) UPSWEEP_SCAN_64(UPSWEEP_EACH_FROM(apply, between, __VA_ARGS__))
-#define UPSWEEP_EACH_FROM(apply, between, first, ...) \
-  apply(first) __VA_OPT__(between() UPSWEEP_EACH_AGAIN UPSWEEP_NOTHING()()(apply, between, __VA_ARGS__))
-#define UPSWEEP_EACH_AGAIN() UPSWEEP_EACH_FROM
-#define UPSWEEP_SCAN_64(...) UPSWEEP_SCAN_16(UPSWEEP_SCAN_16(UPSWEEP_SCAN_16(UPSWEEP_SCAN_16(__VA_ARGS__))))
-#define UPSWEEP_SCAN_16(...) UPSWEEP_SCAN_4(UPSWEEP_SCAN_4(UPSWEEP_SCAN_4(UPSWEEP_SCAN_4(__VA_ARGS__))))
-#define UPSWEEP_SCAN_4(...) UPSWEEP_SCAN(UPSWEEP_SCAN(UPSWEEP_SCAN(UPSWEEP_SCAN(__VA_ARGS__))))
-#define UPSWEEP_SCAN(...) __VA_ARGS__
+#define UPSWEEP_DETAIL_EACH(apply, between, ...) \
+  UPSWEEP_DETAIL_SCAN_64(UPSWEEP_DETAIL_EACH_FROM(apply, between, __VA_ARGS__))
+#define UPSWEEP_DETAIL_EACH_FROM(apply, between, first, ...) \
+  apply(first) __VA_OPT__(between() UPSWEEP_DETAIL_EACH_AGAIN UPSWEEP_DETAIL_NOTHING()()(apply, between, __VA_ARGS__))
+#define UPSWEEP_DETAIL_EACH_AGAIN() UPSWEEP_DETAIL_EACH_FROM
+#define UPSWEEP_DETAIL_SCAN_64(...) \
+  UPSWEEP_DETAIL_SCAN_16(UPSWEEP_DETAIL_SCAN_16(UPSWEEP_DETAIL_SCAN_16(UPSWEEP_DETAIL_SCAN_16(__VA_ARGS__))))
+#define UPSWEEP_DETAIL_SCAN_16(...) \
+  UPSWEEP_DETAIL_SCAN_4(UPSWEEP_DETAIL_SCAN_4(UPSWEEP_DETAIL_SCAN_4(UPSWEEP_DETAIL_SCAN_4(__VA_ARGS__))))
+#define UPSWEEP_DETAIL_SCAN_4(...) \
+  UPSWEEP_DETAIL_SCAN(UPSWEEP_DETAIL_SCAN(UPSWEEP_DETAIL_SCAN(UPSWEEP_DETAIL_SCAN(__VA_ARGS__))))
+#define UPSWEEP_DETAIL_SCAN(...) __VA_ARGS__
 
 namespace upsweep {
 
