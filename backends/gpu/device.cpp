@@ -49,13 +49,20 @@ const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend:
     auto kernel = std::ranges::find(family.kernels, plan, &Kernel::plan);
     if (kernel == family.kernels.end()) {
       const Source source = make_source(family.program, plan, target_.prelude);
-      auto module = load(source, host_.cached_binary(compiler_identity() + source.text, [&] { return build(source); }));
+      bool was_compiled = false;
+      const auto compile = [&] {
+        was_compiled = true;
+        return build(source);
+      };
+      auto module = load(source, host_.cached_binary(compiler_identity() + source.text, compile));
       if (module->most_threads() < plan.block_threads() && plan.threads() > 1) {
         family.limits.threads_per_block = std::max<std::size_t>(module->most_threads(), 1);
         continue;
       }
+      host_.log(fmt::format("loaded a kernel of {} threads from{}", plan.block_threads(), source.files));
       const std::size_t resident = std::max<std::size_t>(module->resident_blocks(), 1) * family.limits.multiprocessors;
       kernel = family.kernels.insert(kernel, {plan, std::move(module), resident});
+      host_.count_kernel(was_compiled);
     }
     family.latest = &*kernel;
     family.latest_lines = lines;

@@ -80,8 +80,11 @@ Source make_source(ir::Program program, const Target& target, const backend::Lin
 }
 
 Source make_source(const ir::Program& program, const Plan& plan, const std::string& prelude) {
-  Source source{plan, {}, {}};
-  const auto append = [&](auto... names) { ((source.text += kernel_file(names)), ...); };
+  Source source{plan, {}, {}, {}};
+  const auto append = [&](auto... names) {
+    ((source.text += kernel_file(names)), ...);
+    ((source.files += fmt::format(" {}", names)), ...);
+  };
 
   source.text = constants(program, plan) + buffer_macros(program) + prelude;
   append("header.h", "words.h", "context.h");

@@ -15,6 +15,7 @@ namespace upsweep::gpu {
 struct Source {
   Plan plan;
   std::string text;
+  std::string files;  ///< The names of those in kernels/ that follow the prelude, each after a space.
   /// The kernel that stores the results comes first. upsweep_total_spans, if there is one, comes second.
   std::vector<const char*> entries;
 };

@@ -100,18 +100,15 @@ void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
   entry.has_lines = program.layout != ir::Layout::whole;
   entry.ready = true;
   if (is_host()) {
-    ++kernel_count_;
-    ++compiled_;
+    count_kernel(true);
     log("compiled a kernel for the interpreter");
   }
 }
 
 std::string DeviceState::cached_binary(std::string_view key, const std::function<std::string()>& compile) {
   std::call_once(disk_opened_, [this] { disk_.emplace(disk_limit_); });
-  DiskCache& disk = *disk_;                       // NOLINT(bugprone-unchecked-optional-access)
-  const std::size_t counted = is_host() ? 0 : 1;  // the host's kernels count when they are laid out for its interpreter
+  DiskCache& disk = *disk_;  // NOLINT(bugprone-unchecked-optional-access)
   if (auto binary = disk.find(key)) {
-    kernel_count_ += counted;
     log("read a kernel from the disk cache");
     return std::move(*binary);
   }
@@ -119,10 +116,13 @@ std::string DeviceState::cached_binary(std::string_view key, const std::function
   std::string binary = compile();
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   log(fmt::format("compiled a kernel in {:.0f} ms", time.count()));
-  kernel_count_ += counted;
-  compiled_ += counted;
   disk.store(key, binary);
   return binary;
+}
+
+void DeviceState::count_kernel(bool was_compiled) {
+  ++kernel_count_;
+  if (was_compiled) ++compiled_;
 }
 
 void DeviceState::count_scratch(std::ptrdiff_t change) {

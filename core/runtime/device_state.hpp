@@ -78,6 +78,7 @@ class DeviceState final : private backend::Host {
 
  private:
   std::string cached_binary(std::string_view key, const std::function<std::string()>& compile) override;
+  void count_kernel(bool was_compiled) override;
   void count_scratch(std::ptrdiff_t change) override;
   void log(std::string_view message) override;
 

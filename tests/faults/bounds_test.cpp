@@ -39,6 +39,13 @@ TEST_F(Kernels, AreKeptUpToTheCapacityAndNoFurther) {
   EXPECT_LT(vendor.modules(), KernelCache::kCapacity);
 }
 
+TEST_F(Kernels, ThatAllowTooFewThreadsAreNeitherKeptNorCounted) {
+  vendor.most_threads = 32;
+  run_variants(0, 1, true);
+  EXPECT_EQ(vendor.modules(), 1);
+  EXPECT_EQ(built(), 1);
+}
+
 TEST_F(Kernels, InUseLatelyAreKeptAndOthersComeBack) {
   for (std::size_t variant = 1; variant <= 2 * kMostKernels; ++variant) {
     run_variants(0, 1, true);

@@ -121,7 +121,9 @@ struct Api {
   static constexpr auto kElapsedTime = [](float* time, auto...) { return answer(time, 1); };
   static constexpr auto kLoadModule = [](void** module, auto) { return create(module, 1, 0, true); };
   static constexpr auto kGetFunction = [](void** function, void* module, auto) { return answer(function, module); };
-  static constexpr auto kFunctionAttribute = [](int* threads, auto...) { return answer(threads, 1024); };
+  static constexpr auto kFunctionAttribute = [](int* threads, auto...) {
+    return answer(threads, vendor->most_threads);
+  };
   static constexpr auto kOccupancy = [](int* blocks, auto...) { return answer(blocks, 1); };
 
   static void check(Status status, const char* action) {

@@ -39,6 +39,7 @@ struct FakeVendor {
   Countdown countdown;
   Status failure = Status::broken;
   std::size_t capacity = 1 << 30;
+  int most_threads = 1024;  ///< In a block, as each kernel reports it.
   bool is_capturing = false;
   std::set<const Object*> in_graph;  ///< Releasing one of these, or one that is busy, fails the test.
 

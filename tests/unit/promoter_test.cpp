@@ -30,6 +30,7 @@ class Host final : public backend::Host {
     const std::string name(key);
     return cache.contains(name) ? cache[name] : cache.emplace(name, compile()).first->second;
   }
+  void count_kernel(bool /*was_compiled*/) override {}
   void count_scratch(std::ptrdiff_t /*change*/) override {}
   void log(std::string_view message) override { logged.append(message).append("\n"); }
 

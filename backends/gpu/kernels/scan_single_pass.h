@@ -1,9 +1,5 @@
 // The single pass in which the warps that move a tile also look up its bounds, one warp for each of its lines.
 
-FUNCTION Acc total_of_line(const Context* c, u32 place) {
-  return from_lane(c, sweep_warps_up(c, place), LINE_WARPS - 1);
-}
-
 // One warp of each line does this, and the whole block waits for it. So it takes the total that the publishing warp
 // left, where the tile has been parked for long.
 FUNCTION void find_bounds(const Context* c, u32 epoch, Tile tile, u32 place) {

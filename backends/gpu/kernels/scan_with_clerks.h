@@ -13,7 +13,7 @@ FUNCTION LOCAL u32* bounds_in(const Context* c, u32 place) {
 
 FUNCTION void publish_parked(const Context* c, u32 epoch, Tile tile, u32 place) {
   const Tree tree = {tile.line, epoch};
-  publish_tile(c, tree, tile.position / TILE_ITEMS, from_lane(c, sweep_warps_up(c, place), WARPS - 1));
+  publish_tile(c, tree, tile.position / TILE_ITEMS, total_of_line(c, place));
 }
 
 FUNCTION void find_bounds_of_warps(const Context* c, u32 epoch, Tile tile, u32 place) {

@@ -195,3 +195,7 @@ FUNCTION Acc sweep_warps_up(const Context* c, u32 place) {
   const u32 first = place * WARPS + own_line() * LINE_WARPS;
   return sweep_lanes_up(c, get_local(control(c)->warp_totals, first + lane() % LINE_WARPS), LINE_WARPS);
 }
+
+FUNCTION Acc total_of_line(const Context* c, u32 place) {
+  return from_lane(c, sweep_warps_up(c, place), LINE_WARPS - 1);
+}
