@@ -38,7 +38,11 @@ Summary brought_to(const Queue& queue, Stretch& stretch, const CarryState& carry
 
 }  // namespace
 
-std::shared_ptr<CarryState> new_carry() { return std::make_shared<CarryState>(); }
+std::shared_ptr<CarryState> new_carry() try {
+  return std::make_shared<CarryState>();
+} catch (const std::bad_alloc& failure) {
+  backend::fail_without_device("Carry", failure);
+}
 
 std::uint64_t items_carried(const CarryState& carry) { return carry.items; }
 

@@ -181,7 +181,7 @@ void exchange_and_finish(Ranks& ranks, Party& party, Stretch& stretch, std::span
 
 }  // namespace
 
-void submit_among(Ranks& ranks, QueueState& queue, const Call& call) {
+void submit_among(Ranks& ranks, QueueState& queue, const Call& call) try {
   ranks.has_joined = true;
   if (ranks.size() == 1) {
     submit(queue, call);
@@ -203,6 +203,8 @@ void submit_among(Ranks& ranks, QueueState& queue, const Call& call) {
     refuse(queue, call, fmt::format("the ranks disagree on {}; make the same call on every rank", subject));
   }
   exchange_and_finish(ranks, party, *stretch, room, greatest.longest);
+} catch (const std::bad_alloc& failure) {
+  queue.device().fail(name_of(call.primitive), failure);
 }
 
 void take_part(Ranks& ranks, const std::function<void()>& body) {

@@ -51,6 +51,12 @@ backend::Lines lines_of(const QueueState& queue, const Call& call, const Cut& cu
 
 }  // namespace
 
+Cut cut_along(std::span<const std::size_t> extents, std::size_t axis) try {
+  return {Cut::Form::along, axis, {extents.begin(), extents.end()}};
+} catch (const std::bad_alloc& failure) {
+  backend::fail_without_device("along", failure);
+}
+
 Ref record_position(const Cut& cut, Ref index) {
   const Value<std::size_t> flat(index);
   if (cut.form != Cut::Form::along) return (cut.form == Cut::Form::rows ? flat % cut.number : flat / cut.number).ref();

@@ -45,6 +45,11 @@ inline Error out_of_host_memory(const std::bad_alloc& failure) {
                       free_on_host())};
 }
 
+/// For the public function `name`, which has no device.
+[[noreturn]] inline void fail_without_device(std::string_view name, const std::bad_alloc& failure) {
+  throw Error(Errc::out_of_memory, fmt::format("upsweep::{}: {}", name, out_of_host_memory(failure).what()));
+}
+
 /// What Queue::launch throws when the device has no room for its scratch. Nothing of the launch has been enqueued.
 struct ScratchShortage : Error {
   explicit ScratchShortage(const Error& error) : Error(error) {}

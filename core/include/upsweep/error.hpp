@@ -11,7 +11,7 @@ namespace upsweep {
 enum class Errc : std::uint8_t {
   invalid_argument = 1,  ///< The call was refused, and wrote nothing. Bad offsets alone are found as it runs.
   no_device,             ///< The named backend or device cannot start.
-  out_of_memory,         ///< An allocation failed. Existing buffers keep their contents.
+  out_of_memory,         ///< An allocation failed. The queue stays usable.
   out_of_range,          ///< A slice, or an index inside a lambda, lies outside its buffer.
   unsupported,           ///< The device cannot do this work, or the work is past a stated limit.
   compile_failed,        ///< The device's compiler refused a kernel.

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <upsweep/detail/ranks.hpp>
@@ -114,7 +115,8 @@ class MpiRanks final : public Ranks {
 template <class In, class Body>
 void among(MPI_Comm comm, const In& in, const Body& body) {
   MpiRanks ranks(comm);
-  take_part(ranks, [&] { body(Among<In>{{in}, ranks}); });
+  const auto part = [&] { body(Among<In>{{in}, ranks}); };
+  take_part(ranks, std::cref(part));  // a copy could run out of memory, and leave the other ranks waiting
 }
 
 }  // namespace detail

@@ -32,6 +32,8 @@ struct Cut {
   std::vector<std::size_t> extents;
 };
 
+UPSWEEP_EXPORT Cut cut_along(std::span<const std::size_t> extents, std::size_t axis);
+
 /// The position of an item in its line. The call must have checked the cut.
 UPSWEEP_EXPORT Ref record_position(const Cut& cut, Ref index);
 
@@ -117,7 +119,7 @@ auto columns(In in, std::size_t width) {
 /// Each line along one axis of a row-major array. A reduce gives the array with that axis left out.
 template <Input In>
 auto along(In in, std::span<const std::size_t> extents, std::size_t axis) {
-  return detail::Lined<In>{{std::move(in)}, {detail::Cut::Form::along, axis, {extents.begin(), extents.end()}}};
+  return detail::Lined<In>{{std::move(in)}, detail::cut_along(extents, axis)};
 }
 
 template <Input In>
