@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/descriptor.hpp"
 #include "runtime/log.hpp"
 #include "runtime/text.hpp"
 
@@ -57,24 +58,15 @@ fs::path chosen_root() {
   return fs::is_directory(home, ignored) ? home / ".cache" / "upsweep" : fs::path();
 }
 
-bool is_private(const struct stat& status) {
-  return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
 /// Empty on any failure. The file itself must be private, as whoever can write to the root can replace the folder.
 /// Its time of change becomes the time of this use.
 std::string read_private(const fs::path& path, std::size_t most_bytes) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-  if (descriptor < 0) return {};
-  const auto close_it = [](const int* opened) { close(*opened); };
-  const std::unique_ptr<const int, decltype(close_it)> owner(&descriptor);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   struct stat status = {};
-  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || !is_private(status)) return {};
-  if (std::cmp_greater(status.st_size, most_bytes)) return {};
-  std::string contents(static_cast<std::size_t>(status.st_size), '\0');
-  if (read(descriptor, contents.data(), contents.size()) != status.st_size) return {};
-  futimens(descriptor, nullptr);
-  return contents;
+  if (!file.is_open() || fstat(file.number(), &status) != 0) return {};
+  if (!S_ISREG(status.st_mode) || !is_private(status) || std::cmp_greater(status.st_size, most_bytes)) return {};
+  futimens(file.number(), nullptr);
+  return file.read().value_or("");
 }
 
 /// Whether it names an entry, or a draft that a killed process may have left. The folder may hold other files too.
@@ -147,11 +139,11 @@ void DiskCache::store(std::string_view key, std::string_view binary) {
   if (footprint(entry.size()) > kept_) return;
   const fs::path path = folder_ / name;
   std::string draft = path.string().append(kDraftSuffix);
-  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
-  if (descriptor < 0) return;
-  const bool written = write(descriptor, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
+  const int created = mkostemp(draft.data(), O_CLOEXEC);
+  if (created < 0) return;
+  const bool is_written = Descriptor(created).write(entry);
   // Renaming is atomic, so that a process racing with this one sees a whole entry or none.
-  if (close(descriptor) != 0 || !written || rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
+  if (!is_written || rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
 
   stored_since_sweep_ += footprint(entry.size());
   if (stored_since_sweep_ <= margin_) return;

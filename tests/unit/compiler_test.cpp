@@ -83,6 +83,12 @@ TEST_F(Compilers, NeedNoUsableTmpdir) {
   }
 }
 
+TEST_F(Compilers, AreGivenUpWhereFilesCannotGrowOrBeOpened) {
+  EXPECT_TRUE(under_limit(RLIMIT_FSIZE, 10, [] { return is_refused_for("cannot write a temporary file"); }));
+  EXPECT_TRUE(under_limit(RLIMIT_NOFILE, 0, [] { return is_refused_for("cannot open a temporary folder"); }));
+  EXPECT_TRUE(fs::is_empty(temporary()));
+}
+
 TEST_F(Compilers, RunWhereNobodyElseCanWrite) {
   const mode_t before = umask(0);
   use_script(R"sh(stat -c %a . "$TMPDIR" | tr '\n' ' '; exit 1)sh");

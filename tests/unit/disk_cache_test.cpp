@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include <chrono>
-#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -133,16 +132,8 @@ TEST_F(DiskCacheTest, TakesNoEntryForAnothers) {
   EXPECT_FALSE(DiskCache(kLimit).find("other key"));
 }
 
-TEST_F(DiskCacheTest, LeavesNothingOnAFullDisk) {
-  rlimit before{};
-  getrlimit(RLIMIT_FSIZE, &before);
-  const rlimit tight{10, before.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &tight);
-  const bool has_remembered = remembers();
-  setrlimit(RLIMIT_FSIZE, &before);
-  std::signal(SIGXFSZ, handler);
-  EXPECT_FALSE(has_remembered);
+TEST_F(DiskCacheTest, LeavesNothingAndRaisesNoSignalWhereFilesCannotGrow) {
+  for (const rlim_t most : {0U, 10U}) EXPECT_FALSE(cpu::under_limit(RLIMIT_FSIZE, most, [] { return remembers(); }));
   EXPECT_TRUE(files().empty());
   EXPECT_TRUE(remembers());
 }

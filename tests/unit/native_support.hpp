@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -13,6 +14,18 @@
 namespace upsweep::cpu {
 
 namespace fs = std::filesystem;
+
+/// What `work` returns while one of the process's limits is lowered.
+template <class Work>
+auto under_limit(int resource, rlim_t most, const Work& work) {
+  rlimit before{};
+  getrlimit(resource, &before);
+  const rlimit tight{most, before.rlim_max};
+  setrlimit(resource, &tight);
+  auto result = work();
+  setrlimit(resource, &before);
+  return result;
+}
 
 class NativeTest : public testing::Test {
  protected:

@@ -4,6 +4,9 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <unistd.h>
+
+#include <upsweep/error.hpp>
 
 #include "cpu/native/workshop.hpp"
 #include "cpu/steps.hpp"

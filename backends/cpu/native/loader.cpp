@@ -8,14 +8,15 @@
 #include <string>
 #include <utility>
 
-#include "cpu/native/descriptor.hpp"
+#include "cpu/native/failure.hpp"
+#include "runtime/descriptor.hpp"
 
 namespace upsweep::cpu {
 namespace {
 
 /// `dlopen` takes a name that it has seen before for the same library, and descriptors are reused. So each name spells
 /// out a new number, in slashes and dots that lead nowhere. It avoids "self", which a debugger would read as its own.
-std::string fresh_name(const Descriptor& file) {
+std::string fresh_name(const detail::Descriptor& file) {
   static std::atomic<std::uint64_t> last = 0;
   std::error_code error;
   std::string name = std::filesystem::canonical("/proc/self", error).string() + "/fd/";
@@ -27,8 +28,8 @@ std::string fresh_name(const Descriptor& file) {
 }  // namespace
 
 LoadedCode load_native_code(std::string_view binary) {
-  const Descriptor file(memfd_create("upsweep-kernel", MFD_CLOEXEC), "make a file in memory");
-  file.write(binary);
+  const detail::Descriptor file(memfd_create("upsweep-kernel", MFD_CLOEXEC));
+  if (!file.is_open() || !file.write(binary)) fail_to("make a file in memory");
   void* const library = dlopen(fresh_name(file).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own

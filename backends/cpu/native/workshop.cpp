@@ -10,7 +10,9 @@
 #include <cstdlib>
 #include <optional>
 #include <thread>
+#include <utility>
 
+#include "cpu/native/failure.hpp"
 #include "runtime/text.hpp"
 
 namespace upsweep::cpu {
@@ -90,14 +92,13 @@ Ending wait_for(pid_t child, std::chrono::milliseconds patience) {
 }  // namespace
 
 Workshop::Workshop()
-    : path_(make_folder()),
-      folder_(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), "open a temporary folder") {
+    : path_(make_folder()), folder_(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) {
   struct stat status = {};
-  if (fstat(folder_.number(), &status) != 0 || status.st_uid != geteuid() ||
-      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-    rmdir(path_.c_str());
-    throw Error(Errc::compile_failed, fmt::format("others can write to {}; set TMPDIR", path_.string()));
-  }
+  const int code = folder_.is_open() && fstat(folder_.number(), &status) == 0 ? 0 : errno;
+  if (code == 0 && detail::is_private(status)) return;
+  rmdir(path_.c_str());
+  if (code != 0) fail_to("open a temporary folder", code);
+  throw Error(Errc::compile_failed, fmt::format("others can write to {}; set TMPDIR", path_.string()));
 }
 
 Workshop::~Workshop() {
@@ -106,19 +107,15 @@ Workshop::~Workshop() {
 }
 
 void Workshop::write(const char* name, std::string_view contents) const {
-  Descriptor(openat(folder_.number(), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), "make a temporary file")
-      .write(contents);
+  const detail::Descriptor file(openat(folder_.number(), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!file.is_open() || !file.write(contents)) fail_to("write a temporary file");
 }
 
 std::string Workshop::read(const char* name) const {
-  const Descriptor file(openat(folder_.number(), name, O_RDONLY | O_CLOEXEC), "open the compiler's output");
-  std::string contents;
-  std::array<char, 4096> part{};
-  for (ssize_t size = 0; (size = ::read(file.number(), part.data(), part.size())) != 0;) {
-    if (size < 0 && errno != EINTR) fail_to("read the compiler's output");
-    if (size > 0) contents.append(part.data(), static_cast<std::size_t>(size));
-  }
-  return contents;
+  const detail::Descriptor file(openat(folder_.number(), name, O_RDONLY | O_CLOEXEC));
+  std::optional<std::string> contents = file.is_open() ? file.read() : std::nullopt;
+  if (!contents) fail_to("read the compiler's output");
+  return std::move(*contents);
 }
 
 void Workshop::run(std::vector<std::string> command, std::chrono::milliseconds patience) const {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cpu/native/descriptor.hpp"
+#include "runtime/descriptor.hpp"
 
 namespace upsweep::cpu {
 
@@ -28,7 +28,7 @@ class Workshop {
 
  private:
   std::filesystem::path path_;
-  Descriptor folder_;
+  detail::Descriptor folder_;
 };
 
 }  // namespace upsweep::cpu
