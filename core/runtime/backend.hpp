@@ -158,6 +158,8 @@ class Host : public Resource {
   /// The binary that the disk cache holds for `key`, or else what `compile` returns, which is then stored there.
   /// The key must cover everything on which the binary depends. What `compile` throws passes through.
   virtual std::string cached_binary(std::string_view key, const std::function<std::string()>& compile) = 0;
+  /// For a key whose cached binary has proved unusable.
+  virtual void replace_binary(std::string_view key, std::string_view binary) = 0;
   /// Adds a kernel that is ready to run to the device's statistics.
   virtual void count_kernel(bool was_compiled) = 0;
   /// Keeps the books for memory that the backend takes for itself. `change` is in bytes, and negative for a release.

@@ -105,10 +105,13 @@ void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
   }
 }
 
-std::string DeviceState::cached_binary(std::string_view key, const std::function<std::string()>& compile) {
+DiskCache& DeviceState::disk() {
   std::call_once(disk_opened_, [this] { disk_.emplace(disk_limit_); });
-  DiskCache& disk = *disk_;  // NOLINT(bugprone-unchecked-optional-access)
-  if (auto binary = disk.find(key)) {
+  return *disk_;  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+std::string DeviceState::cached_binary(std::string_view key, const std::function<std::string()>& compile) {
+  if (auto binary = disk().find(key)) {
     log("read a kernel from the disk cache");
     return std::move(*binary);
   }
@@ -116,9 +119,11 @@ std::string DeviceState::cached_binary(std::string_view key, const std::function
   std::string binary = compile();
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   log(fmt::format("compiled a kernel in {:.0f} ms", time.count()));
-  disk.store(key, binary);
+  disk().store(key, binary);
   return binary;
 }
+
+void DeviceState::replace_binary(std::string_view key, std::string_view binary) { disk().store(key, binary); }
 
 void DeviceState::count_kernel(bool was_compiled) {
   ++kernel_count_;

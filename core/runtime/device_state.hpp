@@ -78,6 +78,7 @@ class DeviceState final : private backend::Host {
 
  private:
   std::string cached_binary(std::string_view key, const std::function<std::string()>& compile) override;
+  void replace_binary(std::string_view key, std::string_view binary) override;
   void count_kernel(bool was_compiled) override;
   void count_scratch(std::ptrdiff_t change) override;
   void log(std::string_view message) override;
@@ -85,6 +86,7 @@ class DeviceState final : private backend::Host {
   [[noreturn]] static void refuse_after_fork();
   template <class Make>
   auto with_room(const Make& make);
+  DiskCache& disk();
   void build(CachedKernel& entry, const ir::Tape& tape);
 
   DeviceInfo info_;

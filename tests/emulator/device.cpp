@@ -123,6 +123,7 @@ class UncachedHost final : public backend::Host {
   std::string cached_binary(std::string_view /*key*/, const std::function<std::string()>& compile) override {
     return compile();
   }
+  void replace_binary(std::string_view /*key*/, std::string_view /*binary*/) override {}
   void count_kernel(bool /*was_compiled*/) override {}
   void count_scratch(std::ptrdiff_t /*change*/) override {}
   void log(std::string_view /*message*/) override {}

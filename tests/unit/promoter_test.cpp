@@ -30,6 +30,7 @@ class Host final : public backend::Host {
     const std::string name(key);
     return cache.contains(name) ? cache[name] : cache.emplace(name, compile()).first->second;
   }
+  void replace_binary(std::string_view key, std::string_view binary) override { cache[std::string(key)] = binary; }
   void count_kernel(bool /*was_compiled*/) override {}
   void count_scratch(std::ptrdiff_t /*change*/) override {}
   void log(std::string_view message) override { logged.append(message).append("\n"); }
@@ -125,6 +126,25 @@ TEST_F(Promoters, GiveUpOnAFailingCompilerAndCacheNothing) {
   EXPECT_TRUE(host.cache.empty());
   EXPECT_FALSE(promoter.may_promote(Kernel(with_itself(Op::multiply))));
   EXPECT_NE(host.logged.find("stay in the interpreter: cannot load"), std::string::npos) << host.logged;
+}
+
+TEST_F(Promoters, CompileAgainWhatIsCachedButDoesNotLoad) {
+  Host host;
+  Promoter promoter(host);
+  spend(promoter, Kernel(with_itself(Op::add)), 1s);
+  ASSERT_EQ(host.cache.size(), 1U);
+  host.cache.begin()->second = "nonsense";
+
+  const Kernel kernel(with_itself(Op::add));
+  spend(promoter, kernel, 10ms);
+  EXPECT_FALSE(is_native(kernel));
+  spend(promoter, kernel, 1s);
+  EXPECT_TRUE(is_native(kernel));
+
+  const Kernel again(with_itself(Op::add));
+  spend(promoter, again, 10ms);
+  EXPECT_TRUE(is_native(again));
+  EXPECT_EQ(map_of_seven(again), 14);
 }
 
 TEST_F(Promoters, ThatMustCompileAtOnceReportFailure) {

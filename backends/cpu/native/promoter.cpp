@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <utility>
 
 #include "cpu/native/loader.hpp"
 #include "cpu/native/source.hpp"
@@ -66,14 +67,23 @@ void Promoter::promote_if_due(const Kernel& kernel) {
 bool Promoter::promote(const Kernel& kernel, bool may_compile) try {
   const Compiler& compiler = *compiler_;  // NOLINT(bugprone-unchecked-optional-access): the callers have checked
   const std::string source = native_source(kernel);
-  std::optional<LoadedCode> code;
-  const std::string binary = host_.cached_binary(compiler.key(source), [&] {
+  const std::string key = compiler.key(source);
+  LoadedCode code;
+  const auto compile = [&] {
     if (!may_compile) throw NotCached();
     std::string compiled = compiler.compile(source);
     code = load_native_code(compiled);  // what does not load must not reach the cache
     return compiled;
-  });
-  kernel.promotion.finish(code ? *code : load_native_code(binary));
+  };
+  const std::string binary = host_.cached_binary(key, compile);
+  try {
+    if (!code.library) code = load_native_code(binary);
+  } catch (const Error& error) {
+    // It may be from another system that shares the folder, with another C library.
+    host_.log(fmt::format("a kernel in the disk cache counts as damaged: {}", error.what()));
+    host_.replace_binary(key, compile());
+  }
+  kernel.promotion.finish(std::move(code));
   host_.log("a kernel now runs as native code");
   return true;
 } catch (const NotCached&) {

@@ -30,7 +30,7 @@ class Promoter {
   void promote_if_due(const Kernel& kernel);
 
  private:
-  /// Returns false if the code is not in the cache, and `may_compile` is false.
+  /// Returns false if the cache has no code that loads, and `may_compile` is false.
   bool promote(const Kernel& kernel, bool may_compile);
 
   backend::Host& host_;
