@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -65,8 +66,9 @@ class Team {
     return shared_;
   }
 
-  /// Calls `work(worker)` for each of `workers`, side by side as far as there are threads. `work` allocates all that it
-  /// needs before it starts, so one that finds no memory is tried again once the others have ended.
+  /// Calls `work(worker)` for each of `workers`, side by side as far as there are threads. Each takes the same memory,
+  /// and all of it before it starts. So those that find none run afterwards in an arena that has served another, and
+  /// if this throws, nothing has been written.
   template <class Work>
   void run(unsigned workers, const Work& work) {
     while (places_.size() < workers) places_.push_back({Arena(host_)});
@@ -92,8 +94,11 @@ class Team {
         std::atomic_ref(has_failed).store(true, std::memory_order_relaxed);
       }
     }
-    for (unsigned rank = 0; has_failed && rank < workers; ++rank) {
-      if (places_[rank].has_failed) run_one(rank, places_[0].arena);
+    if (!has_failed) return;
+    // If no arena has served, the last is tried again.
+    Arena& arena = std::ranges::find(places_.begin(), places_.begin() + workers - 1, false, &Place::has_failed)->arena;
+    for (unsigned rank = 0; rank < workers; ++rank) {
+      if (places_[rank].has_failed) run_one(rank, arena);
     }
   }
 

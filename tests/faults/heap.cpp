@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 namespace upsweep::test {
 namespace {
@@ -11,10 +12,12 @@ namespace {
 constinit Countdown countdown;
 constinit std::atomic<std::ptrdiff_t> live_blocks = 0;
 constinit thread_local int sound_scopes = 0;
+constinit thread_local std::int64_t aligned_blocks_left = INT64_MAX;
 
 void* allocate(std::size_t bytes, std::size_t alignment) {
   void* block = nullptr;
-  const bool fails = sound_scopes == 0 && countdown.fails();
+  const bool fails =
+      (sound_scopes == 0 && countdown.fails()) || (alignment > alignof(std::max_align_t) && --aligned_blocks_left < 0);
   if (fails || posix_memalign(&block, std::max(alignment, sizeof block), bytes) != 0) throw std::bad_alloc();
   ++live_blocks;
   return block;
@@ -29,6 +32,8 @@ void release(void* block) {
 
 Countdown& heap_countdown() { return countdown; }
 std::ptrdiff_t live_heap_blocks() { return live_blocks; }
+
+std::int64_t allow_aligned_blocks(std::int64_t count) { return std::exchange(aligned_blocks_left, count); }
 
 SoundHeap::SoundHeap() { ++sound_scopes; }
 SoundHeap::~SoundHeap() { --sound_scopes; }

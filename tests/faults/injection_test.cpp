@@ -68,5 +68,29 @@ INSTANTIATE_TEST_SUITE_P(, EachFailure, testing::ValuesIn(steps().begin(), steps
 
 TEST(EachFailureOfTheHeap, AmongThreadsThatWaitForEachOther) { fail_the_heap_on_the_cpu(step_named("scan"), 1 << 18); }
 
+TEST(ALastingFailureOfTheHeap, InOneThreadLeavesAllOfAnOutputOrNone) {
+  constexpr std::size_t kCount = 1 << 18;
+  const auto backend = backend::create_builtin();
+  const Items untouched(kCount);
+  for (const char* name : {"long_map", "scan", "columns"}) {
+    Items whole;
+    for_each_failure([&](std::int64_t successes) {
+      Rig rig(*backend, detail::Vendor::cpu, kCount);
+      bool has_thrown = false;
+      allow_aligned_blocks(successes);
+      try {
+        step_named(name).run(rig.work);
+      } catch (const Error& error) {
+        has_thrown = true;
+        EXPECT_EQ(error.code(), Errc::out_of_memory);
+      }
+      const bool has_failed = allow_aligned_blocks(INT64_MAX) < 0;
+      if (whole.empty()) whole = rig.work.q.download(rig.work.out);
+      EXPECT_EQ(rig.work.q.download(rig.work.out), has_thrown ? untouched : whole) << name;
+      return has_failed;
+    });
+  }
+}
+
 }  // namespace
 }  // namespace upsweep::test
