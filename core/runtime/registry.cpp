@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -109,15 +110,18 @@ DeviceState& first_that_starts(std::string_view selector) {
   throw Error(Errc::no_device, reasons);
 }
 
-DeviceState& choose(std::string_view selector, std::string_view origin) {
-  try {
-    return first_that_starts(selector);
-  } catch (const Error& error) {
-    throw Error(error.code(), fmt::format("upsweep::Device{}: {}", origin, error.what()));
-  } catch (const std::bad_alloc& failure) {
-    throw Error(Errc::out_of_memory,
-                fmt::format("upsweep::Device{}: {}", origin, backend::out_of_host_memory(failure).what()));
-  }
+/// As DeviceState::call, before there is a device.
+template <class Body>
+decltype(auto) call(std::string_view name, const Body& body) try {
+  return body();
+} catch (const Error& error) {
+  throw Error(error.code(), fmt::format("upsweep::{}: {}", name, error.what()));
+} catch (const std::bad_alloc& failure) {
+  backend::fail_without_device(name, failure);
+}
+
+DeviceState* choose(std::string_view name, std::string_view selector) {
+  return call(name, [&] { return &first_that_starts(selector); });
 }
 
 }  // namespace
@@ -134,11 +138,8 @@ Device device_in_turn(std::size_t turn) {
 }
 
 DeviceState& device_of(Vendor vendor, void* queue) {
-  try {
-    return started(static_cast<std::size_t>(vendor)).device_of(queue);
-  } catch (const Error& error) {
-    throw Error(error.code(), fmt::format("upsweep::{}::wrap: {}", name_of(vendor), error.what()));
-  }
+  return call(fmt::format("{}::wrap", name_of(vendor)),
+              [&]() -> DeviceState& { return started(static_cast<std::size_t>(vendor)).device_of(queue); });
 }
 
 }  // namespace detail
@@ -146,20 +147,26 @@ DeviceState& device_of(Vendor vendor, void* queue) {
 std::string_view version() { return UPSWEEP_VERSION; }
 
 std::vector<BackendInfo> backends() {
-  std::vector<BackendInfo> all(detail::kBackendNames.size());
-  for (std::size_t backend = 0; backend < all.size(); ++backend) all[backend] = detail::started(backend).info();
-  return all;
+  return detail::call("backends", [] {
+    std::vector<BackendInfo> all(detail::kBackendNames.size());
+    for (std::size_t backend = 0; backend < all.size(); ++backend) all[backend] = detail::started(backend).info();
+    return all;
+  });
 }
 
 std::vector<DeviceInfo> devices() {
-  std::vector<DeviceInfo> all;
-  for (const BackendInfo& backend : backends()) all.insert(all.end(), backend.devices.begin(), backend.devices.end());
-  return all;
+  return detail::call("devices", [] {
+    std::vector<DeviceInfo> all;
+    for (std::size_t backend = 0; backend < detail::kBackendNames.size(); ++backend) {
+      std::ranges::copy(detail::started(backend).info().devices, std::back_inserter(all));
+    }
+    return all;
+  });
 }
 
-Device::Device() : state_(&detail::choose(detail::environment("UPSWEEP_BACKEND"), ", from UPSWEEP_BACKEND")) {}
+Device::Device() : state_(detail::choose("Device, from UPSWEEP_BACKEND", detail::environment("UPSWEEP_BACKEND"))) {}
 
-Device::Device(std::string_view name) : state_(&detail::choose(name, "")) {}
+Device::Device(std::string_view name) : state_(detail::choose("Device", name)) {}
 
 const DeviceInfo& Device::info() const { return state_->info(); }
 

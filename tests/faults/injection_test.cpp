@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <string>
+#include <tuple>
+#include <upsweep/cpu.hpp>
 
 #include "heap.hpp"
 #include "rig.hpp"
@@ -67,6 +69,17 @@ INSTANTIATE_TEST_SUITE_P(, EachFailure, testing::ValuesIn(steps().begin(), steps
                          [](const auto& test) { return std::string(test.param.name); });
 
 TEST(EachFailureOfTheHeap, AmongThreadsThatWaitForEachOther) { fail_the_heap_on_the_cpu(step_named("scan"), 1 << 18); }
+
+TEST(EachFailureOfTheHeap, InCallsThatTakeNoQueue) {
+  const auto calls = [](Work& /*work*/) {
+    std::ignore = Carry<int>();
+    std::ignore = Device("cpu");
+    std::ignore = backends();
+    std::ignore = devices();
+    std::ignore = cpu::check_compiler();
+  };
+  fail_the_heap_on_the_cpu({"no_queue", calls}, 64);
+}
 
 TEST(ALastingFailureOfTheHeap, InOneThreadLeavesAllOfAnOutputOrNone) {
   constexpr std::size_t kCount = 1 << 18;

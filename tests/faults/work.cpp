@@ -5,6 +5,7 @@
 #include <numeric>
 #include <string>
 #include <tuple>
+#include <upsweep/detail/ranks.hpp>
 
 namespace upsweep::test {
 namespace {
@@ -42,6 +43,22 @@ void drop_scalars(Work& w) {
   for (int i = 0; i < 130; ++i) std::ignore = reduce(w.q, w.in.slice(0, 1));
 }
 
+/// The first of two ranks, to which the second adds nothing.
+class FirstRank final : public detail::Ranks {
+  [[nodiscard]] int rank() const override { return 0; }
+  [[nodiscard]] int size() const override { return 2; }
+  void maximise(std::span<std::uint64_t> /*numbers*/) override {}
+  std::uint64_t sum_before(std::uint64_t /*number*/) override { return 0; }
+  void merge_all(std::span<std::byte> /*message*/, const Merge& /*merge*/) override {}
+  void merge_before(std::span<std::byte> /*message*/, const Merge& /*merge*/) override {}
+  void broadcast(std::span<char> /*text*/, int /*root*/) override {}
+};
+
+void scan_among_ranks(Work& w) {
+  FirstRank ranks;
+  inclusive_scan(w.q, detail::Among<Buffer<std::uint32_t>>{{w.ins[0]}, ranks}, w.outs[0]);
+}
+
 constexpr auto kSteps = std::to_array<Step>({
     {"allocate", [](Work& w) { map(w.q, w.in, w.q.allocate<std::uint32_t>(w.in.size())); }},
     {"write", [](Work& w) { w.q.write(w.out, w.items); }},
@@ -59,11 +76,13 @@ constexpr auto kSteps = std::to_array<Step>({
     {"scalars", drop_scalars},
     {"scan", [](Work& w) { inclusive_scan(w.q, w.in, w.out, [](auto a, auto b) { return a * 3U + b; }); }},
     {"columns", [](Work& w) { exclusive_scan(w.q, columns(w.in, kWidth), w.out); }},
+    {"along", [](Work& w) { exclusive_scan(w.q, along(w.in, {w.in.size() / kWidth, kWidth}, 1), w.out); }},
     {"copy_if", [](Work& w) { copy_if(w.q, w.in, w.out, [](auto v) { return v % 3U == 0U; }); }},
     {"by_key", [](Work& w) { exclusive_scan(w.q, by_key(w.in, w.in >> 4U), w.out); }},
     {"by_offsets", [](Work& w) { reduce(w.q, by_offsets(w.in, w.offsets), w.out.slice(0, 2)); }},
     {"carry", [](Work& w) { inclusive_scan(w.q, w.in.slice(0, 4), w.out.slice(0, 4), plus, w.carry); }},
     {"shards", [](Work& w) { sharded::inclusive_scan(w.queues, w.ins, w.outs); }},
+    {"ranks", scan_among_ranks},
 });
 
 }  // namespace

@@ -5,15 +5,20 @@
 #include "cpu/native/compiler.hpp"
 #include "cpu/native/loader.hpp"
 #include "cpu/native/source.hpp"
+#include "runtime/shortage.hpp"
 
 namespace upsweep::cpu {
 
 CompilerInfo check_compiler() try {
-  const Compiler compiler;
-  load_native_code(compiler.compile(trial_source()));
-  return {compiler.path(), ""};
-} catch (const Error& error) {
-  return {"", error.what()};
+  try {
+    const Compiler compiler;
+    load_native_code(compiler.compile(trial_source()));
+    return {compiler.path(), ""};
+  } catch (const Error& error) {
+    return {"", error.what()};
+  }
+} catch (const std::bad_alloc& failure) {
+  backend::fail_without_device("cpu::check_compiler", failure);
 }
 
 }  // namespace upsweep::cpu
