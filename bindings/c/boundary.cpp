@@ -8,6 +8,7 @@
 #include <new>
 #include <string>
 #include <upsweep/error.hpp>
+#include <utility>
 
 namespace upsweep::c {
 namespace {
@@ -19,16 +20,33 @@ static_assert(UPSWEEP_BFLOAT16 == expression::kItemTypes.size());
 /// An array needs no memory when there is none left, and no destructor that could run before the last call.
 thread_local std::array<char, 4096> last_error;
 
+/// The words of the library's messages that mean nothing in C, and what C says in their place.
+constexpr auto kTranslations = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"upsweep::", "upsweep_"},
+    {"up::", "upsweep_"},
+    {"Buffer or Scalar", "buffer"},
+    {"Scalar fields", "single items"},
+    {"Use at_or to read with a fallback", "Guard the read with ?:"},
+});
+
 upsweep_status report(std::string_view function, upsweep_status status, std::string_view message) {
-  // The C function's name takes the place of the C++ one.
-  const bool is_named = message.starts_with("upsweep::");
-  if (is_named) {
-    const std::size_t end = std::min({message.find(' '), message.find(": "), message.find(','), message.size()});
-    message.remove_prefix(end);
-  }
   std::size_t length = 0;
-  for (const std::string_view part : {function, std::string_view(is_named ? "" : ": "), message}) {
+  const auto append = [&](std::string_view part) {
     length += part.copy(last_error.data() + length, last_error.size() - 1 - length);
+  };
+  append(function);
+  if (message.starts_with("upsweep::")) {  // the C function's name takes the place of the C++ one
+    message.remove_prefix(std::min({message.find(' '), message.find(": "), message.find(','), message.size()}));
+  } else {
+    append(": ");
+  }
+  while (!message.empty()) {
+    const auto* known =
+        std::ranges::find_if(kTranslations, [&](auto words) { return message.starts_with(words.first); });
+    const auto [from, to] =
+        known != kTranslations.end() ? *known : std::pair(message.substr(0, 1), message.substr(0, 1));
+    append(to);
+    message.remove_prefix(from.size());
   }
   last_error[length] = '\0';
   return status;

@@ -18,7 +18,7 @@ auto call_as(Vendor vendor, std::string_view function, const DeviceState& device
   return device.call(fmt::format("{}::{}", name_of(vendor), function), [&] {
     if (device.vendor() != vendor) {
       throw Error(Errc::invalid_argument,
-                  fmt::format("the device is not of the {0} backend; use up::Device(\"{0}\"), or <upsweep/{1}.hpp>",
+                  fmt::format("the device is not of the {0} backend; choose the device \"{0}\", or use {1} handles",
                               name_of(vendor), name_of(device.vendor())));
     }
     return body();

@@ -41,9 +41,10 @@ Ref record_init(Number number, Type type) {
     if ((negative && !ir::is_signed(type)) || magnitude > ir::highest(type)) {
       Trace::current().fail(
           Errc::invalid_argument,
-          fmt::format("init {} does not fit in the accumulator, {}; convert the input with up::cast<T> to a type that "
-                      "holds it",
-                      negative ? std::to_string(wide) : std::to_string(magnitude), ir::name_of(type)));
+          fmt::format(
+              "init {} does not fit in the accumulator, which holds {} to {}; cast the input to a type that holds it",
+              negative ? std::to_string(wide) : std::to_string(magnitude),
+              ir::is_signed(type) ? static_cast<std::int64_t>(~ir::highest(type)) : 0, ir::highest(type)));
     }
   }
   return record_argument(number, type);

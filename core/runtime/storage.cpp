@@ -134,7 +134,7 @@ View slice(const View& view, std::size_t item_bytes, std::size_t offset, std::si
     throw Error(
         Errc::out_of_range,
         fmt::format("upsweep::Buffer::slice{}: {} items from offset {} are out of range for a buffer of size {}; "
-                    "keep offset + count within size()",
+                    "keep offset + count within its size",
                     place, count, offset, view.count));
   }
   return {view.storage, view.offset + offset * item_bytes, count};

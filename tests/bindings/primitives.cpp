@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <string>
 #include <upsweep/device.hpp>
 
 #include "support.hpp"
@@ -69,7 +70,7 @@ TEST_F(Primitives, AReadCountsOnlyWhereCWouldMakeIt) {
   EXPECT_EQ(mapped<int>("(i < 2 && x[i + 1] > 9) + 2 * (i == 0 || x[i - 1] > 5)", 3), (Ints{2, 1, 2}));
   EXPECT_EQ(folded<int>(upsweep_reduce, "i < 2 ? x * x[i + 1] : 0", 1), Ints{119});
   check(map("i > 0 ? x[i + 1] : 0", allocate<int>(3)));
-  EXPECT_TRUE(refused(upsweep_finish(q), "3", UPSWEEP_OUT_OF_RANGE));
+  EXPECT_TRUE(refused(upsweep_finish(q), "upsweep_map read at index 3", UPSWEEP_OUT_OF_RANGE));
 }
 
 TEST_F(Primitives, EmptyBuffersAreFine) {
@@ -88,8 +89,12 @@ TEST_F(Primitives, ABadCallWritesNothing) {
   EXPECT_TRUE(refused(map("x[2 - i]", x), "overlaps"));
   EXPECT_TRUE(refused(fold(upsweep_reduce, "1", x), "has no size"));
   EXPECT_TRUE(refused(fold(upsweep_inclusive_scan, "x", x, "+", "0.5"), "floating init"));
-  EXPECT_TRUE(refused(fold(upsweep_inclusive_scan, "x", x, "+", "1l << 40"), "does not fit"));
+  EXPECT_TRUE(refused(fold(upsweep_inclusive_scan, "x", x, "+", "1l << 40"), "holds -2147483648 to 2147483647"));
   EXPECT_TRUE(refused(fold(upsweep_exclusive_scan, "x", x, "right"), "no known identity"));
+  std::string sum = "0";
+  for (int item = 0; item <= 100; ++item) sum += " + many[" + std::to_string(item) + "]";
+  bind("many", Ints(101));
+  EXPECT_TRUE(refused(map(sum, x), "more than 100 buffers and single items", UPSWEEP_UNSUPPORTED));
   EXPECT_EQ(download<int>(x), (Ints{1, 2, 3}));
 }
 

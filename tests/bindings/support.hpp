@@ -34,6 +34,9 @@ inline testing::AssertionResult refused(upsweep_status status, std::string_view 
                                         upsweep_status expected = UPSWEEP_INVALID_ARGUMENT) {
   if (status == UPSWEEP_OK) return testing::AssertionFailure() << "the call succeeded";
   const std::string message = upsweep_last_error();
+  for (const char* cpp : {"::", ".hpp", "Buffer", "Scalar", "at_or", "size()"}) {
+    if (message.find(cpp) != std::string::npos) return testing::AssertionFailure() << "this is C++: " << message;
+  }
   if (status == expected && message.find(words) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "status " << status << ": " << message;
 }

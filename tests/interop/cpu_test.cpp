@@ -107,7 +107,7 @@ TEST_F(Cpu, RefusesWhatCannotBeItems) {
 TEST_F(Cpu, IsNotAnotherVendorsDevice) {
   int item = 0;
   EXPECT_TRUE(is_refused("upsweep::cuda::wrap on cpu:0", [&] { return up::cuda::wrap(q, &item, 1); }));
-  EXPECT_TRUE(is_refused("<upsweep/cpu.hpp>", [&] { return up::cuda::native(q); }));
+  EXPECT_TRUE(is_refused("use cpu handles", [&] { return up::cuda::native(q); }));
   EXPECT_TRUE(is_refused("not of the cuda backend", [&] { return up::cuda::native(q.allocate<int>(1)); }));
 }
 
