@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <upsweep/value.hpp>
 
+#include "cpu/common_operators.hpp"
 #include "cpu/indexed.hpp"
 #include "cpu/kernel.hpp"
 #include "ir/float_mode.hpp"
@@ -12,6 +13,7 @@
 namespace upsweep::cpu {
 namespace {
 
+using detail::from_bits;
 using ir::Op;
 
 /// The tree in storeys of kTeeth. Whole granules go through the fused steps, and the rest one group at a time.
@@ -32,7 +34,7 @@ class Line {
 
   static void total(const Kernel& kernel, const void* items, std::size_t count, void* out) {
     alignas(64) Room room;
-    const Line line(kernel.fused, from_bits(kernel.neutral.value_or(0)));
+    const Line line(kernel.fused, from_bits<T>(kernel.neutral.value_or(0)));
     *static_cast<T*>(out) = line.reduce(static_cast<const T*>(items), count, room.data());
   }
 
@@ -44,7 +46,7 @@ class Line {
     const T* const in = array(kernel.plain_input);
     T* const out = array(kernel.plain_output);
     const T seed = seed_of(kernel.program.init.nodes[0], launch);
-    const T start = kernel.seed == ir::Seed::init ? seed : from_bits(kernel.neutral.value_or(0));
+    const T start = kernel.seed == ir::Seed::init ? seed : from_bits<T>(kernel.neutral.value_or(0));
     const std::size_t count = launch.inputs;
 
     alignas(64) Room room;
@@ -62,15 +64,9 @@ class Line {
 
   Line(const FusedSteps& fused, T start) : fused_(fused), start_(start) {}
 
-  static T from_bits(std::uint64_t bits) {
-    T value;
-    std::memcpy(&value, &bits, sizeof value);
-    return value;
-  }
-
   static T seed_of(const ir::Node& node, const backend::Launch& launch) {
-    if (node.op == Op::constant) return from_bits(node.bits());
-    if (node.op == Op::argument) return from_bits(launch.arguments[node.number]);
+    if (node.op == Op::constant) return from_bits<T>(node.bits());
+    if (node.op == Op::argument) return from_bits<T>(launch.arguments[node.number]);
     return *reinterpret_cast<const T*>(address_of(launch.buffers[node.number]));
   }
 
@@ -153,19 +149,7 @@ class Line {
 DirectSteps direct_steps(const Kernel& kernel) {
   const ir::Program& program = kernel.program;
   if (!program.builtin || kernel.fused.granule == 0) return {};
-  return ir::with_type(program.fields[0], [&, op = *program.builtin]<class T>(T) -> DirectSteps {
-    if constexpr (!std::is_same_v<T, bool>) {
-      if (op == Op::add) return Line<Op::add, T>::steps(kernel);
-    }
-    if constexpr (std::is_floating_point_v<T>) {
-      if (op == Op::multiply) return Line<Op::multiply, T>::steps(kernel);
-    }
-    if constexpr (sizeof(T) >= 4) {
-      if (op == Op::min) return Line<Op::min, T>::steps(kernel);
-      if (op == Op::max) return Line<Op::max, T>::steps(kernel);
-    }
-    return {};
-  });
+  return steps_for<DirectSteps, Line>(*program.builtin, program.fields[0], kernel);
 }
 
 }  // namespace upsweep::cpu

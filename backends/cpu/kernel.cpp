@@ -45,7 +45,6 @@ Kernel::Kernel(ir::Program lowered)
       load(program.load, program.slots),
       combine(program.combine, program.slots),
       store(program.store, program.slots) {
-  std::size_t accumulator_bytes = 0;
   for (const ir::Type type : program.fields) {
     fields.push_back(moves_for(type));
     accumulator_bytes += ir::size_of(type);

@@ -46,6 +46,7 @@ struct Kernel final : backend::Kernel {
   bool compiles_tree = false;  ///< Whether native code has `totals` and `prefixes`.
 
   Cost cost;
+  std::size_t accumulator_bytes = 0;
   std::size_t input_bytes = 0;   ///< Of the streams, for each item
   std::size_t output_bytes = 0;  ///< and for each result.
   std::size_t tile = 0;          ///< Items whose registers fit in the first-level cache. A power of two.

@@ -37,11 +37,10 @@ bool suits_sweeps(const Kernel& kernel, const backend::Lines& lines) {
 /// The height of a chunk of about the usual number of items, but with rows enough that the chunks' totals take far less
 /// room than the input.
 unsigned band_height(const Kernel& kernel, std::size_t width) {
-  std::size_t total_bytes = 0;
-  for (const Moves& field : kernel.fields) total_bytes += field.item_bytes;
   std::size_t input_bytes = 0;
   for (const Routine::Step& read : kernel.load.reads) input_bytes += read.moves.item_bytes;
-  const std::size_t shortest = kShortestBand * std::bit_ceil(total_bytes / std::max<std::size_t>(input_bytes, 1));
+  const std::size_t shortest =
+      kShortestBand * std::bit_ceil(kernel.accumulator_bytes / std::max<std::size_t>(input_bytes, 1));
   return height_above(std::max(kernel.chunk() / width, shortest)) - 1;
 }
 

@@ -9,6 +9,7 @@
 
 #include <type_traits>
 
+#include "cpu/common_operators.hpp"
 #include "cpu/targets.hpp"
 #include "ir/types.hpp"
 //
@@ -34,25 +35,6 @@ HWY_INLINE V combine(V a, V b) {
     return hn::IfThenElse(hn::Lt(a, b), Code == Op::min ? a : b,
                           hn::IfThenElse(hn::Lt(b, a), Code == Op::min ? b : a, unordered));
   }
-}
-
-/// `Family<op, type>::steps(options...)` for the most used operators, and no steps for the rest.
-template <class Steps, template <Op, class> class Family, class... Options>
-Steps steps_for(Op op, ir::Type type, Options... options) {
-  return ir::with_type(type, [&]<class T>(T) -> Steps {
-    if constexpr (!std::is_same_v<T, bool>) {
-      using Wrapping = std::conditional_t<std::is_integral_v<T>, hwy::MakeUnsigned<T>, T>;
-      if (op == Op::add) return Family<Op::add, Wrapping>::steps(options...);
-    }
-    if constexpr (std::is_floating_point_v<T>) {
-      if (op == Op::multiply) return Family<Op::multiply, T>::steps(options...);
-    }
-    if constexpr (sizeof(T) >= 4) {
-      if (op == Op::min) return Family<Op::min, T>::steps(options...);
-      if (op == Op::max) return Family<Op::max, T>::steps(options...);
-    }
-    return {};
-  });
 }
 
 }  // namespace upsweep::cpu::HWY_NAMESPACE
