@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
 add_executable(upsweep-c-test any_text.cpp handles.cpp primitives.cpp properties.cpp same_as_cpp.cpp syntax.cpp)
-target_link_libraries(upsweep-c-test PRIVATE upsweep::upsweep GTest::gtest_main)
+target_link_libraries(upsweep-c-test PRIVATE upsweep_harness GTest::gtest_main)
 target_compile_options(upsweep-c-test PRIVATE -O0)  # it runs once, and is slow to optimise
 add_test(NAME bindings.c COMMAND upsweep-c-test)
 

@@ -1,29 +1,25 @@
 // Text gives the bits that the same words give in C++. One text is handed to both.
 
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <random>
 #include <upsweep/upsweep.hpp>
 
 #include "support.hpp"
+#include "support/items.hpp"
 
 namespace bindings {
 namespace {
 
-namespace up = upsweep;
+using conformance::same;
 using namespace upsweep;
 
 constexpr std::size_t kCount = 1000;
 
+/// A float holds each 16-bit float exactly.
 template <class T>
-testing::AssertionResult same_bits(const std::vector<T>& got, const std::vector<T>& want) {
-  for (std::size_t i = 0; i < want.size(); ++i) {
-    const bool both_nan = std::isnan(static_cast<double>(got[i])) && std::isnan(static_cast<double>(want[i]));
-    if (both_nan || detail::to_number<T>(got[i]).bits == detail::to_number<T>(want[i]).bits) continue;
-    return testing::AssertionFailure() << "item " << i << " is " << +got[i] << ", not " << +want[i];
-  }
-  return testing::AssertionSuccess();
+auto unpacked(const std::vector<T>& items) {
+  return std::vector<detail::Unpacked<T>>(items.begin(), items.end());
 }
 
 class SameAsCpp : public Fixture {
@@ -54,15 +50,15 @@ class SameAsCpp : public Fixture {
   void expect_map_into(const char* text, const In& in) {
     const auto out = cpp.allocate<T>(kCount);
     up::map(cpp, in, out);
-    EXPECT_TRUE(same_bits(mapped<T>(text, kCount), cpp.download(out))) << text;
+    EXPECT_TRUE(same(unpacked(mapped<T>(text, kCount)), unpacked(cpp.download(out)))) << text;
   }
 
   template <class T, class In, class... Rest>
   void expect_scan(const char* text, const char* op, const char* init, const In& in, const Rest&... rest) {
     const auto out = cpp.allocate<T>(kCount + 1);
     up::exclusive_scan(cpp, in, out, rest...);
-    EXPECT_TRUE(same_bits(folded<T>(upsweep_exclusive_scan, text, kCount + 1, op, init), cpp.download(out)))
-        << text << "; " << op << "; " << init;
+    const auto got = folded<T>(upsweep_exclusive_scan, text, kCount + 1, op, init);
+    EXPECT_TRUE(same(unpacked(got), unpacked(cpp.download(out)))) << text << "; " << op << "; " << init;
   }
 
   std::mt19937_64 random_{1};

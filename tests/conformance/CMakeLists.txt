@@ -3,7 +3,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_library(upsweep-conformance-statics SHARED support/statics.cpp)
 target_link_libraries(upsweep-conformance-statics PRIVATE upsweep::upsweep)
 
-add_library(upsweep_harness STATIC support/harness.cpp)
+add_library(upsweep_harness STATIC support/harness.cpp support/items.cpp)
 target_include_directories(upsweep_harness PUBLIC .)
 target_link_libraries(upsweep_harness PUBLIC upsweep::upsweep GTest::gtest)
 
@@ -52,7 +52,6 @@ add_executable(upsweep-conformance
   support/arithmetic.cpp
   support/child.cpp
   support/folds.cpp
-  support/items.cpp
   support/report.cpp
   support/segments.cpp)
 target_link_libraries(upsweep-conformance
