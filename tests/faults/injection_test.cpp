@@ -2,10 +2,13 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <upsweep/cpu.hpp>
 
+#include "cpu/native/workshop.hpp"
 #include "heap.hpp"
 #include "rig.hpp"
 
@@ -79,6 +82,19 @@ TEST(EachFailureOfTheHeap, InCallsThatTakeNoQueue) {
     std::ignore = cpu::check_compiler();
   };
   fail_the_heap_on_the_cpu({"no_queue", calls}, 64);
+}
+
+TEST(EachFailureOfTheHeap, AsACompilersFolderIsRemoved) {
+  for_each_failure([](std::int64_t successes) {
+    std::optional<cpu::Workshop> workshop(std::in_place);
+    workshop->run({"/bin/sh", "-c", R"(printf %s "$PWD" > place)"}, std::chrono::minutes(1));
+    const std::string folder = workshop->read("place");
+    heap_countdown().arm(successes);
+    workshop.reset();
+    const bool has_failed = heap_countdown().disarm();
+    EXPECT_TRUE(std::filesystem::remove_all(folder) == 0 || has_failed);
+    return has_failed;
+  });
 }
 
 TEST(ALastingFailureOfTheHeap, InOneThreadLeavesAllOfAnOutputOrNone) {

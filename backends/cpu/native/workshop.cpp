@@ -102,8 +102,10 @@ Workshop::Workshop()
 }
 
 Workshop::~Workshop() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  try {
+    fs::remove_all(path_);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): even with an error_code, it may throw bad_alloc
+  }
 }
 
 void Workshop::write(const char* name, std::string_view contents) const {
