@@ -1,5 +1,6 @@
 // The type in which a reduce or scan works.
 
+#include <algorithm>
 #include <limits>
 #include <tuple>
 #include <type_traits>
@@ -17,10 +18,11 @@ T get(const std::type_identity_t<up::Scalar<T>>& scalar) {
 }
 
 DEVICE_TEST(Accumulators, ALiteralInitNarrowsNothing) {
-  const auto x = q.upload({I64{1} << 32, I64{1}});
-  const Guarded<I64> y(q, 2);
-  up::exclusive_scan(q, x, y.buffer(), up::plus, 0);
-  EXPECT_TRUE(y.holds({0, I64{1} << 32}));
+  constexpr I64 kLarge = I64{1} << 32;
+  EXPECT_TRUE((buffer_folds_to<I64, I64>(q, {{Form::exclusive, 2}}, {kLarge, 1}, {0, kLarge}, up::plus, 0)));
+  const auto items = random_items<I64>(kManyTiles);
+  EXPECT_TRUE(buffer_folds_to(q, cases({Form::exclusive}, boundary_sizes(kManyTiles)), items,
+                              prefixes(0, reference::inclusive_scan(items)), up::plus, 0));
   EXPECT_EQ(get<float>(up::reduce(q, q.upload({0.25F, 0.5F}), up::plus, 0)), 0.75F);
 }
 
@@ -36,12 +38,19 @@ DEVICE_TEST(Accumulators, WidenToTheOutput) {
 }
 
 DEVICE_TEST(Accumulators, WidenFieldByField) {
-  const auto x = q.upload({U8{200}, U8{100}});
-  const Guarded<U32> wide(q, 2);
-  const Guarded<U8> narrow(q, 2);
-  up::inclusive_scan(q, up::zip(x, x), up::zip(wide.buffer(), narrow.buffer()));
-  EXPECT_TRUE(wide.holds({200, 300}));
-  EXPECT_TRUE(narrow.holds({200, 44}));
+  const auto check = [&](const std::vector<U8>& items, const std::vector<U32>& sums) {
+    const auto x = q.upload(items);
+    const Guarded<U32> wide(q, items.size());
+    const Guarded<U8> narrow(q, items.size());
+    up::inclusive_scan(q, up::zip(x, x), up::zip(wide.buffer(), narrow.buffer()));
+    EXPECT_TRUE(wide.holds(sums));
+    EXPECT_TRUE(narrow.holds(tabulate(sums.size(), [&](std::size_t i) { return static_cast<U8>(sums[i]); })));
+  };
+  check({200, 100}, {200, 300});
+  for (const std::size_t n : boundary_sizes(kManyTiles)) {
+    const auto items = random_items<U8>(n);
+    check(items, reference::inclusive_scan<U32>(items));
+  }
 }
 
 DEVICE_TEST(Accumulators, NeverNarrowToTheOutput) {
@@ -50,7 +59,11 @@ DEVICE_TEST(Accumulators, NeverNarrowToTheOutput) {
 }
 
 DEVICE_TEST(Accumulators, KeepTheirSign) {
-  EXPECT_EQ(get<I64>(up::reduce(q, q.upload({-5, 3}), up::max, std::size_t{0})), 3);
+  for (const std::size_t negatives : boundary_sizes(kManyTiles)) {
+    std::vector items(negatives, -5);
+    items.push_back(3);
+    ASSERT_EQ(get<I64>(up::reduce(q, q.upload(items), up::max, std::size_t{0})), 3) << negatives;
+  }
   EXPECT_TRUE((buffer_folds_to<I8, U32>(q, {{Form::inclusive, 2}}, {-5, 3}, {0, 0U - 5, 3}, up::max)));
 }
 
@@ -84,10 +97,12 @@ DEVICE_TEST(Accumulators, ALoneNarrowItemWidens) {
 
 DEVICE_TEST(Accumulators, ComparisonsAreCounted) {
   const auto items = random_items<I32>(kManyTiles);
-  const auto count = static_cast<U64>(std::ranges::count_if(items, [](I32 v) { return v > 0; }));
   const auto x = q.upload(items);
-  EXPECT_EQ(get<U64>(up::reduce(q, x > 0)), count);
-  EXPECT_EQ(get<U32>(up::reduce(q, x > 0, [](auto a, auto b) { return a + b; })), count);
+  for (const std::size_t n : boundary_sizes(kManyTiles)) {
+    const auto count = static_cast<U64>(std::count_if(items.data(), items.data() + n, [](I32 v) { return v > 0; }));
+    ASSERT_EQ(get<U64>(up::reduce(q, x.slice(0, n) > 0)), count) << n;
+    ASSERT_EQ(get<U32>(up::reduce(q, x.slice(0, n) > 0, [](auto a, auto b) { return a + b; })), count) << n;
+  }
   EXPECT_TRUE(get<bool>(up::reduce(q, x > 0, up::logical_or)));
 }
 

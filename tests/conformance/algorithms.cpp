@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <limits>
+#include <vector>
 
 #include "support/folds.hpp"
 
@@ -63,11 +63,13 @@ DEVICE_TEST(Extremes, AreTheFirstOfEquals) {
 }
 
 DEVICE_TEST(Extremes, OfInfinitiesZerosAndNaN) {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  EXPECT_EQ(up::argmax(q, q.upload({-kInfinity, -kInfinity})).get(), (up::Indexed<float>{-kInfinity, 0}));
+  for (const std::size_t n : Sizes{1, 2, 33, 4097, kManyTiles}) {
+    EXPECT_EQ(up::argmax(q, q.upload(std::vector(n, -INFINITY))).get(), (up::Indexed<float>{-INFINITY, 0})) << n;
+    EXPECT_EQ(up::argmin(q, q.upload(std::vector(n, INFINITY))).get(), (up::Indexed<float>{INFINITY, 0})) << n;
+  }
   EXPECT_EQ(up::argmax(q, q.upload({-1.0F, -0.0F, 0.0F})).get().index, 1U);
   auto items = random_items<float>(kManyTiles);
-  items[5] = kInfinity;
+  items[5] = INFINITY;
   items[70'001] = items[70'002] = items[140'000] = std::nanf("");
   const auto x = q.upload(items);
   EXPECT_EQ(up::argmin(q, x).get().index, 70'001U);

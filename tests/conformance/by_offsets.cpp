@@ -1,6 +1,6 @@
 // Segments that run from one offset to the next, as in CSR.
 
-#include <limits>
+#include <cmath>
 #include <vector>
 
 #include "support/segments.hpp"
@@ -40,15 +40,14 @@ DEVICE_TEST(ByOffsets, EmptySegments) {
 }
 
 DEVICE_TEST(ByOffsets, EmptySegmentsGiveTheIdentity) {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
   const auto x = q.upload<float>({3, 1, 2});
   const Guarded<float> y(q, 4);
   up::reduce(q, up::by_offsets(x, q.upload<U32>({0, 0, 2, 3, 3})), y.buffer(), up::min);
-  EXPECT_TRUE(y.holds({kInfinity, 1, 2, kInfinity}));
+  EXPECT_TRUE(y.holds({INFINITY, 1, 2, INFINITY}));
 
   const Guarded<float> one(q, 1);
   up::reduce(q, up::by_offsets(x.slice(0, 0), q.upload<U32>({0, 0})), one.buffer(), up::min);
-  EXPECT_TRUE(one.holds({kInfinity}));
+  EXPECT_TRUE(one.holds({INFINITY}));
 }
 
 DEVICE_TEST(ByOffsets, TakesAnyIntegerInput) {

@@ -9,9 +9,10 @@
 #include <fstream>
 #include <list>
 #include <locale>
+#include <map>
+#include <sstream>
 #include <string>
 #include <system_error>
-#include <vector>
 
 #include "support/child.hpp"
 #include "support/folds.hpp"
@@ -21,7 +22,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-#define NEEDS_DISK_CACHE(q) SKIP_UNLESS(!is_cpu(q), "the cpu backend does not count what it reads from disk")
+/// Left to itself, the CPU backend compiles a kernel only once it has run for long.
+bool caches_every_kernel(const up::Queue& q) {
+  return !is_cpu(q) || std::getenv("UPSWEEP_CPU_COMPILE_AT_ONCE") != nullptr;
+}
+
+#define NEEDS_DISK_CACHE(q) SKIP_UNLESS(caches_every_kernel(q), "the cpu backend needs UPSWEEP_CPU_COMPILE_AT_ONCE=1")
+
+/// Each file's bytes.
+using Files = std::map<fs::path, std::string>;
 
 class Folder {
  public:
@@ -40,10 +49,10 @@ class Folder {
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] Environment as_cache() const { return {{"UPSWEEP_CACHE_DIR", path_}}; }
 
-  [[nodiscard]] std::vector<fs::path> files() const {
-    std::vector<fs::path> found;
+  [[nodiscard]] Files files() const {
+    Files found;
     for (const auto& entry : fs::recursive_directory_iterator(path_)) {
-      if (entry.is_regular_file()) found.push_back(entry.path());
+      if (entry.is_regular_file()) found[entry] = (std::ostringstream() << std::ifstream(entry.path()).rdbuf()).str();
     }
     return found;
   }
@@ -68,7 +77,7 @@ void expect_kernels_from(const std::string& source) {
   const up::Queue q;
   scan_with(q, 0);
   scan_with(q, 1);
-  if (is_cpu(q)) return;
+  if (is_cpu(q)) return;  // its statistics count the interpreter's kernels
   const up::Statistics statistics = q.device().statistics();
   EXPECT_GE(statistics.kernels, 2U);
   EXPECT_EQ(statistics.compiled, source == "disk" ? 0 : statistics.kernels);
@@ -86,23 +95,22 @@ DEVICE_TEST(DiskCache, SparesTheNextProcessAndSurvivesDamage) {
   ASSERT_GE(folder.files().size(), 2U);
   EXPECT_TRUE(run("disk"));
 
-  bool to_nothing = false;
-  for (const fs::path& file : folder.files()) {
-    to_nothing = !to_nothing;
-    fs::resize_file(file, to_nothing ? 0 : fs::file_size(file) / 2);
+  const std::map<std::string, void (*)(std::string&)> damages = {
+      {"emptied", [](std::string& bytes) { bytes.clear(); }},
+      {"cut in half", [](std::string& bytes) { bytes.resize(bytes.size() / 2); }},
+      {"first bit flipped", [](std::string& bytes) { bytes.front() ^= 1; }},
+      {"middle bit flipped", [](std::string& bytes) { bytes[bytes.size() / 2] ^= 1; }},
+  };
+  for (const auto& [name, damage] : damages) {
+    Files damaged = folder.files();
+    for (auto& [path, bytes] : damaged) {
+      damage(bytes);
+      std::ofstream(path) << bytes;
+    }
+    ASSERT_TRUE(run("compiler")) << name;
+    for (const auto& [path, bytes] : folder.files()) ASSERT_TRUE(bytes != damaged[path]) << name << ", and kept";
   }
-  EXPECT_TRUE(run("compiler")) << "after truncation";
-
-  bool at_start = false;
-  for (const fs::path& file : folder.files()) {
-    at_start = !at_start;
-    const auto position = static_cast<std::streamoff>(at_start ? 0 : fs::file_size(file) / 2);
-    std::fstream stream(file, std::ios::in | std::ios::out | std::ios::binary);
-    const int byte = stream.seekg(position).get();
-    stream.seekp(position).put(static_cast<char>(byte ^ 1));
-  }
-  EXPECT_TRUE(run("compiler")) << "after a flipped bit";
-  EXPECT_TRUE(run("disk")) << "the damaged entries were not replaced";
+  EXPECT_TRUE(run("disk"));
 }
 
 // Permissions do not stop root, so the folder is put below a plain file.
@@ -151,18 +159,25 @@ class CommaDecimal : public std::numpunct<char> {
   std::string do_grouping() const override { return "\1"; }
 };
 
-CHILD_PROGRAM(use_cache_in_a_locale) {
-  std::locale::global(std::locale(std::locale::classic(), new CommaDecimal));
-  std::setlocale(LC_ALL, "de_DE.UTF-8");  // for printf too, where that locale is installed
-  expect_kernels_from("compiler");
+CHILD_PROGRAM(work_in_locale) {
+  if (argument == "comma") {
+    std::locale::global(std::locale(std::locale::classic(), new CommaDecimal));
+    std::setlocale(LC_ALL, "de_DE.UTF-8");  // for printf too, where that locale is installed
+  }
   const up::Queue q;
-  EXPECT_EQ(up::reduce(q, up::round(q.upload({1000.25F, 2000.5F}) * 1.5)).get(), 4501.0F);
+  scan_with(q, 0);
+  EXPECT_EQ(up::reduce(q, up::round(q.upload({1000.25F, 2000.5F}) * up::constant<1.5F>)).get(), 4501.0F);
 }
 
+// Entries are named after their source, so any change to that would add one.
 DEVICE_TEST(DiskCache, TheLocaleChangesNoKernel) {
+  NEEDS_DISK_CACHE(q);
   const Folder folder;
-  EXPECT_TRUE(Child(q, "use_cache_in_a_locale", folder.as_cache()).succeeds());
-  EXPECT_TRUE(Child(q, "use_cache", folder.as_cache(), "disk").succeeds());
+  ASSERT_TRUE(Child(q, "work_in_locale", folder.as_cache(), "comma").succeeds());
+  const std::size_t entries = folder.files().size();
+  EXPECT_GE(entries, 2U);
+  EXPECT_TRUE(Child(q, "work_in_locale", folder.as_cache(), "classic").succeeds());
+  EXPECT_EQ(folder.files().size(), entries);
 }
 
 }  // namespace

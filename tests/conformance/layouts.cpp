@@ -46,9 +46,10 @@ DEVICE_TEST(Layouts, MisalignedFloatSums) {
 }
 
 DEVICE_TEST(Layouts, MisalignedAndWidened) {
-  const Guarded<I64> y(q, 2, 1);
-  up::inclusive_scan(q, q.upload({1, 1}), y.buffer());
-  EXPECT_TRUE(y.holds({1, 2}));
+  const auto ones = q.upload(std::vector(kManyTiles, 1));
+  const auto counts = tabulate(kManyTiles + 1, [](std::size_t i) { return static_cast<I64>(i); });
+  const auto run = [&](Case c, const up::Buffer<I64>& out) { up::inclusive_scan(q, ones.slice(0, c.count), out); };
+  EXPECT_TRUE(folds_to(q, cases({Form::inclusive}, boundary_sizes(kManyTiles)), counts, run, 1));
 }
 
 DEVICE_TEST(Layouts, ReversedInput) {

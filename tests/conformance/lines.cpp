@@ -1,7 +1,7 @@
 // Rows, columns and lines along an axis. Each has the bits that it would have as an array of its own.
 
 #include <array>
-#include <limits>
+#include <cmath>
 #include <vector>
 
 #include "support/segments.hpp"
@@ -87,7 +87,7 @@ DEVICE_TEST(Lines, OfNoItemsReduceToInitOrTheIdentity) {
                                       Segments::along({0}, 0), Segments::columns(0, 5)}));
   const Guarded<float> y(q, 6);
   up::reduce(q, up::along(q.allocate<float>(0), {2, 0, 3}, 1), y.buffer(), up::min);
-  EXPECT_TRUE(y.holds(std::vector(6, std::numeric_limits<float>::infinity())));
+  EXPECT_TRUE(y.holds(std::vector(6, INFINITY)));
 }
 
 DEVICE_TEST(Lines, NoLinesWriteNothing) {

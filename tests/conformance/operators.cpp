@@ -11,8 +11,6 @@
 namespace conformance {
 namespace {
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
 template <class T, class Op, class HostOp>
 testing::AssertionResult agree(const up::Queue& q, Op op, HostOp host_op, Data data, T identity) {
   const auto items = random_items<T>(kManyTiles, 1, data);
@@ -76,28 +74,32 @@ DEVICE_TEST(Operators, WorkFieldByFieldOnTheOtherTypes) {
   check(kManyTiles);
 }
 
-DEVICE_TEST(Operators, ProductOfOnesIsOne) {
-  const std::vector<float> ones(kManyTiles, 1);
-  EXPECT_TRUE(buffer_folds_to(q, cases(two_forms(), some_sizes()), ones, prefixes(1, ones), up::times));
+/// Whether copies of `item`, however many, combine to that item.
+template <class Op>
+testing::AssertionResult keeps(const up::Queue& q, Op op, float item, float identity) {
+  const std::vector items(kManyTiles, item);
+  return buffer_folds_to(q, cases(two_forms(), boundary_sizes(kManyTiles)), items, prefixes(identity, items), op);
 }
 
+DEVICE_TEST(Operators, ProductOfOnesIsOne) { EXPECT_TRUE(keeps(q, up::times, 1, 1)); }
+
 DEVICE_TEST(Operators, FloatIdentitiesAreInfinite) {
-  const Cases one = cases(two_forms(), {1});
-  EXPECT_TRUE(buffer_folds_to(q, one, std::vector{kInfinity}, std::vector{kInfinity, kInfinity}, up::min));
-  EXPECT_TRUE(buffer_folds_to(q, one, std::vector{-1.0F}, std::vector{-kInfinity, -1.0F}, up::max));
+  EXPECT_TRUE(keeps(q, up::min, INFINITY, INFINITY));
+  EXPECT_TRUE(keeps(q, up::max, -INFINITY, -INFINITY));
+  EXPECT_TRUE(keeps(q, up::max, -1, -INFINITY));
 }
 
 DEVICE_TEST(Operators, NanSpreadsFromWhereItIs) {
   NEEDS_EXACT(q);
   EXPECT_TRUE(buffer_folds_to(q, {{Form::inclusive, 3}}, std::vector{1.0F, NAN, 5.0F},
-                              std::vector{-kInfinity, 1.0F, NAN, NAN}, up::max));
+                              std::vector{-INFINITY, 1.0F, NAN, NAN}, up::max));
   const Cases all = cases(two_forms(), {kManyTiles});
   for (const std::size_t position : Sizes{0, 1, 30, 4095, 65'536, kManyTiles - 1}) {
     auto items = random_items<float>(kManyTiles);
     items[position] = NAN;
     EXPECT_TRUE(
-        buffer_folds_to(q, all, items, prefixes(kInfinity, reference::inclusive_scan(items, reference::min)), up::min));
-    EXPECT_TRUE(buffer_folds_to(q, all, items, prefixes(-kInfinity, reference::inclusive_scan(items, reference::max)),
+        buffer_folds_to(q, all, items, prefixes(INFINITY, reference::inclusive_scan(items, reference::min)), up::min));
+    EXPECT_TRUE(buffer_folds_to(q, all, items, prefixes(-INFINITY, reference::inclusive_scan(items, reference::max)),
                                 up::max));
   }
 }
@@ -110,8 +112,8 @@ DEVICE_TEST(Operators, NegativeZeroIsBelowZero) {
     const auto one_high = tabulate(kManyTiles, [&](std::size_t i) { return -one_low[i]; });
     const auto minima = tabulate(kManyTiles, [&](std::size_t i) { return i >= position ? -0.0F : 0.0F; });
     const auto maxima = tabulate(kManyTiles, [&](std::size_t i) { return -minima[i]; });
-    EXPECT_TRUE(buffer_folds_to(q, all, one_low, prefixes(kInfinity, minima), up::min));
-    EXPECT_TRUE(buffer_folds_to(q, all, one_high, prefixes(-kInfinity, maxima), up::max));
+    EXPECT_TRUE(buffer_folds_to(q, all, one_low, prefixes(INFINITY, minima), up::min));
+    EXPECT_TRUE(buffer_folds_to(q, all, one_high, prefixes(-INFINITY, maxima), up::max));
   }
 }
 

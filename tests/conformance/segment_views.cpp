@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 #include <vector>
 
@@ -31,18 +32,33 @@ void for_each_kind(const up::Queue& q, std::size_t turn, const std::function<voi
   }
 }
 
-DEVICE_TEST(SegmentViews, FloatSumsKeepTheirBitsAndTheSignOfZero) {
-  NEEDS_EXACT(q);
-  for_each_kind(q, 0, [&](const Segments& segments, Form form) {
-    auto items = random_items<float>(segments.size());
+/// Every third segment holds only `neutral`, so that any other value which a backend starts or pads with shows.
+/// Some others hold a NaN.
+template <class Op, class HostOp>
+void check_floats(const up::Queue& q, std::size_t turn, Op op, HostOp host_op, Data data, float neutral) {
+  for_each_kind(q, turn, [&](const Segments& segments, Form form) {
+    auto items = random_items<float>(segments.size(), 1, data);
     const auto owners = segments.owners();
     for (std::size_t i = 0; i < items.size(); ++i) {
-      if (owners[i] % 3 == 1) items[i] = -0.0F;
+      if (owners[i] % 3 == 1) items[i] = neutral;
+      if (owners[i] % 6 == 2 && i % 101 == 100) items[i] = NAN;
     }
     const Guarded<float> y(q, segments.outputs(form));
-    segments.fold(q, form, q.upload(items), y.buffer(), up::plus);
-    EXPECT_TRUE(y.holds(segments.expected(form, items, reference::plus)));
+    segments.fold(q, form, q.upload(items), y.buffer(), op);
+    EXPECT_TRUE(y.holds(segments.expected(form, items, host_op)));
   });
+}
+
+DEVICE_TEST(SegmentViews, FloatSumsKeepTheirBitsAndTheSignOfZero) {
+  NEEDS_EXACT(q);
+  check_floats(q, 0, up::plus, reference::plus, Data::noise, -0.0F);
+}
+
+DEVICE_TEST(SegmentViews, ProductsAndExtremesHaveTheirOwnIdentities) {
+  NEEDS_EXACT(q);
+  check_floats(q, 0, up::times, reference::times, Data::factors, 1);
+  check_floats(q, 1, up::min, reference::min, Data::falling, INFINITY);
+  check_floats(q, 2, up::max, reference::max, Data::rising, -INFINITY);
 }
 
 DEVICE_TEST(SegmentViews, MisalignedBytesWiden) {

@@ -5,9 +5,10 @@
 #include <limits>
 #include <tuple>
 #include <type_traits>
-#include <upsweep/reference.hpp>
+#include <vector>
 
 #include "support/arithmetic.hpp"
+#include "support/folds.hpp"
 
 namespace conformance {
 namespace {
@@ -175,6 +176,12 @@ DEVICE_TEST(ShortFloats, ArithmeticIsInFloatAndAChoiceKeepsTheType) {
 }
 
 DEVICE_TEST(ShortFloats, HalfAccumulatesInFloat) {
+  for (const std::size_t ones : some_sizes()) {
+    std::vector<half> items(ones + 1, 1);
+    items.front() = 2048;
+    ASSERT_EQ(up::reduce(q, q.upload(items)).get(), static_cast<float>(2048 + ones));
+  }
+
   const auto x = q.upload<half>({2048, 1, 1});
   const up::Scalar<float> sum = up::reduce(q, x, up::plus, half(0.5));
   EXPECT_EQ(sum.get(), 2050.5F);
@@ -193,7 +200,7 @@ DEVICE_TEST(ShortFloats, AScanOfTuplesMatchesTheReference) {
   const auto x = q.upload(halves);
   const auto y = q.upload(brains);
   up::exclusive_scan(q, up::zip(x, y), up::zip(x, y));
-  const auto want = up::reference::exclusive_scan(zipped(halves, brains));
+  const auto want = reference::exclusive_scan(zipped(halves, brains));
   EXPECT_TRUE(same(values_of(q.download(x)), values_of(converted<half>(column<0>(want)))));
   EXPECT_TRUE(same(values_of(q.download(y)), values_of(converted<bfloat16>(column<1>(want)))));
 }

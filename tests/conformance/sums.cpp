@@ -64,10 +64,12 @@ DEVICE_TEST(Sums, InitIsFoldedInFirst) {
 
 DEVICE_TEST(Sums, NegativeZeroSurvives) {
   NEEDS_EXACT(q);
-  std::vector<float> items(kManyTiles, -0.0F);
-  items.back() = 1;
-  EXPECT_TRUE(
-      buffer_folds_to(q, cases(all_forms(), boundary_sizes(kManyTiles)), items, prefixes(0.0F, items), up::plus));
+  for (const std::size_t zeros : Sizes{2, kManyTiles}) {
+    std::vector items(zeros, -0.0F);
+    items.push_back(1);
+    EXPECT_TRUE(
+        buffer_folds_to(q, cases(all_forms(), boundary_sizes(items.size())), items, prefixes(0.0F, items), up::plus));
+  }
 }
 
 DEVICE_TEST(Sums, SubnormalsSurvive) {
@@ -78,7 +80,10 @@ DEVICE_TEST(Sums, SubnormalsSurvive) {
 }
 
 DEVICE_TEST(Sums, DoNotDrift) {
-  EXPECT_NEAR(up::reduce(q, q.upload(std::vector(1'000'000, 0.1F))).get(), 100'000, 0.1);
+  const auto x = q.upload(std::vector(1'000'000, 0.1F));
+  EXPECT_NEAR(up::reduce(q, x).get(), 100'000, 0.1);
+  up::inclusive_scan(q, x, x);
+  EXPECT_NEAR(q.download(x).back(), 100'000, 0.1);
 }
 
 DEVICE_TEST(Sums, ALambdaOrStdPlusHasTheIdentity) {

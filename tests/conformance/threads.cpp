@@ -1,7 +1,12 @@
 // Concurrent callers, and the OpenMP settings under which the CPU backend may find itself.
 
+#include <omp.h>
+
+#include <cstddef>
 #include <exception>
+#include <filesystem>
 #include <functional>
+#include <iterator>
 #include <latch>
 #include <string>
 #include <thread>
@@ -12,6 +17,8 @@
 
 namespace conformance {
 namespace {
+
+#define NEEDS_OPENMP(q) SKIP_UNLESS(is_cpu(q), "only the cpu backend uses OpenMP")
 
 constexpr std::size_t kThreads = 6;
 
@@ -82,17 +89,34 @@ CHILD_PROGRAM(work_in_and_out_of_a_region) {
 }
 
 DEVICE_TEST(Threads, AnyNumberGivesTheSameBits) {
-  SKIP_UNLESS(is_cpu(q), "only the cpu backend uses OpenMP");
+  NEEDS_OPENMP(q);
   const std::vector<Environment> settings = {
       {{"OMP_NUM_THREADS", "1"}},
       {{"OMP_NUM_THREADS", "3"}, {"OMP_MAX_ACTIVE_LEVELS", "2"}},
       {{"OMP_NUM_THREADS", "16"}, {"OMP_THREAD_LIMIT", "2"}},
+      {{"OMP_NUM_THREADS", "16"}, {"OMP_THREAD_LIMIT", "1"}},  // too few even on two processors
       {{"OMP_NUM_THREADS", "16"}, {"OMP_DYNAMIC", "true"}},
       {{"OMP_NUM_THREADS", "128"}},
   };
   for (const Environment& setting : settings) {
     EXPECT_TRUE(Child(q, "work_in_and_out_of_a_region", setting).succeeds()) << testing::PrintToString(setting);
   }
+}
+
+std::ptrdiff_t count_threads() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
+
+CHILD_PROGRAM(count_threads_after_work) {
+  const up::Queue q;
+  const std::ptrdiff_t before = count_threads();
+  EXPECT_TRUE(does_ordinary_work(q, 8'000'003));
+  EXPECT_LT(count_threads() - before, omp_get_num_procs());
+}
+
+// Threads wait for each other's totals, so one that has no processor holds up the rest.
+DEVICE_TEST(Threads, NeverOutnumberTheProcessors) {
+  NEEDS_OPENMP(q);
+  const Environment too_many = {{"OMP_NUM_THREADS", std::to_string(omp_get_num_procs() + 126)}};
+  EXPECT_TRUE(Child(q, "count_threads_after_work", too_many).succeeds());
 }
 
 }  // namespace

@@ -67,7 +67,8 @@ class Module final : public gpu::Module {
 
 class Queue final : public gpu::Queue {
  public:
-  Queue(gpu::Device& device, Conditions& conditions) : gpu::Queue(device), conditions_(conditions) {}
+  Queue(gpu::Device& device, const gpu::Limits& limits, Conditions& conditions)
+      : gpu::Queue(device), limits_(limits), conditions_(conditions) {}
 
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
     spoil_capture();
@@ -103,6 +104,10 @@ class Queue final : public gpu::Queue {
   }
 
   void dispatch(const gpu::Dispatch& dispatch) override {
+    if (dispatch.threads > limits_.threads_per_block || dispatch.shared_bytes > limits_.shared_bytes_per_block) {
+      fail_launch(fmt::format("a block of {} threads and {} shared bytes is too large for the device", dispatch.threads,
+                              dispatch.shared_bytes));
+    }
     const auto& module = static_cast<const Module&>(dispatch.module);
     // Copies of exact size show a kernel that takes more than it is given.
     const std::vector parameters(dispatch.parameters.begin(), dispatch.parameters.end());
@@ -114,6 +119,7 @@ class Queue final : public gpu::Queue {
     });
   }
 
+  gpu::Limits limits_;
   Conditions& conditions_;
 };
 
@@ -133,14 +139,14 @@ class Device final : public gpu::Device {
  public:
   Device(backend::Host& host, const Model& model, Conditions& conditions)
       : gpu::Device(host, {model.limits, model.tuning, "#include \"prelude.hpp\"\n"}),
-        mutate_(model.mutate),
+        model_(model),
         conditions_(conditions) {}
 
   std::unique_ptr<backend::Memory> allocate(std::size_t bytes) override {
     return std::make_unique<Memory>(std::make_unique<Bytes>(bytes));
   }
   std::unique_ptr<backend::Queue> create_queue(std::optional<void*> /*lent*/) override {
-    return std::make_unique<Queue>(*this, conditions_);
+    return std::make_unique<Queue>(*this, model_.limits, conditions_);
   }
 
  private:
@@ -148,7 +154,7 @@ class Device final : public gpu::Device {
 
   std::string build(const gpu::Source& source) override {
     std::string text = source.text;
-    mutate_(text);
+    model_.mutate(text);
     for (const char* name : source.entries) {
       text += fmt::format(
           "extern \"C\" [[gnu::visibility(\"default\")]] void call_{0}(const void* parameters, void* const* memories) "
@@ -163,7 +169,7 @@ class Device final : public gpu::Device {
     return std::make_unique<Module>(source, binary);
   }
 
-  decltype(Model::mutate) mutate_;
+  Model model_;
   Conditions& conditions_;
 };
 

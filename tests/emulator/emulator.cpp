@@ -43,12 +43,4 @@ Graph Emulator::capture(const std::function<void()>& calls) {
   return graph;
 }
 
-testing::AssertionResult scans_floats(Emulator& gpu, std::size_t count) {
-  const Queue& q = gpu.queue();
-  const auto items = gpu.random_items<float>(count);
-  const auto out = q.allocate<float>(count);
-  inclusive_scan(q, q.upload(items), out);
-  return same_bits(q.download(out), reference::inclusive_scan(items));
-}
-
 }  // namespace upsweep::test

@@ -82,6 +82,13 @@ testing::AssertionResult same_bits(const std::vector<T>& found, const std::vecto
 }
 
 /// Scans fresh floats, and compares with the reference.
-testing::AssertionResult scans_floats(Emulator& gpu, std::size_t count);
+template <class T = float>
+testing::AssertionResult scans_floats(Emulator& gpu, std::size_t count) {
+  const Queue& q = gpu.queue();
+  const auto items = gpu.random_items<T>(count);
+  const auto out = q.allocate<T>(count);
+  inclusive_scan(q, q.upload(items), out);
+  return same_bits(q.download(out), reference::inclusive_scan(items));
+}
 
 }  // namespace upsweep::test

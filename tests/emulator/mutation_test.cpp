@@ -43,9 +43,10 @@ class MutationDeathTest : public WithLanes {
   }
 
   /// With a block for each tile, and with fewer. A wrong result is fatal, as every other finding is.
+  template <class T = float>
   static void scan_or_die(Emulator& gpu) {
     for (const std::size_t tiles : {6U, 80U, 80U, 80U}) {
-      const auto result = scans_floats(gpu, tiles * 4 * lanes() - 1);
+      const auto result = scans_floats<T>(gpu, tiles * 4 * lanes() - 1);
       if (!result) fail_launch(result.message());
     }
   }
@@ -79,6 +80,12 @@ TEST_P(MutationDeathTest, TilesInTheOrderOfBlocksDeadlock) {
   scan_or_die(gpu);
   gpu.set({Order::reverse, 3});
   EXPECT_DEATH(scan_or_die(gpu), "deadlock: ");
+}
+
+// To trust a double's second word for the tag on its first is to read a value that may arrive after its flag.
+TEST_P(MutationDeathTest, EachWordOfATotalNeedsItsOwnTag) {
+  Emulator gpu(mutant("tile_tree.h", "stale |= ", "if (w == 0) stale |= "));
+  EXPECT_DEATH(scan_or_die<double>(gpu), "wrong bits");
 }
 
 TEST_P(MutationDeathTest, ABarrierThatSomeThreadsSkipIsReported) {

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <span>
+#include <vector>
 
 #include "emulator.hpp"
 #include "gpu/nvidia.hpp"
@@ -9,6 +11,13 @@
 
 namespace upsweep::test {
 namespace {
+
+template <class T>
+struct Five {
+  T a, b, c, d, e;
+};
+template <class T>
+UPSWEEP_STRUCT(Five<T>, a, b, c, d, e);
 
 class Scan : public WithLanes {
  protected:
@@ -170,6 +179,26 @@ TEST_P(Scan, InTwoPasses) {
   model.tuning.spans = 8;
   Emulator gpu(model);
   for (const std::size_t count : ragged_sizes()) ASSERT_TRUE(scans_floats(gpu, count));
+}
+
+// The usual tile fits neither device, and a launch fails if it asks for more than there is.
+TEST_P(Scan, AHundredByteStructOnASmallDevice) {
+  using Item = Five<Five<std::uint32_t>>;
+  constexpr std::size_t kFields = sizeof(Item) / sizeof(std::uint32_t);
+  for (const std::size_t threads : {64U, 1U}) {
+    Model model{small_gpu(lanes()).limits, {}};
+    model.limits.threads_per_block = threads;
+    model.limits.shared_bytes_per_block = 16 << 10;
+    Emulator gpu(model);
+    const Queue& q = gpu.queue();
+    std::vector<Item> items(70 * threads + 5);
+    auto sums = gpu.random_items<std::uint32_t>(items.size() * kFields);
+    std::memcpy(items.data(), sums.data(), items.size() * sizeof(Item));
+    const auto x = q.upload(items);
+    inclusive_scan(q, x, x);
+    for (std::size_t i = kFields; i < sums.size(); ++i) sums[i] += sums[i - kFields];
+    EXPECT_EQ(std::memcmp(q.download(x).data(), sums.data(), items.size() * sizeof(Item)), 0) << threads << " threads";
+  }
 }
 
 RUN_WITH_EACH_LANE_COUNT(Scan);
