@@ -5,6 +5,8 @@
 #   Sdk::hip          the HIP runtime and hipRTC, on the platform that UPSWEEP_HIP_PLATFORM names
 #   Sdk::opencl       the OpenCL headers and the ICD loader
 #
+# UPSWEEP_NVCC is the toolkit's nvcc, if there is one. No backend needs it.
+#
 # CUDAToolkit_ROOT and ROCM_PATH name an SDK in an unusual place. Nothing is cached, so a new SDK is seen at once.
 
 # Declares a cache variable that takes one of a few words, in any letter case. The first is the default.
@@ -58,10 +60,12 @@ function(upsweep_import name)
   target_link_options(Sdk::${name} INTERFACE ${arg_OPTIONS})
 endfunction()
 
+set(named_cuda_roots ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH})
+find_program(UPSWEEP_NVCC nvcc HINTS ${named_cuda_roots} PATHS /usr/local/cuda PATH_SUFFIXES bin NO_CACHE)
+
 # Finds what the CUDA backend and HIP's NVIDIA platform both need, and leaves its variables to the caller.
 macro(upsweep_find_cuda_parts)
-  find_program(UPSWEEP_NVCC nvcc NO_CACHE)
-  set(cuda_roots ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH})
+  set(cuda_roots ${named_cuda_roots})
   if(UPSWEEP_NVCC)
     file(REAL_PATH ${UPSWEEP_NVCC} nvcc)
     get_filename_component(nvcc_root ${nvcc}/../.. ABSOLUTE)

@@ -33,6 +33,10 @@ if(UPSWEEP_BUILD_TESTS)
 
   add_test(NAME examples.batched_scan COMMAND upsweep-batched-scan)
 
-  add_test(NAME examples.scan_file COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scan_file/test.sh
-    $<TARGET_FILE:upsweep-scan-file> auto "opencl,cpu")
+  foreach(backend auto opencl)
+    add_test(NAME examples.scan_file.${backend}
+      COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scan_file/test.sh $<TARGET_FILE:upsweep-scan-file>)
+    set_tests_properties(examples.scan_file.${backend} PROPERTIES ENVIRONMENT UPSWEEP_BACKEND=${backend})
+  endforeach()
+  set_tests_properties(examples.scan_file.opencl PROPERTIES SKIP_REGULAR_EXPRESSION "opencl cannot start")
 endif()

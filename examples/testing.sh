@@ -9,3 +9,10 @@ fail() {
   echo "FAILED: $*" >&2
   exit 1
 }
+
+# refuse MESSAGE COMMAND...
+refuse() {
+  local output
+  if output=$("${@:2}" 2>&1); then fail "${*:2} succeeded"; fi
+  [[ $output == *"$1"* ]] || fail "${*:2} did not say '$1', but: $output"
+}

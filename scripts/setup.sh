@@ -78,7 +78,7 @@ print(version.value // 1000)')
 }
 
 # Installs the compilers, besides g++ and hipcc, that the tests build the public headers with. Where there is no CUDA
-# toolkit, nvcc comes from NVIDIA's wheels, and tests/launch/compilers.cmake finds it.
+# toolkit, nvcc comes from NVIDIA's wheels, and cmake/Nvcc.cmake finds it.
 need_other_compilers() {
   need_packages clang=clang++
   if have nvcc || [[ -x $cuda_root/bin/nvcc ]]; then return; fi

@@ -1,5 +1,14 @@
 find_package(GTest REQUIRED)
 
+include(CheckLanguage)
+check_language(Fortran)
+
+# Stands for a test that this machine cannot build, so that it is reported as skipped and does not just go missing.
+function(upsweep_skip_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
+endfunction()
+
 # Open MPI's settings: shared memory and loopback only, more ranks than cores, and root, as in a container.
 set(mpi_environment OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
   OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none

@@ -16,8 +16,6 @@ add_executable(upsweep-info info.cpp)
 target_link_libraries(upsweep-info PRIVATE upsweep::upsweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(upsweep-info PRIVATE -O0)  # it has no work to speed up, and is slow to optimise
 
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(upsweep-info PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 install(TARGETS upsweep-info)
 
 if(UPSWEEP_BUILD_TESTS)

@@ -22,7 +22,7 @@ template <class T>
 void spoil(const up::Queue& q, const up::Buffer<T>& buffer) {
   T spoilt{};
   std::memset(static_cast<void*>(&spoilt), 0x7b, sizeof spoilt);  // a huge number, in every type and member
-  up::map(q, up::iota(buffer.size()), buffer, [spoilt](auto /*index*/) { return spoilt; });
+  up::fill(q, buffer, spoilt);
 }
 
 /// The input and output for one type of item.

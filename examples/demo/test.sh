@@ -17,13 +17,6 @@ expect() {
   [[ $found == "$(wc -l <"$1") $2" ]] || fail "$1 has $(wc -l <"$1") lines, the longest of $2 bytes, but got: $found"
 }
 
-# refuse MESSAGE COMMAND...
-refuse() {
-  local output
-  if output=$("${@:2}" 2>&1); then fail "${*:2} succeeded"; fi
-  [[ $output == *"$1"* ]] || fail "${*:2} did not say '$1', but: $output"
-}
-
 : >empty && expect empty 0
 printf '\n\n\n' >blank && expect blank 0
 printf 'one\nthree\nfour\n' >unix && expect unix 5

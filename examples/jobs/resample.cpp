@@ -18,6 +18,8 @@ int main() try {
   const auto picks = q.allocate<std::size_t>(draws.size());
 
   up::inclusive_scan(q, weights, cumulative);
+  // With other weights, rounding can make a sum fall below the one before, which would mislead the search.
+  up::inclusive_scan(q, cumulative, cumulative, up::max);
   up::map(q, draws, picks, [&](auto draw) {
     const auto target = draw * cumulative[n - 1];
     const auto is_open = [](auto low, auto high) { return low < high; };

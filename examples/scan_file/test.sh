@@ -1,32 +1,21 @@
 #!/usr/bin/env bash
-# Usage: test.sh SCAN_FILE BACKEND...
+# Usage: test.sh SCAN_FILE
 #
-# Compares the sums with awk's, for a file that is larger than the memory allowed.
+# Compares the sums with awk's, for a file larger than the memory allowed, on the device that UPSWEEP_BACKEND names.
 set -euo pipefail
 scan=$1
-shift
 # shellcheck source=examples/testing.sh
 source "$(dirname -- "$0")/../testing.sh"
 
 numbers() { od -A n -t u4 -v -w4 "$1" | tr -d ' '; }
 
-# refuses WORDS ARGUMENT...
-refuses() {
-  local message
-  message=$("$scan" "${@:2}" 2>&1) && fail "it accepted: ${*:2}"
-  [[ $message == *"$1"* ]] || fail "the message lacks '$1': $message"
-}
-
 seq 1000000 1300002 >'an input'
 numbers 'an input' | awk '{ sum = (sum + $1) % 4294967296; printf "%.0f\n", sum }' >expected
 
-for backend; do
-  export UPSWEEP_BACKEND=$backend
-  "$scan" 'an input' output --memory 1 --lanes 3 2>errors | grep "the last sum is $(tail -n 1 expected)$" ||
-    fail "the last sum is wrong: $(<errors)"
-  numbers output | cmp - expected
-  [[ $(<errors) != *Scanned* ]] || fail "there is a progress line with no terminal"
-done
+"$scan" 'an input' output --memory 1 --lanes 3 2>errors | grep "the last sum is $(tail -n 1 expected)$" ||
+  fail "the last sum is wrong: $(<errors)"
+numbers output | cmp - expected
+[[ $(<errors) != *Scanned* ]] || fail "there is a progress line with no terminal"
 
 export UPSWEEP_BACKEND=cpu
 cp 'an input' both
@@ -38,10 +27,10 @@ cmp both output
 [[ ! -s output ]] || fail "an empty input has an output"
 
 printf 12345 >ragged
-refuses '5 bytes' ragged both
-refuses 'does not exist' absent
-refuses 'cannot open' empty absent/output
-refuses 'not an ordinary file' empty .
-refuses 'not in range' empty --memory 0
+refuse '5 bytes' "$scan" ragged both
+refuse 'does not exist' "$scan" absent
+refuse 'cannot open' "$scan" empty absent/output
+refuse 'not an ordinary file' "$scan" empty .
+refuse 'not in range' "$scan" empty --memory 0
 numbers both | cmp - expected
 [[ -z $(compgen -G '*.part') ]] || fail "a partial output was left"

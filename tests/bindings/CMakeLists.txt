@@ -31,8 +31,6 @@ if(UPSWEEP_FUZZ_COMPILER)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND_EXPAND_LISTS VERBATIM)
 endif()
 
-include(CheckLanguage)
-check_language(Fortran)
 if(NOT CMAKE_Fortran_COMPILER)
   message(STATUS "The Fortran tests and upsweep-bindings-speed: not built, as there is no Fortran compiler")
   add_test(NAME bindings.fortran COMMAND false)

@@ -1,7 +1,5 @@
 # Compiles the code in the manual, and checks that the manual names every function of C and Fortran.
 
-include(../launch/compilers.cmake)
-
 # page_test(NAME PAGE LANGUAGE COMPILER...) gives COMPILER the page's code in LANGUAGE.
 function(page_test name page language)
   add_test(NAME docs.${name}
@@ -37,8 +35,6 @@ endforeach()
 
 page_test(c docs/c-and-fortran.md c ${CMAKE_CXX_COMPILER} -x c -std=c99 -pedantic-errors -fsyntax-only ${include})
 
-include(CheckLanguage)
-check_language(Fortran)
 if(CMAKE_Fortran_COMPILER MATCHES "gfortran|f95")
   page_test(fortran docs/c-and-fortran.md fortran
     ${CMAKE_Fortran_COMPILER} -std=f2008 -fsyntax-only ${PROJECT_BINARY_DIR}/upsweep.f90)

@@ -6,6 +6,8 @@ if(TARGET upsweep_cuda_compiler)
   add_executable(upsweep-nvrtc-test nvrtc_test.cpp)
   target_link_libraries(upsweep-nvrtc-test PRIVATE upsweep_samples upsweep_cuda_compiler Sdk::nvrtc GTest::gtest_main)
   add_test(NAME kernels.nvrtc COMMAND upsweep-nvrtc-test)
+else()
+  upsweep_skip_test(kernels.nvrtc "NVRTC was not found, or UPSWEEP_CUDA is OFF")
 endif()
 
 add_library(upsweep_shell STATIC shell.cpp)

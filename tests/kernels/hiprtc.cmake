@@ -1,10 +1,5 @@
 # Compiles the kernels for AMD's GPUs: with the ROCm that the backend is built against, and with ROCm 6 for newer ones.
 
-function(upsweep_skip_test name reason)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
-endfunction()
-
 # The remaining arguments are the libraries that give it hipRTC.
 function(upsweep_add_hiprtc_test name cdna rdna)
   set(program upsweep-${name}-test)

@@ -1,4 +1,5 @@
-// Uses every part of the public API, for each compiler to build with no warning. It is never run.
+// Uses each part of upsweep.hpp, launch.hpp and reference.hpp, for each compiler to build with no warning.
+// It is never run.
 
 #ifdef WITH_OPENCL
 #include <CL/cl.h>
@@ -84,6 +85,17 @@ float folds(const up::Queue& q, const up::Buffer<float>& x, const up::Buffer<std
 Particle structs(const up::Queue& q, const up::Buffer<Particle>& particles) {
   up::map(q, particles, particles, [](auto p) { return up::make<Particle>(p.x + 1, p.weight * 2, p.id); });
   return up::reduce(q, particles, up::min).get();
+}
+
+float stretches(const up::Queue& q, const up::Buffer<float>& x) {
+  const up::Carry<float> carry(1);
+  up::inclusive_scan(q, x, x, up::plus, carry);
+  up::copy(q, x, q.allocate_pinned<float>(x.size()));
+  up::copy(q, x, q, x);
+  const std::vector queues = {q, q};
+  const std::vector shards = {x, x};
+  up::sharded::exclusive_scan(queues, shards, shards);
+  return up::sharded::reduce(queues, shards, up::max).get();
 }
 
 float on_the_host(const std::vector<float>& items) {

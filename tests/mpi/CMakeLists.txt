@@ -1,8 +1,7 @@
 # <upsweep/mpi.hpp>, with every rank on this host.
 
 if(NOT MPI_FOUND)
-  add_test(NAME mpi COMMAND sh -c "echo SKIPPED: no MPI was found; exit 77")
-  set_tests_properties(mpi PROPERTIES SKIP_RETURN_CODE 77)
+  upsweep_skip_test(mpi "no MPI was found")
   return()
 endif()
 
