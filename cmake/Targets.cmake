@@ -20,6 +20,17 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-Wall;-Wextra;-Wconversion;-Wshadow>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${UPSWEEP_WERROR}>>:-Werror>")
 
+upsweep_choice(UPSWEEP_SANITIZER "What instruments the host code; address brings UBSan too" none address thread)
+set(sanitizer_flags "")
+if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
+  set(sanitizer_flags -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+elseif(UPSWEEP_SANITIZER STREQUAL "THREAD")
+  set(sanitizer_flags -fsanitize=thread)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizer_flags}>")
+add_link_options("$<$<LINK_LANGUAGE:CXX>:${sanitizer_flags}>")
+
 # Installed programs find the library wherever the tree is moved.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})

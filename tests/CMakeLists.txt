@@ -30,3 +30,7 @@ add_subdirectory(mpi)
 add_subdirectory(soak)
 add_subdirectory(bindings)
 add_subdirectory(docs)
+
+if(NOT UPSWEEP_SANITIZER STREQUAL "NONE")
+  add_subdirectory(sanitizers)
+endif()

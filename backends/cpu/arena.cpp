@@ -36,6 +36,7 @@ void Arena::advance(std::size_t lines) try {
   if (block.size() >= lines && !block.empty()) return;
   const std::ptrdiff_t before = std::ssize(block);
   block = std::vector<Line>(std::max(lines, kSmallestBlockLines));
+  forbid(block);
   host_->count_scratch((std::ssize(block) - before) * std::ptrdiff_t{sizeof(Line)});
 } catch (const std::bad_alloc&) {
   throw backend::HeapShortage(lines * sizeof(Line));

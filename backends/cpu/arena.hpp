@@ -7,6 +7,10 @@
 
 #include "runtime/backend.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace upsweep::cpu {
 
 /// One thread's scratch memory. It is kept from call to call, so a repeated call allocates nothing.
@@ -18,7 +22,10 @@ class alignas(64) Arena {
   ~Arena();
 
   /// Makes all the memory free again.
-  void reset() { block_ = used_ = taken_ = 0; }
+  void reset() {
+    block_ = used_ = taken_ = 0;
+    for (const auto& block : blocks_) forbid(block);
+  }
 
   /// Call when a call's work is done. It joins the blocks, so that calls which cut it up differently share one stretch
   /// of memory.
@@ -30,16 +37,31 @@ class alignas(64) Arena {
   template <class T>
   T* take(std::size_t count) {
     static_assert(std::is_trivially_destructible_v<T>);
-    const std::size_t lines =
-        (count * sizeof(T) + sizeof(Line) - 1) / sizeof(Line);  // NOLINT(bugprone-sizeof-expression)
+    const std::size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+    const std::size_t lines = (bytes + sizeof(Line) - 1) / sizeof(Line) + kGuardLines;
     if (block_ == blocks_.size() || used_ + lines > blocks_[block_].size()) advance(lines);
     used_ += lines;
     taken_ += lines;
-    return reinterpret_cast<T*>(blocks_[block_].data() + (used_ - lines));
+    Line* const room = blocks_[block_].data() + (used_ - lines);
+    allow(room, bytes);
+    return reinterpret_cast<T*>(room);
   }
 
  private:
   struct alignas(64) Line {};
+
+  // ASan takes a block for one allocation, so it is told which bytes are handed out.
+#ifdef __SANITIZE_ADDRESS__
+  static constexpr std::size_t kGuardLines = 1;
+  static void forbid(const std::vector<Line>& block) {
+    ASAN_POISON_MEMORY_REGION(block.data(), block.size() * sizeof(Line));
+  }
+  static void allow(const Line* room, std::size_t bytes) { ASAN_UNPOISON_MEMORY_REGION(room, bytes); }
+#else
+  static constexpr std::size_t kGuardLines = 0;
+  static void forbid(const std::vector<Line>& /*block*/) {}
+  static void allow(const Line* /*room*/, std::size_t /*bytes*/) {}
+#endif
 
   void join();
   void advance(std::size_t lines);

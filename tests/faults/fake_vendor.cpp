@@ -73,8 +73,10 @@ struct Api {
   using Module = void*;
   using Function = void*;
   struct Context {};
+  /// One surrounds each call on a device, so it is what makes the driver safe among threads.
   struct Scope {
-    explicit Scope(Context /*context*/) {}
+    explicit Scope(Context /*context*/) : lock(vendor->mutex) {}
+    std::scoped_lock<std::recursive_mutex> lock;
   };
   struct Compiler {
     static std::string identity() { return "fake"; }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
 #include <vector>
 
@@ -43,6 +44,7 @@ struct FakeVendor {
   bool is_capturing = false;
   std::set<const Object*> in_graph;  ///< Releasing one of these, or one that is busy, fails the test.
 
+  std::recursive_mutex mutex;
   std::map<void*, Object> objects;
   std::uint64_t launched = 0;
   std::uint64_t finished = 0;

@@ -19,12 +19,12 @@ void* allocate(std::size_t bytes, std::size_t alignment) {
   const bool fails =
       (sound_scopes == 0 && countdown.fails()) || (alignment > alignof(std::max_align_t) && --aligned_blocks_left < 0);
   if (fails || posix_memalign(&block, std::max(alignment, sizeof block), bytes) != 0) throw std::bad_alloc();
-  ++live_blocks;
+  live_blocks.fetch_add(1, std::memory_order_relaxed);
   return block;
 }
 
 void release(void* block) {
-  if (block != nullptr) --live_blocks;
+  if (block != nullptr) live_blocks.fetch_sub(1, std::memory_order_relaxed);
   std::free(block);
 }
 
