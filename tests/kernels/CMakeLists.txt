@@ -10,6 +10,12 @@ else()
   upsweep_skip_test(kernels.nvrtc "NVRTC was not found, or UPSWEEP_CUDA is OFF")
 endif()
 
+foreach(tool memcheck racecheck synccheck initcheck)
+  add_test(NAME kernels.${tool}
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh $<TARGET_FILE:upsweep-conformance> ${tool})
+  set_tests_properties(kernels.${tool} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
 add_library(upsweep_shell STATIC shell.cpp)
 target_include_directories(upsweep_shell PUBLIC .)
 

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Usage: sanitize.sh CONFORMANCE TOOL
+#
+# Runs every kind of CUDA kernel under one of compute-sanitizer's tools. Status 77 means skipped.
+set -euo pipefail
+
+conformance=$1
+tool=$2
+kernels=$(dirname -- "$0")/../../backends/gpu/kernels
+export UPSWEEP_BACKEND=cuda
+
+skip() {
+  echo "SKIPPED: $*"
+  exit 77
+}
+
+command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not on the PATH"
+"$conformance" --gtest_list_tests >/dev/null || skip "there is no CUDA device"
+
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+
+# check TUNING FILTER...
+check() {
+  local IFS=:
+  UPSWEEP_LOG=1 UPSWEEP_TUNING=$1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+    "$conformance" --gtest_filter="${*:2}" 2>>"$log"
+}
+
+# Whole arrays, long enough that a block takes several tiles; then marks, ranks and a wide accumulator.
+arrays=('Smoke.*' 'ManyTiles.UserOperator/*' 'ByKey.FollowsTheTree/*' 'CopyIf.Keeps*' 'Tuples.AHundredBytesWide/*')
+lines=('Lines.RowsFollowTheTree/*' 'Lines.ColumnsFollowTheTree/*')
+others=('ByOffsets.FollowsTheTree/*' 'Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery*'
+  'Layouts.Reversed*' 'Limits.Buffers/*' 'Limits.Operations/*' 'Structs.OfThreeBytes*')
+
+check '' "${arrays[@]}" "${lines[@]}" "${others[@]}"
+check clerks=0 "${arrays[@]}" "${lines[0]}"
+check two_pass=1 "${arrays[@]}" "${lines[@]}"
+
+for path in "$kernels"/*.h; do
+  file=${path##*/}
+  case $file in amdgcn.h | cuda_like.h | opencl.h | ptx.h) continue ;; esac  # preludes
+  grep -q "loaded a kernel .* $file" "$log" && continue
+  echo "FAILED: no kernel that ran was made from $file"
+  exit 1
+done
