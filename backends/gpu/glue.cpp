@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -25,9 +27,18 @@ std::string each(const Items& items, const Piece& piece) {
   return text;
 }
 
+/// The order that leaves no gap between members.
+std::vector<std::size_t> widest_first(const std::vector<ir::Type>& fields) {
+  std::vector<std::size_t> order(fields.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t f) { return ir::size_of(fields[f]); });
+  return order;
+}
+
 class Generator {
  public:
-  Generator(const ir::Program& program, const Plan& plan) : program_(program), plan_(plan) {
+  Generator(const ir::Program& program, const Plan& plan)
+      : program_(program), plan_(plan), member_order_(widest_first(program.fields)) {
     for (const std::size_t s : input_streams(program)) inputs_.emplace_back(program, s, plan.input_group);
     for (const std::size_t s : output_streams(program)) outputs_.emplace_back(program, s, plan.output_group);
   }
@@ -61,9 +72,16 @@ class Generator {
 
   [[nodiscard]] std::string accumulator() const {
     std::string members;
-    for (std::size_t f = 0; f < program_.fields.size(); ++f)
+    std::size_t bytes = 0;
+    std::size_t alignment = 1;
+    for (const std::size_t f : member_order_) {
       members += format("  {} f{};\n", ir::name_of(program_.fields[f]), f);
-    return format("typedef struct {{\n{}}} UNPADDED Acc;\n", members) + packing("", "", "0", 0) +
+      bytes += ir::size_of(program_.fields[f]);
+      alignment = std::max(alignment, ir::size_of(program_.fields[f]));
+    }
+    for (; bytes % alignment != 0; ++bytes) members += format("  IF_UNPADDED(u8 filler{};, )\n", bytes);
+    return format("typedef struct {{\n{}}} Acc;\ntypedef IF_UNPADDED(u{}, bool) AccTruth;\n", members, 8 * alignment) +
+           packing("", "", "0", 0) +
            packing("_item", ", u32 k", "k * ITEM_BYTES", plan_.marking == ir::Marking::none ? 0 : 1);
   }
 
@@ -85,9 +103,12 @@ class Generator {
   }
 
   std::string returning(std::string_view signature, const ir::Function& function, bool in_group) {
-    const std::string results = each(function.results, [](ir::Id id) { return variable(id) + ", "; });
+    const std::string results =
+        function.results.empty()
+            ? "0"
+            : each(member_order_, [&](std::size_t f) { return variable(function.results[f]) + ", "; });
     return format("FUNCTION Acc {} {{\n{}  const Acc result = {{{}}};\n  return result;\n}}\n", signature,
-                  body(function, in_group), results.empty() ? "0" : results);
+                  body(function, in_group), results);
   }
 
   std::string storing(std::string_view for_item, std::string_view for_one) {
@@ -163,6 +184,7 @@ class Generator {
 
   const ir::Program& program_;
   const Plan& plan_;
+  std::vector<std::size_t> member_order_;  ///< Of the fields in Acc.
   std::vector<Stream> inputs_;
   std::vector<Stream> outputs_;
   codegen::Printer printer_;

@@ -51,6 +51,8 @@ void tune_for_cpu(gpu::Tuning& tuning) {
 /// Mesa runs a CPU as it would a GPU, and takes up to half a minute to compile a GPU's tile.
 void tune_for_llvmpipe(gpu::Tuning& tuning) {
   tune_for_gpu(tuning);
+  // Its kernels allow no more, whatever the device says, so a larger work-group would be compiled twice.
+  tuning.map_threads = tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 32;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 16;
   tuning.scan_items = 4;
 }
@@ -73,8 +75,8 @@ gpu::Target target_for(Hardware hardware) {
   target.prelude =
       fmt::format("#define HAS_PTX {:d}\n#define HAS_DOUBLE {:d}\n#define HAS_WIDE_ATOMICS {:d}\n{}", has_ptx,
                   hardware.has_extension("cl_khr_fp64"), target.limits.has_wide_atomics, gpu::kernel_file("opencl.h"));
-  // Mesa 22 loses the members of an accumulator that has padding.
-  if (hardware.is_rusticl()) target.prelude += "#define UNPADDED __attribute__((packed))\n";
+  // Mesa 22 loses the members of an accumulator that has padding, and misreads those of a packed one.
+  if (hardware.is_rusticl()) target.prelude += "#define IF_UNPADDED(then, otherwise) then\n";
   if (has_ptx) {
     target.limits.lanes = 32;
     target.limits.blocks_cooperate = true;

@@ -81,10 +81,11 @@ pocl_memory_limits() {
   POCL_MEMORY_LIMIT=1 "$MEMORY_TEST"
 }
 
-# It has no double and no exact floats, and takes the shape of a GPU.
+# rusticl [FILTER]. It has no double and no exact floats, and takes the shape of a GPU.
 rusticl() {
   use_driver rusticl mesa-opencl-icd
-  RUSTICL_ENABLE=llvmpipe run "${1:-Smoke.*:Arithmetic.DoubleWorksOrIsUnsupported/*}"
+  local mixed_widths='Extremes.OfRowsAndAxes*:Carries.FuseViewsAndTuples/*:Control.LoopsNeverSeePadding/*'
+  RUSTICL_ENABLE=llvmpipe run "${1:-Smoke.*:Arithmetic.DoubleWorks*:Bits.DivisionByAnyHostNumber*:$mixed_widths}"
 }
 
 need_oclgrind() { command -v oclgrind >/dev/null || skip "Oclgrind is not installed"; }

@@ -51,7 +51,7 @@ FUNCTION volatile GLOBAL u32* scratch_array(const Context* c, u64 offset) {
 // A prefix that may be of nothing: with no init, there is none before the first item.
 typedef struct {
   Acc value;
-  bool exists;
+  AccTruth exists;  // a bool, or an integer that leaves no padding
 } Prefix;
 
 FUNCTION Prefix first_prefix(const Context* c) {

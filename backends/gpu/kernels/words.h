@@ -4,9 +4,9 @@
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
-// Follows the members of Acc. A prelude defines it for a compiler that must not leave gaps between them.
-#ifndef UNPADDED
-#define UNPADDED
+// Chooses between two declarations. A prelude defines it for a compiler that needs accumulators to have no padding.
+#ifndef IF_UNPADDED
+#define IF_UNPADDED(then, otherwise) otherwise
 #endif
 
 // Wraps a word that is made of 16-bit parts, or is about to be cut to one. A prelude defines it for a compiler that
