@@ -39,8 +39,8 @@ cl_int Compiler::build(cl_program program, const gpu::Plan& plan) const {
         kNvidiaRegisters / (gpu::pieces(plan.block_threads() * plan.blocks, 128) * 128) / 8 * 8;
     if (registers < 256) options += fmt::format(" -cl-nv-maxrregcount={}", std::max<std::size_t>(registers, 32));
   }
-  std::optional<UngroupedDigits> for_pocl;
-  if (hardware_.is_pocl()) for_pocl.emplace();
+  std::optional<UngroupedDigits> plain_digits;
+  if (hardware_.is_pocl() || hardware_.is_rusticl()) plain_digits.emplace();
   return clBuildProgram(program, 1, &hardware_.id, options.c_str(), nullptr, nullptr);
 }
 

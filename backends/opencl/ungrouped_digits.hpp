@@ -7,9 +7,9 @@
 
 namespace upsweep::opencl {
 
-/// PoCL prints numbers of up to three digits into its compiler's options, through the global C++ locale. If that would
-/// put separators in them, no kernel could compile, so this stands in a locale that does not for as long as it lives.
-/// The usual locales, which group by thousands, are left alone.
+/// PoCL prints numbers of up to three digits into its compiler's options, and rusticl into mangled names, through the
+/// global C++ locale. If that would put separators in them, no kernel could compile, so this stands in a locale that
+/// does not for as long as it lives. The usual locales, which group by thousands, are left alone.
 class UngroupedDigits {
  public:
   UngroupedDigits() {
