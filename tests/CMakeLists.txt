@@ -30,7 +30,4 @@ add_subdirectory(mpi)
 add_subdirectory(soak)
 add_subdirectory(bindings)
 add_subdirectory(docs)
-
-if(NOT UPSWEEP_SANITIZER STREQUAL "NONE")
-  add_subdirectory(sanitizers)
-endif()
+add_subdirectory(sanitizers EXCLUDE_FROM_ALL)
