@@ -45,6 +45,14 @@ void* operator new(std::size_t bytes) { return upsweep::test::allocate(bytes, al
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
   return upsweep::test::allocate(bytes, static_cast<std::size_t>(alignment));
 }
+// The standard library's calls the first of these. A sanitizer's does not, and its blocks cannot go to `release`.
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  try {
+    return operator new(bytes);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
 void operator delete(void* block) noexcept { upsweep::test::release(block); }
 void operator delete(void* block, std::size_t /*bytes*/) noexcept { upsweep::test::release(block); }
 void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { upsweep::test::release(block); }

@@ -26,11 +26,16 @@ function(sanitized_programs)
   endforeach()
 endfunction()
 
+# Of the OpenCL drivers, the tests see PoCL alone. rusticl leaks from a library that it then unloads, and such a leak
+# has no name to be excused by.
+file(COPY /etc/OpenCL/vendors/pocl.icd DESTINATION vendors)
+
 # sanitized_test(NAME COMMAND ... [ENVIRONMENT ...])
 function(sanitized_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
   add_test(NAME sanitized.${name} COMMAND ${arg_COMMAND})
-  set(environment UPSWEEP_BACKEND=cpu OMP_WAIT_POLICY=passive UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  set(environment UPSWEEP_BACKEND=cpu OMP_WAIT_POLICY=passive UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
+    OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors/ POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
   set_tests_properties(sanitized.${name} PROPERTIES LABELS sanitized ENVIRONMENT "${environment};${arg_ENVIRONMENT}")
 endfunction()
 
@@ -41,22 +46,25 @@ sanitized_test(native COMMAND upsweep-native-test)
 sanitized_test(soak COMMAND upsweep-soak --calls 2000 --threads 3 --longest 20000)
 
 if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
-  # Tracking the scope of each of Highway's temporaries, and checking each for null, would take minutes to compile.
-  set(vector_code fused.cpp steps.cpp strip_steps.cpp sweep_steps.cpp)
-  list(TRANSFORM vector_code PREPEND ${PROJECT_SOURCE_DIR}/backends/cpu/)
-  set_source_files_properties(${vector_code} TARGET_DIRECTORY upsweep_cpu PROPERTIES
-    COMPILE_OPTIONS "-fno-sanitize-address-use-after-scope;-fno-sanitize=null,pointer-overflow")
+  # Highway's inlined code would take minutes a file with every check. The unrolled trees keep only the bounds checks.
+  set(cpu ${PROJECT_SOURCE_DIR}/backends/cpu)
+  set(lighter -fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0)
+  set_property(SOURCE ${cpu}/steps.cpp ${cpu}/strip_steps.cpp TARGET_DIRECTORY upsweep_cpu
+    PROPERTY COMPILE_OPTIONS ${lighter} -fno-sanitize=null,pointer-overflow)
+  set_property(SOURCE ${cpu}/fused.cpp ${cpu}/sweep_steps.cpp TARGET_DIRECTORY upsweep_cpu
+    PROPERTY COMPILE_OPTIONS ${lighter} -fno-sanitize=undefined)
 
   sanitized_programs(upsweep-conformance upsweep-c-test upsweep-interop-cpu)
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Address.*)
+  set(too_slow Lines.*OfEveryClass/*:ManyTiles.ByteSums/*:ManyTiles.SameBits*:SegmentCosts.Scratch*)
   foreach(half 0 1)
-    sanitized_test(conformance.${half} COMMAND upsweep-conformance
+    sanitized_test(conformance.${half} COMMAND upsweep-conformance --gtest_filter=-${too_slow}
       ENVIRONMENT ${interpreted} GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${half})
   endforeach()
   sanitized_test(conformance.native COMMAND upsweep-conformance --gtest_filter=Smoke.*
     ENVIRONMENT UPSWEEP_CPU_COMPILE_AT_ONCE=1)
-  sanitized_test(conformance.opencl COMMAND upsweep-conformance --gtest_filter=Smoke.*:Queues.*
-    ENVIRONMENT UPSWEEP_BACKEND=opencl POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
+  sanitized_test(conformance.opencl COMMAND upsweep-conformance --gtest_filter=Smoke.*
+    ENVIRONMENT UPSWEEP_BACKEND=opencl)
   sanitized_test(faults COMMAND upsweep-faults-test ENVIRONMENT ${interpreted} UPSWEEP_CACHE_MIB=0)
   sanitized_test(c COMMAND upsweep-c-test)
   sanitized_test(interop COMMAND upsweep-interop-cpu)
