@@ -76,6 +76,9 @@ else()
   target_link_libraries(upsweep-threaded-test PRIVATE upsweep_harness OpenMP::OpenMP_CXX)
   sanitized_programs(upsweep-threaded-test)
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Thread.*)
-  sanitized_test(threads COMMAND upsweep-threaded-test ENVIRONMENT ${interpreted})
+  # That test counts the threads of the process, to which TSan adds its own.
+  sanitized_test(threads COMMAND upsweep-threaded-test --gtest_filter=-Threads.NeverOutnumber*
+    ENVIRONMENT ${interpreted})
+  set_tests_properties(sanitized.threads PROPERTIES COST 100)  # the longest starts first
   sanitized_test(gpu_threads COMMAND upsweep-faults-test --gtest_filter=GpuThreads.*)
 endif()
