@@ -65,7 +65,10 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
     ENVIRONMENT UPSWEEP_CPU_COMPILE_AT_ONCE=1)
   sanitized_test(conformance.opencl COMMAND upsweep-conformance --gtest_filter=Smoke.*
     ENVIRONMENT UPSWEEP_BACKEND=opencl)
-  sanitized_test(faults COMMAND upsweep-faults-test ENVIRONMENT ${interpreted} UPSWEEP_CACHE_MIB=0)
+  # Where memory really runs out, as in FullHost, ASan ends the program instead of throwing.
+  set(too_slow *HeapOnAGpu/by_offsets:*HeapOnAGpu/carry:*HeapOnAGpu/shards:*HeapOnAGpu/ranks)
+  sanitized_test(faults COMMAND upsweep-faults-test --gtest_filter=-FullHost.*:${too_slow}
+    ENVIRONMENT ${interpreted} UPSWEEP_CACHE_MIB=0)
   sanitized_test(c COMMAND upsweep-c-test)
   sanitized_test(interop COMMAND upsweep-interop-cpu)
 else()
