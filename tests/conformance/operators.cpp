@@ -99,8 +99,8 @@ DEVICE_TEST(Operators, NanSpreadsFromWhereItIs) {
     items[position] = NAN;
     EXPECT_TRUE(
         buffer_folds_to(q, all, items, prefixes(INFINITY, reference::inclusive_scan(items, reference::min)), up::min));
-    EXPECT_TRUE(buffer_folds_to(q, all, items, prefixes(-INFINITY, reference::inclusive_scan(items, reference::max)),
-                                up::max));
+    EXPECT_TRUE(
+        buffer_folds_to(q, all, items, prefixes(-INFINITY, reference::inclusive_scan(items, reference::max)), up::max));
   }
 }
 
