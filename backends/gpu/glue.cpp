@@ -75,7 +75,7 @@ class Generator {
     std::size_t bytes = 0;
     std::size_t alignment = 1;
     for (const std::size_t f : member_order_) {
-      members += format("  {} f{};\n", ir::name_of(program_.fields[f]), f);
+      members += format("  {} {};\n", ir::name_of(program_.fields[f]), codegen::member(f));
       bytes += ir::size_of(program_.fields[f]);
       alignment = std::max(alignment, ir::size_of(program_.fields[f]));
     }
@@ -93,8 +93,8 @@ class Generator {
     for (std::size_t f = first; f < program_.fields.size(); ++f) {
       const std::string_view type = ir::name_of(program_.fields[f]);
       const std::string place = format("{} + {}, {}", origin, plan_.field_offsets[f], ir::size_of(program_.fields[f]));
-      puts += format("  put_bits(words, {}, to_bits_{}(value.f{}));\n", place, type, f);
-      gets += format("  value.f{} = from_bits_{}(get_bits(words, {}));\n", f, type, place);
+      puts += format("  put_bits(words, {}, to_bits_{}(value.{}));\n", place, type, codegen::member(f));
+      gets += format("  value.{} = from_bits_{}(get_bits(words, {}));\n", codegen::member(f), type, place);
     }
     return format(
         "FUNCTION void pack{0}(u32* words{1}, Acc value) {{\n{2}}}\n"
@@ -103,10 +103,9 @@ class Generator {
   }
 
   std::string returning(std::string_view signature, const ir::Function& function, bool in_group) {
-    const std::string results =
-        function.results.empty()
-            ? "0"
-            : each(member_order_, [&](std::size_t f) { return variable(function.results[f]) + ", "; });
+    const std::string results = function.results.empty() ? "0" : each(member_order_, [&](std::size_t f) {
+      return variable(function.results[f]) + ", ";
+    });
     return format("FUNCTION Acc {} {{\n{}  const Acc result = {{{}}};\n  return result;\n}}\n", signature,
                   body(function, in_group), results);
   }
@@ -159,8 +158,7 @@ class Generator {
     if (node.op == Op::argument) {
       return format("from_bits_{}(c->words[{}])", ir::name_of(node.type), 2 * program_.slots.size() + node.number);
     }
-    const std::size_t fields = program_.fields.size();
-    return format("{}.f{}", node.number < fields ? "left" : "right", node.number % fields);
+    return codegen::operand_field(node, program_.fields.size());
   }
 
   [[nodiscard]] std::string spell_indexed(const ir::Node& node) const {

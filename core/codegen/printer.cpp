@@ -52,6 +52,12 @@ std::string define(std::string_view name, const ir::Node& node, Type source) {
 
 std::string variable(ir::Id id) { return fmt::format("v{}", id); }
 
+std::string member(std::size_t field) { return fmt::format("field{}", field); }
+
+std::string operand_field(const ir::Node& parameter, std::size_t fields) {
+  return (parameter.number < fields ? "left." : "right.") + member(parameter.number % fields);
+}
+
 std::string Printer::call(const ir::Function& function, const ir::Node& node) {
   const Type source = function.nodes[node.operands[0]].type;
   const std::string name = fmt::format("{}_{}_{}", kRows.at(static_cast<std::size_t>(node.op)).name,

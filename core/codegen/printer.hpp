@@ -4,6 +4,7 @@
 // Nothing that a user wrote appears in it.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <string>
@@ -14,6 +15,12 @@ namespace upsweep::codegen {
 
 /// The variable that holds a node's value.
 std::string variable(ir::Id id);
+
+/// The member of `Acc` that holds a field. In C++ it would hide a type of the same name, such as f32.
+std::string member(std::size_t field);
+
+/// A parameter of the operator, whose operands are `Acc left, Acc right`.
+std::string operand_field(const ir::Node& parameter, std::size_t fields);
 
 class Printer {
  public:

@@ -108,6 +108,17 @@ DEVICE_TEST(Limits, Accumulator) {
   EXPECT_TRUE(is_past(q, "256", [&] { up::inclusive_scan(q, wider, wider); }));
 }
 
+// The fields' numbers pass 32, which is also in the name of their type.
+DEVICE_TEST(Limits, AnAccumulatorOfManyFloats) {
+  using Floats = Four<Four<Four<float>>>;
+  constexpr std::size_t kFields = sizeof(Floats) / sizeof(float);
+  const auto items = tabulate(kFields * 301, [](std::size_t i) { return static_cast<float>(i); });
+  std::vector<float> sums(kFields);
+  for (std::size_t i = 0; i < items.size(); ++i) sums[i % kFields] += items[i];  // whole, and below 2^24
+  const Floats total = up::reduce(q, q.upload(recast<Floats>(items))).get();
+  EXPECT_TRUE(same(recast<float>(std::vector{total}), sums));
+}
+
 DEVICE_TEST(Limits, CopyIfTakesTheLargestStruct) {
   const auto items = recast<Bytes1024>(random_items<U64>(sizeof(Bytes1024) / sizeof(U64) * 5001));
   const auto is_kept = [](auto item) { return item.d.high.c.b % 3U == 0U; };

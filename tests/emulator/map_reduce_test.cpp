@@ -1,5 +1,7 @@
 #include <cmath>
 #include <cstdint>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "emulator.hpp"
@@ -70,6 +72,18 @@ TEST_P(Reduce, BytesWithAnOperatorThatGathers) {
     reduce(q, q.upload(items), out, look_up_in(on_device));
     ASSERT_TRUE(same_bits(q.download(out), {reference::reduce(items, look_up_in(table))})) << count;
   }
+}
+
+// Kernels are C++ here, as on CUDA and HIP, where a member named after field 32 could hide the type f32.
+TEST(ManyFields, NoneHidesItsType) {
+  Emulator gpu(small_gpu(32));
+  const Queue& q = gpu.queue();
+  const auto items = gpu.random_items<float>(300);
+  const auto x = q.upload(items);
+  const auto total = [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return reduce(q, zip((static_cast<void>(I), x)...)).get();
+  }(std::make_index_sequence<34>{});
+  EXPECT_TRUE(same_bits<float>({std::get<32>(total), std::get<33>(total)}, std::vector(2, reference::reduce(items))));
 }
 
 RUN_WITH_EACH_LANE_COUNT(Map);

@@ -28,16 +28,15 @@ std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
   std::string results;
   for (std::size_t f = 0; f < fields; ++f) {
     const std::string_view type = ir::name_of(kernel.program.fields[f]);
-    each_field += format(" X(f{0}, {0}, {1})", f, type);
-    members += format(" {} f{};", type, f);
+    each_field += format(" X({}, {}, {})", codegen::member(f), f, type);
+    members += format(" {} {};", type, codegen::member(f));
     results += variable(function.results[f]) + ", ";
   }
 
   std::string uniform_members;
   std::string uniform_values;
   const std::string statements = printer.statements(function, [&](const ir::Node& node) {
-    if (node.op == ir::Op::parameter)
-      return format("{}.f{}", node.number < fields ? "left" : "right", node.number % fields);
+    if (node.op == ir::Op::parameter) return codegen::operand_field(node, fields);
     const std::string name = format("u{}_", &node - function.nodes.data());
     uniform_members += format(" {} {};", ir::name_of(node.type), name);
     uniform_values += spell_uniform(node) + ", ";

@@ -47,7 +47,7 @@ FUNCTION LOCAL u32* flags_in(const Context* c, u32 place) {
 
 FUNCTION u32 flag_of(Acc node) {
 #if HAS_FLAGS
-  return (u32)node.f0 & 1;
+  return (u32)node.field0 & 1;
 #else
   return 0;
 #endif
@@ -55,7 +55,7 @@ FUNCTION u32 flag_of(Acc node) {
 
 FUNCTION Acc with_mark(Acc node, u64 earlier_flags, u32 flag) {
 #if HAS_FLAGS
-  node.f0 = 2 * earlier_flags + flag;
+  node.field0 = 2 * earlier_flags + flag;
 #endif
   return node;
 }

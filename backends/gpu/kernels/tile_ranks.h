@@ -4,10 +4,10 @@
 #define LISTED_AT_ONCE (ITEM_BYTES <= 8 ? 4 : 1)
 
 // How many flags come before the thread's items.
-FUNCTION u64 rank_of(Prefix before) { return before.exists ? (before.value.f0 >> 1) + flag_of(before.value) : 0; }
+FUNCTION u64 rank_of(Prefix before) { return before.exists ? (before.value.field0 >> 1) + flag_of(before.value) : 0; }
 
 FUNCTION u64 rank_from_lane(const Context* c, u64 rank, u32 source) {
-  return from_lane(c, with_mark(padding(), rank, 0), source).f0 >> 1;
+  return from_lane(c, with_mark(padding(), rank, 0), source).field0 >> 1;
 }
 
 // Stores `steps` of the list's items a lane, from `entry` on. The first in the list has this rank.

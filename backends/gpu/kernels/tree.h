@@ -104,8 +104,8 @@ FUNCTION u32 lowest_bits(u32 count) { return count < 32 ? (1U << count) - 1 : 0x
 FUNCTION Acc extend_within(const Context* c, Prefix left, Acc right, Flags flags, u32 start, u32 end) {
 #if HAS_FLAGS
   if (flags.are_apart) {
-    if (start != 0) left.value.f0 = 0;
-    right.f0 = (flags.bits & lowest_bits(end - 1) & ~lowest_bits(start == 0 ? 0 : start - 1)) != 0 ? 2 : 0;
+    if (start != 0) left.value.field0 = 0;
+    right.field0 = (flags.bits & lowest_bits(end - 1) & ~lowest_bits(start == 0 ? 0 : start - 1)) != 0 ? 2 : 0;
   }
 #endif
   return extend(c, left, right).value;
