@@ -2,8 +2,10 @@
 // near a tie into the tie itself. So a wider number is rounded to odd: cut short, with its last bit set if that lost
 // anything. It then lies on the same side of every tie as before.
 
+#include <bit>
 #include <cstdint>
 #include <type_traits>
+#include <upsweep/half.hpp>
 
 #include "maths/term.hpp"
 #include "runtime/trace.hpp"
@@ -40,6 +42,10 @@ Term<float> round_to_odd(Term<T> x) {
 
 Ref record_narrowing(Op op, Ref value) {
   Trace& trace = Trace::current();
+  if (const auto bits = trace.known_double(value)) {
+    const auto number = std::bit_cast<double>(*bits);
+    return trace.derived_from(value, Type::u16, op == Op::to_half ? half(number).bits : bfloat16(number).bits);
+  }
   const Ref single = ir::with_type(trace.type_of(value), [&]<class T>(T) {
     if constexpr (sizeof(T) > 2 && !std::is_same_v<T, float>) {
       // An integer that a float cannot hold is far too large for a half.

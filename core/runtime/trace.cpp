@@ -6,6 +6,7 @@
 #include <atomic>
 #include <utility>
 
+#include "ir/evaluate.hpp"
 #include "runtime/queue_state.hpp"
 
 namespace upsweep::detail {
@@ -136,7 +137,9 @@ Ref Trace::argument(Type type, std::uint64_t bits) {
 }
 
 Ref Trace::cast(Ref value, Type type) {
-  return type_of(value) == type ? value : add({ir::cast_to(type), type, 0, {value.node, kNone, kNone}});
+  if (type_of(value) == type) return value;
+  if (const auto bits = known_double(value)) return derived_from(value, type, ir::convert(*bits, Type::f64, type));
+  return add({ir::cast_to(type), type, 0, {value.node, kNone, kNone}});
 }
 
 std::optional<std::uint64_t> Trace::known_value(Ref ref) const {

@@ -76,6 +76,14 @@ class Trace {
   [[nodiscard]] Type type_of(Ref ref) const { return node_of(ref).type; }
   /// The bits of an argument or a constant.
   [[nodiscard]] std::optional<std::uint64_t> known_value(Ref ref) const;
+  /// The same, if it is a `double`. The host converts such a number itself, as the device may have no `double`.
+  [[nodiscard]] std::optional<std::uint64_t> known_double(Ref ref) const {
+    return type_of(ref) == Type::f64 ? known_value(ref) : std::nullopt;
+  }
+  /// A number that the host has worked out from `known`, and is a constant if that is one.
+  Ref derived_from(Ref known, Type type, std::uint64_t bits) {
+    return node_of(known).op == Op::constant ? constant(type, bits) : argument(type, bits);
+  }
 
   // Regions.
   void open(Op op, const Ref* condition);

@@ -145,6 +145,23 @@ DEVICE_TEST(Arithmetic, DoubleWorksOrIsUnsupported) {
   }
 }
 
+DEVICE_TEST(Arithmetic, StoringAHostDoubleNeedsNoDoubleOnTheDevice) {
+  const auto check = [&]<class T>(double value, T expected) {
+    const auto out = q.allocate<T>(3);
+    up::fill(q, out, value);
+    EXPECT_EQ(q.download(out), std::vector<T>(3, expected)) << value;
+    up::map(q, up::iota(3), out, [](auto /*index*/) { return up::constant<2.0>; });
+    EXPECT_EQ(q.download(out), std::vector<T>(3, T{2}));
+  };
+  check(0.1, 0.1F);
+  check(-1e300, -std::numeric_limits<float>::infinity());
+  check(-2.9, I32{-2});
+  check(1e30, std::numeric_limits<U8>::max());
+  // Just past a tie, which rounding to a float first would lose.
+  check(1 + 0x1p-11 + 0x1p-40, up::half(1 + 0x1p-10));
+  check(1 + 0x1p-8 + 0x1p-40, up::bfloat16(1 + 0x1p-7));
+}
+
 TEST(HostArithmetic, NamedFunctionsTakePlainNumbers) {
   EXPECT_TRUE(same_value(up::min(0.0F, -0.0F), -0.0F));
   EXPECT_TRUE(same_value(up::max(1.0F, NAN), NAN));
