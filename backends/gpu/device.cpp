@@ -60,7 +60,10 @@ const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend:
         continue;
       }
       host_.log(fmt::format("loaded a kernel of {} threads from{}", plan.block_threads(), source.files));
-      const std::size_t resident = std::max<std::size_t>(module->resident_blocks(), 1) * family.limits.multiprocessors;
+      // A guess that is too high is harmless, as the other blocks start later. One too low leaves the device idle.
+      const std::size_t guess = plan.is_scan() ? target_.tuning.scan_blocks : target_.tuning.reduce_blocks;
+      const std::size_t resident =
+          std::max<std::size_t>(module->resident_blocks().value_or(guess), 1) * family.limits.multiprocessors;
       kernel = family.kernels.insert(kernel, {plan, std::move(module), resident});
       host_.count_kernel(was_compiled);
     }

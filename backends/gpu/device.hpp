@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,9 @@ class Module : public backend::Resource {
  public:
   /// The most threads in a block with which every kernel can be launched. It may be below the device's limit.
   [[nodiscard]] virtual std::size_t most_threads() const = 0;
-  /// How many blocks of the first kernel, with all its shared memory, fit on a multiprocessor at once.
-  [[nodiscard]] virtual std::size_t resident_blocks() const = 0;
+  /// How many blocks of the first kernel, with all its shared memory, fit on a multiprocessor at once, if the vendor
+  /// can tell.
+  [[nodiscard]] virtual std::optional<std::size_t> resident_blocks() const { return std::nullopt; }
 };
 
 /// A program, compiled for one plan.

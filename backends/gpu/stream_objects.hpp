@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -122,7 +123,9 @@ class VendorModule final : public Module {
 
   [[nodiscard]] auto function(std::size_t entry) const { return functions_[entry]; }
   [[nodiscard]] std::size_t most_threads() const override { return most_threads_; }
-  [[nodiscard]] std::size_t resident_blocks() const override { return static_cast<std::size_t>(resident_blocks_); }
+  [[nodiscard]] std::optional<std::size_t> resident_blocks() const override {
+    return static_cast<std::size_t>(resident_blocks_);
+  }
 
  private:
   std::string binary_;  // AMD's runtime keeps its address, and takes no copy

@@ -5,8 +5,7 @@
 
 namespace upsweep::opencl {
 
-Module::Module(Hardware hardware, OwnedProgram program, const gpu::Source& source)
-    : program_(std::move(program)), resident_blocks_(source.plan.blocks) {
+Module::Module(Hardware hardware, OwnedProgram program, const gpu::Source& source) : program_(std::move(program)) {
   for (const char* name : source.entries) {
     entries_.push_back({create<OwnedKernel>("finding a kernel", clCreateKernel, program_.get(), name)});
     const auto threads = query<std::size_t>(clGetKernelWorkGroupInfo, entries_.back().kernel.get(), hardware.id,

@@ -16,8 +16,6 @@ class Module final : public gpu::Module {
   Module(Hardware hardware, OwnedProgram program, const gpu::Source& source);
 
   [[nodiscard]] std::size_t most_threads() const override { return most_threads_; }
-  /// OpenCL cannot tell, so this is what the plan aims for. Too many is harmless: the rest start later.
-  [[nodiscard]] std::size_t resident_blocks() const override { return resident_blocks_; }
 
   /// Any number of threads may call this at once. Returns whether the launch is the kernel's smallest or largest yet.
   bool enqueue(cl_command_queue queue, const gpu::Dispatch& dispatch) const;
@@ -31,7 +29,6 @@ class Module final : public gpu::Module {
 
   OwnedProgram program_;
   std::size_t most_threads_ = SIZE_MAX;
-  std::size_t resident_blocks_;
   /// A kernel's arguments are its own state, from when they are set until it is enqueued.
   mutable std::mutex mutex_;
   mutable std::vector<Entry> entries_;

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <optional>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -53,7 +54,7 @@ class Module final : public gpu::Module {
   }
 
   [[nodiscard]] std::size_t most_threads() const override { return SIZE_MAX; }
-  [[nodiscard]] std::size_t resident_blocks() const override { return 1; }
+  [[nodiscard]] std::optional<std::size_t> resident_blocks() const override { return 1; }
   [[nodiscard]] std::size_t lanes() const { return lanes_; }
   [[nodiscard]] Entry entry(std::size_t index) const { return entries_.at(index); }
 
