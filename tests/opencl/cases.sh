@@ -86,7 +86,8 @@ rusticl() {
   use_driver rusticl mesa-opencl-icd
   local driver_faults='Bits.DivisionByAnyHostNumber*:DiskCache.TheLocale*'
   local mixed_widths='Extremes.OfRowsAndAxes*:Carries.FuseViewsAndTuples/*:Control.LoopsNeverSeePadding/*'
-  RUSTICL_ENABLE=llvmpipe run "${1:-Smoke.*:Arithmetic.DoubleWorks*:Arithmetic.StoringAHostDouble*:$driver_faults:$mixed_widths}"
+  local doubles='Arithmetic.DoubleWorks*:Arithmetic.StoringAHostDouble*'
+  RUSTICL_ENABLE=llvmpipe run "${1:-Smoke.*:$doubles:$driver_faults:$mixed_widths}"
 }
 
 need_oclgrind() { command -v oclgrind >/dev/null || skip "Oclgrind is not installed"; }
