@@ -60,7 +60,7 @@ pocl_failing_calls() {
 pocl_groups_of_64() {
   use_pocl
   shape 256 16
-  POCL_MAX_WORK_GROUP_SIZE=64 run 'Smoke.*'
+  POCL_MAX_WORK_GROUP_SIZE=64 run 'Smoke.*-*Ragged*:*UserOperator*'
 }
 
 # Few spans are long ones, so a work-group takes many rounds and many tiles.

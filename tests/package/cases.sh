@@ -176,9 +176,9 @@ fetch_content() {
   "${git[@]}" add CMakeLists.txt cmake core backends bindings tools
   "${git[@]}" commit --quiet --allow-empty --message snapshot
 
-  # Unoptimised and with one plugin at most, to be quick.
+  # Unoptimised, without AVX-512 and with one plugin at most, to be quick.
   "$CMAKE" -S "$consumer" -B "$build" -DREPOSITORY="file://$repository" -DCOMMIT="$("${git[@]}" rev-parse HEAD)" \
-    -DUPSWEEP_CUDA=OFF -DUPSWEEP_HIP=OFF
+    -DUPSWEEP_CUDA=OFF -DUPSWEEP_HIP=OFF -DCMAKE_CXX_FLAGS=-DHWY_BROKEN_TARGETS=HWY_AVX3
   local plugin=$build/_deps/upsweep-build/lib/libupsweep_opencl.so
   rm -f "$plugin"
   "$CMAKE" --build "$build" --target tour --parallel 2

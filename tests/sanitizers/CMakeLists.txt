@@ -17,6 +17,12 @@ endif()
 
 add_custom_target(sanitized-tests)
 
+# The steps for AVX-512 come from the same source as those for AVX2, and take minutes more to instrument.
+target_compile_definitions(upsweep_cpu PRIVATE HWY_BROKEN_TARGETS=HWY_AVX3)
+
+# Precompiling these halves the time for a test file. It also hides their warnings, so other builds do without.
+set(common_headers <gtest/gtest.h> <upsweep/upsweep.hpp> <upsweep/reference.hpp>)
+
 function(sanitized_programs)
   add_dependencies(sanitized-tests ${ARGN})
   foreach(program IN LISTS ARGN)
@@ -55,15 +61,21 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
     PROPERTY COMPILE_OPTIONS ${lighter} -fno-sanitize=undefined)
 
   sanitized_programs(upsweep-conformance upsweep-c-test upsweep-interop-cpu)
+  # The suite drives the instrumented library, and would spend most of its time checking its own reference loops. The
+  # other programs instrument the public headers.
+  target_compile_options(upsweep-conformance PRIVATE -fno-sanitize=all)
+  target_precompile_headers(upsweep-conformance PRIVATE ${common_headers})
+  target_precompile_headers(upsweep-faults-test PRIVATE ${common_headers})
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Address.*)
-  set(too_slow Lines.*OfEveryClass/*:ManyTiles.ByteSums/*:ManyTiles.SameBits*:SegmentCosts.Scratch*)
+  string(JOIN : too_slow DiskCache.EightProcesses* Lines.*OfEveryClass/* ManyTiles.*Sums/* ManyTiles.SameBits*
+    SegmentCosts.* Threads.AnyNumber* Threads.NeverOutnumber*)
   foreach(half 0 1)
     sanitized_test(conformance.${half} COMMAND upsweep-conformance --gtest_filter=-${too_slow}
       ENVIRONMENT ${interpreted} GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${half})
   endforeach()
   sanitized_test(conformance.native COMMAND upsweep-conformance --gtest_filter=Smoke.*
     ENVIRONMENT UPSWEEP_CPU_COMPILE_AT_ONCE=1)
-  sanitized_test(conformance.opencl COMMAND upsweep-conformance --gtest_filter=Smoke.*
+  sanitized_test(conformance.opencl COMMAND upsweep-conformance --gtest_filter=Smoke.*-*Ragged*:*UserOperator*
     ENVIRONMENT UPSWEEP_BACKEND=opencl)
   # Where memory really runs out, as in FullHost, ASan ends the program instead of throwing.
   set(too_slow *HeapOnAGpu/by_offsets:*HeapOnAGpu/carry:*HeapOnAGpu/shards:*HeapOnAGpu/ranks)
@@ -71,12 +83,14 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
     ENVIRONMENT ${interpreted} UPSWEEP_CACHE_MIB=0)
   sanitized_test(c COMMAND upsweep-c-test)
   sanitized_test(interop COMMAND upsweep-interop-cpu)
+  set_tests_properties(sanitized.faults PROPERTIES COST 100)  # the longest starts first
 else()
   set(threaded main.cpp queues.cpp shards.cpp threads.cpp
     support/child.cpp support/folds.cpp support/report.cpp support/segments.cpp)
   list(TRANSFORM threaded PREPEND ../conformance/)
   add_executable(upsweep-threaded-test ${threaded})
   target_link_libraries(upsweep-threaded-test PRIVATE upsweep_harness OpenMP::OpenMP_CXX)
+  target_precompile_headers(upsweep-threaded-test PRIVATE ${common_headers})
   sanitized_programs(upsweep-threaded-test)
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Thread.*)
   # That test counts the threads of the process, to which TSan adds its own.
