@@ -5,6 +5,7 @@ add_library(upsweep_c OBJECT
   expression/names.cpp expression/parser.cpp expression/promotion.cpp expression/run.cpp)
 target_include_directories(upsweep_c PRIVATE .)
 target_link_libraries(upsweep_c PRIVATE upsweep_ir)
+upsweep_precompile(upsweep_c)
 target_link_libraries(upsweep PRIVATE $<BUILD_INTERFACE:upsweep_c>)
 
 add_subdirectory(fortran)

@@ -35,6 +35,11 @@ add_link_options("$<$<LINK_LANGUAGE:CXX>:${sanitizer_flags}>")
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
+# For a target of many files. Further arguments are headers that nearly all of those include.
+function(upsweep_precompile target)
+  target_precompile_headers(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/precompiled.hpp ${ARGN})
+endfunction()
+
 # Keeps a shared library's exports to those that exports.map allows.
 function(upsweep_limit_exports target)
   set(map ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)

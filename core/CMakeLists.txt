@@ -20,6 +20,7 @@ add_library(upsweep_runtime OBJECT
   runtime/plugin.cpp runtime/queue.cpp runtime/queue_state.cpp runtime/recorder.cpp runtime/registry.cpp
   runtime/retention.cpp runtime/selector.cpp runtime/storage.cpp runtime/submit.cpp runtime/trace.cpp)
 target_link_libraries(upsweep_runtime PUBLIC upsweep_ir PkgConfig::upsweep_xxhash Threads::Threads ${CMAKE_DL_LIBS})
+upsweep_precompile(upsweep_runtime)
 
 add_library(upsweep SHARED)
 add_library(upsweep::upsweep ALIAS upsweep)

@@ -19,5 +19,8 @@ target_link_libraries(upsweep_cpu PUBLIC upsweep_ir OpenMP::OpenMP_CXX PkgConfig
 # Neither errno nor the exception flags are part of a result, and keeping them up would stop loops from vectorising.
 # Steps see the same bytes as several types.
 target_compile_options(upsweep_cpu PRIVATE -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+upsweep_precompile(upsweep_cpu)
+# Highway compiles these once for each instruction set, and tests/sanitizers gives them flags of their own.
+set_source_files_properties(fused.cpp steps.cpp strip_steps.cpp sweep_steps.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 target_link_libraries(upsweep PRIVATE $<BUILD_INTERFACE:upsweep_cpu>)

@@ -59,6 +59,7 @@ target_link_libraries(upsweep-conformance
 
 # The suite is mostly templates that run once, so more optimisation would cost more time than it saves.
 target_compile_options(upsweep-conformance PRIVATE -O1)
+upsweep_precompile(upsweep-conformance <gtest/gtest.h>)
 
 # OpenCL's devices are slow to compile for, so tests/opencl runs them side by side.
 add_test(NAME conformance COMMAND upsweep-conformance --gtest_filter=-*/opencl_*)

@@ -7,6 +7,7 @@ target_link_libraries(upsweep-emulator-test
 target_compile_definitions(upsweep-emulator-test
   PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}" EMULATOR_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 set_source_files_properties(${tests} PROPERTIES COMPILE_OPTIONS -O1)
+upsweep_precompile(upsweep-emulator-test <gtest/gtest.h>)
 
 # Only the kernels are instrumented. They call back into the program, which brings the sanitizers' allocator.
 target_link_options(upsweep-emulator-test PRIVATE -fsanitize=address,undefined)

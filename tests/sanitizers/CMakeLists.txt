@@ -20,7 +20,7 @@ add_custom_target(sanitized-tests)
 # The steps for AVX-512 come from the same source as those for AVX2, and take minutes more to instrument.
 target_compile_definitions(upsweep_cpu PRIVATE HWY_BROKEN_TARGETS=HWY_AVX3)
 
-# Precompiling these halves the time for a test file. It also hides their warnings, so other builds do without.
+# Other builds report the warnings in our headers, so these two can precompile them.
 set(common_headers <gtest/gtest.h> <upsweep/upsweep.hpp> <upsweep/reference.hpp>)
 
 function(sanitized_programs)
@@ -64,8 +64,8 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   # The suite drives the instrumented library, and would spend most of its time checking its own reference loops. The
   # other programs instrument the public headers.
   target_compile_options(upsweep-conformance PRIVATE -fno-sanitize=all)
-  target_precompile_headers(upsweep-conformance PRIVATE ${common_headers})
-  target_precompile_headers(upsweep-faults-test PRIVATE ${common_headers})
+  upsweep_precompile(upsweep-conformance ${common_headers})
+  upsweep_precompile(upsweep-faults-test ${common_headers})
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Address.*)
   string(JOIN : too_slow DiskCache.EightProcesses* Lines.*OfEveryClass/* ManyTiles.*Sums/* ManyTiles.SameBits*
     SegmentCosts.* Threads.AnyNumber* Threads.NeverOutnumber*)
@@ -90,7 +90,7 @@ else()
   list(TRANSFORM threaded PREPEND ../conformance/)
   add_executable(upsweep-threaded-test ${threaded})
   target_link_libraries(upsweep-threaded-test PRIVATE upsweep_harness OpenMP::OpenMP_CXX)
-  target_precompile_headers(upsweep-threaded-test PRIVATE ${common_headers})
+  upsweep_precompile(upsweep-threaded-test ${common_headers})
   sanitized_programs(upsweep-threaded-test)
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Thread.*)
   # That test counts the threads of the process, to which TSan adds its own.
