@@ -165,7 +165,7 @@ CHILD_PROGRAM(work_in_locale) {
     std::setlocale(LC_ALL, "de_DE.UTF-8");  // for printf too, where that locale is installed
   }
   const up::Queue q;
-  scan_with(q, 0);
+  scan_with(q, 12);  // enough operations for their numbers to have digits to group
   EXPECT_EQ(up::reduce(q, up::round(q.upload({1000.25F, 2000.5F}) * up::constant<1.5F>)).get(), 4501.0F);
 }
 
