@@ -1,7 +1,6 @@
 find_package(PkgConfig REQUIRED)
 
-add_subdirectory(cpu)
 add_subdirectory(gpu)
-add_subdirectory(cuda)
-add_subdirectory(hip)
-add_subdirectory(opencl)
+foreach(backend IN LISTS upsweep_backends)
+  add_subdirectory(${backend})
+endforeach()

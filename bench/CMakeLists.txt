@@ -12,17 +12,18 @@ include_directories(.)
 add_executable(upsweep-bench
   answers.cpp cases.cpp checker.cpp comparison.cpp host.cpp input.cpp json.cpp lineup.cpp main.cpp options.cpp
   precompile.cpp runner.cpp summary.cpp table.cpp
-  teams/cpu.cpp teams/upsweep.cpp teams/upsweep_algorithms.cpp teams/upsweep_segments.cpp)
+  suites/cpu.cpp suites/upsweep.cpp suites/upsweep_algorithms.cpp suites/upsweep_segments.cpp)
 target_link_libraries(upsweep-bench PRIVATE
   upsweep::upsweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 # Nothing in these is timed, and they are slow to optimise.
-set_source_files_properties(json.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(comparison.cpp json.cpp lineup.cpp main.cpp options.cpp precompile.cpp summary.cpp table.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
 
 # The CPU peers may fuse multiply-adds, which Upsweep may not.
 set(cpu_flags -O3 -march=${UPSWEEP_BENCH_ARCH} -ffp-contract=fast)
 list(JOIN cpu_flags " " cpu_flags_text)
-add_library(upsweep-bench-cpu OBJECT teams/cpu_openmp.cpp teams/cpu_segments.cpp)
+add_library(upsweep-bench-cpu OBJECT suites/cpu_openmp.cpp suites/cpu_segments.cpp)
 target_compile_options(upsweep-bench-cpu PRIVATE ${cpu_flags})
 target_link_libraries(upsweep-bench-cpu PRIVATE OpenMP::OpenMP_CXX)
 target_link_libraries(upsweep-bench PRIVATE upsweep-bench-cpu)
@@ -30,7 +31,7 @@ target_compile_definitions(upsweep-bench PRIVATE BENCH_CPU_FLAGS="${cpu_flags_te
 
 find_package(TBB QUIET)
 if(TBB_FOUND)
-  target_sources(upsweep-bench-cpu PRIVATE teams/cpu_tbb.cpp)
+  target_sources(upsweep-bench-cpu PRIVATE suites/cpu_tbb.cpp)
   target_link_libraries(upsweep-bench-cpu PRIVATE TBB::tbb)
   target_compile_definitions(upsweep-bench PRIVATE BENCH_HAS_TBB)
   message(STATUS "Benchmark peers TBB and std::execution: built")
@@ -40,7 +41,7 @@ endif()
 
 find_path(UPSWEEP_BOOST_COMPUTE_DIR boost/compute.hpp)
 if(TARGET Sdk::opencl AND UPSWEEP_BOOST_COMPUTE_DIR)
-  add_library(upsweep-bench-boost OBJECT teams/boost_compute.cpp)
+  add_library(upsweep-bench-boost OBJECT suites/boost_compute.cpp)
   target_include_directories(upsweep-bench-boost SYSTEM PRIVATE ${UPSWEEP_BOOST_COMPUTE_DIR})
   target_compile_definitions(upsweep-bench-boost PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_ALLOW_DEPRECATED_HEADERS)
   target_link_libraries(upsweep-bench-boost PRIVATE Sdk::opencl)
@@ -52,13 +53,15 @@ else()
 endif()
 
 if(CMAKE_CUDA_COMPILER)
-  add_library(upsweep-bench-cub STATIC teams/cub.cu)
+  add_library(upsweep-bench-cub STATIC suites/cub.cu)
   target_compile_options(upsweep-bench-cub PRIVATE -O3)
   target_compile_definitions(upsweep-bench-cub PRIVATE CCCL_DISABLE_NVTX)
   target_include_directories(upsweep-bench-cub PRIVATE ${UPSWEEP_BENCH_CCCL})
   target_link_libraries(upsweep-bench-cub PRIVATE CUDA::cudart_static)
   target_link_libraries(upsweep-bench PRIVATE upsweep-bench-cub)
   target_compile_definitions(upsweep-bench PRIVATE BENCH_HAS_CUB)
+  add_executable(upsweep-bench-allocate allocate.cu)
+  target_link_libraries(upsweep-bench-allocate PRIVATE upsweep::upsweep CUDA::cudart_static)
   message(STATUS "Benchmark peer CUB: built for ${CMAKE_CUDA_ARCHITECTURES}")
 else()
   message(STATUS "Benchmark peer CUB: not built, as no working nvcc of CUDA 12.9 or later was found")

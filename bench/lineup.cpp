@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "teams/teams.hpp"
+#include "suites/suites.hpp"
 
 namespace bench {
 
@@ -12,10 +12,10 @@ std::vector<Entry> line_up(const std::vector<upsweep::Device>& devices, std::siz
   std::map<int, std::vector<upsweep::DeviceInfo>> nvidia_gpus;
   for (const upsweep::Device& device : devices) {
     const upsweep::DeviceInfo& info = device.info();
-    entries.push_back({make_upsweep_team(device), {info}});
-    if (info.id.starts_with("cpu")) entries.push_back({make_cpu_team(bytes), {info}});
+    entries.push_back({make_upsweep_suite(device), {info}});
+    if (info.id.starts_with("cpu")) entries.push_back({make_cpu_suite(bytes), {info}});
 #ifdef BENCH_HAS_BOOST_COMPUTE
-    if (info.id.starts_with("opencl")) entries.push_back({make_boost_compute_team(info.name, bytes), {info}});
+    if (info.id.starts_with("opencl")) entries.push_back({make_boost_compute_suite(info.name, bytes), {info}});
 #endif
 #ifdef BENCH_HAS_CUB
     if (const std::optional<int> ordinal = info.is_gpu ? find_nvidia_gpu(info.id, info.name) : std::nullopt) {
@@ -24,7 +24,7 @@ std::vector<Entry> line_up(const std::vector<upsweep::Device>& devices, std::siz
 #endif
   }
 #ifdef BENCH_HAS_CUB
-  for (const auto& [ordinal, infos] : nvidia_gpus) entries.push_back({make_cub_team(ordinal, bytes), infos});
+  for (const auto& [ordinal, infos] : nvidia_gpus) entries.push_back({make_cub_suite(ordinal, bytes), infos});
 #endif
   return entries;
 }

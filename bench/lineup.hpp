@@ -6,22 +6,22 @@
 #include <upsweep/device.hpp>
 #include <vector>
 
-#include "team.hpp"
+#include "suite.hpp"
 
 namespace bench {
 
-/// A team, and the devices whose results are compared with it. Several backends may drive the same GPU.
+/// A suite, and the devices whose results are compared with it. Several backends may drive the same GPU.
 struct Entry {
-  std::unique_ptr<Team> team;
+  std::unique_ptr<Suite> suite;
   std::vector<upsweep::DeviceInfo> devices;
 
-  [[nodiscard]] Team& selected() const {
-    team->select();
-    return *team;
+  [[nodiscard]] Suite& selected() const {
+    suite->select();
+    return *suite;
   }
 };
 
-/// Upsweep on each device, and each team of peers that runs on the same hardware. Arrays have `bytes` bytes.
+/// Upsweep on each device, and each suite of peers that runs on the same hardware. Arrays have `bytes` bytes.
 std::vector<Entry> line_up(const std::vector<upsweep::Device>& devices, std::size_t bytes);
 
 /// The peers that this program was built with.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "team.hpp"
+#include "suite.hpp"
 
 namespace bench {
 

@@ -29,7 +29,7 @@ std::vector<std::size_t> parse_sizes(const std::vector<std::string>& words) {
       throw CLI::ValidationError("--sizes", word + " is not like 1000, 2^20 or 2^10..2^30");
     }
   }
-  // Some teams fill and compare arrays by the word.
+  // Some suites fill and compare arrays by the word.
   if (std::ranges::any_of(sizes, [](std::size_t size) { return size == 0 || size % 4 != 0; })) {
     throw CLI::ValidationError("--sizes", "each must be a positive multiple of 4");
   }

@@ -7,7 +7,7 @@
 
 #include "host.hpp"
 #include "input.hpp"
-#include "teams/teams.hpp"
+#include "suites/suites.hpp"
 
 namespace bench {
 namespace {
@@ -23,10 +23,10 @@ void run_briefly(const upsweep::Device& device, Task task, std::span<const std::
   ParetoSegments pareto(task.is_ragged() ? task.count : 0);
   if (task.is_ragged()) task.ragged = pareto.first(task.count);
 
-  const std::unique_ptr<Team> team = make_upsweep_team(device);
-  team->load(task, input.first(task.extent() * task.item_bytes()));
+  const std::unique_ptr<Suite> suite = make_upsweep_suite(device);
+  suite->load(task, input.first(task.extent() * task.item_bytes()));
   std::vector<std::byte> result(task.output_item_bytes());
-  team->collect(team->contenders(task).front().call, task.out_offset * result.size(), result);
+  suite->collect(suite->contenders(task).front().call, task.out_offset * result.size(), result);
 }
 
 }  // namespace

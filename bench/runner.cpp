@@ -28,10 +28,10 @@ void repeat(const Contender& contender, std::size_t calls) {
 }
 
 /// The seconds that the host spends in the calls. It waits for the device between batches, with its clock stopped.
-double time_on_host(Team& team, const Contender& contender, std::size_t calls) {
+double time_on_host(Suite& suite, const Contender& contender, std::size_t calls) {
   std::chrono::duration<double> spent{};
   for (std::size_t done = 0; done < calls; done += kCallsPerBatch) {
-    team.time([&] {
+    suite.time([&] {
       const auto start = std::chrono::steady_clock::now();
       repeat(contender, kCallsPerBatch);
       spent += std::chrono::steady_clock::now() - start;
@@ -143,13 +143,13 @@ void Runner::calibrate(const Task& task, Heat& heat) {
 double Runner::time_one_call(const Task& task, const Heat& heat) {
   if (std::exchange(spinning_, heat.contender.threads) != heat.contender.threads) wait_for_idle_threads();
 
-  Team& team = heat.entry->selected();
+  Suite& suite = heat.entry->selected();
   const std::size_t calls = heat.measurement.calls;
-  if (task.clock == Clock::host) return time_on_host(team, heat.contender, calls) / static_cast<double>(calls);
+  if (task.clock == Clock::host) return time_on_host(suite, heat.contender, calls) / static_cast<double>(calls);
 
   // The lead-in wakes threads and fills caches. It also keeps a GPU busy while the first timed call is launched.
   repeat(heat.contender, std::max<std::size_t>(calls / 2, 1));
-  return team.time([&] { repeat(heat.contender, calls); }) / static_cast<double>(calls);
+  return suite.time([&] { repeat(heat.contender, calls); }) / static_cast<double>(calls);
 }
 
 void Runner::check(const Task& task, Heat& heat) {

@@ -38,7 +38,7 @@ struct WideningScan : Scan<std::uint8_t> {
   using Output = std::uint32_t;
 };
 
-/// Every team is compiled for each of these.
+/// Every suite is compiled for each of these.
 using AnyWork = std::variant<Map<float>, Map<float, true>,                                              //
                              Reduce<float>, Reduce<float, true>, Reduce<double>, Reduce<std::int32_t>,  //
                              Scan<float>, Scan<float, true>, ExclusiveScan<float>,                      //
@@ -56,7 +56,7 @@ struct Ragged {
   std::span<const std::int32_t> keys;
 };
 
-/// A job that takes the place of the plain primitive, and that not every team has. It is on floats unless it says so.
+/// A job that takes the place of the plain primitive, and that not every suite has. It is on floats unless it says so.
 enum class Algorithm : std::uint8_t {
   none,
   exp,             ///< A map.

@@ -1,8 +1,7 @@
 # The C interface is part of libupsweep.so, and is written in C++.
 add_library(upsweep_c OBJECT
   c/boundary.cpp c/buffers.cpp c/devices.cpp c/native.cpp c/primitives.cpp
-  expression/formula.cpp expression/functions.cpp expression/item_type.cpp expression/lexer.cpp expression/literal.cpp
-  expression/names.cpp expression/parser.cpp expression/promotion.cpp expression/run.cpp)
+  expression/lexer.cpp expression/literal.cpp expression/names.cpp expression/parser.cpp)
 target_include_directories(upsweep_c PRIVATE .)
 target_link_libraries(upsweep_c PRIVATE upsweep_ir)
 upsweep_precompile(upsweep_c)

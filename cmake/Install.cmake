@@ -1,4 +1,5 @@
 # Installs the library for find_package(upsweep) and pkg-config. No file holds the prefix, so the tree can be moved.
+# A plugin still looks for its vendor's libraries where the build found them, and then where the system does.
 
 include(CMakePackageConfigHelpers)
 
@@ -11,7 +12,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/include/upsweep TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/upsweep.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/upsweep)
 
 install(EXPORT upsweep NAMESPACE upsweep:: FILE upsweep-targets.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(upsweep-config-version.cmake COMPATIBILITY SameMajorVersion)
+# A project that asks for an earlier release builds against this one.
+write_basic_package_version_file(upsweep-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/upsweep-config.cmake ${PROJECT_BINARY_DIR}/upsweep-config-version.cmake
   ${CMAKE_CURRENT_LIST_DIR}/upsweep-mpi.cmake ${PROJECT_SOURCE_DIR}/bindings/fortran/upsweep-fortran.cmake
   DESTINATION ${package_dir})

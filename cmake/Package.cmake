@@ -1,4 +1,4 @@
-# The target `package`: an archive of the installed tree, which works wherever it is unpacked.
+# The target `package`: an archive of the installed tree.
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME upsweep-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})

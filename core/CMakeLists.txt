@@ -12,23 +12,34 @@ target_link_libraries(upsweep_ir PUBLIC fmt::fmt)
 
 # Everything but the built-in backend, which some tests replace.
 add_library(upsweep_runtime OBJECT
-  compose/by_key.cpp compose/by_offsets.cpp compose/copy_if.cpp compose/results.cpp compose/segmented.cpp
-  compose/carry.cpp compose/fingerprint.cpp compose/ranks.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
+  cache/disk_cache.cpp cache/kernel_cache.cpp
+  calls/access.cpp calls/job.cpp calls/lines.cpp calls/steps.cpp calls/submit.cpp
+  compose/by_key.cpp compose/by_offsets.cpp compose/carry.cpp compose/copy_if.cpp compose/fingerprint.cpp
+  compose/ranks.cpp compose/results.cpp compose/segmented.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
+  devices/device_state.cpp devices/fork.cpp devices/plugin.cpp devices/registry.cpp devices/selector.cpp
   maths/maths.cpp maths/narrowing.cpp
-  runtime/copy.cpp runtime/division.cpp runtime/job.cpp runtime/lines.cpp runtime/native.cpp runtime/trace_memory.cpp
-  runtime/access.cpp runtime/device_state.cpp runtime/disk_cache.cpp runtime/fork.cpp runtime/kernel_cache.cpp
-  runtime/plugin.cpp runtime/queue.cpp runtime/queue_state.cpp runtime/recorder.cpp runtime/registry.cpp
-  runtime/retention.cpp runtime/selector.cpp runtime/storage.cpp runtime/submit.cpp runtime/trace.cpp)
+  memory/cells.cpp memory/pool.cpp memory/storage.cpp
+  queue/copy.cpp queue/native.cpp queue/queue.cpp queue/queue_state.cpp queue/retention.cpp
+  trace/division.cpp trace/recorder.cpp trace/trace.cpp trace/trace_memory.cpp)
 target_link_libraries(upsweep_runtime PUBLIC upsweep_ir PkgConfig::upsweep_xxhash Threads::Threads ${CMAKE_DL_LIBS})
 upsweep_precompile(upsweep_runtime)
+
+# The calls that take their types at run time, for the bindings. They use only what the library exports.
+add_library(upsweep_dynamic OBJECT
+  dynamic/array.cpp dynamic/formula.cpp dynamic/functions.cpp dynamic/item_type.cpp dynamic/primitives.cpp
+  dynamic/promotion.cpp)
+target_link_libraries(upsweep_dynamic PUBLIC upsweep_ir)
+upsweep_precompile(upsweep_dynamic)
 
 add_library(upsweep SHARED)
 add_library(upsweep::upsweep ALIAS upsweep)
 target_include_directories(upsweep PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(upsweep PUBLIC cxx_std_20)
-target_link_libraries(upsweep PRIVATE $<BUILD_INTERFACE:upsweep_runtime>)
+target_link_libraries(upsweep PRIVATE $<BUILD_INTERFACE:upsweep_runtime> $<BUILD_INTERFACE:upsweep_dynamic>)
 # Devices, and the fork handlers, last as long as the process, so the library is never unloaded.
 target_link_options(upsweep PRIVATE LINKER:--no-undefined LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 upsweep_limit_exports(upsweep)
-set_target_properties(upsweep PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Programs hold much of the library as instantiated templates, so only a patch release keeps the binary interface.
+set_target_properties(upsweep PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -2,6 +2,11 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_path(UPSWEEP_XXHASH_INCLUDE xxhash.h REQUIRED)
 
+# Their work is in the kernels, and CLI11 is slow to optimise. To time one, build the demo preset.
+if(UPSWEEP_BUILD_TESTS)
+  add_compile_options(-O0)
+endif()
+
 add_executable(upsweep-tour tour.cpp)
 target_link_libraries(upsweep-tour PRIVATE upsweep::upsweep)
 

@@ -56,7 +56,7 @@ have_cuda_toolkit() { have nvcc || [[ -f $cuda_root/include/nvrtc.h ]]; }
 
 have_nvidia_driver() { [[ $(PATH=$PATH:/sbin ldconfig -p) == *libcuda.so.1* ]]; }
 
-# Where there is no CUDA toolkit, installs NVRTC and cuda.h from NVIDIA's wheels. cmake/Sdks.cmake finds them.
+# Where there is no CUDA toolkit, installs NVRTC and cuda.h from NVIDIA's wheels. The build finds them there.
 need_nvrtc() {
   have_cuda_toolkit && return
   local major=13

@@ -9,6 +9,9 @@ function(upsweep_skip_test name reason)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
 endfunction()
 
+# add_test(NAME ... ${only_in_full} COMMAND ...) makes a long test, which only `scripts/test --full` runs.
+set(only_in_full CONFIGURATIONS full)
+
 # Open MPI's settings: shared memory and loopback only, more ranks than cores, and root, as in a container.
 set(mpi_environment OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
   OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none

@@ -8,19 +8,24 @@ foreach(name prelude tree)
   file(CONFIGURE OUTPUT cpu_${name}.inc CONTENT "R\"kernel(@text@)kernel\"\n" @ONLY)
 endforeach()
 
+# Highway compiles these once for each instruction set.
+set(for_each_target vector/fused.cpp vector/lane_steps.cpp vector/steps.cpp vector/strip_steps.cpp vector/transpose.cpp)
 add_library(upsweep_cpu OBJECT
-  accumulators.cpp arena.cpp backend.cpp carry.cpp chunk.cpp comb.cpp direct.cpp effort.cpp frame.cpp fused.cpp
-  indexed.cpp kernel.cpp launch.cpp map.cpp plan.cpp pyramid.cpp reduce.cpp routine.cpp scan.cpp steps.cpp strip.cpp
-  strip_steps.cpp sweep.cpp sweep_steps.cpp target_choice.cpp team.cpp weave.cpp
-  native/check.cpp native/compiler.cpp native/loader.cpp native/loops.cpp native/promoter.cpp native/source.cpp
-  native/stairs.cpp native/tile_writer.cpp native/workshop.cpp)
+  ${for_each_target} vector/target_choice.cpp
+  backend.cpp kernel.cpp
+  interpreter/frame.cpp interpreter/indexed.cpp interpreter/routine.cpp
+  native/build_folder.cpp native/check.cpp native/compiler.cpp native/loader.cpp native/loops.cpp native/promoter.cpp
+  native/shared_quotient.cpp native/source.cpp native/tile_writer.cpp
+  primitives/direct.cpp primitives/map.cpp primitives/reduce.cpp primitives/scan.cpp
+  threads/arena.cpp threads/effort.cpp threads/launch.cpp threads/workers.cpp
+  trees/accumulators.cpp trees/chunk.cpp trees/lane.cpp trees/levels.cpp trees/plan.cpp trees/strip.cpp
+  trees/total_stack.cpp trees/transposed.cpp)
 target_include_directories(upsweep_cpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(upsweep_cpu PUBLIC upsweep_ir OpenMP::OpenMP_CXX PkgConfig::upsweep_highway)
 # Neither errno nor the exception flags are part of a result, and keeping them up would stop loops from vectorising.
 # Steps see the same bytes as several types.
 target_compile_options(upsweep_cpu PRIVATE -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
 upsweep_precompile(upsweep_cpu)
-# Highway compiles these once for each instruction set, and tests/sanitizers gives them flags of their own.
-set_source_files_properties(fused.cpp steps.cpp strip_steps.cpp sweep_steps.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(${for_each_target} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 target_link_libraries(upsweep PRIVATE $<BUILD_INTERFACE:upsweep_cpu>)

@@ -1,6 +1,6 @@
 // The host as a device. Its queues do their work before a call returns.
 
-#include "runtime/backend.hpp"
+#include "backend/backend.hpp"
 
 #include <fmt/core.h>
 #include <omp.h>
@@ -8,13 +8,13 @@
 #include <sys/sysinfo.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
+#include <new>
 
+#include "backend/shortage.hpp"
 #include "cpu/native/promoter.hpp"
-#include "cpu/primitives.hpp"
-#include "cpu/target_choice.hpp"
-#include "runtime/shortage.hpp"
+#include "cpu/primitives/primitives.hpp"
+#include "cpu/vector/target_choice.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -33,23 +33,28 @@ struct sysinfo system_information() {
 
 class Memory final : public backend::Memory {
  public:
-  explicit Memory(std::size_t bytes) : backend::Memory(allocate(bytes)) {}
-  ~Memory() override { std::free(handle()); }
+  explicit Memory(std::size_t bytes) : backend::Memory(allocate(bytes)), alignment_(alignment_for(bytes)) {}
+  ~Memory() override { ::operator delete(handle(), alignment_); }
 
  private:
+  static constexpr std::size_t kHugePage = 2 << 20;
+
+  static bool is_large(std::size_t bytes) { return bytes >= 2 * kHugePage; }
+  static std::align_val_t alignment_for(std::size_t bytes) {
+    return std::align_val_t{is_large(bytes) ? kHugePage : 64};
+  }
+
   static void* allocate(std::size_t bytes) {
-    constexpr std::size_t kHugePage = 2 << 20;
-    const bool is_large = bytes >= 2 * kHugePage;
-    void* memory = nullptr;
     // A system that overcommits would grant more than it has, and kill the process later.
-    const bool can_exist = !is_large || bytes / system_information().mem_unit <=
-                                            system_information().totalram + system_information().totalswap;
-    if (!can_exist || posix_memalign(&memory, is_large ? kHugePage : 64, bytes) != 0) {
-      throw backend::out_of_host_memory(bytes);
-    }
-    if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
+    const bool can_exist = !is_large(bytes) || bytes / system_information().mem_unit <=
+                                                   system_information().totalram + system_information().totalswap;
+    void* const memory = can_exist ? ::operator new(bytes, alignment_for(bytes), std::nothrow) : nullptr;
+    if (memory == nullptr) throw backend::out_of_host_memory(bytes);
+    if (is_large(bytes)) madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
   }
+
+  std::align_val_t alignment_;
 };
 
 class Event final : public backend::Event {
@@ -66,7 +71,7 @@ class Event final : public backend::Event {
 
 class Queue final : public backend::Queue {
  public:
-  Queue(backend::Host& host, Promoter& promoter) : team_(host), promoter_(promoter) {}
+  Queue(backend::Host& host, Promoter& promoter) : workers_(host), promoter_(promoter) {}
 
   // A buffer may wrap the very range that is copied.
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
@@ -80,8 +85,8 @@ class Queue final : public backend::Queue {
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
     const auto& kernel = static_cast<const Kernel&>(compiled);
     const std::uint64_t items = launch.lines.count * launch.inputs;
-    if (kernel.direct.call != nullptr && items * kernel.fields[0].item_bytes <= kMostDirectBytes) {
-      kernel.direct.call(kernel, launch);
+    if (kernel.direct.run != nullptr && items * kernel.fields[0].item_bytes <= kMostDirectBytes) {
+      kernel.direct.run(kernel, launch);
     } else if (items < kFewestTimedItems || !promoter_.may_promote(kernel)) {
       run(kernel, launch, items);
     } else {
@@ -99,17 +104,23 @@ class Queue final : public backend::Queue {
  private:
   void run(const Kernel& kernel, const backend::Launch& launch, std::uint64_t items) {
     const std::uint64_t bytes = items * kernel.input_bytes + launch.lines.count * launch.outputs * kernel.output_bytes;
-    const Call call{launch, bytes > kCacheBytes ? streaming_copy() : nullptr, kernel.promotion.code()};
-    if (kernel.kind == ir::Kind::map) {
-      run_map(kernel, call, team_);
-    } else if (kernel.kind == ir::Kind::reduce) {
-      run_reduce(kernel, call, team_);
-    } else {
-      run_scan(kernel, call, team_);
+    const Context context{launch, bytes > kCacheBytes ? streaming_copy() : nullptr, kernel.promotion.code()};
+    switch (kernel.kind) {
+      case ir::Kind::map:
+        run_map(kernel, context, workers_);
+        break;
+      case ir::Kind::reduce:
+        run_reduce(kernel, context, workers_);
+        break;
+      case ir::Kind::inclusive_scan:
+      case ir::Kind::exclusive_scan:
+        run_scan(kernel, context, workers_);
+        break;
     }
+    workers_.end_launch();
   }
 
-  Team team_;
+  Workers workers_;
   Promoter& promoter_;
 };
 

@@ -54,7 +54,7 @@ Kernel::Kernel(ir::Program lowered)
     if (slot.role == ir::Role::write) output_bytes += slot.item_bytes;
   }
   if (program.builtin) builtin = arithmetic_step(*program.builtin, program.fields[0], program.fields[0]);
-  if (program.builtin) fused = fused_steps(*program.builtin, program.fields[0], kind == ir::Kind::inclusive_scan);
+  if (program.builtin) fused = fused_steps(*program.builtin, program.fields[0], ir::is_inclusive(kind));
   if (program.builtin && fused.granule != 0) {
     neutral = neutral_of(*program.builtin, program.fields[0]);
     plain_input = lone_stream(program, program.load, 1);

@@ -5,18 +5,18 @@
 #include <optional>
 #include <vector>
 
-#include "cpu/direct.hpp"
-#include "cpu/effort.hpp"
-#include "cpu/fused.hpp"
+#include "backend/backend.hpp"
 #include "cpu/native/loops.hpp"
 #include "cpu/native/promotion.hpp"
-#include "cpu/weave.hpp"
-#include "runtime/backend.hpp"
+#include "cpu/primitives/direct.hpp"
+#include "cpu/threads/effort.hpp"
+#include "cpu/vector/fused.hpp"
+#include "cpu/vector/transpose.hpp"
 
 namespace upsweep::cpu {
 
-/// How many items of a line share a lane of a comb.
-inline constexpr std::size_t kTeeth = std::size_t{1} << kFusedLevels;
+/// How many items of a line share a lane of a transposed tile.
+inline constexpr std::size_t kGroupItems = std::size_t{1} << kFusedLevels;
 
 /// A program's routines, and the sizes of the pieces in which threads take its work.
 struct Kernel final : backend::Kernel {
@@ -32,7 +32,7 @@ struct Kernel final : backend::Kernel {
   CompilableRoutine store;
   mutable Promotion promotion;
 
-  Weaving weaving = weaving_steps();
+  TransposeSteps transposes = transpose_steps();
   ArithmeticStep builtin = nullptr;  ///< Does all that `combine` does, where that is one operation.
   FusedSteps fused;
   /// For the fused steps, which always take a prefix: a value that changes no bit of what it is combined with.

@@ -44,6 +44,7 @@ struct Api {
   static constexpr auto kOutOfMemory = CUDA_ERROR_OUT_OF_MEMORY;
   static constexpr auto kNotCapturing = CU_STREAM_CAPTURE_STATUS_NONE;
   static constexpr unsigned kNonBlocking = CU_STREAM_NON_BLOCKING;
+  static constexpr unsigned kUntimedEvent = CU_EVENT_DISABLE_TIMING;
   static constexpr auto kMostThreads = CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 
   static constexpr auto kAllocate = &cuMemAlloc;

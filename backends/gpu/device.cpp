@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "ir/operator.hpp"
-#include "runtime/text.hpp"
+#include "support/text.hpp"
 
 namespace upsweep::gpu {
 namespace {
@@ -45,26 +45,27 @@ const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend:
 
   const std::scoped_lock lock(family.mutex);
   while (family.latest == nullptr || family.latest_lines != lines) {
-    const Plan plan = make_plan(family.program, family.limits, target_.tuning, lines);
-    auto kernel = std::ranges::find(family.kernels, plan, &Kernel::plan);
+    const Schedule schedule = choose_schedule({family.program, family.limits, target_.tuning, lines});
+    auto kernel = std::ranges::find(family.kernels, schedule, &Kernel::schedule);
     if (kernel == family.kernels.end()) {
-      const Source source = make_source(family.program, plan, target_.prelude);
+      const Source source = make_source(family.program, schedule, target_.prelude);
       bool was_compiled = false;
       const auto compile = [&] {
         was_compiled = true;
         return build(source);
       };
       auto module = load(source, host_.cached_binary(compiler_identity() + source.text, compile));
-      if (module->most_threads() < plan.block_threads() && plan.threads() > 1) {
+      if (module->most_threads() < source.block.threads && source.plan.threads() > 1) {
         family.limits.threads_per_block = std::max<std::size_t>(module->most_threads(), 1);
         continue;
       }
-      host_.log(fmt::format("loaded a kernel of {} threads from{}", plan.block_threads(), source.files));
+      host_.log(fmt::format("loaded a kernel of {} threads from{}", source.block.threads, source.files));
       // A guess that is too high is harmless, as the other blocks start later. One too low leaves the device idle.
-      const std::size_t guess = plan.is_scan() ? target_.tuning.scan_blocks : target_.tuning.reduce_blocks;
+      const std::size_t guess =
+          ir::stores_each_item(family.program.kind) ? target_.tuning.scan_blocks : target_.tuning.reduce_blocks;
       const std::size_t resident =
           std::max<std::size_t>(module->resident_blocks().value_or(guess), 1) * family.limits.multiprocessors;
-      kernel = family.kernels.insert(kernel, {plan, std::move(module), resident});
+      kernel = family.kernels.insert(kernel, {schedule, source.block, std::move(module), resident});
       host_.count_kernel(was_compiled);
     }
     family.latest = &*kernel;

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "backend/backend.hpp"
 #include "gpu/source.hpp"
 #include "gpu/target.hpp"
-#include "runtime/backend.hpp"
 
 namespace upsweep::gpu {
 
@@ -23,9 +23,10 @@ class Module : public backend::Resource {
   [[nodiscard]] virtual std::optional<std::size_t> resident_blocks() const { return std::nullopt; }
 };
 
-/// A program, compiled for one plan.
+/// A program, compiled for one schedule.
 struct Kernel {
-  Plan plan;
+  Schedule schedule;
+  Block block;
   std::unique_ptr<Module> module;
   std::size_t resident_blocks = 1;  ///< On the whole device.
 };
@@ -34,7 +35,7 @@ class Device : public backend::Device {
  public:
   std::unique_ptr<backend::Kernel> compile(const ir::Program& program) final;
 
-  /// Takes what `compile` gave. Lines that need a plan that no earlier ones did are compiled for here.
+  /// Takes what `compile` gave. Lines that need a schedule that no earlier ones did are compiled for here.
   const Kernel& kernel_for(const backend::Kernel& compiled, const backend::Lines& lines);
 
   [[nodiscard]] backend::Host& host() const { return host_; }

@@ -45,7 +45,7 @@ class Generator {
 
   std::string text() {
     std::string functions = groups();
-    if (program_.kind == ir::Kind::map) {
+    if (!ir::combines(program_.kind)) {
       functions += storing(", const Inputs* in", "");
     } else {
       functions += accumulator() + returning("seed(const Context* c)", program_.init, false) +
@@ -128,7 +128,7 @@ class Generator {
 
   /// Streams are read first and written last, whether they go through a group's words or straight to memory.
   std::string body(const ir::Function& function, bool in_group) {
-    const bool has_inputs = in_group && (&function == &program_.load || program_.kind == ir::Kind::map);
+    const bool has_inputs = in_group && (&function == &program_.load || !ir::combines(program_.kind));
     std::string reads;
     std::string writes;
     const std::string statements = printer_.statements(function, [&](const ir::Node& node) -> std::string {

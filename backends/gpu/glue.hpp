@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "gpu/plan.hpp"
+#include "gpu/schedules/plan.hpp"
 #include "ir/program.hpp"
 
 namespace upsweep::gpu {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <upsweep/compiler.hpp>
 
-#include "runtime/backend.hpp"
+#include "backend/backend.hpp"
 
 /// Defines the one symbol that a plugin exports, for a class derived from backend::Backend.
 #define UPSWEEP_DEFINE_PLUGIN(BackendClass)                                   \

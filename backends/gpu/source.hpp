@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpu/plan.hpp"
+#include "gpu/schedules/schedule.hpp"
 #include "gpu/target.hpp"
 #include "ir/program.hpp"
 
@@ -14,14 +14,14 @@ namespace upsweep::gpu {
 /// One program's kernels for one target, ready to compile.
 struct Source {
   Plan plan;
+  Block block;
   std::string text;
-  std::string files;  ///< The names of those in kernels/ that follow the prelude, each after a space.
-  /// The kernel that stores the results comes first. upsweep_total_spans, if there is one, comes second.
-  std::vector<const char*> entries;
+  std::string files;                 ///< The names of those in kernels/ that follow the prelude, each after a space.
+  std::vector<const char*> entries;  ///< As in Recipe.
 };
 
 /// The program must already tolerate padding.
-Source make_source(const ir::Program& program, const Plan& plan, const std::string& prelude);
+Source make_source(const ir::Program& program, const Schedule& schedule, const std::string& prelude);
 
 /// Takes a program as the runtime gives it, and plans it too.
 Source make_source(ir::Program program, const Target& target, const backend::Lines& lines = {});

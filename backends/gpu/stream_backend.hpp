@@ -10,11 +10,11 @@
 #include <string>
 #include <vector>
 
+#include "backend/shortage.hpp"
 #include "gpu/device.hpp"
 #include "gpu/stream_objects.hpp"
 #include "gpu/stream_queue.hpp"
 #include "gpu/whereabouts.hpp"
-#include "runtime/shortage.hpp"
 
 namespace upsweep::gpu {
 

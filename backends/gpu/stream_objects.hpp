@@ -12,8 +12,8 @@
 namespace upsweep::gpu {
 
 /// Calls the vendor with the device current, and checks the status.
-template <class Api, class Call, class... Args>
-void call_on(typename Api::Context context, const char* action, const Call& vendor_call, Args... args) {
+template <class Api, class Function, class... Args>
+void call_on(typename Api::Context context, const char* action, const Function& vendor_call, Args... args) {
   const typename Api::Scope scope(context);
   Api::check(vendor_call(args...), action);
 }
@@ -41,8 +41,8 @@ class Owned {
 
   [[nodiscard]] Handle get() const { return handle_; }
 
-  template <class Call, class... Args>
-  void call(const char* action, const Call& vendor_call, Args... args) const {
+  template <class Function, class... Args>
+  void call(const char* action, const Function& vendor_call, Args... args) const {
     call_on<Api>(context_, action, vendor_call, args...);
   }
 
@@ -66,9 +66,9 @@ class VendorMemory final : public backend::Memory {
 template <class Api>
 class VendorEvent final : public backend::Event {
  public:
-  VendorEvent(typename Api::Context context, bool is_captured)
+  VendorEvent(typename Api::Context context, bool is_captured, unsigned flags = 0)
       : is_captured_(is_captured),
-        event_(context, "creating an event", [](auto* event) { return Api::kCreateEvent(event, 0); }) {}
+        event_(context, "creating an event", [=](auto* event) { return Api::kCreateEvent(event, flags); }) {}
 
   [[nodiscard]] auto get() const { return event_.get(); }
 
@@ -108,7 +108,7 @@ class VendorModule final : public Module {
   VendorModule(typename Api::Context context, const Source& source, std::string binary)
       : binary_(std::move(binary)),
         module_(context, "loading a kernel", [&](auto* module) { return Api::kLoadModule(module, binary_.c_str()); }) {
-    const auto shared_bytes = source.plan.shared_bytes(source.plan.places);
+    const auto shared_bytes = source.block.shared_bytes;
     for (const char* name : source.entries) {
       auto& function = functions_.emplace_back();
       module_.call("finding a kernel", Api::kGetFunction, &function, module_.get(), name);
@@ -118,7 +118,7 @@ class VendorModule final : public Module {
       most_threads_ = std::min(most_threads_, static_cast<std::size_t>(threads));
     }
     module_.call("asking about occupancy", Api::kOccupancy, &resident_blocks_, functions_[0],
-                 static_cast<int>(source.plan.block_threads()), shared_bytes);
+                 static_cast<int>(source.block.threads), shared_bytes);
   }
 
   [[nodiscard]] auto function(std::size_t entry) const { return functions_[entry]; }

@@ -66,6 +66,11 @@ class VendorQueue final : public Queue {
     return event;
   }
 
+  void record_fence(std::unique_ptr<backend::Event>& fence) override {
+    if (!fence) fence = std::make_unique<VendorEvent<Api>>(context_, false, Api::kUntimedEvent);
+    call("recording an event", Api::kRecordEvent, static_cast<VendorEvent<Api>&>(*fence).get(), stream_);
+  }
+
   void wait(backend::Event& event) override {
     call("ordering after an event", Api::kStreamWaitEvent, stream_, static_cast<VendorEvent<Api>&>(event).get(), 0U);
   }
@@ -90,8 +95,8 @@ class VendorQueue final : public Queue {
     return reinterpret_cast<typename Api::Pointer>(static_cast<std::byte*>(handle) + offset);
   }
 
-  template <class Call, class... Args>
-  void call(const char* action, const Call& vendor_call, Args... args) const {
+  template <class Function, class... Args>
+  void call(const char* action, const Function& vendor_call, Args... args) const {
     if (stream_ == detail::per_thread_stream() && std::this_thread::get_id() != maker_) {
       throw Error(
           Errc::invalid_argument,

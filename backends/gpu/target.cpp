@@ -7,7 +7,7 @@
 #include <bit>
 #include <upsweep/error.hpp>
 
-#include "runtime/text.hpp"
+#include "support/text.hpp"
 
 namespace upsweep::gpu {
 namespace {
@@ -31,8 +31,8 @@ constexpr std::array kSettings = {
     Setting{"scan_bytes", &Tuning::scan_bytes, 4, 256, true},
     Setting{"scan_items", &Tuning::scan_items, 1, 128, true},
     Setting{"scan_blocks", &Tuning::scan_blocks, 1, 32, false},
-    Setting{"places", &Tuning::places, 1, 8, false},
-    Setting{"clerks", &Tuning::clerks, 0, 1, false},
+    Setting{"places", &Tuning::stages, 1, 8, false},
+    Setting{"clerks", &Tuning::specialise, 0, 1, false},
     Setting{"batch_tiles", &Tuning::batch_tiles, 64, 65536, true},
     Setting{"tile_lines", &Tuning::tile_lines, 1, 32, true},
     Setting{"team_threads", &Tuning::team_threads, 1, 1024, true},

@@ -22,7 +22,7 @@ struct Limits {
   bool has_wide_atomics = true;  ///< Of 64 bits.
 };
 
-/// What the device does best. Every count is a power of two, apart from those of places and of blocks.
+/// What the device does best. Every count is a power of two, apart from those of stages and of blocks.
 struct Tuning {
   std::size_t map_threads = 256;
   std::size_t map_bytes = 16;  ///< Of the widest stream, for each thread.
@@ -36,8 +36,8 @@ struct Tuning {
   std::size_t scan_bytes = 128;       ///< Of a tile, for each thread.
   std::size_t scan_items = 64;        ///< The most items for each thread.
   std::size_t scan_blocks = 2;        ///< That should fit on a multiprocessor.
-  std::size_t places = 3;             ///< Tiles that a block of the single pass parks.
-  std::size_t clerks = 0;             ///< 1 to give such a block two more warps, which deal with the other blocks.
+  std::size_t stages = 3;             ///< Tiles that a block of the single pass keeps in shared memory.
+  std::size_t specialise = 0;         ///< 1 to give such a block two look-back warps, which deal with the other blocks.
   std::size_t batch_tiles = 1 << 16;  ///< The most tiles in one launch of the single pass.
   std::size_t tile_lines = 8;         ///< The most columns that a tile spans.
 

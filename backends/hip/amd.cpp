@@ -65,8 +65,8 @@ gpu::Target amd_target(std::size_t lanes, std::size_t multiprocessors, std::size
   gpu::Tuning& tuning = target.tuning;
   tuning.scan_threads = 256;
   tuning.scan_blocks = 2;
-  tuning.places = 3;
-  const std::size_t share = shared_bytes / (tuning.scan_blocks * tuning.places * tuning.scan_threads);
+  tuning.stages = 3;
+  const std::size_t share = shared_bytes / (tuning.scan_blocks * tuning.stages * tuning.scan_threads);
   tuning.scan_bytes = std::bit_floor(std::max<std::size_t>(share, 4));
   target.prelude = fmt::format("{}{}", gpu::kernel_file("cuda_like.h"), gpu::kernel_file("amdgcn.h"));
   return target;

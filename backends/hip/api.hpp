@@ -45,6 +45,7 @@ struct Api : Platform {
   static constexpr auto kOutOfMemory = hipErrorOutOfMemory;
   static constexpr auto kNotCapturing = hipStreamCaptureStatusNone;
   static constexpr unsigned kNonBlocking = hipStreamNonBlocking;
+  static constexpr unsigned kUntimedEvent = hipEventDisableTiming;
   static constexpr auto kMostThreads = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 
   static constexpr auto kAllocate = &allocate;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/shortage.hpp"
+#include "backend/shortage.hpp"
 
 namespace upsweep::opencl {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <memory>
 
+#include "backend/backend.hpp"
 #include "opencl/api.hpp"
-#include "runtime/backend.hpp"
 
 namespace upsweep::opencl {
 

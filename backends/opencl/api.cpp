@@ -6,7 +6,7 @@
 #include <array>
 
 #include "gpu/device.hpp"
-#include "runtime/text.hpp"
+#include "support/text.hpp"
 
 namespace upsweep::opencl {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "backend/backend.hpp"
 #include "opencl/discovery.hpp"
-#include "runtime/backend.hpp"
 
 namespace upsweep::opencl {
 

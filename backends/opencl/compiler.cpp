@@ -31,12 +31,12 @@ Compiler::Compiler(Hardware hardware, cl_context context)
                             hardware.platform_text(CL_PLATFORM_VERSION), hardware.text(CL_DEVICE_NAME),
                             hardware.text(CL_DEVICE_VERSION), hardware.text(CL_DRIVER_VERSION), options_)) {}
 
-cl_int Compiler::build(cl_program program, const gpu::Plan& plan) const {
+cl_int Compiler::build(cl_program program, const gpu::Source& source) const {
   std::string options = options_;
   // OpenCL C cannot say how many work-groups should fit on a multiprocessor, so this says what that leaves a thread.
   if (bounds_registers_) {
     const std::size_t registers =
-        kNvidiaRegisters / (gpu::pieces(plan.block_threads() * plan.blocks, 128) * 128) / 8 * 8;
+        kNvidiaRegisters / (gpu::pieces(source.block.threads * source.plan.blocks, 128) * 128) / 8 * 8;
     if (registers < 256) options += fmt::format(" -cl-nv-maxrregcount={}", std::max<std::size_t>(registers, 32));
   }
   std::optional<UngroupedDigits> plain_digits;
@@ -47,7 +47,7 @@ cl_int Compiler::build(cl_program program, const gpu::Plan& plan) const {
 OwnedProgram Compiler::compile(const gpu::Source& source) const {
   const char* text = source.text.c_str();
   auto program = create<OwnedProgram>("creating a program", clCreateProgramWithSource, context_, 1U, &text, nullptr);
-  const cl_int status = build(program.get(), source.plan);
+  const cl_int status = build(program.get(), source);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     throw gpu::compile_error("the OpenCL compiler", query_text(clGetProgramBuildInfo, program.get(), hardware_.id,
                                                                cl_program_build_info{CL_PROGRAM_BUILD_LOG}));
@@ -61,7 +61,7 @@ OwnedProgram Compiler::load(const gpu::Source& source, const std::string& binary
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   const std::size_t size = binary.size();
   OwnedProgram program(clCreateProgramWithBinary(context_, 1, &hardware_.id, &size, &bytes, nullptr, nullptr));
-  if (program && build(program.get(), source.plan) == CL_SUCCESS) return program;
+  if (program && build(program.get(), source) == CL_SUCCESS) return program;
   return compile(source);  // the driver has changed, and kept its version
 }
 

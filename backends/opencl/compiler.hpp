@@ -24,7 +24,7 @@ class Compiler {
   [[nodiscard]] OwnedProgram load(const gpu::Source& source, const std::string& binary) const;
 
  private:
-  [[nodiscard]] cl_int build(cl_program program, const gpu::Plan& plan) const;
+  [[nodiscard]] cl_int build(cl_program program, const gpu::Source& source) const;
 
   Hardware hardware_;
   cl_context context_;

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "backend/backend.hpp"
 #include "opencl/api.hpp"
-#include "runtime/backend.hpp"
 
 namespace upsweep::opencl {
 

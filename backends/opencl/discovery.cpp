@@ -7,7 +7,7 @@
 #include <string_view>
 #include <upsweep/error.hpp>
 
-#include "runtime/text.hpp"
+#include "support/text.hpp"
 
 namespace upsweep::opencl {
 namespace {

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <future>
 
+#include "backend/backend.hpp"
 #include "opencl/api.hpp"
-#include "runtime/backend.hpp"
 
 namespace upsweep::opencl {
 

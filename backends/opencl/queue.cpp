@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <utility>
-#include <vector>
 
 #include "gpu/queue.hpp"
 #include "opencl/event.hpp"
@@ -93,9 +92,11 @@ class Queue final : public gpu::Queue {
                    "copying from the device", "CL_MEM_HOST_WRITE_ONLY");
   }
 
-  // It is rare, and nothing captures an OpenCL queue, so this may wait.
   void clear(void* handle, std::size_t bytes) override {
-    write(handle, 0, std::vector<std::byte>(bytes).data(), bytes);
+    const cl_uint zero = 0;
+    check(clEnqueueFillBuffer(queue_.get(), static_cast<cl_mem>(handle), &zero, sizeof zero, 0, bytes, 0, nullptr,
+                              nullptr),
+          "clearing memory");
   }
 
   void dispatch(const gpu::Dispatch& dispatch) override {

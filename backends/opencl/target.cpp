@@ -29,7 +29,7 @@ void tune_for_nvidia(gpu::Tuning& tuning) {
   tuning.scan_threads = 128;
   tuning.scan_items = 128;
   tuning.scan_blocks = 4;
-  tuning.places = 2;
+  tuning.stages = 2;
 }
 
 /// Each exchange between lanes costs two barriers, which are cheapest when the work-group is about one wavefront.

@@ -15,7 +15,7 @@ namespace {
 
 static_assert(UPSWEEP_INVALID_ARGUMENT == static_cast<int>(Errc::invalid_argument) &&
               UPSWEEP_DEVICE_FAILURE == static_cast<int>(Errc::device_failure));
-static_assert(UPSWEEP_BFLOAT16 == expression::kItemTypes.size());
+static_assert(UPSWEEP_BFLOAT16 == dynamic::kItemTypes.size());
 
 /// An array needs no memory when there is none left, and no destructor that could run before the last call.
 thread_local std::array<char, 4096> last_error;
@@ -72,11 +72,11 @@ void refuse(std::string_view cause) { throw Error(Errc::invalid_argument, std::s
 
 void refuse_null(std::string_view parameter) { refuse(fmt::format("{} is null", parameter)); }
 
-const expression::ItemType& item_type(upsweep_type type) {
+const dynamic::ItemType& item_type(upsweep_type type) {
   if (type < UPSWEEP_BOOL || type > UPSWEEP_BFLOAT16) {
     refuse(fmt::format("{} is not an upsweep_type; give one such as UPSWEEP_FLOAT or UPSWEEP_INT32", type));
   }
-  return expression::kItemTypes[static_cast<std::size_t>(type - UPSWEEP_BOOL)];
+  return dynamic::kItemTypes[static_cast<std::size_t>(type - UPSWEEP_BOOL)];
 }
 
 std::string_view bounded(const char* text, std::size_t limit) {

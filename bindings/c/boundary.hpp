@@ -7,11 +7,11 @@
 #include <string_view>
 #include <upsweep/queue.hpp>
 
-#include "expression/item_type.hpp"
+#include "dynamic/array.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): C's names
 struct upsweep_queue : upsweep::Queue {};
-struct upsweep_buffer : upsweep::expression::Array {};
+struct upsweep_buffer : upsweep::dynamic::Array {};
 // NOLINTEND(readability-identifier-naming)
 
 namespace upsweep::c {
@@ -47,7 +47,7 @@ upsweep_status create(std::string_view function, Handle** handle, const Make& ma
   });
 }
 
-const expression::ItemType& item_type(upsweep_type type);
+const dynamic::ItemType& item_type(upsweep_type type);
 
 /// Reads no further than one character past `limit`, which is enough to show that the text is too long.
 std::string_view bounded(const char* text, std::size_t limit);

@@ -2,21 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <span>
-
 #include "c/boundary.hpp"
 
 namespace up = upsweep;
 using up::c::create;
 using up::c::guarded;
 using up::c::required;
-using up::expression::Array;
+using up::dynamic::Array;
 
 namespace {
 
-Array allocate(const up::Queue& queue, upsweep_type type, std::size_t count) {
-  const auto& item = up::c::item_type(type);
-  return {&item, up::ir::with_type(item.stored.type, [&]<class T>(T) { return queue.allocate<T>(count).view(); })};
+Array allocate(const upsweep_queue* queue, upsweep_type type, std::size_t count) {
+  const up::Queue& owner = required(queue, "the queue");
+  return up::dynamic::allocate(owner, up::c::item_type(type), count);
 }
 
 void check_host_items(const Array& array, upsweep_type type, const void* items, std::size_t count) {
@@ -31,25 +29,18 @@ void check_host_items(const Array& array, upsweep_type type, const void* items, 
   if (items == nullptr && count != 0) up::c::refuse_null("items");
 }
 
-void write_items(const up::Queue& queue, const Array& array, upsweep_type type, const void* items, std::size_t count) {
-  check_host_items(array, type, items, count);
-  up::ir::with_type(array.type->stored.type, [&]<class T>(T) {
-    queue.write(up::Buffer<T>(array.view), std::span(static_cast<const T*>(items), count));
-  });
-}
-
 }  // namespace
 
 upsweep_status upsweep_allocate(upsweep_queue* queue, upsweep_type type, size_t count, upsweep_buffer** buffer) {
-  return create(__func__, buffer,
-                [&] { return new upsweep_buffer{allocate(required(queue, "the queue"), type, count)}; });
+  return create(__func__, buffer, [&] { return new upsweep_buffer{allocate(queue, type, count)}; });
 }
 
 upsweep_status upsweep_upload(upsweep_queue* queue, upsweep_type type, const void* items, size_t count,
                               upsweep_buffer** buffer) {
   return create(__func__, buffer, [&] {
-    const Array array = allocate(required(queue, "the queue"), type, count);
-    write_items(*queue, array, type, items, count);
+    const Array array = allocate(queue, type, count);
+    check_host_items(array, type, items, count);
+    up::dynamic::write(*queue, array, items);
     return new upsweep_buffer{array};
   });
 }
@@ -58,7 +49,8 @@ upsweep_status upsweep_write(upsweep_queue* queue, upsweep_buffer* buffer, upswe
                              size_t count) {
   return guarded(__func__, [&] {
     const up::Queue& writer = required(queue, "the queue");
-    write_items(writer, required(buffer, "the buffer"), type, items, count);
+    check_host_items(required(buffer, "the buffer"), type, items, count);
+    up::dynamic::write(writer, *buffer, items);
   });
 }
 
@@ -67,24 +59,20 @@ upsweep_status upsweep_read(upsweep_queue* queue, const upsweep_buffer* buffer, 
   return guarded(__func__, [&] {
     const up::Queue& reader = required(queue, "the queue");
     check_host_items(required(buffer, "the buffer"), type, items, count);
-    up::ir::with_type(buffer->type->stored.type, [&]<class T>(T) {
-      reader.read(up::Buffer<T>(buffer->view), std::span(static_cast<T*>(items), count));
-    });
+    up::dynamic::read(reader, *buffer, items);
   });
 }
 
 upsweep_status upsweep_buffer_slice(upsweep_buffer* buffer, size_t offset, size_t count, upsweep_buffer** slice) {
-  return create(__func__, slice, [&] {
-    const Array& whole = required(buffer, "the buffer");
-    return new upsweep_buffer{{whole.type, up::detail::slice(whole.view, whole.type->bytes(), offset, count)}};
-  });
+  return create(__func__, slice,
+                [&] { return new upsweep_buffer{required(buffer, "the buffer").slice(offset, count)}; });
 }
 
 size_t upsweep_buffer_size(const upsweep_buffer* buffer) { return buffer == nullptr ? 0 : buffer->view.count; }
 
 upsweep_type upsweep_buffer_type(const upsweep_buffer* buffer) {
   if (buffer == nullptr) return 0;
-  return UPSWEEP_BOOL + static_cast<upsweep_type>(buffer->type - up::expression::kItemTypes.data());
+  return UPSWEEP_BOOL + static_cast<upsweep_type>(buffer->type - up::dynamic::kItemTypes.data());
 }
 
 void upsweep_buffer_destroy(upsweep_buffer* buffer) { delete buffer; }

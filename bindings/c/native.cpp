@@ -4,6 +4,7 @@
 
 #include "c/boundary.hpp"
 #include "c/vendors.hpp"
+#include "memory/storage.hpp"
 
 namespace up = upsweep;
 using up::c::create;
@@ -16,8 +17,7 @@ upsweep_buffer* wrap(upsweep_queue* queue, upsweep_backend backend, upsweep_type
                      bool is_const) {
   const up::Queue& owner = required(queue, "the queue");
   const auto& item = up::c::item_type(type);
-  const up::detail::Loan loan{memory, 0, count, item.bytes(), item.bytes(), is_const};
-  return new upsweep_buffer{{&item, up::detail::wrap_memory(vendor(backend), owner, loan)}};
+  return new upsweep_buffer{up::dynamic::wrap(owner, vendor(backend), item, memory, count, is_const)};
 }
 
 }  // namespace
@@ -44,8 +44,9 @@ upsweep_status upsweep_queue_native(const upsweep_queue* queue, upsweep_backend 
 upsweep_status upsweep_buffer_native(const upsweep_buffer* buffer, upsweep_backend backend, void** memory,
                                      size_t* offset) {
   return create(__func__, memory, [&]() -> void* {
-    const auto [handle, bytes] = up::detail::native_memory(vendor(backend), required(buffer, "the buffer").view);
-    const bool is_address = backend != UPSWEEP_OPENCL;
+    const up::detail::View& view = required(buffer, "the buffer").view;
+    const auto [handle, bytes] = up::detail::native_memory(vendor(backend), view);
+    const bool is_address = !view.storage || view.storage->space() == nullptr;
     required(offset, "offset") = is_address ? 0 : bytes;
     return is_address ? static_cast<std::byte*>(handle) + bytes : handle;
   });

@@ -7,7 +7,8 @@
 #include <optional>
 
 #include "c/boundary.hpp"
-#include "expression/run.hpp"
+#include "expression/parser.hpp"
+#include "support/text.hpp"
 
 namespace up = upsweep;
 using up::c::guarded;
@@ -23,12 +24,17 @@ constexpr std::size_t kMostArguments = UPSWEEP_MAX_EXPRESSION_LENGTH;
 
 std::string_view text_of(const char* text) { return up::c::bounded(text, UPSWEEP_MAX_EXPRESSION_LENGTH); }
 
+/// Text past the limit was cut short, so it may not be as blank as it looks.
+bool is_blank(std::string_view text) {
+  return text.size() <= UPSWEEP_MAX_EXPRESSION_LENGTH && up::detail::trimmed(text).empty();
+}
+
 up::expression::Meaning meaning_of(const upsweep_argument& argument, std::string_view name) {
   if ((argument.buffer == nullptr) == (argument.value == nullptr)) {
     refuse(fmt::format("the argument \"{}\" has {}; give it one of them", name.substr(0, UPSWEEP_MAX_NAME_LENGTH),
                        argument.buffer == nullptr ? "a null buffer and no value" : "both a buffer and a value"));
   }
-  if (argument.buffer != nullptr) return up::expression::Array(*argument.buffer);
+  if (argument.buffer != nullptr) return up::dynamic::Array(*argument.buffer);
   const auto& type = up::c::item_type(argument.type);
   std::uint64_t bits = 0;
   std::memcpy(&bits, argument.value, type.bytes());
@@ -61,8 +67,13 @@ upsweep_status fold(std::string_view function, Primitive primitive, upsweep_queu
                     const upsweep_argument* arguments, std::size_t argument_count) {
   return guarded(function, [&] {
     require_all(queue, expression, out);
-    up::expression::run_fold(*queue, {primitive, text_of(expression), text_of(op), text_of(init), row_length},
-                             names_of(arguments, argument_count), *out);
+    const Names names = names_of(arguments, argument_count);
+    const auto items = parse_items(text_of(expression), names);
+    const std::string_view op_text = is_blank(text_of(op)) ? "plus" : text_of(op);
+    up::dynamic::Fold request{primitive, items, [&](auto type) { return parse_operator(op_text, names, type); }};
+    if (!is_blank(text_of(init))) request.init = parse_init(text_of(init), names);
+    request.row_length = row_length;
+    up::dynamic::fold(*queue, request, *out);
   });
 }
 
@@ -72,7 +83,8 @@ upsweep_status upsweep_map(upsweep_queue* queue, const char* expression, upsweep
                            const upsweep_argument* arguments, size_t argument_count) {
   return guarded(__func__, [&] {
     require_all(queue, expression, out);
-    up::expression::run_map(*queue, text_of(expression), names_of(arguments, argument_count), *out);
+    const Names names = names_of(arguments, argument_count);
+    up::dynamic::map(*queue, parse_items(text_of(expression), names), *out);
   });
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/text.hpp"
+#include "support/text.hpp"
 
 namespace upsweep::expression {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "expression/lexer.hpp"
-#include "runtime/text.hpp"
+#include "support/text.hpp"
 
 namespace upsweep::expression {
 

@@ -8,9 +8,11 @@
 #include <string_view>
 #include <variant>
 
-#include "expression/item_type.hpp"
+#include "dynamic/array.hpp"
 
 namespace upsweep::expression {
+
+using namespace dynamic;
 
 using Meaning = std::variant<Number, Array>;
 

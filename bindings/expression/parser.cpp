@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "expression/functions.hpp"
+#include "dynamic/functions.hpp"
 #include "expression/lexer.hpp"
 #include "expression/literal.hpp"
 
@@ -27,13 +27,13 @@ class Parser {
   Parser(Stage stage, std::string_view role, std::string_view text, const Names& names)
       : stage_(stage), source_(checked_source(role, text)), names_(names), next_(token_at(source_, 0)) {}
 
-  Parsed whole() {
+  Lambda whole() {
     parsed_.result = conditional();
     if (next_.kind != Token::Kind::end) fail(next_, fmt::format("expected an operator, but found {}", next_.quoted()));
     return std::move(parsed_);
   }
 
-  Parsed whole_operator(Type type) {
+  Lambda whole_operator(Type type) {
     sides_ = {formula_.parameter(type), formula_.parameter(type)};
     const Function* built_in = find_built_in_operator(next_.text);
     if (!built_in || token_after(source_, next_).kind != Token::Kind::end) return whole();
@@ -236,21 +236,21 @@ class Parser {
   int depth_ = 0;
   std::vector<Guard> guards_;
   std::array<Term, 2> sides_{};
-  Parsed parsed_;
+  Lambda parsed_;
   Formula& formula_ = parsed_.formula;
 };
 
 }  // namespace
 
-Parsed parse_items(std::string_view text, const Names& names) {
+Lambda parse_items(std::string_view text, const Names& names) {
   return Parser(Stage::load, "expression", text, names).whole();
 }
 
-Parsed parse_init(std::string_view text, const Names& names) {
+Lambda parse_init(std::string_view text, const Names& names) {
   return Parser(Stage::init, "init", text, names).whole();
 }
 
-Parsed parse_operator(std::string_view text, const Names& names, Type type) {
+Lambda parse_operator(std::string_view text, const Names& names, Type type) {
   return Parser(Stage::combine, "op", text, names).whole_operator(type);
 }
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <span>
 
-#include "runtime/trace.hpp"
+#include "trace/trace.hpp"
 
 namespace upsweep::detail {
 

@@ -12,8 +12,8 @@ namespace {
 
 class KeyedScan final : public SegmentedScan {
  public:
-  KeyedScan(QueueState& queue, const Call& call, const Seed& seed, const Call& keys, const View& runs)
-      : SegmentedScan(queue, call, seed), keys_(keys), runs_(runs) {}
+  KeyedScan(const Call& call, const EmptyResult& empty, const Call& keys, const View& runs)
+      : SegmentedScan(call, empty), keys_(keys), runs_(runs) {}
 
  private:
   Value<bool> neighbour_differs(const Refs& key, std::int8_t shift) {
@@ -61,10 +61,11 @@ void submit_by_key(QueueState& queue, const Call& call, const Call& keys, const 
     refuse(queue, call, "only a reduce writes each run's key; leave keys_out out of a scan");
   }
 
-  const Seed seed(queue, call, call.primitive == Primitive::exclusive_scan);
-  KeyedScan scan(queue, call, seed, keys, runs);
-  launch(queue, call.primitive, std::array{scan.prepare_job()});
-  if (is_reduce && call.inputs == 0) store_no_count(queue, runs);
+  const EmptyResult empty(queue, call, call.primitive == Primitive::exclusive_scan);
+  Steps steps(queue, call.primitive);
+  KeyedScan(call, empty, keys, runs).add_to(steps);
+  if (is_reduce && call.inputs == 0) add_zero_count(steps, runs);
+  steps.run();
 }
 
 }  // namespace upsweep::detail

@@ -8,18 +8,16 @@
 namespace upsweep::detail {
 namespace {
 
-/// What the pass over the offsets leaves in scratch memory, for each position from 0 to the input's size.
+/// What the pass over the offsets leaves in a temporary, for each position from 0 to the input's size.
 class Marks {
  public:
-  Marks(QueueState& queue, const Call& call) {
+  Marks(Steps& steps, const Call& call) {
     const std::size_t bounds = 2 * (call.inputs / kGroup + 1) + 1;
     const std::size_t words = (call.inputs / 64 + 1) * 2;
-    const std::size_t count = bounds + words / 2;
-    const auto storage = queue.device().call(name_of(call.primitive), [&] { return queue.scratch(8 * count); });
-    all_ = Buffer<std::size_t>({storage, 0, count});
+    all_ = steps.temporary<std::size_t>(bounds + words / 2);
     all_empties_ = all_.slice(0, 1);
     empties_ = all_.slice(1, bounds - 1);
-    bits_ = Buffer<std::uint32_t>({storage, 8 * bounds, words});
+    bits_ = Buffer<std::uint32_t>({all_.view().storage, 8 * bounds, words});
   }
 
   [[nodiscard]] const Buffer<std::size_t>& all() const { return all_; }
@@ -64,7 +62,7 @@ Index offset_at(Trace& trace, const Call& offsets, Index position) {
 }
 
 /// A scan that counts the empty segments, and does the rest as it stores. Without a reduce, nothing uses the count.
-void record_marking(Trace& trace, const Call& call, const Call& offsets, const Seed& seed, const Marks& marks) {
+void record_marking(Trace& trace, const Call& call, const Call& offsets, const EmptyResult& empty, const Marks& marks) {
   trace.begin(Stage::load);
   const Index end(trace.invoke(offsets, Stage::load).front());
   trace.shift_inputs(-1);
@@ -91,7 +89,7 @@ void record_marking(Trace& trace, const Call& call, const Call& offsets, const S
   cond(!is_bad, [&] {
     cond(offset != previous, [&] { marks.flag(offset - constant<1U>); });
     if (call.primitive != Primitive::reduce) return;
-    cond(offset == previous && !is_first, [&] { store_at(trace, call, at - constant<1U>, seed.record(trace)); });
+    cond(offset == previous && !is_first, [&] { store_at(trace, call, at - constant<1U>, empty.record(trace)); });
     cond(Marks::group_of(offset) != Marks::group_of(previous), [&] {
       marks.set_empties(previous, true, empties);
       marks.set_empties(offset, false, empties);
@@ -105,8 +103,8 @@ void record_marking(Trace& trace, const Call& call, const Call& offsets, const S
 
 class MarkedScan final : public SegmentedScan {
  public:
-  MarkedScan(QueueState& queue, const Call& call, const Seed& seed, const Call& offsets, const Marks& marks)
-      : SegmentedScan(queue, call, seed), offsets_(offsets), marks_(marks) {}
+  MarkedScan(const Call& call, const EmptyResult& empty, const Call& offsets, const Marks& marks)
+      : SegmentedScan(call, empty), offsets_(offsets), marks_(marks) {}
 
  private:
   Value<bool> starts_segment(Index item) override {
@@ -150,20 +148,18 @@ void submit_by_offsets(QueueState& queue, Call call, const Call& offsets) {
   check_sizes(queue, offsets, kAnySize);
   check_sizes(queue, call, is_reduce ? offsets.inputs - 1 : call.inputs, is_reduce ? ", one for each segment" : "");
   if (is_reduce) call.outputs = offsets.inputs - 1;  // a sink's too
-  const Seed seed(queue, call, call.primitive != Primitive::inclusive_scan);
-  const Marks marks(queue, call);
+  const EmptyResult empty(queue, call, call.primitive != Primitive::inclusive_scan);
 
-  Trace clearing(queue.device(), call.primitive, marks.all().size(), marks.all().size());
-  clearing.begin(Stage::store);
-  marks.all().receive(constant<0U>, Direction::forward);
-
-  Trace marking(queue.device(), call.primitive, offsets.inputs, offsets.inputs);
-  record_marking(marking, call, offsets, seed, marks);
-
-  MarkedScan scan(queue, call, seed, offsets, marks);
-  const Job last = scan.prepare_job();
-  launch(queue, call.primitive,
-         std::array{prepare(clearing, ir::Kind::map), prepare(marking, ir::Kind::inclusive_scan), last});
+  Steps steps(queue, call.primitive);
+  const Marks marks(steps, call);
+  steps.add({ir::Kind::map, marks.all().size(), marks.all().size()}, [&](Trace& trace) {
+    trace.begin(Stage::store);
+    marks.all().receive(constant<0U>, Direction::forward);
+  });
+  steps.add({ir::Kind::inclusive_scan, offsets.inputs, offsets.inputs},
+            [&](Trace& trace) { record_marking(trace, call, offsets, empty, marks); });
+  MarkedScan(call, empty, offsets, marks).add_to(steps);
+  steps.run();
 }
 
 }  // namespace upsweep::detail

@@ -51,10 +51,11 @@ void record_copy(Trace& trace, const Call& call, const View& count) {
 
 void submit_copy_if(QueueState& queue, const Call& call, const View& count) {
   check_sizes(queue, call, kAnySize);
-  Trace trace(queue.device(), call.primitive, call.inputs, call.inputs);
-  record_copy(trace, call, count);
-  launch(queue, call.primitive, std::array{prepare(trace, ir::Kind::inclusive_scan)});
-  if (call.inputs == 0) store_no_count(queue, count);
+  Steps steps(queue, call.primitive);
+  steps.add({ir::Kind::inclusive_scan, call.inputs, call.inputs},
+            [&](Trace& trace) { record_copy(trace, call, count); });
+  if (call.inputs == 0) add_zero_count(steps, count);
+  steps.run();
 }
 
 }  // namespace upsweep::detail

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/trace.hpp"
+#include "trace/trace.hpp"
 
 namespace upsweep::detail {
 

@@ -18,9 +18,11 @@ void store_count(Trace& trace, const View& cell, Index count, std::size_t room) 
   });
 }
 
-void store_no_count(QueueState& queue, const View& count) {
-  const auto trace = [&](Stage /*store*/) { Buffer<std::size_t>(count).receive(constant<0U>, Direction::forward); };
-  submit(queue, describe(Primitive::evaluate, 1, 1, trace));
+void add_zero_count(Steps& steps, const View& count) {
+  steps.add({ir::Kind::map, 1, 1}, [&](Trace& trace) {
+    trace.begin(Stage::store);
+    Buffer<std::size_t>(count).receive(constant<0U>, Direction::forward);
+  });
 }
 
 }  // namespace upsweep::detail

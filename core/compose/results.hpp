@@ -5,7 +5,7 @@
 #include <span>
 #include <upsweep/upsweep.hpp>
 
-#include "runtime/job.hpp"
+#include "calls/steps.hpp"
 
 namespace upsweep::detail {
 
@@ -17,7 +17,7 @@ void store_at(Trace& trace, const Call& call, Index position, std::span<const Re
 /// Has the last item set the count of results, and report it if the outputs had `room` for fewer.
 void store_count(Trace& trace, const View& cell, Index count, std::size_t room);
 
-/// The same for a call that has no items.
-void store_no_count(QueueState& queue, const View& count);
+/// Adds a step that sets the count, for a call that has no items.
+void add_zero_count(Steps& steps, const View& count);
 
 }  // namespace upsweep::detail

@@ -11,10 +11,10 @@
 namespace upsweep::detail {
 
 /// What an empty segment gives: the call's init, or else its operator's identity.
-class Seed {
+class EmptyResult {
  public:
   /// Looks for an identity only if `is_needed`, and throws if there is none.
-  Seed(QueueState& queue, const Call& call, bool is_needed);
+  EmptyResult(QueueState& queue, const Call& call, bool is_needed);
 
   Refs record(Trace& trace) const;
 
@@ -30,10 +30,10 @@ class SegmentedScan {
   SegmentedScan& operator=(const SegmentedScan&) = delete;
   virtual ~SegmentedScan() = default;
 
-  Job prepare_job();
+  void add_to(Steps& steps);
 
  protected:
-  SegmentedScan(QueueState& queue, const Call& call, const Seed& seed);
+  SegmentedScan(const Call& call, const EmptyResult& empty) : call_(call), empty_(empty) {}
 
   virtual Value<bool> starts_segment(Index item) = 0;
   /// It may give either answer for the last item. Also gives any `carried` values, which a reduce hands on from each
@@ -42,10 +42,11 @@ class SegmentedScan {
   /// Runs at a segment's last item. `rank` counts the segments before it, apart from empty ones.
   virtual void store_total(Index item, Index rank, std::span<const Ref> total, std::span<const Ref> carried) = 0;
 
-  [[nodiscard]] Trace& trace() { return trace_; }
+  [[nodiscard]] Trace& trace() { return *trace_; }
   [[nodiscard]] const Call& call() const { return call_; }
 
  private:
+  void record();
   /// Returns how many fields the user's accumulator has.
   std::size_t record_load();
   void record_combine(std::size_t fields);
@@ -53,8 +54,8 @@ class SegmentedScan {
   Refs combine_unless(Value<bool> skips, std::span<const Ref> left, std::span<const Ref> right);
 
   const Call& call_;
-  const Seed& seed_;
-  Trace trace_;
+  const EmptyResult& empty_;
+  Trace* trace_ = nullptr;  // while it records
 };
 
 }  // namespace upsweep::detail

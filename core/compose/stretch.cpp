@@ -1,6 +1,6 @@
 #include "compose/stretch.hpp"
 
-#include <utility>
+#include <vector>
 
 #include "compose/fingerprint.hpp"
 #include "compose/segmented.hpp"
@@ -8,11 +8,12 @@
 namespace upsweep::detail {
 
 Stretch::Stretch(QueueState& queue, const Call& call)
-    : queue_(queue), call_(call), outputs_(checked_outputs(queue, call)) {
-  if (queue.device().call(name_of(call.primitive), [&] { return queue.is_capturing(); })) {
-    refuse(queue, call, "a graph cannot capture a call that continues others, as its position would stay the same");
-  }
-  const Seed checked(queue, call, call.primitive == Primitive::exclusive_scan);
+    : queue_(queue),
+      call_(call),
+      outputs_(checked_outputs(queue, call)),
+      steps_(std::make_unique<Steps>(queue, call.primitive)) {
+  steps_->refuse_capture("a graph cannot capture a call that continues others, as its position would stay the same");
+  const EmptyResult checked(queue, call, call.primitive == Primitive::exclusive_scan);
   whole_ = std::make_unique<Trace>(queue.device(), call.primitive, call.inputs, outputs_);
   record_plainly(*whole_, call);
   whole_->seal();
@@ -27,29 +28,19 @@ bool Stretch::writes_over(const Stretch& other) const {
 }
 
 View Stretch::new_table(std::size_t entries) const {
-  DeviceState& device = queue_.device();
-  View table = device.call(name_of(call_.primitive), [&] { return device.cells().take(entries * entry_bytes()); });
+  View table = steps_->as_part_of_call([&] { return queue_.device().cells().take(entries * entry_bytes()); });
   table.count = entries;
   return table;
 }
 
 Summary Stretch::new_summary(std::uint64_t begin, std::uint64_t end, std::span<const std::byte> entries) const {
   Summary summary{begin, end, new_table(kSummaryEntries)};
-  queue_.device().call(name_of(call_.primitive), [&] { queue_.write(summary.table, entries.data(), entries.size()); });
+  steps_->as_part_of_call([&] { queue_.write(summary.table, entries.data(), entries.size()); });
   return summary;
 }
 
 void Stretch::download(const Summary& summary, std::span<std::byte> entries) const {
-  queue_.device().call(name_of(call_.primitive), [&] { queue_.read(summary.table, entries.data(), entries.size()); });
-}
-
-template <class Record>
-void Stretch::add(ir::Kind kind, std::size_t inputs, std::size_t outputs, Window window, const Record& record) {
-  auto trace = std::make_unique<Trace>(queue_.device(), call_.primitive, inputs, outputs, window);
-  record(*trace);
-  trace->seal();
-  traces_.push_back(std::move(trace));
-  jobs_.push_back(prepare(*traces_.back(), kind));
+  steps_->as_part_of_call([&] { queue_.read(summary.table, entries.data(), entries.size()); });
 }
 
 Summary Stretch::add_totals(std::uint64_t begin) {
@@ -92,7 +83,7 @@ View Stretch::add_prefixes(const Summary& left, const Summary& right) {
 void Stretch::add_results(const Summary& own, const View& prefixes) {
   const std::vector<Block> blocks = own.blocks();
   const ir::Kind kind = kind_of(call_.primitive);
-  if (kind == ir::Kind::reduce && own.end != 0) {
+  if (!ir::stores_each_item(kind) && own.end != 0) {
     add_lone_result(0, prefixes, blocks.size());
     return;
   }
@@ -103,7 +94,7 @@ void Stretch::add_results(const Summary& own, const View& prefixes) {
   std::size_t first = 0;
   std::size_t b = 0;
   for (; b < blocks.size() && blocks[b].is_rising(); first += blocks[b++].size()) {
-    const std::size_t count = blocks[b].size() - (kind == ir::Kind::inclusive_scan ? 1 : 0);
+    const std::size_t count = blocks[b].size() - (ir::is_inclusive(kind) ? 1 : 0);
     add_scan(first, count, count, prefixes, b);
     if (count < blocks[b].size()) add_lone_result(first + count, prefixes, b + 1);
   }
@@ -125,11 +116,6 @@ void Stretch::add_lone_result(std::size_t at, const View& prefixes, std::size_t 
     trace.begin(Stage::store);
     trace.invoke(call_, Stage::store, format_.read(trace, prefixes, Index(entry)));
   });
-}
-
-void Stretch::launch() {
-  const auto traces = std::exchange(traces_, {});
-  detail::launch(queue_, call_.primitive, std::exchange(jobs_, {}));
 }
 
 }  // namespace upsweep::detail

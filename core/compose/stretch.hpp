@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <vector>
 
+#include "calls/steps.hpp"
 #include "compose/summary.hpp"
 
 namespace upsweep::detail {
@@ -45,11 +45,13 @@ class Stretch {
   /// Writes the call's output. A reduce gives the prefix at the end of `own`, whatever the call's input.
   void add_results(const Summary& own, const View& prefixes);
 
-  void launch();
+  void launch() { steps_->run(); }
 
  private:
   template <class Record>
-  void add(ir::Kind kind, std::size_t inputs, std::size_t outputs, Window window, const Record& record);
+  void add(ir::Kind kind, std::size_t inputs, std::size_t outputs, Window window, const Record& record) {
+    steps_->add({kind, inputs, outputs, {}, window}, record);
+  }
   [[nodiscard]] Window from(std::size_t first) const { return {first, call_.inputs, outputs_}; }
   void add_scan(std::size_t first, std::size_t inputs, std::size_t outputs, const View& prefixes, std::size_t entry);
   void add_lone_result(std::size_t at, const View& prefixes, std::size_t entry);
@@ -60,9 +62,7 @@ class Stretch {
   std::size_t outputs_;
   std::unique_ptr<Trace> whole_;
   TableFormat format_;
-
-  std::vector<std::unique_ptr<Trace>> traces_;
-  std::vector<Job> jobs_;
+  std::unique_ptr<Steps> steps_;
 };
 
 }  // namespace upsweep::detail

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "ir/kind.hpp"
 #include "ir/types.hpp"
 
 namespace upsweep::ir {
@@ -116,8 +117,6 @@ struct Function {
 
 /// Whether a reduce or scan takes its input as one line, as many lines end to end, or as lines that interleave.
 enum class Layout : std::uint8_t { whole, rows, columns };
-
-enum class Kind : std::uint8_t { map, reduce, inclusive_scan, exclusive_scan };
 
 /// What the prefix of no items is. An identity is only ever an answer: it is not folded into other prefixes.
 enum class Seed : std::uint8_t { none, identity, init };

@@ -1,7 +1,11 @@
 // The exported functions through which <upsweep/maths.hpp> reaches the definitions in this folder.
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <upsweep/maths.hpp>
+#include <utility>
 
 #include "ir/float_mode.hpp"
 #include "maths/exponential.hpp"
@@ -21,28 +25,22 @@ maths::Term<T> term_of(Number number) {
   return from_bits<T>(compute_cast(number, type_of<T>()));
 }
 
+template <class T, std::size_t Count, class Operand>
+auto terms_of(const Operand* operands) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array{term_of<T>(operands[I])...};
+  }(std::make_index_sequence<Count>());
+}
+
 template <class T, class Operand>
 maths::Term<T> call(Maths function, const Operand* operands) {
-  const maths::Term<T> x = term_of<T>(operands[0]);
   switch (function) {
-    case Maths::exp:
-      return maths::exp(x);
-    case Maths::expm1:
-      return maths::expm1(x);
-    case Maths::log:
-      return maths::log(x);
-    case Maths::log1p:
-      return maths::log1p(x);
-    case Maths::pow:
-      return maths::pow(x, term_of<T>(operands[1]));
-    case Maths::tanh:
-      return maths::tanh(x);
-    case Maths::sin:
-      return maths::sin(x);
-    case Maths::cos:
-      break;
+#define UPSWEEP_COMPOSED(name, count) \
+  case Maths::name:                   \
+    return std::apply([](const auto&... x) { return maths::name(x...); }, terms_of<T, count>(operands));
+#include <upsweep/detail/maths.def>
   }
-  return maths::cos(x);
+  __builtin_unreachable();
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <upsweep/half.hpp>
 
 #include "maths/term.hpp"
-#include "runtime/trace.hpp"
+#include "trace/trace.hpp"
 
 namespace upsweep::detail {
 namespace {

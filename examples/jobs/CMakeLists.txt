@@ -2,10 +2,9 @@ foreach(job binning blur compact conjugate_gradients json_depth recurrences resa
   string(REPLACE _ - program upsweep-job-${job})
   add_executable(${program} ${job}.cpp)
   target_link_libraries(${program} PRIVATE upsweep::upsweep)
-  target_compile_options(${program} PRIVATE -O1)  # the work is in the kernels
 
   if(UPSWEEP_BUILD_TESTS)
-    foreach(backend cpu cuda hip opencl)
+    foreach(backend IN LISTS upsweep_backends)
       set(test examples.job.${job}.${backend})
       add_test(NAME ${test} COMMAND ${program})
       set_tests_properties(${test} PROPERTIES ENVIRONMENT UPSWEEP_BACKEND=${backend} LABELS ${backend})

@@ -17,16 +17,18 @@ endfunction()
 add_opencl_test(c upsweep-c-test --gtest_filter=Handles.*:Primitives.ARe*:SameAsCpp.Conversions:*LengthIs*)
 
 # libFuzzer comes with Clang, whichever compiler builds the rest. The program has its own, instrumented, copy of the
-# C interface. It is built only when asked for.
+# C interface and the layer below it. It is built only when asked for.
 find_program(UPSWEEP_FUZZ_COMPILER clang++)
 if(UPSWEEP_FUZZ_COMPILER)
   set(bindings ${PROJECT_SOURCE_DIR}/bindings)
+  set(core ${PROJECT_SOURCE_DIR}/core)
   set(fuzzer ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/upsweep-fuzz)
   add_custom_target(fuzzer
     COMMAND ${UPSWEEP_FUZZ_COMPILER} -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-      -I${bindings} -I${PROJECT_SOURCE_DIR}/core -I${PROJECT_SOURCE_DIR}/core/include
+      -I${bindings} -I${core} -I${core}/include
       -DUPSWEEP_VERSION="${PROJECT_VERSION}" fuzz.cpp any_text.cpp
       "${bindings}/$<JOIN:$<TARGET_PROPERTY:upsweep_c,SOURCES>,;${bindings}/>"
+      "${core}/$<JOIN:$<TARGET_PROPERTY:upsweep_dynamic,SOURCES>,;${core}/>"
       $<TARGET_FILE:upsweep> $<TARGET_FILE:fmt::fmt> -Wl,-rpath,$<TARGET_FILE_DIR:upsweep> -o ${fuzzer}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND_EXPAND_LISTS VERBATIM)
 endif()
@@ -42,6 +44,7 @@ enable_language(C Fortran)
 add_compile_options("$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2008;-Wall;-Wextra;-pedantic>"
   "$<$<AND:$<COMPILE_LANG_AND_ID:Fortran,GNU>,$<BOOL:${UPSWEEP_WERROR}>>:-Werror>")
 upsweep_add_fortran_module(${PROJECT_BINARY_DIR}/upsweep.f90)
+target_compile_options(upsweep_fortran PRIVATE -O0)  # it only passes calls on
 
 add_executable(upsweep-fortran-test module_test.f90)
 target_link_libraries(upsweep-fortran-test PRIVATE upsweep::fortran)

@@ -32,6 +32,7 @@ add_executable(upsweep-conformance
   maths.cpp
   matrices.cpp
   operators.cpp
+  pool.cpp
   processes.cpp
   queues.cpp
   random_expressions.cpp
@@ -65,26 +66,36 @@ upsweep_precompile(upsweep-conformance <gtest/gtest.h>)
 add_test(NAME conformance COMMAND upsweep-conformance --gtest_filter=-*/opencl_*)
 set_tests_properties(conformance PROPERTIES ENVIRONMENT UPSWEEP_CPU_COMPILER=off)
 
-# The CPU's other ways to run. The further arguments are settings. A target that the processor lacks is a skip.
-function(add_cpu_conformance name filter)
-  add_test(NAME conformance.${name} COMMAND upsweep-conformance --gtest_filter=${filter})
+add_test(NAME conformance.full ${only_in_full} COMMAND upsweep-conformance --full --gtest_filter=-*/opencl_*)
+
+# add_cpu_conformance(NAME SUITES SETTING...) is another way for the CPU to run. It takes the suites that can tell it
+# from the run above, and in a full run the rest too. A target that the processor lacks is a skip.
+function(add_cpu_conformance name suites)
+  list(TRANSFORM suites APPEND .*)
+  list(JOIN suites : part)
+  add_test(NAME conformance.${name} COMMAND upsweep-conformance --gtest_filter=${part})
+  add_test(NAME conformance.${name}.rest ${only_in_full} COMMAND upsweep-conformance --gtest_filter=-${part})
   set(environment UPSWEEP_BACKEND=cpu OMP_WAIT_POLICY=passive UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
-  set_tests_properties(conformance.${name} PROPERTIES ENVIRONMENT "${environment};${ARGN}"
+  set_tests_properties(conformance.${name} conformance.${name}.rest PROPERTIES ENVIRONMENT "${environment};${ARGN}"
     SKIP_REGULAR_EXPRESSION "UPSWEEP_CPU_TARGET is .* this processor has only")
 endfunction()
 
-# Native code sees vectors only through its compiler, so a part of the suite does for other targets and compilers.
+# An instruction set changes the steps: each operation, the fused trees and the transposes.
+set(steps Smoke Arithmetic Bits Conversions Layouts Lines Operators RandomExpressions ShortFloats Structs Sums)
+# Native code changes how functions and small operators are written, and sees vectors only through its compiler.
+set(operations Smoke Conversions RandomExpressions)
+set(functions ${operations} Bits ByKey Control Indexing Maths ShortFloats Structs Tuples UserOperators)
+
 set(native UPSWEEP_CPU_COMPILE_AT_ONCE=1)
-set(native_part Smoke.*:Bits.*:ByKey.*:Control.*:Conversions.*:RandomExpressions.*:ShortFloats.*:Structs.*)
-add_cpu_conformance(native * ${native} UPSWEEP_CPU_COMPILER=)
+add_cpu_conformance(native "${functions}" ${native} UPSWEEP_CPU_COMPILER=)
 foreach(target avx2 baseline)
-  add_cpu_conformance(${target} -DiskCache.* UPSWEEP_CPU_TARGET=${target} UPSWEEP_CPU_COMPILER=off)
-  add_cpu_conformance(${target}.native ${native_part} UPSWEEP_CPU_TARGET=${target} ${native} UPSWEEP_CPU_COMPILER=)
+  add_cpu_conformance(${target} "${steps}" UPSWEEP_CPU_TARGET=${target} UPSWEEP_CPU_COMPILER=off)
+  add_cpu_conformance(${target}.native "${operations}" UPSWEEP_CPU_TARGET=${target} ${native} UPSWEEP_CPU_COMPILER=)
 endforeach()
 find_program(UPSWEEP_TEST_CLANG clang)
-add_cpu_conformance(native.clang ${native_part} ${native} UPSWEEP_CPU_COMPILER=${UPSWEEP_TEST_CLANG})
+add_cpu_conformance(native.clang "${operations}" ${native} UPSWEEP_CPU_COMPILER=${UPSWEEP_TEST_CLANG})
 if(NOT UPSWEEP_TEST_CLANG)
-  set_tests_properties(conformance.native.clang PROPERTIES DISABLED ON)
+  set_tests_properties(conformance.native.clang conformance.native.clang.rest PROPERTIES DISABLED ON)
 endif()
 
 # It is installed so that the owner of a device can check it without the sources.

@@ -57,16 +57,18 @@ CHILD_PROGRAM(measure_scratch_of_segments) {
   const up::Queue q;
   int number = 0;
   for_each_call(q, kCount, argument == "all", [&](const Work& call) {
-    // A queue keeps the scratch of its earlier calls, and any scan gives it a fixed amount, which Statistics.* bounds.
+    // Any scan gives a queue a fixed amount, which Statistics.* bounds.
     const up::Queue fresh;
     EXPECT_TRUE(does_ordinary_work(fresh));
     // Each thread of the CPU also has a working set, which fits in its cache and does not grow with the input.
     const std::size_t working =
         is_cpu(q) ? std::size_t{400 << 10} * static_cast<std::size_t>(omp_get_max_threads()) : 0;
+    q.device().trim();
     const std::size_t fixed = q.device().statistics().scratch_bytes + working;
     call(fresh);
     fresh.finish();
-    EXPECT_LT(q.device().statistics().scratch_bytes, fixed + kCount * sizeof(U32) / 20) << "in call " << number;
+    const up::Statistics after = q.device().statistics();  // the call's temporaries are now in the cache
+    EXPECT_LT(after.scratch_bytes + after.cached_bytes, fixed + kCount * sizeof(U32) / 20) << "in call " << number;
     ++number;
   });
 }

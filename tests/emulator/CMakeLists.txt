@@ -1,12 +1,14 @@
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
-set(tests flags_test.cpp graph_test.cpp lines_test.cpp map_reduce_test.cpp mutation_test.cpp scan_test.cpp)
-add_executable(upsweep-emulator-test block.cpp device.cpp emulator.cpp grid.cpp main.cpp ${tests})
+add_executable(upsweep-emulator-test block.cpp device.cpp emulator.cpp grid.cpp main.cpp
+  flags_test.cpp graph_test.cpp lines_test.cpp map_reduce_test.cpp mutation_test.cpp scan_test.cpp)
 target_link_libraries(upsweep-emulator-test
   PRIVATE upsweep_runtime upsweep_gpu upsweep_shell Boost::context GTest::gtest)
 target_compile_definitions(upsweep-emulator-test
   PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}" EMULATOR_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
-set_source_files_properties(${tests} PROPERTIES COMPILE_OPTIONS -O1)
+# Nearly all the time goes in the kernels, and in the two files that switch between their threads.
+target_compile_options(upsweep-emulator-test PRIVATE -O0)
+set_source_files_properties(block.cpp grid.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 upsweep_precompile(upsweep-emulator-test <gtest/gtest.h>)
 
 # Only the kernels are instrumented. They call back into the program, which brings the sanitizers' allocator.

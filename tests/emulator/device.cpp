@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <system_error>
@@ -124,16 +125,23 @@ class Queue final : public gpu::Queue {
   Conditions& conditions_;
 };
 
-/// Has every kernel compiled afresh: the disk cache's key covers neither the prelude's files nor a mutation.
+/// Keeps kernels out of the disk cache, whose key covers neither the prelude's files nor a mutation.
 class UncachedHost final : public backend::Host {
  public:
+  explicit UncachedHost(backend::Host& runtime) : runtime_(runtime) {}
+
   std::string cached_binary(std::string_view /*key*/, const std::function<std::string()>& compile) override {
     return compile();
   }
   void replace_binary(std::string_view /*key*/, std::string_view /*binary*/) override {}
   void count_kernel(bool /*was_compiled*/) override {}
-  void count_scratch(std::ptrdiff_t /*change*/) override {}
+  std::unique_ptr<backend::Memory> allocate_scratch(std::size_t bytes) override {
+    return runtime_.allocate_scratch(bytes);
+  }
   void log(std::string_view /*message*/) override {}
+
+ private:
+  backend::Host& runtime_;
 };
 
 class Device final : public gpu::Device {
@@ -162,8 +170,13 @@ class Device final : public gpu::Device {
           "{{ call_kernel({0}, parameters, memories); }}\n",
           name);
     }
-    return run_on_text(text, fmt::format("{} {} -I{} -x c++ input -o output", quoted_word(HOST_COMPILER), kOptions,
-                                         quoted_word(EMULATOR_FOLDER)));
+    static std::map<std::string, std::string> binaries;  // many tests use the same few kernels
+    std::string& binary = binaries[text];
+    if (binary.empty()) {
+      binary = run_on_text(text, fmt::format("{} {} -I{} -x c++ input -o output", quoted_word(HOST_COMPILER), kOptions,
+                                             quoted_word(EMULATOR_FOLDER)));
+    }
+    return binary;
   }
 
   std::unique_ptr<gpu::Module> load(const gpu::Source& source, const std::string& binary) override {
@@ -179,14 +192,14 @@ class Backend final : public backend::Backend {
   Backend(Model model, Conditions& conditions) : model_(std::move(model)), conditions_(conditions) {}
 
   std::vector<DeviceInfo> devices() override { return {DeviceInfo{.id = "emulator", .name = "emulator"}}; }
-  std::unique_ptr<backend::Device> open(backend::Home /*home*/, backend::Host& /*host*/) override {
-    return std::make_unique<Device>(host_, model_, conditions_);
+  std::unique_ptr<backend::Device> open(backend::Home /*home*/, backend::Host& host) override {
+    return std::make_unique<Device>(host_.emplace(host), model_, conditions_);
   }
 
  private:
   Model model_;
   Conditions& conditions_;
-  UncachedHost host_;
+  std::optional<UncachedHost> host_;
 };
 
 }  // namespace

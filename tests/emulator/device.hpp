@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "backend/backend.hpp"
 #include "gpu/target.hpp"
 #include "grid.hpp"
-#include "runtime/backend.hpp"
 
 namespace upsweep::test {
 

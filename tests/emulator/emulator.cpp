@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "runtime/device_state.hpp"
+#include "devices/device_state.hpp"
 
 namespace upsweep::test {
 
@@ -18,10 +18,10 @@ Model small_gpu(std::size_t lanes, std::size_t warps, std::size_t items) {
   return model;
 }
 
-Model with_clerks(Model model) {
+Model specialised(Model model) {
   model.tuning.scan_threads = model.limits.threads_per_block;
   model.limits.threads_per_block += 2 * model.limits.lanes;
-  model.tuning.clerks = 1;
+  model.tuning.specialise = 1;
   return model;
 }
 

@@ -21,7 +21,7 @@ namespace upsweep::test {
 Model small_gpu(std::size_t lanes, std::size_t warps = 2, std::size_t items = 4);
 
 /// The same with two more warps in a block of a scan.
-Model with_clerks(Model model);
+Model specialised(Model model);
 
 /// Its random choices follow from --gtest_random_seed, and are the same in every run without that.
 class Emulator {

@@ -14,7 +14,7 @@ namespace {
 class Flags : public WithLanes {
  protected:
   /// Its threads have a whole word of flags.
-  static Model wide_model() { return with_clerks(small_gpu(lanes(), 2, 32)); }
+  static Model wide_model() { return specialised(small_gpu(lanes(), 2, 32)); }
 
   /// Across the edges of a group, a thread, a warp and a tile, and with several rounds for a block.
   static std::vector<std::size_t> sizes(std::size_t items) {
@@ -48,7 +48,7 @@ TEST_P(Flags, CopyIfKeepsNoneSomeOrAll) {
 }
 
 TEST_P(Flags, ExclusiveScanByKey) {
-  Emulator gpu(with_clerks(small_gpu(lanes(), 2, 8)));
+  Emulator gpu(specialised(small_gpu(lanes(), 2, 8)));
   const Queue& q = gpu.queue();
   for (const std::size_t count : sizes(8)) {
     const auto keys = random_keys(gpu, count, 9);

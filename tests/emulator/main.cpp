@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "runtime/backend.hpp"
+#include "backend/backend.hpp"
 
 // A thread's locals must stay on its fiber's stack, as the sanitizer is not told when fibers switch.
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)

@@ -33,7 +33,7 @@ class MutationDeathTest : public WithLanes {
   static Model mutant(std::string_view file, std::string_view anchor, std::string_view replacement,
                       std::size_t occurrence = 0) {
     Model model = small_gpu(lanes(), 4, 1);
-    model.tuning.places = 2;  // with more, one of the barriers is never reached
+    model.tuning.stages = 2;  // with more, one of the barriers is never reached
     model.mutate = [=, place = places_of(file, anchor).at(occurrence)](std::string& source) {
       const std::size_t start = source.find(gpu::kernel_file(file));
       if (start == std::string::npos) throw std::logic_error(fmt::format("the kernel does not use {}", file));
@@ -66,9 +66,9 @@ TEST_P(MutationDeathTest, EachBarrierOfTheScanIsNeeded) {
   }
 }
 
-TEST_P(MutationDeathTest, TheBarrierBesideClerksIsNeeded) {
-  Model model = with_clerks(mutant("scan_with_clerks.h", "sync_block();", ";"));
-  model.tuning.places = 3;
+TEST_P(MutationDeathTest, TheBarrierOfTheSpecialisedScanIsNeeded) {
+  Model model = specialised(mutant("scan_specialised.h", "sync_block();", ";"));
+  model.tuning.stages = 3;
   Emulator gpu(model);
   EXPECT_DEATH(scan_or_die(gpu), kAnyDiagnosis);
 }
@@ -94,7 +94,7 @@ TEST_P(MutationDeathTest, ABarrierThatSomeThreadsSkipIsReported) {
 }
 
 TEST_P(MutationDeathTest, AnAccessJustPastSharedMemoryIsReported) {
-  Emulator gpu(mutant("place.h", "c->arena + CONTROL_BYTES", "c->arena + CONTROL_BYTES + 4"));
+  Emulator gpu(mutant("stage.h", "c->arena + CONTROL_BYTES", "c->arena + CONTROL_BYTES + 4"));
   EXPECT_DEATH(scan_or_die(gpu), "heap-buffer-overflow");
 }
 

@@ -31,7 +31,7 @@ class Scan : public WithLanes {
 };
 
 TEST_P(Scan, InclusiveFloatsUnderEverySchedule) {
-  for (const Model& model : {small_gpu(lanes()), with_clerks(small_gpu(lanes()))}) {
+  for (const Model& model : {small_gpu(lanes()), specialised(small_gpu(lanes()))}) {
     Emulator gpu(model);
     for (const Order order : {Order::forward, Order::reverse, Order::random}) {
       for (const std::size_t resident : {1U, 2U, 6U}) {
@@ -43,7 +43,7 @@ TEST_P(Scan, InclusiveFloatsUnderEverySchedule) {
 }
 
 TEST_P(Scan, ExclusiveDoublesInPlaceFromAnInit) {
-  Emulator gpu(with_clerks(small_gpu(lanes())));
+  Emulator gpu(specialised(small_gpu(lanes())));
   const Queue& q = gpu.queue();
   for (const std::size_t count : ragged_sizes()) {
     const auto items = gpu.random_items<double>(count);

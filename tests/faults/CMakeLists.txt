@@ -5,7 +5,7 @@ target_compile_options(upsweep_fault_work PUBLIC -O1)
 target_link_libraries(upsweep_fault_work PUBLIC GTest::gtest_main)
 
 add_executable(upsweep-faults-test
-  bounds_test.cpp fake_vendor.cpp heap.cpp injection_test.cpp shortage_test.cpp threads_test.cpp)
+  bounds_test.cpp fake_vendor.cpp heap.cpp injection_test.cpp pool_test.cpp shortage_test.cpp threads_test.cpp)
 target_link_libraries(upsweep-faults-test PRIVATE upsweep_fault_work upsweep_cpu upsweep_runtime upsweep_gpu)
 add_test(NAME faults COMMAND upsweep-faults-test)
 set_tests_properties(faults PROPERTIES

@@ -91,6 +91,7 @@ struct Api {
   static constexpr auto kOutOfMemory = Status::out_of_memory;
   static constexpr int kNotCapturing = 0;
   static constexpr int kNonBlocking = 0;
+  static constexpr unsigned kUntimedEvent = 0;
   static constexpr int kMostThreads = 0;
 
   static constexpr auto kFree = &release;
@@ -107,7 +108,7 @@ struct Api {
   static constexpr auto kIsCapturing = [](auto, int* status) { return answer(status, vendor->is_capturing); };
   static constexpr auto kCreateStream = [](void** stream, auto) { return create(stream); };
   static constexpr auto kAwaitStream = [](auto) { return await_all(); };
-  static constexpr auto kStreamWaitEvent = [](auto...) { return call([] {}); };
+  static constexpr auto kStreamWaitEvent = [](auto...) { return call([] { ++vendor->stream_waits; }); };
   // An event holds the number of launches before it.
   static constexpr auto kCreateEvent = [](void** event, auto) { return create(event, sizeof vendor->launched); };
   static constexpr auto kRecordEvent = [](void* event, auto) {
@@ -134,7 +135,7 @@ struct Api {
   static int ordinal_of(Stream /*stream*/) { return 0; }
   static gpu::Whereabouts find_memory(void* /*address*/) { return {}; }
   static int start() { return 1; }
-  static DeviceInfo describe(int /*ordinal*/) { return {.id = "fake", .name = "fake"}; }
+  static DeviceInfo describe(int /*ordinal*/) { return {.id = "fake", .name = "fake", .memory = vendor->capacity}; }
   static gpu::Target target(int /*ordinal*/) { return gpu::nvidia_target(4, 64 << 10, false); }
   static Compiler compiler(int /*ordinal*/) { return {}; }
   static Context open(int /*ordinal*/) { return {}; }

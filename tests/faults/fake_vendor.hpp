@@ -10,8 +10,8 @@
 #include <set>
 #include <vector>
 
+#include "backend/backend.hpp"
 #include "countdown.hpp"
-#include "runtime/backend.hpp"
 
 namespace upsweep::test {
 
@@ -48,6 +48,7 @@ struct FakeVendor {
   std::map<void*, Object> objects;
   std::uint64_t launched = 0;
   std::uint64_t finished = 0;
+  std::size_t stream_waits = 0;  ///< For events.
 };
 
 }  // namespace upsweep::test

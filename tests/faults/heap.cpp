@@ -45,10 +45,17 @@ void* operator new(std::size_t bytes) { return upsweep::test::allocate(bytes, al
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
   return upsweep::test::allocate(bytes, static_cast<std::size_t>(alignment));
 }
-// The standard library's calls the first of these. A sanitizer's does not, and its blocks cannot go to `release`.
+// The standard library's call the two above. A sanitizer's do not, and their blocks cannot go to `release`.
 void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
   try {
     return operator new(bytes);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
+void* operator new(std::size_t bytes, std::align_val_t alignment, const std::nothrow_t& /*tag*/) noexcept {
+  try {
+    return operator new(bytes, alignment);
   } catch (const std::bad_alloc&) {
     return nullptr;
   }

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <upsweep/cpu.hpp>
 
-#include "cpu/native/workshop.hpp"
+#include "cpu/native/build_folder.hpp"
 #include "heap.hpp"
 #include "rig.hpp"
 
@@ -86,11 +86,11 @@ TEST(EachFailureOfTheHeap, InCallsThatTakeNoQueue) {
 
 TEST(EachFailureOfTheHeap, AsACompilersFolderIsRemoved) {
   for_each_failure([](std::int64_t successes) {
-    std::optional<cpu::Workshop> workshop(std::in_place);
-    workshop->run({"/bin/sh", "-c", R"(printf %s "$PWD" > place)"}, std::chrono::minutes(1));
-    const std::string folder = workshop->read("place");
+    std::optional<cpu::BuildFolder> build_folder(std::in_place);
+    build_folder->run({"/bin/sh", "-c", R"(printf %s "$PWD" > place)"}, std::chrono::minutes(1));
+    const std::string folder = build_folder->read("place");
     heap_countdown().arm(successes);
-    workshop.reset();
+    build_folder.reset();
     const bool has_failed = heap_countdown().disarm();
     EXPECT_TRUE(std::filesystem::remove_all(folder) == 0 || has_failed);
     return has_failed;

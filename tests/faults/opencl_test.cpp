@@ -14,10 +14,14 @@ void fail_each_call(const Step& step, cl_int status, Errc code, int kept_by_a_tr
   shim().failure = status;
   Items expected;
   const auto trial = [&](std::int64_t successes) {
-    Work work(Device("opencl"), 64);
-    const bool has_failed = attempt(step, work, shim().countdown, successes, code);
-    if (expected.empty()) expected = work.q.download(work.out);
-    EXPECT_EQ(work.q.download(work.out), expected);
+    bool has_failed = false;
+    {
+      Work work(Device("opencl"), 64);
+      has_failed = attempt(step, work, shim().countdown, successes, code);
+      if (expected.empty()) expected = work.q.download(work.out);
+      EXPECT_EQ(work.q.download(work.out), expected);
+    }
+    Device("opencl").trim();
     return has_failed;
   };
   trial(INT32_MAX);
@@ -42,8 +46,8 @@ TEST_P(EachOpenclFailure, OfAnotherKind) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, EachOpenclFailure,
-                         testing::Values("allocate", "write", "download", "queue", "pinned", "events", "gather",
-                                         "reduce"),
+                         testing::Values("allocate", "reallocate", "write", "download", "queue", "pinned", "events",
+                                         "gather", "reduce"),
                          [](const auto& test) { return std::string(test.param); });
 
 // The device keeps each new program, and its one kernel.

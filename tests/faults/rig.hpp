@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <memory>
 
+#include "devices/device_state.hpp"
 #include "fake_vendor.hpp"
-#include "runtime/device_state.hpp"
 #include "work.hpp"
 
 namespace upsweep::test {

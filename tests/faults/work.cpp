@@ -61,6 +61,10 @@ void scan_among_ranks(Work& w) {
 
 constexpr auto kSteps = std::to_array<Step>({
     {"allocate", [](Work& w) { map(w.q, w.in, w.q.allocate<std::uint32_t>(w.in.size())); }},
+    {"reallocate",
+     [](Work& w) {
+       for (int round = 0; round < 2; ++round) map(w.q, w.in, w.q.allocate<std::uint32_t>(w.in.size()));
+     }},
     {"write", [](Work& w) { w.q.write(w.out, w.items); }},
     {"download", [](Work& w) { std::ignore = w.q.download(w.in); }},
     {"queue", [](Work& w) { std::ignore = Queue(w.q.device()); }},

@@ -1,3 +1,5 @@
+add_compile_options(-O0)  # the work is in the vendors' compilers
+
 add_library(upsweep_samples STATIC samples.cpp)
 target_include_directories(upsweep_samples PUBLIC .)
 target_link_libraries(upsweep_samples PUBLIC upsweep_runtime upsweep_gpu)

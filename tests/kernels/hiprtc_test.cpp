@@ -34,7 +34,7 @@ void expect_code_objects(const char* architecture, const gpu::Target& target) {
   for (const Sample& sample : samples()) {
     SCOPED_TRACE(sample.name);
     const gpu::Source source = gpu::make_source(sample.program, target, sample.lines);
-    EXPECT_LE(2 * source.plan.shared_bytes(source.plan.places), kSharedBytes) << "two blocks should fit";
+    EXPECT_LE(2 * source.block.shared_bytes, kSharedBytes) << "two blocks should fit";
 
     const std::string code = compiler.compile(source.text);
     const auto expect_noted = [&](const char* key, auto matcher) {
@@ -45,7 +45,7 @@ void expect_code_objects(const char* architecture, const gpu::Target& target) {
     // Storing by rank takes a few more scalar registers than there are. They go to vector lanes, not to memory.
     if (source.plan.marking != ir::Marking::ranks) expect_noted(".sgpr_spill_count", 0U);
     expect_noted(".group_segment_fixed_size", 0U);  // the launch asks for all of the shared memory
-    expect_noted(".max_flat_workgroup_size", Ge(source.plan.block_threads()));
+    expect_noted(".max_flat_workgroup_size", Ge(source.block.threads));
     for (const char* entry : source.entries) EXPECT_NE(code.find(entry), std::string::npos) << entry;
   }
 }

@@ -22,7 +22,7 @@ void expect_cubins(int capability, const gpu::Target& target) {
   for (const Sample& sample : samples()) {
     SCOPED_TRACE(sample.name);
     const gpu::Source source = gpu::make_source(sample.program, target, sample.lines);
-    EXPECT_LE(source.plan.shared_bytes(source.plan.places), target.limits.shared_bytes_per_block);
+    EXPECT_LE(source.block.shared_bytes, target.limits.shared_bytes_per_block);
     const std::string cubin = compiler.compile(source.text);
     EXPECT_EQ(cubin.substr(1, 3), "ELF");
     for (const char* entry : source.entries) EXPECT_NE(cubin.find(entry), std::string::npos) << entry;
@@ -60,7 +60,7 @@ TEST(Nvrtc, ConvertsShortFloatsInHardware) {
 
 TEST(Nvrtc, KeepsAReducesNodesInRegisters) {
   for (const Sample& sample : samples()) {
-    if (sample.program.kind != ir::Kind::reduce || sample.program.layout != ir::Layout::whole) continue;
+    if (ir::stores_each_item(sample.program.kind) || sample.program.layout != ir::Layout::whole) continue;
     const gpu::Source source = gpu::make_source(sample.program, gpu::nvidia_target(132, 227 << 10, true));
     EXPECT_EQ(cuda::Compiler(990).compile(source.text).find(".local"), std::string::npos) << sample.name;
   }

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <upsweep/upsweep.hpp>
 
-#include "runtime/backend.hpp"
+#include "backend/backend.hpp"
 
 namespace upsweep::test {
 namespace {

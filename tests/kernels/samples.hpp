@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/backend.hpp"
+#include "backend/backend.hpp"
 
 namespace upsweep::test {
 

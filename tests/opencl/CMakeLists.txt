@@ -17,23 +17,24 @@ set(environment
   FAULTS_TEST=$<TARGET_FILE:upsweep-opencl-faults-test>
   INTEROP_TEST=$<TARGET_FILE:upsweep-interop-opencl> WORK=${CMAKE_CURRENT_BINARY_DIR}/work)
 
-# opencl_test(CASE SECONDS [ARGUMENT...]). The seconds are for a cold cache, so that the longest start first.
+# opencl_test(CASE SECONDS [${only_in_full}]). The seconds are for a cold cache, so that the longest start first.
 function(opencl_test case seconds)
-  string(JOIN . name opencl ${case} ${ARGN})
-  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cases.sh ${case} ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS opencl SKIP_RETURN_CODE 77 COST ${seconds})
+  add_test(NAME opencl.${case} ${ARGN} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cases.sh ${case})
+  set_tests_properties(opencl.${case} PROPERTIES
+    ENVIRONMENT "${environment}" LABELS opencl SKIP_RETURN_CODE 77 COST ${seconds})
 endfunction()
 
-foreach(third 0 1 2)
-  opencl_test(pocl 80 ${third})
-endforeach()
-opencl_test(pocl_groups_of_64 40)
+opencl_test(pocl 120)
+opencl_test(pocl_rest 400 ${only_in_full})
+opencl_test(pocl_groups_of_64 15)
 opencl_test(pocl_groups_of_4 20)
 opencl_test(pocl_limit_of_1 10)
 opencl_test(pocl_memory_limits 1)
 opencl_test(pocl_interop 5)
 opencl_test(pocl_failing_calls 10)
 opencl_test(rusticl 40)
+opencl_test(rusticl_whole 2400 ${only_in_full})
+set_tests_properties(opencl.rusticl_whole PROPERTIES TIMEOUT 7200)
 opencl_test(oclgrind_checks 10)
 opencl_test(oclgrind_small_device 10)
 opencl_test(oclgrind_sees_a_race 2)

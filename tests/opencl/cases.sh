@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Usage: cases.sh CASE [ARGUMENT...], with the environment that CMakeLists.txt gives. Status 77 means skipped.
+# Usage: cases.sh CASE, with the environment that CMakeLists.txt gives. Status 77 means skipped.
 set -euo pipefail
 
 installed=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}
-own=$WORK/$(IFS=. && echo "$*")
+own=$WORK/$1
 rm -rf "$own"
 mkdir -p "$own/vendors"
 
@@ -40,10 +40,21 @@ shape() { export UPSWEEP_TUNING="scan_threads=$1, reduce_threads=$1, scan_bytes=
 
 run() { "$CONFORMANCE" --gtest_filter="$1"; }
 
-# pocl THIRD
+# What only a real driver can show: the backend's calls, each operation through its prelude, and each schedule once.
+# The emulator and the CPU cover the algorithms that are composed from those.
+pocl_part='Smoke.*:Queues.*:Copies.*:Pool.*:Threads.*:Processes.*:Environment.*:Statistics.*:Limits.*:Indexing.*'
+pocl_part+=':DiskCache.Spares*:DiskCache.TheLocale*:Control.*:Conversions.*:Bits.*:Maths.*:RandomExpressions.*'
+pocl_part+=':Arithmetic.OfFloat/*:Arithmetic.OfU64/*:ShortFloats.*Round*:Structs.*:Tuples.MixedWidths/*'
+pocl_part+=':Lines.*FollowTheTree/*:ManyTiles.FloatSums/*:CopyIf.*'
+
 pocl() {
   use_pocl
-  GTEST_TOTAL_SHARDS=3 GTEST_SHARD_INDEX=$1 run '*/opencl_0'
+  run "$pocl_part"
+}
+
+pocl_rest() {
+  use_pocl
+  run "-$pocl_part"
 }
 
 pocl_interop() {
@@ -81,13 +92,18 @@ pocl_memory_limits() {
   POCL_MEMORY_LIMIT=1 "$MEMORY_TEST"
 }
 
-# rusticl [FILTER]. It has no double and no exact floats, and takes the shape of a GPU.
+# It has no double and no exact floats, and takes the shape of a GPU.
 rusticl() {
   use_driver rusticl mesa-opencl-icd
   local driver_faults='Bits.DivisionByAnyHostNumber*:DiskCache.TheLocale*'
   local mixed_widths='Extremes.OfRowsAndAxes*:Carries.FuseViewsAndTuples/*:Control.LoopsNeverSeePadding/*'
   local doubles='Arithmetic.DoubleWorks*:Arithmetic.StoringAHostDouble*'
-  RUSTICL_ENABLE=llvmpipe run "${1:-Smoke.*:$doubles:$driver_faults:$mixed_widths}"
+  RUSTICL_ENABLE=llvmpipe run "Smoke.*:$doubles:$driver_faults:$mixed_widths"
+}
+
+rusticl_whole() {
+  use_driver rusticl mesa-opencl-icd
+  RUSTICL_ENABLE=llvmpipe run '*'
 }
 
 need_oclgrind() { command -v oclgrind >/dev/null || skip "Oclgrind is not installed"; }
@@ -168,4 +184,4 @@ other_drivers() {
   run '*/opencl_*'
 }
 
-"$@"
+"$1"

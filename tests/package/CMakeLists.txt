@@ -1,7 +1,7 @@
 # Uses Upsweep as other projects do. Each test is the function of that name in cases.sh.
 
 set(plugins "")
-foreach(backend cuda hip opencl)
+foreach(backend IN LISTS upsweep_plugins)
   if(TARGET upsweep_${backend})
     string(APPEND plugins " ${backend}")
   endif()

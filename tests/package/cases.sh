@@ -107,7 +107,7 @@ exports() {
 }
 
 soname() {
-  local soname=libupsweep.so.${VERSION%%.*}
+  local soname=libupsweep.so.${VERSION%.*}
   [[ $(readelf -d "$tour") == *"[$soname]"* ]] || fail "a program does not ask for $soname"
   [[ $(readlink "$tree/$LIBDIR/$soname") == "libupsweep.so.$VERSION" ]] || fail "$soname is not version $VERSION"
   PKG_CONFIG_PATH=$tree/$LIBDIR/pkgconfig pkg-config --exact-version "$VERSION" upsweep ||
@@ -176,9 +176,9 @@ fetch_content() {
   "${git[@]}" add CMakeLists.txt cmake core backends bindings tools
   "${git[@]}" commit --quiet --allow-empty --message snapshot
 
-  # Unoptimised, without AVX-512 and with one plugin at most, to be quick.
+  # Unoptimised, for one instruction set and with one plugin at most, to be quick.
   "$CMAKE" -S "$consumer" -B "$build" -DREPOSITORY="file://$repository" -DCOMMIT="$("${git[@]}" rev-parse HEAD)" \
-    -DUPSWEEP_CUDA=OFF -DUPSWEEP_HIP=OFF -DCMAKE_CXX_FLAGS=-DHWY_BROKEN_TARGETS=HWY_AVX3
+    -DUPSWEEP_CUDA=OFF -DUPSWEEP_HIP=OFF -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC
   local plugin=$build/_deps/upsweep-build/lib/libupsweep_opencl.so
   rm -f "$plugin"
   "$CMAKE" --build "$build" --target tour --parallel 2

@@ -53,11 +53,11 @@ sanitized_test(soak COMMAND upsweep-soak --calls 2000 --threads 3 --longest 2000
 
 if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   # Highway's inlined code would take minutes a file with every check. The unrolled trees keep only the bounds checks.
-  set(cpu ${PROJECT_SOURCE_DIR}/backends/cpu)
+  set(cpu ${PROJECT_SOURCE_DIR}/backends/cpu/vector)
   set(lighter -fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0)
   set_property(SOURCE ${cpu}/steps.cpp ${cpu}/strip_steps.cpp TARGET_DIRECTORY upsweep_cpu
     PROPERTY COMPILE_OPTIONS ${lighter} -fno-sanitize=null,pointer-overflow)
-  set_property(SOURCE ${cpu}/fused.cpp ${cpu}/sweep_steps.cpp TARGET_DIRECTORY upsweep_cpu
+  set_property(SOURCE ${cpu}/fused.cpp ${cpu}/lane_steps.cpp TARGET_DIRECTORY upsweep_cpu
     PROPERTY COMPILE_OPTIONS ${lighter} -fno-sanitize=undefined)
 
   sanitized_programs(upsweep-conformance upsweep-c-test upsweep-interop-cpu)

@@ -18,7 +18,7 @@ constexpr std::size_t kSizes = 24;
 constexpr auto kIsPositive = [](auto v) { return v > 0; };
 
 void add_calls(const up::Queue& q, const std::vector<float>& items, const std::vector<int>& keys,
-               std::vector<Call>& calls) {
+               std::vector<Case>& calls) {
   const auto add = [&](const char* name, std::vector<float> expected, const auto& run) {
     calls.push_back({fmt::format("{} of {} items", name, items.size()), std::move(expected), run});
   };
@@ -53,9 +53,9 @@ void add_calls(const up::Queue& q, const std::vector<float>& items, const std::v
 
 }  // namespace
 
-std::vector<Call> make_calls(const up::Queue& q, std::size_t longest) {
+std::vector<Case> make_calls(const up::Queue& q, std::size_t longest) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run has the same calls
-  std::vector<Call> calls;
+  std::vector<Case> calls;
   for (std::size_t step = 1; step <= kSizes; ++step) {
     const double share = static_cast<double>(step) / kSizes;
     std::vector<float> items(static_cast<std::size_t>(std::pow(static_cast<double>(longest), share)));

@@ -11,7 +11,7 @@ namespace soak {
 
 namespace up = upsweep;
 
-struct Call {
+struct Case {
   std::string name;
   std::vector<float> expected;
   /// The output has the size of `expected`. Any queue of the device will do.
@@ -19,6 +19,6 @@ struct Call {
 };
 
 /// Calls of each kind, on up to `longest` items. Most are short.
-std::vector<Call> make_calls(const up::Queue& q, std::size_t longest);
+std::vector<Case> make_calls(const up::Queue& q, std::size_t longest);
 
 }  // namespace soak

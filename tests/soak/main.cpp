@@ -22,10 +22,10 @@ constexpr std::size_t kCallsBetweenWaits = 100;
 /// One thread's part. It has a queue of its own, and shares another with the rest.
 class Worker {
  public:
-  Worker(const up::Queue& shared, const std::vector<Call>& calls, std::size_t seed)
+  Worker(const up::Queue& shared, const std::vector<Case>& calls, std::size_t seed)
       : queues_{up::Queue(shared.device()), shared}, calls_(calls), random_(seed) {
     std::size_t most = 0;
-    for (const Call& call : calls) most = std::max(most, call.expected.size());
+    for (const Case& call : calls) most = std::max(most, call.expected.size());
     outputs_ = shared.allocate<float>(8 * most + 4 * kCallsBetweenWaits);
     found_.resize(outputs_.size());
   }
@@ -36,7 +36,7 @@ class Worker {
 
  private:
   struct Made {
-    const Call* call;
+    const Case* call;
     std::size_t first;  ///< Of its results.
   };
 
@@ -46,7 +46,7 @@ class Worker {
     std::vector<Made> batch;
     std::size_t end = 0;
     while (batch.size() < count) {
-      const Call& call = calls_[random_() % calls_.size()];
+      const Case& call = calls_[random_() % calls_.size()];
       const std::size_t first = (end + 3) / 4 * 4;
       if (first + call.expected.size() > outputs_.size()) break;
       batch.push_back({&call, first});
@@ -65,7 +65,7 @@ class Worker {
   }
 
   std::array<up::Queue, 2> queues_;
-  const std::vector<Call>& calls_;
+  const std::vector<Case>& calls_;
   std::mt19937_64 random_;
   up::Buffer<float> outputs_;
   std::vector<float> found_;
@@ -80,7 +80,7 @@ std::size_t peak_host_kibibytes() {
 void run(std::size_t count, std::size_t threads, std::size_t longest) {
   constexpr std::size_t kStages = 5;
   const up::Queue shared;
-  const std::vector<Call> calls = make_calls(shared, longest);
+  const std::vector<Case> calls = make_calls(shared, longest);
   std::vector<Worker> workers;
   workers.reserve(threads);
   while (workers.size() < threads) workers.emplace_back(shared, calls, workers.size());

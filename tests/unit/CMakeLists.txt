@@ -1,3 +1,5 @@
+add_compile_options(-O0)  # the work is in the library
+
 add_executable(upsweep-baseline-test baseline_test.cpp)
 target_link_libraries(upsweep-baseline-test PRIVATE upsweep_cpu upsweep_runtime GTest::gtest_main)
 add_test(NAME unit.baseline COMMAND upsweep-baseline-test)
@@ -6,8 +8,11 @@ set_tests_properties(unit.baseline PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.c
 
 add_executable(upsweep-native-test compiler_test.cpp disk_cache_test.cpp promoter_test.cpp)
 target_link_libraries(upsweep-native-test PRIVATE upsweep_cpu upsweep_runtime GTest::gtest_main)
-target_compile_options(upsweep-native-test PRIVATE -O1)
 add_test(NAME unit.native COMMAND upsweep-native-test)
+
+add_executable(upsweep-dynamic-test dynamic_test.cpp)
+target_link_libraries(upsweep-dynamic-test PRIVATE upsweep_dynamic upsweep::upsweep GTest::gtest_main)
+add_test(NAME unit.dynamic COMMAND upsweep-dynamic-test)
 
 add_executable(upsweep-loading-test loading_test.cpp)
 target_link_libraries(upsweep-loading-test PRIVATE GTest::gtest_main ${CMAKE_DL_LIBS})

@@ -7,8 +7,8 @@
 #include <random>
 #include <vector>
 
-#include "cpu/steps.hpp"
-#include "cpu/targets.hpp"
+#include "cpu/vector/steps.hpp"
+#include "cpu/vector/targets.hpp"
 //
 #include <hwy/targets.h>
 

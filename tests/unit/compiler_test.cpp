@@ -7,7 +7,7 @@
 #include <csignal>
 #include <upsweep/cpu.hpp>
 
-#include "cpu/native/workshop.hpp"
+#include "cpu/native/build_folder.hpp"
 #include "native_support.hpp"
 
 namespace upsweep::cpu {
@@ -65,7 +65,7 @@ TEST_F(Compilers, ThatFailSayWhy) {
 
 TEST_F(Compilers, ThatHangAreKilled) {
   const fs::path path = use_script("sleep 1000");
-  EXPECT_THROW(Workshop().run({path}, std::chrono::milliseconds(20)), Error);
+  EXPECT_THROW(BuildFolder().run({path}, std::chrono::milliseconds(20)), Error);
 }
 
 TEST_F(Compilers, NeedNoExitStatus) {

@@ -1,6 +1,6 @@
 // Where the kernel cache lies, whom it trusts, and what it drops.
 
-#include "runtime/disk_cache.hpp"
+#include "cache/disk_cache.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>

@@ -1,6 +1,7 @@
 // When a kernel gets native code. The tests set its time in the interpreter, so none depends on a clock.
 
 #include "cpu/native/promoter.hpp"
+#include "devices/device_state.hpp"
 
 #include <dlfcn.h>
 #include <sys/stat.h>
@@ -13,7 +14,7 @@
 #include <upsweep/upsweep.hpp>
 #include <vector>
 
-#include "cpu/primitives.hpp"
+#include "cpu/primitives/primitives.hpp"
 #include "native_support.hpp"
 
 namespace upsweep::cpu {
@@ -32,7 +33,9 @@ class Host final : public backend::Host {
   }
   void replace_binary(std::string_view key, std::string_view binary) override { cache[std::string(key)] = binary; }
   void count_kernel(bool /*was_compiled*/) override {}
-  void count_scratch(std::ptrdiff_t /*change*/) override {}
+  std::unique_ptr<backend::Memory> allocate_scratch(std::size_t bytes) override {
+    return Device("cpu").state().backend().allocate(bytes);
+  }
   void log(std::string_view message) override { logged.append(message).append("\n"); }
 
   std::map<std::string, std::string> cache;
@@ -63,8 +66,8 @@ int map_of_seven(const Kernel& kernel) {
   int out = 0;
   const std::array<backend::Binding, 2> buffers = {{{&in, 0, 1}, {&out, 0, 1}}};
   const backend::Launch launch{1, 1, {}, buffers, {}, {}};
-  Team team(host);
-  run_map(kernel, {launch, nullptr, kernel.promotion.code()}, team);
+  Workers workers(host);
+  run_map(kernel, {launch, nullptr, kernel.promotion.code()}, workers);
   return out;
 }
 

@@ -55,7 +55,7 @@ FUNCTION u32 count_ones(u64 x) { return __builtin_popcountll(x); }
 FUNCTION u32 count_leading_zeros(u64 x) { return x == 0 ? 64 : __builtin_clzll(x); }
 FUNCTION u64 high_product(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
 
-// These two are backend::Binding and cpu::NativeCall.
+// These two are backend::Binding and cpu::NativeContext.
 typedef struct {
   u8* handle;
   u64 offset;
@@ -67,16 +67,16 @@ typedef struct {
   const u64* arguments;
   const void* launch;
   void (*report)(const void* launch, u32 cause, u64 index, u64 count);
-} Call;
+} Context;
 
 // The signature of cpu::TileFunction. Positions are signed here, as a compiler then knows that they do not wrap.
-#define TILE_PARAMETERS const Call *c, i64 first, i64 count, u8 *const *in, u8 *const *out, u8 *scratch
+#define TILE_PARAMETERS const Context *c, i64 first, i64 count, u8 *const *in, u8 *const *out, u8 *scratch
 #define TILE_ARGUMENTS c, first, count, in, out, scratch
 
 // The items in each array of the scratch.
 FUNCTION u64 room_for(u64 count) { return (count / 64 + 1) * 64; }
 
-FUNCTION boolean is_in_range(const Call* c, u32 cause, u64 index, u64 count) {
+FUNCTION boolean is_in_range(const Context* c, u32 cause, u64 index, u64 count) {
   if (__builtin_expect(index < count, 1)) return 1;
   c->report(c->launch, cause, index, count);
   return 0;

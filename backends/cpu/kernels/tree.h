@@ -40,7 +40,7 @@ FUNCTION void rise(Uniforms uniforms, u32 height, Arrays below, Arrays totals, R
   }
 }
 
-void upsweep_totals(const Call* c, u8* const* items, u8* const* totals, i64 count) {
+void upsweep_totals(const Context* c, u8* const* items, u8* const* totals, i64 count) {
   const Uniforms uniforms = uniforms_of(c);
   const Arrays from = arrays_at(items), to = arrays_at(totals);
   for (i64 at = 0; at < count; at += GRANULE) {
@@ -66,7 +66,7 @@ FUNCTION void descend(Uniforms uniforms, u32 height, Arrays coarse, Room* lefts,
   if (!has_first) put(fine, 1, get(level(lefts, height), 0));
 }
 
-void upsweep_prefixes(const Call* c, u8* const* items, u8* const* coarse, u8* const* fine, i64 count,
+void upsweep_prefixes(const Context* c, u8* const* items, u8* const* coarse, u8* const* fine, i64 count,
                       boolean has_first) {
   const Uniforms uniforms = uniforms_of(c);
   const Arrays from = arrays_at(items), starts = arrays_at(coarse), to = arrays_at(fine);

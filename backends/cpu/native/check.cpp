@@ -2,10 +2,10 @@
 
 #include <upsweep/cpu.hpp>
 
+#include "backend/shortage.hpp"
 #include "cpu/native/compiler.hpp"
 #include "cpu/native/loader.hpp"
 #include "cpu/native/source.hpp"
-#include "runtime/shortage.hpp"
 
 namespace upsweep::cpu {
 

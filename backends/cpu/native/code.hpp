@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/backend.hpp"
+#include "backend/backend.hpp"
 
 namespace upsweep::cpu {
 
 inline constexpr std::size_t kNativeGranule = 256;
 
-struct NativeCall {
+struct NativeContext {
   const backend::Binding* buffers;
   const std::uint64_t* arguments;
   const backend::Launch* launch;
@@ -19,8 +19,8 @@ struct NativeCall {
 
 /// Runs a routine over `count` items from `first` on. `in` holds an array for each parameter, and `out` one for each of
 /// Loops::outputs. `scratch` is laid out as Loops says.
-using TileFunction = void (*)(const NativeCall* call, std::uint64_t first, std::uint64_t count, std::byte* const* in,
-                              std::byte* const* out, std::byte* scratch);
+using TileFunction = void (*)(const NativeContext* context, std::uint64_t first, std::uint64_t count,
+                              std::byte* const* in, std::byte* const* out, std::byte* scratch);
 
 /// A kernel's compiled functions. Each is null where the interpreter does as well.
 struct NativeCode {
@@ -29,10 +29,10 @@ struct NativeCode {
   TileFunction combine = nullptr;
   /// These do for any operator what the FusedSteps of the same names do, on a multiple of kNativeGranule items.
   /// Without `has_first`, the first coarse prefix stands for nothing.
-  void (*totals)(const NativeCall* call, std::byte* const* items, std::byte* const* totals,
+  void (*totals)(const NativeContext* context, std::byte* const* items, std::byte* const* totals,
                  std::uint64_t count) = nullptr;
-  void (*prefixes)(const NativeCall* call, std::byte* const* items, std::byte* const* coarse, std::byte* const* fine,
-                   std::uint64_t count, bool has_first) = nullptr;
+  void (*prefixes)(const NativeContext* context, std::byte* const* items, std::byte* const* coarse,
+                   std::byte* const* fine, std::uint64_t count, bool has_first) = nullptr;
 };
 
 inline constexpr NativeCode kNoNativeCode;

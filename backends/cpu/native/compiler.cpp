@@ -8,9 +8,9 @@
 
 #include <upsweep/error.hpp>
 
-#include "cpu/native/workshop.hpp"
-#include "cpu/steps.hpp"
-#include "runtime/text.hpp"
+#include "cpu/native/build_folder.hpp"
+#include "cpu/vector/steps.hpp"
+#include "support/text.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -89,10 +89,10 @@ std::string Compiler::key(std::string_view source) const {
 }
 
 std::string Compiler::compile(std::string_view source) const {
-  const Workshop workshop;
-  workshop.write("kernel.c", source);
-  workshop.run(command_, kPatience);
-  return workshop.read("kernel.so");
+  const BuildFolder build_folder;
+  build_folder.write("kernel.c", source);
+  build_folder.run(command_, kPatience);
+  return build_folder.read("kernel.so");
 }
 
 }  // namespace upsweep::cpu

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "cpu/native/failure.hpp"
-#include "runtime/descriptor.hpp"
+#include "support/descriptor.hpp"
 
 namespace upsweep::cpu {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "cpu/native/stairs.hpp"
+#include "cpu/native/shared_quotient.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -34,7 +34,8 @@ bool writes_member(const Step& step) {
 
 /// A loop for the step at `at`, with its region if it opens one.
 Loop loop_at(const Routine& routine, std::size_t at) {
-  if (const auto stairs = stairs_at(routine, at)) return {Form::stairs, at, stairs->end, {}, {}, stairs->quotient};
+  if (const auto shared = shared_quotient_at(routine, at))
+    return {Form::shared_quotient, at, shared->end, {}, {}, shared->quotient};
   const std::span steps = routine.varying;
   const Step& step = steps[at];
   const std::size_t end = (ir::opens_region(step.node.op) ? step.jump : at) + 1;
@@ -154,7 +155,7 @@ Loops::Loops(const Routine& routine) {
   for (Loop& loop : loops) {
     // Another division may share the steps that lead to the quotient, and those differ from item to item.
     const auto is_early = [&](ir::Id id) { return id < steps[loop.quotient].id; };
-    if (loop.form == Form::stairs && std::ranges::any_of(loop.kept, is_early)) loop.form = Form::scalar;
+    if (loop.form == Form::shared_quotient && std::ranges::any_of(loop.kept, is_early)) loop.form = Form::scalar;
   }
 
   const auto reserve = [this](std::size_t bytes) { return std::exchange(bytes_per_item, bytes_per_item + bytes); };

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cpu/routine.hpp"
+#include "cpu/interpreter/routine.hpp"
 
 namespace upsweep::cpu {
 
@@ -14,10 +14,10 @@ struct Loops {
   enum class Form : std::uint8_t {
     vector,
     scalar,
-    stairs,    ///< Stairs, worked out once for each block of items that share the quotient.
-    guarded,   ///< A long `when`: a vector loop that is skipped if no item enters it.
-    sparse,    ///< A `when` that cannot be vectorised: it visits only the items that enter it.
-    lockstep,  ///< A `loop`: every item takes a turn, until all have left it.
+    shared_quotient,  ///< Steps that are worked out once for each block of items that share the quotient.
+    guarded,          ///< A long `when`: a vector loop that is skipped if no item enters it.
+    sparse,           ///< A `when` that cannot be vectorised: it visits only the items that enter it.
+    lockstep,         ///< A `loop`: every item takes a turn, until all have left it.
   };
 
   /// Steps `begin` to `end` of Routine::varying.
@@ -27,7 +27,7 @@ struct Loops {
     std::size_t end;
     std::vector<ir::Id> taken;  ///< The values from before it that it needs,
     std::vector<ir::Id> kept;   ///< and those that it leaves in the scratch. For a `when`, that is its condition.
-    std::size_t quotient = 0;   ///< For stairs: the step that gives it.
+    std::size_t quotient = 0;   ///< For a shared quotient: the step that gives it.
   };
 
   /// A result, or the items of a stream that is written, as they will lie in memory.

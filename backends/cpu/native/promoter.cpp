@@ -8,7 +8,7 @@
 
 #include "cpu/native/loader.hpp"
 #include "cpu/native/source.hpp"
-#include "runtime/text.hpp"
+#include "support/text.hpp"
 
 namespace upsweep::cpu {
 namespace {

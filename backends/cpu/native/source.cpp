@@ -45,10 +45,10 @@ std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
   return format(
       "#define GRANULE {}\n#define HAS_PREFIXES {:d}\n#define EACH_FIELD(X){}\n"
       "typedef struct {{{} }} Acc;\ntypedef struct {{{} u8 unused; }} Uniforms;\n"
-      "FUNCTION Uniforms uniforms_of(const Call* c) {{ return (Uniforms){{{}0}}; }}\n"
+      "FUNCTION Uniforms uniforms_of(const Context* c) {{ return (Uniforms){{{}0}}; }}\n"
       "FUNCTION Acc combine(Uniforms uniforms, Acc left, Acc right) {{\n{}  return (Acc){{{}}};\n}}\n{}",
-      kNativeGranule, kernel.kind != ir::Kind::reduce, each_field, members, uniform_members, uniform_values, statements,
-      results, kTree);
+      kNativeGranule, ir::stores_each_item(kernel.kind), each_field, members, uniform_members, uniform_values,
+      statements, results, kTree);
 }
 
 }  // namespace

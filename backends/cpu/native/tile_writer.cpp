@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "cpu/native/stairs.hpp"
+#include "cpu/native/shared_quotient.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -84,8 +84,8 @@ class TileWriter {
         return over_items("#pragma omp simd");
       case Form::scalar:
         return over_items("#pragma GCC unroll 2");
-      case Form::stairs:
-        return stairs_text(loop, body);
+      case Form::shared_quotient:
+        return shared_quotient_text(loop, body);
       case Form::guarded:
         return format("  if (is_any_set({}, begin, end)) {{\n{}  }}\n", flags, over_items("#pragma omp simd"));
       case Form::sparse:
@@ -103,7 +103,7 @@ class TileWriter {
         flags, over_items(std::ranges::any_of(inside, is_scalar) ? "" : "#pragma omp simd"));
   }
 
-  std::string stairs_text(const Loops::Loop& loop, const std::string& body) {
+  std::string shared_quotient_text(const Loops::Loop& loop, const std::string& body) {
     const std::size_t after = loop.quotient + 1;
     const std::string quotient = taking(loop) + statements(loop.begin, after);
     return format(
@@ -112,7 +112,7 @@ class TileWriter {
         "    if ({2} == last && at + {0} <= end) {{\n{3}#pragma omp simd\n    for (i64 i = at; i < at + {0}; ++i) "
         "{{\n{4}    }}\n"
         "    }} else for (const i64 stop = at + {0} < end ? at + {0} : end; i < stop; ++i) {{\n{5}    }}\n  }}\n",
-        1 << kStairHeight, quotient, variable(routine_.varying[loop.quotient].id), statements(after, loop.end),
+        1 << kQuotientHeight, quotient, variable(routine_.varying[loop.quotient].id), statements(after, loop.end),
         keeping(loop), body);
   }
 
@@ -144,7 +144,7 @@ class TileWriter {
   std::string item_text(const Loops::Loop& loop) {
     // The loop over the items takes the place of a region's first and last steps.
     const std::size_t skipped =
-        loop.form == Form::vector || loop.form == Form::scalar || loop.form == Form::stairs ? 0 : 1;
+        loop.form == Form::vector || loop.form == Form::scalar || loop.form == Form::shared_quotient ? 0 : 1;
     std::string steps = statements(loop.begin + skipped, loop.end - skipped);
     if (loop.form == Form::guarded) {
       steps = format("    if (kept{}[i]) {{\n{}    }}\n", routine_.varying[loop.begin].id, steps);

@@ -19,7 +19,7 @@
 //
 // A map has no accumulator. Its `store_item` takes `&in` in the place of `value`, and its `store_one` takes neither.
 
-#define THREADS (LANES * WARPS)  // apart from any clerks
+#define THREADS (LANES * WARPS)  // apart from any look-back warps
 
 typedef struct {
   Header header;

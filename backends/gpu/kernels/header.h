@@ -8,7 +8,7 @@ typedef struct {
 
   u64 first;        // the first block of this launch, or its first tile in a single-pass scan
   u64 tiles;        // how many tiles this launch scans
-  u64 places;       // how many tiles a block has room to park
+  u64 stages;       // how many tiles a block has room for in shared memory
   u64 span_height;  // a block of a reduce, or of a scan in two passes, takes 2^span_height items
 
   // Rows and columns, as in backend::Lines.
@@ -28,7 +28,7 @@ typedef struct {
 #define IS_INPUT 0xFFFFFFFFFFFFFFFFUL
 #define MOST_ROUND_BITS 8  // of the number of rounds in a team's span
 
-// A queue's scratch memory, in bytes. It starts as zeros.
+// A queue's state, which is the scratch memory of reduces and scans, in bytes. It starts as zeros.
 #define SCRATCH_TICKETS 0     // u64: the epoch, above the number of tickets drawn in this launch
 #define SCRATCH_FINISHED 64   // u32: how many blocks of this reduce have finished
 #define SCRATCH_DIGITS 128    // the blocks of a reduce's last span
@@ -38,4 +38,4 @@ typedef struct {
 
 #define MOST_DIGITS 46  // of a count of items
 #define MOST_TREE_LEVELS 10
-#define KEPT_TICKETS 16  // a power of two, and at least two more than a block has places
+#define KEPT_TICKETS 16  // a power of two, and at least two more than a block has stages

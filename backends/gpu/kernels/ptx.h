@@ -40,7 +40,7 @@ FUNCTION u64 add_in_lane_0(GLOBAL u64* counter, u64 value) {
 
 // If lanes may branch apart around one exchange, ptxas guards them all, which doubles the code. Yet the votes
 // cost a reduce a sixth of its speed under OpenCL.
-#if !defined(__OPENCL_VERSION__) || !SUMS_UP_SPANS
+#if !defined(__OPENCL_VERSION__) || !defined(SPAN_LOADS)
 #define TOGETHER in_every_lane
 #endif
 FUNCTION bool in_every_lane(bool holds) {

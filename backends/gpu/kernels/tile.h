@@ -1,5 +1,5 @@
 // The steps of scanning one tile, which both schedules use. In the tree, a thread takes ITEMS in a row; in device
-// memory, neighbouring lanes take neighbouring items. The tile's place in shared memory turns one into the other.
+// memory, neighbouring lanes take neighbouring items. The tile's stage in shared memory turns one into the other.
 // Steps 1, 2 and 5, which move the items, are in tile_rows.h, tile_columns.h and tile_ranks.h.
 
 #define INPUT_GROUPS (ITEMS / INPUT_GROUP)
@@ -29,9 +29,9 @@ typedef struct {
   Prefix before;  // once it is swept down
 } Row;
 
-FUNCTION Acc sweep_run_up(const Context* c, u32 place, u32 run, Row* row) {
+FUNCTION Acc sweep_run_up(const Context* c, u32 stage, u32 run, Row* row) {
   u32 words[WORDS_OF(RUN_ITEMS)];
-  read_place(c, place, join(spot(thread_index() * ITEMS), spot(run * RUN_ITEMS)), words, RUN_ITEMS);
+  read_stage(c, stage, join(spot(thread_index() * ITEMS), spot(run * RUN_ITEMS)), words, RUN_ITEMS);
   UNROLL
   for (u32 k = 0; k < RUN_ITEMS; ++k) row->items[k] = unpack_item(words, k);
   const u32 flags = row->flags.bits;
@@ -39,28 +39,28 @@ FUNCTION Acc sweep_run_up(const Context* c, u32 place, u32 run, Row* row) {
                    count_ones(flags & lowest_bits(RUN_ITEMS - 1)), flags >> (RUN_ITEMS - 1));
 }
 
-FUNCTION void sweep_run_down(const Context* c, u32 place, u32 run, Row* row, Bounds bounds) {
+FUNCTION void sweep_run_down(const Context* c, u32 stage, u32 run, Row* row, Bounds bounds) {
   sweep_flagged_down(c, row->items, RUN_ITEMS, row->flags, bounds.before);
   u32 words[WORDS_OF(RUN_ITEMS)] = {0};
   pack_item(words, IS_INCLUSIVE ? RUN_ITEMS - 1 : 0, IS_INCLUSIVE ? bounds.after : bounds.before.value);
   UNROLL
   for (u32 k = 1; k < RUN_ITEMS; ++k) pack_item(words, IS_INCLUSIVE ? k - 1 : k, row->items[k - 1]);
-  write_place(c, place, join(spot(thread_index() * ITEMS), spot(run * RUN_ITEMS)), words, RUN_ITEMS);
+  write_stage(c, stage, join(spot(thread_index() * ITEMS), spot(run * RUN_ITEMS)), words, RUN_ITEMS);
   if (HAS_FLAGS && !IS_INCLUSIVE)
-    flags_in(c, place)[thread_index()] = row->flags.bits << 1 | flag_of(bounds.before.value);
+    flags_in(c, stage)[thread_index()] = row->flags.bits << 1 | flag_of(bounds.before.value);
 }
 
 // Step 3. Sweeps up the thread's items and then the warp. Returns the lane's node: for the last lane, the warp's total.
-FUNCTION Acc sweep_tile_up(const Context* c, u32 place, Row* row) {
+FUNCTION Acc sweep_tile_up(const Context* c, u32 stage, Row* row) {
   row->flags.are_apart = HAS_FLAGS;
-  row->flags.bits = HAS_FLAGS ? flags_in(c, place)[thread_index()] : 0;
+  row->flags.bits = HAS_FLAGS ? flags_in(c, stage)[thread_index()] : 0;
   UNROLL
-  for (u32 run = 0; run < RUNS; ++run) row->runs[run] = sweep_run_up(c, place, run, row);
+  for (u32 run = 0; run < RUNS; ++run) row->runs[run] = sweep_run_up(c, stage, run, row);
   return sweep_lanes_up(c, sweep_items_up(c, row->runs, RUNS), LANES);
 }
 
-FUNCTION void share_warp_total(const Context* c, u32 place, Acc lane_node) {
-  if (lane() == LANES - 1) set_local(control(c)->warp_totals, place * WARPS + warp(), lane_node);
+FUNCTION void share_warp_total(const Context* c, u32 stage, Acc lane_node) {
+  if (lane() == LANES - 1) set_local(control(c)->warp_totals, stage * WARPS + warp(), lane_node);
 }
 
 // From the tile's bounds, which are in shared memory.
@@ -76,18 +76,18 @@ FUNCTION Bounds bounds_of_warp(const Context* c, Tile tile, Acc warp_node) {
   return bounds;
 }
 
-// Step 4. Sweeps down from the warp's bounds, and leaves the results in the place.
-FUNCTION void sweep_tile_down(const Context* c, u32 place, Bounds bounds, Acc lane_node, Row* row) {
+// Step 4. Sweeps down from the warp's bounds, and leaves the results in the stage.
+FUNCTION void sweep_tile_down(const Context* c, u32 stage, Bounds bounds, Acc lane_node, Row* row) {
   bounds = sweep_lanes_down(c, lane_node, LANES, bounds);
   row->before = bounds.before;
   sweep_items_down(c, row->runs, RUNS, bounds.before);
   row->runs[RUNS - 1] = bounds.after;
   UNROLL
   for (u32 run = RUNS; run > 0; --run) {
-    if (run != RUNS) sweep_run_up(c, place, run - 1, row);
+    if (run != RUNS) sweep_run_up(c, stage, run - 1, row);
     Bounds own = {{row->runs[RUNS < 2 ? 0 : RUNS - 2], true}, row->runs[RUNS - 1]};
     if (run == 1) own.before = bounds.before;
-    sweep_run_down(c, place, run - 1, row, own);
+    sweep_run_down(c, stage, run - 1, row, own);
     // The runs move up, as a compiler may leave this loop rolled, and indexing would then put the row in memory.
     UNROLL
     for (u32 k = RUNS - 1; k > 0; --k) row->runs[k] = row->runs[k - 1];

@@ -11,38 +11,38 @@ FUNCTION u64 rank_from_lane(const Context* c, u64 rank, u32 source) {
 }
 
 // Stores `steps` of the list's items a lane, from `entry` on. The first in the list has this rank.
-FUNCTION void store_listed(const Context* c, u64 first, u32 place, const LOCAL u16* list, u32 entry, u64 rank,
+FUNCTION void store_listed(const Context* c, u64 first, u32 stage, const LOCAL u16* list, u32 entry, u64 rank,
                            u32 steps) {
   u32 at[LISTED_AT_ONCE];
   Acc items[LISTED_AT_ONCE];
   UNROLL
   for (u32 k = 0; k < steps; ++k) {
     at[k] = list[entry + k * LANES];
-    items[k] = item_in(c, place, spot(at[k]));
+    items[k] = item_in(c, stage, spot(at[k]));
   }
   UNROLL
   for (u32 k = 0; k < steps; ++k) store_before_last(c, first + at[k], with_mark(items[k], rank + entry + k * LANES, 1));
 }
 
-FUNCTION void store_list(const Context* c, u64 first, u32 place, const LOCAL u16* list, u32 count, u64 rank) {
+FUNCTION void store_list(const Context* c, u64 first, u32 stage, const LOCAL u16* list, u32 count, u64 rank) {
   const u32 batched = LISTED_AT_ONCE == 1 ? 0 : count - count % (LISTED_AT_ONCE * LANES);
   u32 entry = lane();
   ROLLED
   for (; entry < batched; entry += LISTED_AT_ONCE * LANES)
-    store_listed(c, first, place, list, entry, rank, LISTED_AT_ONCE);
+    store_listed(c, first, stage, list, entry, rank, LISTED_AT_ONCE);
   ROLLED
-  for (; entry < count; entry += LANES) store_listed(c, first, place, list, entry, rank, 1);
+  for (; entry < count; entry += LANES) store_listed(c, first, stage, list, entry, rank, 1);
 }
 
-// Step 5. The place is then free.
-FUNCTION void store_tile(const Context* c, Tile tile, u32 place, const Row* row) {
+// Step 5. The stage is then free.
+FUNCTION void store_tile(const Context* c, Tile tile, u32 stage, const Row* row) {
   const u64 first = first_of(c, tile);
   const u32 count = share_of_tile(c->header.outputs, tile);
   const u64 rank = rank_of(row->before);
   u32 unlisted = row->flags.bits;
   if (first + count == c->header.outputs && (count - 1) / ITEMS == thread_index()) {
     unlisted &= lowest_bits((count - 1) % ITEMS);
-    const Acc last = item_in(c, place, spot(count - 1));
+    const Acc last = item_in(c, stage, spot(count - 1));
     store_one(c, first + count - 1, with_mark(last, rank + count_ones(unlisted), unlisted != row->flags.bits));
   }
   const u64 next_rank = rank + count_ones(unlisted);
@@ -60,7 +60,7 @@ FUNCTION void store_tile(const Context* c, Tile tile, u32 place, const Row* row)
     for (; unlisted != 0 && entry < LIST_ITEMS; unlisted &= unlisted - 1)
       list[entry++] = (u16)(thread_index() * ITEMS + highest_bit(unlisted & (0 - unlisted)));
     sync_lanes();
-    store_list(c, first, place, list, (u32)least(flagged - done, LIST_ITEMS), warp_rank + done);
+    store_list(c, first, stage, list, (u32)least(flagged - done, LIST_ITEMS), warp_rank + done);
     sync_lanes();
   }
   sync_lanes();

@@ -1,5 +1,5 @@
 // Moves a tile whose items lie end to end: part of a row, or of the whole array. Neighbouring lanes take neighbouring
-// groups of items. A warp touches only its own part of a place, so these steps need no barrier across the block.
+// groups of items. A warp touches only its own part of a stage, so these steps need no barrier across the block.
 
 #define OUTPUT_GROUPS (ITEMS / OUTPUT_GROUP)
 
@@ -41,9 +41,9 @@ FUNCTION void fetch_tile(const Context* c, Tile tile, Inputs* in) {
   }
 }
 
-// The place has each lane's flags as it loaded them. Swaps those for the flags of the thread's own items.
-FUNCTION void sort_flags(const Context* c, u64 first, u32 count, u32 place) {
-  LOCAL u32* const words = flags_in(c, place) + warp() * LANES;
+// The stage has each lane's flags as it loaded them. Swaps those for the flags of the thread's own items.
+FUNCTION void sort_flags(const Context* c, u64 first, u32 count, u32 stage) {
+  LOCAL u32* const words = flags_in(c, stage) + warp() * LANES;
   u32 flags = 0;
   UNROLL
   for (u32 g = 0; g < INPUT_GROUPS; ++g) {
@@ -61,8 +61,8 @@ FUNCTION void sort_flags(const Context* c, u64 first, u32 count, u32 place) {
   words[lane()] = flags;
 }
 
-// Step 2. Turns the inputs into accumulators, and leaves them in a place.
-FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 place) {
+// Step 2. Turns the inputs into accumulators, and leaves them in a stage.
+FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 stage) {
   const u64 first = first_of(c, tile);
   const u32 count = share_of_tile(c->header.inputs, tile);
   u32 flags = 0;
@@ -78,17 +78,17 @@ FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 place
         if (HAS_FLAGS) flags |= flag_of(item) << (g * INPUT_GROUP + k) % 32;
       }
     }
-    write_place(c, place, striped_spot(g, INPUT_GROUP), words, INPUT_GROUP);
+    write_stage(c, stage, striped_spot(g, INPUT_GROUP), words, INPUT_GROUP);
   }
-  if (HAS_FLAGS) flags_in(c, place)[thread_index()] = flags;
+  if (HAS_FLAGS) flags_in(c, stage)[thread_index()] = flags;
   sync_lanes();
-  if (HAS_FLAGS) sort_flags(c, first, count, place);
+  if (HAS_FLAGS) sort_flags(c, first, count, stage);
   if (count % INPUT_GROUP != 0 && count / WARP_ITEMS == warp()) {
     ROLLED
     for (u32 at = count - count % INPUT_GROUP + lane(); at < count; at += LANES) {
       u32 words[WORDS_OF(1)] = {0};
       pack_item(words, 0, load_one(c, first + at));
-      write_place(c, place, spot(at), words, 1);
+      write_stage(c, stage, spot(at), words, 1);
     }
   }
   sync_lanes();
@@ -96,12 +96,12 @@ FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 place
 
 #if LIST_ITEMS == 0
 
-FUNCTION Acc with_flag(const Context* c, u32 place, u32 at, u32 k, Acc result) {
-  return HAS_FLAGS ? with_mark(result, 0, flags_in(c, place)[at / ITEMS] >> at % ITEMS >> k & 1) : result;
+FUNCTION Acc with_flag(const Context* c, u32 stage, u32 at, u32 k, Acc result) {
+  return HAS_FLAGS ? with_mark(result, 0, flags_in(c, stage)[at / ITEMS] >> at % ITEMS >> k & 1) : result;
 }
 
-// Step 5. Stores the results. The place is then free.
-FUNCTION void store_tile(const Context* c, Tile tile, u32 place, const Row* row) {
+// Step 5. Stores the results. The stage is then free.
+FUNCTION void store_tile(const Context* c, Tile tile, u32 stage, const Row* row) {
   const u64 first = first_of(c, tile);
   const u32 count = share_of_tile(c->header.outputs, tile);
   sync_lanes();
@@ -109,19 +109,19 @@ FUNCTION void store_tile(const Context* c, Tile tile, u32 place, const Row* row)
   for (u32 g = 0; g < OUTPUT_GROUPS; ++g) {
     const u32 at = striped(g, OUTPUT_GROUP);
     u32 words[WORDS_OF(OUTPUT_GROUP)];
-    read_place(c, place, striped_spot(g, OUTPUT_GROUP), words, OUTPUT_GROUP);
+    read_stage(c, stage, striped_spot(g, OUTPUT_GROUP), words, OUTPUT_GROUP);
     if (at + OUTPUT_GROUP <= count) {
       Outputs out = {{0}};
       UNROLL
       for (u32 k = 0; k < OUTPUT_GROUP; ++k)
-        store_item(c, &out, k, index_in(first, g, OUTPUT_GROUP, k), with_flag(c, place, at, k, unpack_item(words, k)));
+        store_item(c, &out, k, index_in(first, g, OUTPUT_GROUP, k), with_flag(c, stage, at, k, unpack_item(words, k)));
       flush_group(c, &out, striped_from(first, g, OUTPUT_GROUP));
     }
   }
   if (count % OUTPUT_GROUP != 0 && count / WARP_ITEMS == warp()) {
     ROLLED
     for (u32 at = count - count % OUTPUT_GROUP + lane(); at < count; at += LANES)
-      store_one(c, first + at, with_flag(c, place, at, 0, item_in(c, place, spot(at))));
+      store_one(c, first + at, with_flag(c, stage, at, 0, item_in(c, stage, spot(at))));
   }
   sync_lanes();
 }

@@ -4,12 +4,12 @@
 // The start of a block's shared memory. Parked tiles follow, from CONTROL_BYTES on.
 typedef struct {
   u32 exchange[HAS_EXCHANGE ? 1 : LANES * ACC_WORDS];
-  u32 digits[(TEAM == 0 ? TILE_LINES * MOST_DIGITS : WALKS * THREADS * (MOST_ROUND_BITS + 1) + 1) * ACC_WORDS];
-  u32 pending[(SUMS_UP_SPANS ? WARPS * MOST_DIGITS : 1) * ACC_WORDS];
-  u32 warp_totals[PLACES * WARPS * ACC_WORDS];
-  u32 totals[PLACES * TILE_LINES * ACC_WORDS];
-  u32 bounds[2 * (HAS_CLERKS ? PLACES * WARPS : TILE_LINES) * ACC_WORDS];
-  u32 parked[PLACES];
+  u32 digits[CONTROL_DIGITS * ACC_WORDS];
+  u32 pending[CONTROL_PENDING * ACC_WORDS];
+  u32 warp_totals[STAGES * WARPS * ACC_WORDS];
+  u32 totals[STAGES * TILE_LINES * ACC_WORDS];
+  u32 bounds[2 * CONTROL_BOUNDS * ACC_WORDS];
+  u32 parked[STAGES];
   u32 tickets[KEPT_TICKETS];
   u32 epoch;
   u32 is_last;
@@ -191,11 +191,11 @@ FUNCTION Bounds sweep_lanes_down(const Context* c, Acc node, u32 width, Bounds b
 FUNCTION u32 own_line(void) { return TILE_LINES == 1 ? 0 : warp() / LINE_WARPS; }
 
 // The tree across the warps of a line, which each warp works out for itself. Lane LINE_WARPS - 1 gets the total.
-FUNCTION Acc sweep_warps_up(const Context* c, u32 place) {
-  const u32 first = place * WARPS + own_line() * LINE_WARPS;
+FUNCTION Acc sweep_warps_up(const Context* c, u32 stage) {
+  const u32 first = stage * WARPS + own_line() * LINE_WARPS;
   return sweep_lanes_up(c, get_local(control(c)->warp_totals, first + lane() % LINE_WARPS), LINE_WARPS);
 }
 
-FUNCTION Acc total_of_line(const Context* c, u32 place) {
-  return from_lane(c, sweep_warps_up(c, place), LINE_WARPS - 1);
+FUNCTION Acc total_of_line(const Context* c, u32 stage) {
+  return from_lane(c, sweep_warps_up(c, stage), LINE_WARPS - 1);
 }

@@ -111,23 +111,12 @@ auto abs(const X& x) {
 }
 
 // These mean what they do in <cmath>, and are exact or correctly rounded. Integers are converted to `double`.
-#define UPSWEEP_MATHS(name, count)                                           \
+#define UPSWEEP_EXACT(name, count)                                           \
   template <detail::Operand... Xs>                                           \
     requires(sizeof...(Xs) == (count))                                       \
   auto name(const Xs&... xs) {                                               \
     return detail::operate<detail::Op::name, detail::Rule::floating>(xs...); \
   }
-
-UPSWEEP_MATHS(sqrt, 1)
-UPSWEEP_MATHS(floor, 1)
-UPSWEEP_MATHS(ceil, 1)
-UPSWEEP_MATHS(trunc, 1)
-UPSWEEP_MATHS(round, 1)
-UPSWEEP_MATHS(isnan, 1)
-UPSWEEP_MATHS(isinf, 1)
-UPSWEEP_MATHS(copysign, 2)
-UPSWEEP_MATHS(fma, 3)
-
-#undef UPSWEEP_MATHS
+#include <upsweep/detail/maths.def>
 
 }  // namespace upsweep

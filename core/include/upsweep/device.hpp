@@ -32,8 +32,9 @@ struct BackendInfo {
 struct Statistics {
   std::size_t kernels = 0;        ///< Distinct kernels.
   std::size_t compiled = 0;       ///< Those that were compiled rather than read from disk.
-  std::size_t allocations = 0;    ///< Allocations of device memory, for buffers and for scratch.
+  std::size_t allocations = 0;    ///< Allocations from the device's driver, for buffers and for scratch.
   std::size_t scratch_bytes = 0;  ///< Device memory that the library now holds for its own use.
+  std::size_t cached_bytes = 0;   ///< Device memory that nothing uses, and is kept for later allocations.
 };
 
 /// Every usable device. This starts every backend that can start.
@@ -42,7 +43,7 @@ UPSWEEP_EXPORT std::vector<DeviceInfo> devices();
 /// Every backend, in the order in which `auto` tries them, with its devices or the reason why it has none.
 UPSWEEP_EXPORT std::vector<BackendInfo> backends();
 
-/// The library's version, such as "1.0.0".
+/// The library's version, such as "2.0.0".
 UPSWEEP_EXPORT std::string_view version();
 
 /// A shared handle to a device.
@@ -61,6 +62,8 @@ class UPSWEEP_EXPORT Device {
   [[nodiscard]] const std::string& id() const { return info().id; }
   [[nodiscard]] const std::string& name() const { return info().name; }
   [[nodiscard]] Statistics statistics() const;
+  /// Waits for the device's queues, and gives all cached memory back to the driver, so that other code can have it.
+  void trim() const;
 
   [[nodiscard]] detail::DeviceState& state() const { return *state_; }
 

@@ -10,7 +10,10 @@
 namespace upsweep {
 namespace detail {
 
-enum class Maths : std::uint8_t { exp, expm1, log, log1p, pow, tanh, sin, cos };
+enum class Maths : std::uint8_t {
+#define UPSWEEP_COMPOSED(name, count) name,
+#include <upsweep/detail/maths.def>
+};
 
 /// As record_operation and compute_operation, for a function that the library builds from many operations.
 UPSWEEP_EXPORT Ref record_maths(Maths function, Type type, const Ref* operands);
@@ -34,22 +37,12 @@ struct MathsCall {
 
 }  // namespace detail
 
-#define UPSWEEP_MATHS(name, count)                                               \
+#define UPSWEEP_COMPOSED(name, count)                                            \
   template <detail::Operand... Xs>                                               \
     requires(sizeof...(Xs) == (count))                                           \
   auto name(const Xs&... xs) {                                                   \
     return detail::elementwise(detail::MathsCall<detail::Maths::name>{}, xs...); \
   }
-
-UPSWEEP_MATHS(exp, 1)
-UPSWEEP_MATHS(expm1, 1)
-UPSWEEP_MATHS(log, 1)
-UPSWEEP_MATHS(log1p, 1)
-UPSWEEP_MATHS(pow, 2)
-UPSWEEP_MATHS(tanh, 1)
-UPSWEEP_MATHS(sin, 1)
-UPSWEEP_MATHS(cos, 1)
-
-#undef UPSWEEP_MATHS
+#include <upsweep/detail/maths.def>
 
 }  // namespace upsweep

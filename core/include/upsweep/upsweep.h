@@ -32,7 +32,7 @@ enum {
 /** The message of this thread's latest failure, or "" if it has had none. The next failure overwrites it. */
 const char* upsweep_last_error(void);
 
-/** The library's version, such as "1.0.0". */
+/** The library's version, such as "2.0.0". */
 const char* upsweep_version(void);
 
 /* ---- Devices ---- */
@@ -40,8 +40,12 @@ const char* upsweep_version(void);
 /** Lasts as long as the process. Two handles to one device are equal. */
 typedef struct upsweep_device upsweep_device;
 
+/** UPSWEEP_ and a backend's name in capitals, such as UPSWEEP_CUDA or UPSWEEP_CPU. */
 typedef int upsweep_backend;
-enum { UPSWEEP_CUDA = 101, UPSWEEP_HIP = 102, UPSWEEP_OPENCL = 103, UPSWEEP_CPU = 104 };
+enum {
+#define UPSWEEP_BACKEND_ROW(name, alias, constant, number) constant = (number),
+#include "detail/backends.def"
+};
 
 /** What a device is. The strings last as long as the process. */
 typedef struct upsweep_device_info {

@@ -37,7 +37,7 @@ View view_of(const Arg& arg) {
 }
 
 inline void* address_or_null(Vendor vendor, const View& view) {
-  return view.count == 0 ? nullptr : address_of(vendor, view);
+  return view.count == 0 ? nullptr : address_of(vendor, view, Recipient::launch);
 }
 
 /// What the kernel receives.

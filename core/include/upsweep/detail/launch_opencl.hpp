@@ -167,7 +167,7 @@ class ClLaunch {
   /// Even a slice from the start becomes a sub-buffer, as a kernel may not use both a buffer and a part of it.
   cl_mem memory_of(const View& view, std::size_t item_bytes) {
     if (view.count == 0) return nullptr;
-    const NativeMemory native = native_memory(Vendor::opencl, view);
+    const NativeMemory native = native_memory(Vendor::opencl, view, Recipient::launch);
     auto* const memory = static_cast<cl_mem>(native.handle);  // never a sub-buffer, which could have none of its own
     const cl_buffer_region region{native.offset, view.count * item_bytes};
     if (region.size == query<std::size_t>(clGetMemObjectInfo, memory, CL_MEM_SIZE)) return memory;

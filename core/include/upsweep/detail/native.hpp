@@ -11,7 +11,10 @@
 
 namespace upsweep::detail {
 
-enum class Vendor : std::uint8_t { cuda, hip, opencl, cpu };
+enum class Vendor : std::uint8_t {
+#define UPSWEEP_BACKEND_ROW(name, ...) name,
+#include <upsweep/detail/backends.def>
+};
 
 UPSWEEP_EXPORT Vendor vendor_of(const Device& device);
 /// The backend's name.
@@ -40,6 +43,9 @@ struct Loan {
   bool is_const;
 };
 
+/// Who gets a buffer's handle. The queue sees a launch through `run_native`, but not what else the user does.
+enum class Recipient : std::uint8_t { user, launch };
+
 /// The handle that means a different stream on each thread, to CUDA and HIP alike.
 inline void* per_thread_stream() { return reinterpret_cast<void*>(2); }  // NOLINT(performance-no-int-to-ptr)
 
@@ -48,7 +54,7 @@ UPSWEEP_EXPORT Queue wrap_queue(Vendor vendor, void* stream);
 UPSWEEP_EXPORT View wrap_memory(Vendor vendor, const Queue& queue, const Loan& loan);
 UPSWEEP_EXPORT void* native_queue(Vendor vendor, const Queue& queue);
 UPSWEEP_EXPORT NativeDevice native_device(Vendor vendor, const Device& device);
-UPSWEEP_EXPORT NativeMemory native_memory(Vendor vendor, const View& view);
+UPSWEEP_EXPORT NativeMemory native_memory(Vendor vendor, const View& view, Recipient recipient = Recipient::user);
 
 /// Calls `enqueue` with the queue's stream (null on the CPU), its device current, and no other thread's work between.
 /// The views must be the device's, and stay alive until that work ends. An Error gets `name` and the device's id.
@@ -62,8 +68,8 @@ Buffer<std::remove_const_t<T>> wrap_items(Vendor vendor, const Queue& queue, T* 
   return Buffer<Item>(wrap_memory(vendor, queue, loan));
 }
 
-inline void* address_of(Vendor vendor, const View& view) {
-  const auto [handle, offset] = native_memory(vendor, view);
+inline void* address_of(Vendor vendor, const View& view, Recipient recipient = Recipient::user) {
+  const auto [handle, offset] = native_memory(vendor, view, recipient);
   return static_cast<std::byte*>(handle) + offset;
 }
 

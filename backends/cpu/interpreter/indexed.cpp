@@ -1,0 +1,92 @@
+#include "cpu/interpreter/indexed.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "ir/semantics.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+bool is_enabled(const IndexedAccess& access, std::size_t i) { return access.mask == nullptr || access.mask[i] != 0; }
+
+// The loops take their access by value, or they would have to read it again after each item.
+
+// Items of different threads may collide, so each access is atomic. A relaxed one costs no more than a plain one.
+template <class T>
+std::atomic_ref<T> item(const IndexedAccess& access, const backend::Binding& buffer, std::uint64_t index) {
+  return std::atomic_ref(*reinterpret_cast<T*>(address_of(buffer) + access.offset + index * access.stride));
+}
+
+template <class T>
+void gather_as(const IndexedAccess access, const T* fallbacks, T* out) {
+  const backend::Binding buffer = access.buffer;
+  for (std::size_t i = 0; i < access.count; ++i) {
+    const std::uint64_t index = access.indices[i];
+    if (!is_enabled(access, i)) {
+      out[i] = 0;
+    } else if (index < buffer.count) [[likely]] {
+      out[i] = item<T>(access, buffer, index).load(std::memory_order_relaxed);
+    } else if (fallbacks != nullptr) {
+      out[i] = fallbacks[i];
+    } else {
+      out[i] = 0;
+      report(access.launch, access.cause, index, buffer.count);
+    }
+  }
+}
+
+/// Calls `change(item, i)` for each index that is enabled and in range.
+template <class T, class Change>
+void change_items(const IndexedAccess access, const Change& change) {
+  const backend::Binding buffer = access.buffer;
+  for (std::size_t i = 0; i < access.count; ++i) {
+    if (!is_enabled(access, i)) continue;
+    const std::uint64_t index = access.indices[i];
+    if (index < buffer.count) [[likely]] {
+      change(item<T>(access, buffer, index), i);
+    } else if (access.cause != ir::Cause::none) {
+      report(access.launch, access.cause, index, buffer.count);
+    }
+  }
+}
+
+template <class T>
+void add_as(const IndexedAccess& access, const void* values, void* earlier) {
+  std::fill_n(static_cast<T*>(earlier), access.count, 0);
+  change_items<T>(access, [&](std::atomic_ref<T> item, std::size_t i) {
+    static_cast<T*>(earlier)[i] = item.fetch_add(static_cast<const T*>(values)[i], std::memory_order_relaxed);
+  });
+}
+
+}  // namespace
+
+void report(const backend::Launch& launch, ir::Cause cause, std::uint64_t index, std::uint64_t count) {
+  auto& fault = *reinterpret_cast<backend::Fault*>(address_of(launch.fault));
+  const std::atomic_ref code(fault.code);
+  std::uint64_t none = 0;
+  if (code.load() != 0 || !code.compare_exchange_strong(none, launch.fault_code + static_cast<unsigned>(cause))) return;
+  fault.index = index;
+  fault.count = count;
+}
+
+void gather(ir::Type type, const IndexedAccess& access, const void* fallbacks, void* out) {
+  ir::with_type(type, [&]<class T>(T) {
+    gather_as(access, static_cast<const ir::Stored<T>*>(fallbacks), static_cast<ir::Stored<T>*>(out));
+  });
+}
+
+void scatter(ir::Type type, const IndexedAccess& access, const void* values) {
+  ir::with_type(type, [&]<class T>(T) {
+    using S = ir::Stored<T>;
+    change_items<S>(access, [&](std::atomic_ref<S> item, std::size_t i) {
+      item.store(static_cast<const S*>(values)[i], std::memory_order_relaxed);
+    });
+  });
+}
+
+void atomic_add(ir::Type type, const IndexedAccess& access, const void* values, void* earlier) {
+  (ir::size_of(type) == 8 ? add_as<std::uint64_t> : add_as<std::uint32_t>)(access, values, earlier);
+}
+
+}  // namespace upsweep::cpu

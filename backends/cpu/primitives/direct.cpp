@@ -1,0 +1,155 @@
+#include "cpu/primitives/direct.hpp"
+
+#include <algorithm>
+#include <array>
+#include <upsweep/value.hpp>
+
+#include "cpu/interpreter/indexed.hpp"
+#include "cpu/kernel.hpp"
+#include "cpu/vector/common_operators.hpp"
+#include "ir/float_mode.hpp"
+#include "ir/semantics.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+using detail::from_bits;
+using ir::Op;
+
+/// The tree kFusedLevels levels at a time. Whole granules go through the fused steps, and the rest one group at a time.
+template <Op Code, class T>
+class Line {
+ public:
+  static DirectSteps steps(const Kernel& kernel) {
+    const bool is_plain = kernel.plain_input && kernel.plain_output && kernel.program.layout == ir::Layout::whole &&
+                          kernel.program.init.nodes.size() == 1;
+    return {is_plain ? &run : nullptr, &total};
+  }
+
+ private:
+  static constexpr std::size_t kLine = 64 / sizeof(T);
+  using Group = std::array<T, kGroupItems + 1>;
+  /// Each array has an item for every kGroupItems of the one below, and up to a cache line more.
+  using Room = std::array<T, kMostDirectBytes / sizeof(T) / (kGroupItems - 1) + 8 * kLine>;
+
+  static void total(const Kernel& kernel, const void* items, std::size_t count, void* out) {
+    alignas(64) Room room;
+    const Line line(kernel.fused, from_bits<T>(kernel.neutral.value_or(0)));
+    *static_cast<T*>(out) = line.reduce(static_cast<const T*>(items), count, room.data());
+  }
+
+  static void run(const Kernel& kernel, const backend::Launch& launch) {
+    const ir::StandardFloatMode mode;
+    const auto array = [&](std::optional<std::size_t> slot) {
+      return reinterpret_cast<T*>(address_of(launch.buffers[slot.value_or(0)]));
+    };
+    const T* const in = array(kernel.plain_input);
+    T* const out = array(kernel.plain_output);
+    const T seed = seed_of(kernel.program.init.nodes[0], launch);
+    const T start = kernel.seed == ir::Seed::init ? seed : from_bits<T>(kernel.neutral.value_or(0));
+    const std::size_t count = launch.inputs;
+
+    alignas(64) Room room;
+    const Line line(kernel.fused, start);
+    if (!ir::stores_each_item(kernel.kind)) {
+      *out = count == 0 ? seed : line.reduce(in, count, room.data());
+    } else if (ir::is_inclusive(kernel.kind)) {
+      line.scan(in, count, out, kernel.fused.results, 1, room.data());
+    } else {
+      const T last = line.scan(in, count, out, kernel.fused.results, 0, room.data());
+      if (launch.outputs > count) out[count] = last;
+      out[0] = seed;
+    }
+  }
+
+  Line(const FusedSteps& fused, T start) : fused_(fused), start_(start) {}
+
+  static T seed_of(const ir::Node& node, const backend::Launch& launch) {
+    if (node.op == Op::constant) return from_bits<T>(node.bits());
+    if (node.op == Op::argument) return from_bits<T>(launch.arguments[node.number]);
+    return *reinterpret_cast<const T*>(address_of(launch.buffers[node.number]));
+  }
+
+  static T combine(T a, T b) { return ir::Semantics<Code, T, T>::apply(a, b, b); }
+
+  template <std::size_t Count>
+  static T total_of(const T* items) {
+    if constexpr (Count == 1) {
+      return *items;
+    } else {
+      return combine(total_of<Count / 2>(items), total_of<Count / 2>(items + Count / 2));
+    }
+  }
+
+  /// The prefixes of up to kGroupItems - 1 items, from that of none on.
+  [[gnu::noinline]] static void few(const T* items, std::size_t count, T before, Group& prefixes) {
+    Group totals;  // of the largest block that ends at each position
+    prefixes[0] = before;
+#pragma GCC unroll 16
+    for (std::size_t end = 1; end < kGroupItems; ++end) {
+      if (end > count) return;
+      totals[end] = items[end - 1];
+#pragma GCC unroll 4
+      for (std::size_t size = 1; (end & size) == 0; size *= 2) totals[end] = combine(totals[end - size], totals[end]);
+      prefixes[end] = combine(prefixes[end & (end - 1)], totals[end]);
+    }
+  }
+
+  static T* after(T* array, std::size_t count) { return array + (count / kLine + 1) * kLine; }
+  [[nodiscard]] std::size_t fused_share(std::size_t count) const { return count & ~(fused_.granule - 1); }
+
+  void find_totals(const T* items, std::size_t count, T* totals) const {
+    if (fused_share(count) != 0) fused_.totals(items, totals, fused_share(count), items);
+    for (std::size_t at = fused_share(count); at + kGroupItems <= count; at += kGroupItems)
+      totals[at / kGroupItems] = total_of<kGroupItems>(items + at);
+  }
+
+  T reduce(const T* items, std::size_t count, T* room) const {
+    const std::size_t groups = count / kGroupItems;
+    T before = start_;
+    if (groups != 0) {
+      find_totals(items, count, room);
+      before = reduce(room, groups, after(room, groups));
+    }
+    if (count % kGroupItems == 0) return before;
+    Group prefixes;
+    few(items + groups * kGroupItems, count % kGroupItems, before, prefixes);
+    return prefixes[count % kGroupItems];
+  }
+
+  /// Writes prefix `i + shift` to `out[i]`, as `step` does, and returns the last prefix. `out` may be `items`.
+  T scan(const T* items, std::size_t count, T* out, FusedSteps::Prefixes step, std::size_t shift, T* room) const {
+    const std::size_t groups = count / kGroupItems;
+    T* const coarse = room;
+    coarse[0] = start_;
+    if (groups != 0) {
+      find_totals(items, count, coarse);
+      coarse[groups] = scan(coarse, groups, coarse, fused_.prefixes, 0, after(coarse, groups));
+    }
+    if (fused_share(count) != 0) step(items, coarse, out, fused_share(count), items);
+    Group prefixes;
+    std::size_t at = fused_share(count);
+    for (; at + kGroupItems <= count; at += kGroupItems) {
+      few(items + at, kGroupItems - 1, coarse[at / kGroupItems], prefixes);
+      prefixes[kGroupItems] = coarse[at / kGroupItems + 1];
+      std::copy_n(prefixes.begin() + shift, kGroupItems, out + at);
+    }
+    if (at == count) return coarse[groups];
+    few(items + at, count - at, coarse[groups], prefixes);
+    std::copy_n(prefixes.begin() + shift, count - at, out + at);
+    return prefixes[count - at];
+  }
+
+  const FusedSteps& fused_;
+  T start_;
+};
+
+}  // namespace
+
+DirectSteps direct_steps(const Kernel& kernel) {
+  const ir::Program& program = kernel.program;
+  if (!program.builtin || kernel.fused.granule == 0) return {};
+  return steps_for<DirectSteps, Line>(*program.builtin, program.fields[0], kernel);
+}
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "cpu/threads/arena.hpp"
+#include "cpu/vector/steps.hpp"
+#include "ir/float_mode.hpp"
+
+namespace upsweep::cpu {
+
+/// Hands out the numbers from 0 up, so that threads which get on faster do more of the work.
+class alignas(64) Tickets {
+ public:
+  std::uint64_t draw() { return next_.fetch_add(1, std::memory_order_relaxed); }
+
+ private:
+  std::atomic<std::uint64_t> next_ = 0;
+};
+
+/// One of those among whom a call's work is divided.
+struct Worker {
+  Arena& arena;
+  unsigned rank;
+  unsigned count;
+};
+
+/// The pieces of work that one worker takes. If they are dealt, it gets the same ones in every call, and may find their
+/// data still in its own cache.
+class Assignment {
+ public:
+  Assignment(const Worker& worker, std::uint64_t pieces, Tickets& tickets, bool is_dealt)
+      : tickets_(is_dealt || worker.count == 1 ? nullptr : &tickets),
+        next_(pieces * worker.rank / worker.count),
+        end_(tickets_ != nullptr ? pieces : pieces * (worker.rank + 1) / worker.count) {}
+
+  /// Returns false if none is left.
+  bool take(std::uint64_t& piece) {
+    piece = tickets_ != nullptr ? tickets_->draw() : next_++;
+    return piece < end_;
+  }
+
+ private:
+  Tickets* tickets_;
+  std::uint64_t next_;
+  std::uint64_t end_;
+};
+
+/// The threads of one queue, and their scratch memory.
+class Workers {
+ public:
+  explicit Workers(backend::Host& host) : host_(host), shared_(host) {}
+
+  static unsigned available_threads();
+
+  /// Memory that all the threads of a call can use. Calling this frees what was there.
+  Arena& shared_arena() {
+    shared_.reset();
+    return shared_;
+  }
+
+  /// Call after a launch. What grows with the input goes back to the pool.
+  void end_launch() { shared_.release_above(256 << 10); }
+
+  /// Calls `work(worker)` for each of `workers`, side by side as far as there are threads. Each takes the same memory,
+  /// and all of it before it starts. So those that find none run afterwards in an arena that has served another, and
+  /// if this throws, nothing has been written.
+  template <class Work>
+  void run(unsigned workers, const Work& work) {
+    while (workspaces_.size() < workers) workspaces_.push_back({Arena(host_)});
+    const auto run_one = [&](unsigned rank, Arena& arena) {
+      const ir::StandardFloatMode mode;
+      arena.reset();
+      work(Worker{arena, rank, workers});
+      finish_streaming();
+      arena.settle();
+    };
+    if (workers == 1) return run_one(0, workspaces_[0].arena);
+
+    // The region has every thread, as libgomp ends those that one leaves out, and has to start them again for the next.
+    bool has_failed = false;
+#pragma omp parallel num_threads(available_threads())
+    for (int rank = omp_get_thread_num(); std::cmp_less(rank, workers); rank += omp_get_num_threads()) {
+      Workspace& workspace = workspaces_[static_cast<std::size_t>(rank)];
+      try {
+        workspace.has_failed = false;
+        run_one(static_cast<unsigned>(rank), workspace.arena);
+      } catch (const std::bad_alloc&) {
+        workspace.has_failed = true;
+        std::atomic_ref(has_failed).store(true, std::memory_order_relaxed);
+      }
+    }
+    if (!has_failed) return;
+    // If no arena has served, the last is tried again.
+    Arena& arena =
+        std::ranges::find(workspaces_.begin(), workspaces_.begin() + workers - 1, false, &Workspace::has_failed)->arena;
+    for (unsigned rank = 0; rank < workers; ++rank) {
+      if (workspaces_[rank].has_failed) run_one(rank, arena);
+    }
+  }
+
+ private:
+  struct Workspace {
+    Arena arena;
+    bool has_failed = false;
+  };
+
+  backend::Host& host_;
+  Arena shared_;
+  std::vector<Workspace> workspaces_;
+};
+
+}  // namespace upsweep::cpu

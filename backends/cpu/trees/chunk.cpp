@@ -1,0 +1,129 @@
+#include "cpu/trees/chunk.hpp"
+
+#include <algorithm>
+
+namespace upsweep::cpu {
+namespace {
+
+constexpr unsigned kTileHeight = kFusedLevels;
+/// A position past the end of any input.
+constexpr std::uint64_t kNothingAhead = std::uint64_t{1} << 62;
+constexpr std::size_t kTilesAhead = 2;
+
+/// AMD's cores read memory fastest when left to follow a few streams, and Intel's when also told what comes next.
+std::size_t prefetch_lead(bool is_streaming) {
+#ifdef __x86_64__
+  if (__builtin_cpu_is("amd")) return 0;
+#endif
+  return is_streaming ? 1024 : 0;
+}
+
+}  // namespace
+
+ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
+    : accumulators_(accumulators),
+      kernel_(accumulators.kernel()),
+      most_nodes_(std::min(plan.chunk(), plan.launch.inputs) >> kTileHeight),
+      nodes_(accumulators.allocate(most_nodes_ + 1)),
+      coarse_(accumulators.allocate(most_nodes_ + 1)),
+      prefixes_(accumulators.allocate(plan.tile + 1)),
+      lower_(accumulators, plan.tile, kTileHeight),
+      upper_(accumulators, most_nodes_, kernel_.chunk_height - kTileHeight) {}
+
+void ChunkTree::append(TotalStack& stack, const Piece& piece) {
+  const bool is_whole = piece.inputs == kernel_.chunk();
+  if (is_whole && kernel_.plain_input && is_fused(kernel_.tile)) {
+    kernel_.fused.chunk_totals(accumulators_.plain_item(*kernel_.plain_input, piece.index),
+                               accumulators_.address(nodes_, 0), piece.inputs, prefetch_lead(is_streaming()));
+  } else {
+    for (std::size_t at = 0; at < piece.inputs; at += kernel_.tile)
+      take_tile(piece, at, piece.index + at + kTilesAhead * kernel_.tile);
+  }
+  if (is_whole && kernel_.direct.total != nullptr) {
+    kernel_.direct.total(kernel_, accumulators_.address(nodes_, 0), most_nodes_, accumulators_.address(coarse_, 0));
+  } else {
+    close(piece, coarse_);
+  }
+  if (is_whole) {
+    stack.push(kernel_.chunk_height, coarse_);
+    return;
+  }
+  upper_.push_remainder(stack, kTileHeight);
+  if (piece.inputs % kernel_.tile != 0) lower_.push_remainder(stack, 0);
+}
+
+void ChunkTree::finish_and_take(const Piece& current, const Piece& next) {
+  if (overlap(current, next)) return;
+  for (std::size_t at = 0; at < std::max(next.inputs, current.outputs); at += kernel_.tile) {
+    // The longer of the two steps does the prefetching.
+    const std::uint64_t coming = at < next.inputs ? next.index + at + kTilesAhead * kernel_.tile : kNothingAhead;
+    if (at < next.inputs) take_tile(next, at, at < current.outputs ? kNothingAhead : coming);
+    if (at < current.outputs) finish_tile(current, at, coming);
+  }
+}
+
+void ChunkTree::close(const Piece& piece, Columns total) { upper_.rise(nodes_, piece.inputs >> kTileHeight, &total); }
+
+void ChunkTree::descend(const Piece& /*piece*/, Columns bounds, bool has_first) {
+  has_first_ = has_first;
+  upper_.descend(bounds, has_first, coarse_);
+}
+
+void ChunkTree::take_tile(const Piece& piece, std::size_t at, std::uint64_t ahead) {
+  const std::size_t count = std::min<std::uint64_t>(kernel_.tile, piece.inputs - at);
+  const Columns nodes = nodes_ + (at >> kTileHeight);
+  const Columns items = accumulators_.load(piece.index + at, count);
+  if (is_fused(count)) {
+    const std::byte* const address = accumulators_.address(items, 0);
+    kernel_.fused.totals(address, accumulators_.address(nodes, 0), count,
+                         accumulators_.look_ahead(ahead, count, address));
+  } else {
+    accumulators_.prefetch(ahead, kernel_.tile);
+    lower_.rise(items, count, &nodes);
+  }
+}
+
+void ChunkTree::finish_tile(const Piece& piece, std::size_t at, std::uint64_t ahead) {
+  const std::uint64_t first = piece.index + at;
+  const std::size_t count = std::min<std::uint64_t>(kernel_.tile, piece.inputs - at);
+  const Columns coarse = coarse_ + (at >> kTileHeight);
+  if (is_fused(count)) {
+    const bool has_seed = shows_seed(piece.position + at);
+    std::byte* const out = has_seed ? nullptr : direct_output(first);
+    const std::byte* const items = accumulators_.address(accumulators_.load(first, count), 0);
+    const auto step = out != nullptr && is_streaming() ? kernel_.fused.streamed_results : kernel_.fused.results;
+    step(items, accumulators_.address(coarse, 0), out != nullptr ? out : accumulators_.address(prefixes_, 0), count,
+         accumulators_.look_ahead(ahead, count, items));
+    if (has_seed) accumulators_.copy(accumulators_.seed(), prefixes_);
+    if (out == nullptr) accumulators_.store(first, count, prefixes_);
+    return;
+  }
+
+  accumulators_.prefetch(ahead, kernel_.tile / 2);
+  lower_.rise(accumulators_.load(first, count), count, nullptr);
+  lower_.descend(coarse, has_first_ || at != 0, prefixes_);
+  accumulators_.prefetch(ahead + kernel_.tile / 2, kernel_.tile / 2);
+  if (shows_seed(piece.position + at)) accumulators_.copy(accumulators_.seed(), prefixes_);
+  accumulators_.store(first, std::min<std::uint64_t>(kernel_.tile, piece.outputs - at),
+                      prefixes_ + (ir::is_inclusive(kernel_.kind) ? 1 : 0));
+}
+
+bool ChunkTree::overlap(const Piece& current, const Piece& next) {
+  if (current.inputs != kernel_.chunk() || next.inputs != kernel_.chunk()) return false;
+  std::byte* const out = direct_output(current.index);
+  if (out == nullptr || !kernel_.plain_input) return false;
+  const auto input = [&](const Piece& piece) { return accumulators_.plain_item(*kernel_.plain_input, piece.index); };
+  const auto step = is_streaming() ? kernel_.fused.streamed_overlapped : kernel_.fused.overlapped;
+  step(input(current), accumulators_.address(coarse_, 0), out, kernel_.chunk(), input(next),
+       accumulators_.address(nodes_, 0), prefetch_lead(is_streaming()));
+  if (shows_seed(current.position)) accumulators_.store(current.index, 1, accumulators_.seed());
+  return true;
+}
+
+std::byte* ChunkTree::direct_output(std::uint64_t first) const {
+  if (!kernel_.plain_output || !is_fused(kernel_.tile)) return nullptr;
+  std::byte* const out = accumulators_.plain_item(*kernel_.plain_output, first);
+  return is_streaming() && reinterpret_cast<std::uintptr_t>(out) % 64 != 0 ? nullptr : out;
+}
+
+}  // namespace upsweep::cpu

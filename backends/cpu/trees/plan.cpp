@@ -1,0 +1,134 @@
+#include "cpu/trees/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "cpu/threads/workers.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+/// With this many bundles for each thread, little time is lost waiting for the last one.
+constexpr std::uint64_t kBundlesToBalance = 8;
+/// Bundles of a multiple of this many lines begin on a cache line, if the first does and the items are not tiny.
+constexpr std::size_t kEvenWidth = 16;
+constexpr std::size_t kShortestBand = 64;
+/// Two tiles of a pass's results, and one of its items, fit in the first-level cache.
+constexpr std::size_t kLaneTileBytes = 8 << 10;
+/// A vector's worth of such rows, with its results, still mostly fits in the second-level cache.
+constexpr std::size_t kLongestLaneRow = 16 << 10;
+
+std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
+
+unsigned height_above(std::uint64_t count) { return static_cast<unsigned>(std::bit_width(count)); }
+
+/// Larger than the usual tile, as each step takes only one of its planes.
+std::size_t transposed_tile(const Kernel& kernel) { return 4 * kernel.tile; }
+
+bool suits_lanes(const Kernel& kernel, const backend::Lines& lines) {
+  if (kernel.fused.lanes.scan == nullptr || lines.length == 0) return false;
+  if (lines.stride != 1) return true;
+  // Long rows are as well off alone, unless there are enough of them to fill the lanes and to dwarf the scratch.
+  if (lines.count * kernel.fields[0].item_bytes < kLaneVectorBytes) return lines.length < kernel.tile;
+  const bool are_many = lines.count >= std::uint64_t{512} * Workers::available_threads();
+  return lines.length < (are_many ? kLongestLaneRow : kLongestLaneRow / 4);
+}
+
+/// The height of a chunk of about the usual number of items, but with rows enough that the chunks' totals take far less
+/// room than the input.
+unsigned band_height(const Kernel& kernel, std::size_t width) {
+  std::size_t input_bytes = 0;
+  for (const Routine::Step& read : kernel.load.reads) input_bytes += read.moves.item_bytes;
+  const std::size_t shortest =
+      kShortestBand * std::bit_ceil(kernel.accumulator_bytes / std::max<std::size_t>(input_bytes, 1));
+  return height_above(std::max(kernel.chunk() / width, shortest)) - 1;
+}
+
+}  // namespace
+
+Plan::Plan(const Kernel& kernel, const backend::Launch& whole)
+    : launch(whole),
+      tile(std::min<std::uint64_t>(kernel.tile, whole.inputs + 2)),
+      bundles(whole.lines.count),
+      chunk_height(kernel.chunk_height) {
+  const backend::Lines& lines = launch.lines;
+  if (lines.count == 1) return;
+  if (lines.stride > transposed_tile(kernel) / kGroupItems) {
+    plan_strips(kernel);
+  } else if (suits_lanes(kernel, lines)) {
+    plan_lanes(kernel);
+  } else if (lines.stride > 1 || lines.length < transposed_tile(kernel)) {
+    plan_transposed(kernel);
+  }
+
+  const unsigned threads = Workers::available_threads();
+  const bool divides_evenly = method == Method::strip && bundles % threads == 0;
+  is_shared = lines.length > chunk() && bundles < kBundlesToBalance * threads && !divides_evenly;
+  if (is_shared) return;
+  // A strip that needs no totals is read only once.
+  if (method == Method::strip) chunk_height = height_above(lines.length);
+  // Long stretches suit the processor's prefetcher; many of them balance the load.
+  const std::uint64_t in_a_chunk = std::max<std::uint64_t>(kernel.chunk() / (width * (lines.length + 1)), 1);
+  batch = in_a_chunk * std::clamp<std::uint64_t>(bundles / in_a_chunk / 256, 1, 16);
+}
+
+void Plan::plan_transposed(const Kernel& kernel) {
+  const backend::Lines& lines = launch.lines;
+  method = Method::transposed;
+  const std::uint64_t padded =
+      lines.length < kGroupItems ? lines.length : divide_up(lines.length, kGroupItems) * kGroupItems;
+  std::uint64_t blocks = transposed_tile(kernel) / (std::max<std::uint64_t>(padded, 1) * lines.stride);
+  if (blocks > kEvenWidth) blocks -= blocks % kEvenWidth;
+  width = std::clamp(blocks * lines.stride, lines.stride, lines.count);
+  tile = std::min<std::uint64_t>(transposed_tile(kernel), width * (padded + 2));
+  bundles = divide_up(lines.count, width);
+  chunk_height = blocks == 0 ? band_height(kernel, width) : height_above(lines.length | kGroupItems);
+}
+
+void Plan::plan_lanes(const Kernel& kernel) {
+  const backend::Lines& lines = launch.lines;
+  method = Method::lanes;
+  const std::size_t item_bytes = kernel.fields[0].item_bytes;
+  const std::size_t items = std::max(kLaneTileBytes / item_bytes, kGroupItems * lines.stride);
+  std::uint64_t blocks = items / (lines.length * lines.stride);
+  if (blocks > kEvenWidth) blocks -= blocks % kEvenWidth;
+  if (const std::size_t lanes = kLaneVectorBytes / item_bytes; lines.stride == 1)
+    blocks = std::max<std::uint64_t>(blocks / lanes, 1) * lanes;
+  width = std::clamp(blocks * lines.stride, lines.stride, lines.count);
+  tile = std::min<std::uint64_t>(kernel.tile, width * lines.length);
+  bundles = divide_up(lines.count, width);
+  pass_height = blocks == 0 ? height_above(items / lines.stride) - 1 : height_above(lines.length);
+  chunk_height = blocks == 0 ? std::max(band_height(kernel, width), pass_height + 1) : pass_height;
+}
+
+void Plan::plan_strips(const Kernel& kernel) {
+  const backend::Lines& lines = launch.lines;
+  method = Method::strip;
+  std::uint64_t strips = divide_up(lines.stride, kernel.tile);
+  // Somewhat narrower strips cost less than sharing them would.
+  const std::uint64_t even = divide_up(strips, Workers::available_threads()) * Workers::available_threads();
+  if (even <= 2 * strips && lines.count == lines.stride) strips = even;
+  width = divide_up(divide_up(lines.stride, strips), kEvenWidth) * kEvenWidth;
+  tile = width;
+  strips_ = divide_up(lines.stride, width);
+  bundles = lines.count / lines.stride * strips_;
+  chunk_height = band_height(kernel, width);
+}
+
+Piece Plan::piece(std::uint64_t bundle, std::uint64_t position) const {
+  const backend::Lines& lines = launch.lines;
+  const auto share = [&](std::uint64_t count) { return std::min(chunk(), count - std::min(count, position)); };
+  Piece piece{bundle * width, 0, position, 0, share(launch.inputs), share(launch.outputs)};
+  if (method == Method::strip) {
+    const std::uint64_t column = bundle % strips_ * width;
+    piece.line = bundle / strips_ * lines.stride + column;
+    piece.width = std::min<std::uint64_t>(width, lines.stride - column);
+    piece.index = (piece.line - column) * lines.length + position * lines.stride + column;
+  } else {
+    piece.width = std::min<std::uint64_t>(width, lines.count - piece.line);
+    piece.index = piece.line * lines.length + position * lines.stride;
+  }
+  return piece;
+}
+
+}  // namespace upsweep::cpu

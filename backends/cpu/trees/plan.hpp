@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cpu/kernel.hpp"
+
+namespace upsweep::cpu {
+
+/// One chunk of a bundle: the same positions of some neighbouring lines.
+struct Piece {
+  std::uint64_t line = 0;      ///< The first of them.
+  std::size_t width = 0;       ///< How many lines.
+  std::uint64_t position = 0;  ///< Where the chunk starts in each line.
+  std::uint64_t index = 0;     ///< Of the first line's item there.
+  std::uint64_t inputs = 0;    ///< How many items to load from each line,
+  std::uint64_t outputs = 0;   ///< and how many results a scan stores.
+};
+
+/// How a reduce or scan is cut up. Neighbouring lines form a bundle, which goes through the tree as one line whose
+/// items are arrays. Every step is then element-wise, however short the lines are.
+struct Plan {
+  /// Each names a kind of Tree.
+  enum class Method : std::uint8_t {
+    line,        ///< A bundle is one long row.
+    transposed,  ///< Short rows or narrow columns, whose items must be regrouped to fill vectors.
+    lanes,       ///< The same shapes, for the operators that have fused steps.
+    strip,       ///< Wide columns, where a bundle's items at one position lie side by side.
+  };
+
+  Plan(const Kernel& kernel, const backend::Launch& whole);
+
+  [[nodiscard]] std::uint64_t chunk() const { return std::uint64_t{1} << chunk_height; }
+  [[nodiscard]] std::uint64_t batches() const { return (bundles + batch - 1) / batch; }
+  [[nodiscard]] bool is_whole(const Piece& piece) const { return piece.inputs == chunk(); }
+  /// The chunk of a bundle that starts at `position`.
+  [[nodiscard]] Piece piece(std::uint64_t bundle, std::uint64_t position) const;
+
+  const backend::Launch& launch;
+  Method method = Method::line;
+  std::size_t width = 1;  ///< Of the widest bundle.
+  std::size_t tile;       ///< The most items that are loaded or stored at once.
+  std::uint64_t bundles;
+  unsigned chunk_height;     ///< A chunk is 2^chunk_height positions.
+  unsigned pass_height = 0;  ///< A pass takes at most 2^pass_height of them.
+  /// Whether threads share each bundle, chunk by chunk. If not, each draws `batch` whole bundles at a time.
+  bool is_shared = true;
+  std::uint64_t batch = 1;
+
+ private:
+  void plan_transposed(const Kernel& kernel);
+  void plan_lanes(const Kernel& kernel);
+  void plan_strips(const Kernel& kernel);
+
+  std::uint64_t strips_ = 1;  // bundles across the stride
+};
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,43 @@
+// What the fused steps share: the built-in operators on vectors. Like Highway's own headers, this is included again for
+// each instruction set.
+#if defined(UPSWEEP_CPU_VECTORS) == defined(HWY_TARGET_TOGGLE)
+#ifdef UPSWEEP_CPU_VECTORS
+#undef UPSWEEP_CPU_VECTORS
+#else
+#define UPSWEEP_CPU_VECTORS
+#endif
+
+#include <type_traits>
+
+#include "cpu/vector/common_operators.hpp"
+#include "cpu/vector/targets.hpp"
+#include "ir/types.hpp"
+//
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace upsweep::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using ir::Op;
+
+template <Op Code, class V>
+HWY_INLINE V combine(V a, V b) {
+  if constexpr (Code == Op::add) {
+    return hn::Add(a, b);
+  } else if constexpr (Code == Op::multiply) {
+    return hn::Mul(a, b);
+  } else if constexpr (std::is_integral_v<hn::TFromV<V>>) {
+    return Code == Op::min ? hn::Min(a, b) : hn::Max(a, b);
+  } else {
+    // The processor's own min and max treat NaN and the two zeros in other ways.
+    const V unordered = hn::IfThenElse(hn::Eq(a, b), Code == Op::min ? hn::Or(a, b) : hn::And(a, b), hn::Add(a, b));
+    return hn::IfThenElse(hn::Lt(a, b), Code == Op::min ? a : b,
+                          hn::IfThenElse(hn::Lt(b, a), Code == Op::min ? b : a, unordered));
+  }
+}
+
+}  // namespace upsweep::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,110 @@
+#include "gpu/schedules/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <upsweep/error.hpp>
+
+namespace upsweep::gpu {
+namespace {
+
+std::vector<std::size_t> slots_used(const ir::Program& program, const ir::Function& function, ir::Role role) {
+  std::vector<std::size_t> slots;
+  for (const ir::Node& node : function.nodes) {
+    if (!ir::has_slot(node.op) || program.slots[node.number].role != role) continue;
+    if (std::ranges::find(slots, node.number) == slots.end()) slots.push_back(node.number);
+  }
+  return slots;
+}
+
+bool is_wide_atomic(const ir::Node& node) { return node.op == ir::Op::atomic_add && ir::size_of(node.type) == 8; }
+
+}  // namespace
+
+std::vector<std::size_t> input_streams(const ir::Program& program) {
+  return slots_used(program, ir::combines(program.kind) ? program.load : program.store, ir::Role::read);
+}
+
+std::vector<std::size_t> output_streams(const ir::Program& program) {
+  return slots_used(program, program.store, ir::Role::write);
+}
+
+Side::Side(const ir::Program& program, const std::vector<std::size_t>& slots) {
+  for (const std::size_t s : slots) {
+    bytes += program.slots[s].item_bytes;
+    widest = std::max<std::size_t>(widest, program.slots[s].item_bytes);
+    is_aligned &= program.slots[s].aligned;
+  }
+}
+
+Problem::Problem(const ir::Program& traced, const Limits& device, const Tuning& preferred, const backend::Lines& cut)
+    : program(traced),
+      limits(device),
+      tuning(preferred),
+      lines(cut),
+      in(program, input_streams(program)),
+      out(program, output_streams(program)),
+      writes_vectors(out.is_aligned && slots_used(program, program.store, ir::Role::scatter).empty()) {
+  if (!limits.has_wide_atomics && std::ranges::any_of(program.store.nodes, is_wide_atomic)) {
+    throw Error(Errc::unsupported,
+                "this device has no 64-bit atomics; use a buffer of 32-bit integers, or another device");
+  }
+}
+
+Plan::Plan(const Problem& problem, std::size_t wanted_threads)
+    : layout(problem.program.layout),
+      marking(problem.program.marking),
+      has_addresses(problem.limits.has_addresses),
+      is_single_pass(problem.allows_single_pass()),
+      word_count(std::max<std::size_t>(2 * problem.program.slots.size() + problem.program.arguments, 1)),
+      words_are_spilled(word_count > kMostParameterWords ||
+                        sizeof(Header) + 8 * (word_count + problem.program.slots.size() + 4) >
+                            problem.limits.parameter_bytes) {
+  pack_fields(problem.program.fields);
+  set_threads(problem.limits, wanted_threads);
+}
+
+/// Lays the fields out from the widest down, so that none straddles a word. A mark comes last.
+void Plan::pack_fields(const std::vector<ir::Type>& fields) {
+  field_offsets.resize(fields.size());
+  const bool is_marked = marking != ir::Marking::none;
+  for (std::size_t size = 8; size != 0; size /= 2) {
+    for (std::size_t f = is_marked ? 1 : 0; f < fields.size(); ++f) {
+      if (ir::size_of(fields[f]) != size) continue;
+      field_offsets[f] = item_bytes;
+      item_bytes += size;
+    }
+  }
+  if (item_bytes > 2) item_bytes = round_up(item_bytes, 4);
+  if (is_marked) field_offsets[0] = round_up(item_bytes, 4);
+  accumulator_bytes = is_marked ? field_offsets[0] + ir::size_of(fields[0]) : item_bytes;
+}
+
+void Plan::set_threads(const Limits& limits, std::size_t wanted) {
+  const std::size_t count = std::min(wanted, std::bit_floor(limits.threads_per_block));
+  has_exchange = limits.lanes != 0 && count >= limits.lanes;
+  lanes = has_exchange ? limits.lanes : count;
+  warps = std::min(count / lanes, lanes);
+  is_single_pass &= has_exchange;
+}
+
+void Plan::halve_threads(const Limits& limits) {
+  if (threads() == 1) {
+    throw Error(Errc::unsupported,
+                fmt::format("an accumulator of {} bytes does not fit in this device's {} bytes of shared memory; use "
+                            "fewer or narrower fields",
+                            accumulator_bytes, limits.shared_bytes_per_block));
+  }
+  set_threads(limits, threads() / 2);
+}
+
+void Plan::merge_blocks() {
+  warps *= 2;
+  blocks = std::max<std::size_t>(blocks / 2, 1);
+}
+
+std::size_t block_input_group(const Problem& problem, const Plan& plan) {
+  return std::min(fitting(kVectorBytes, problem.in.widest == 0 ? plan.item_bytes : problem.in.widest),
+                  fitting(problem.tuning.scan_bytes, plan.item_bytes));
+}
+
+}  // namespace upsweep::gpu

@@ -1,0 +1,48 @@
+#include "gpu/schedules/reduce.hpp"
+
+namespace upsweep::gpu {
+
+Reduce::Reduce(const Problem& problem) : plan_(problem, problem.tuning.reduce_threads) {
+  if (plan_.has_narrow_accumulator()) plan_.blocks = problem.tuning.reduce_blocks;
+  plan_.input_group = block_input_group(problem, plan_);
+  while (!block().fits(plan_, problem.limits)) plan_.halve_threads(problem.limits);
+  spans_ = Spans(problem, plan_);
+
+  if (plan_.layout == ir::Layout::rows && row_bytes(problem, plan_) > kMostRowBytes / 4 && plan_.blocks > 1) {
+    Reduce merged = *this;
+    merged.plan_.merge_blocks();
+    if (merged.block().fits(merged.plan_, problem.limits)) *this = merged;
+  }
+}
+
+std::uint64_t Reduce::row_bytes(const Problem& problem, const Plan& plan) {
+  return problem.lines.length * std::max(problem.in.bytes, plan.accumulator_bytes);
+}
+
+Block Reduce::block() const { return {plan_.threads(), control().bytes(plan_)}; }
+
+Recipe Reduce::recipe() const {
+  Recipe recipe{{"upsweep_reduce"}};
+  control().add_to(recipe, plan_);
+  spans_.add_to(recipe, plan_);
+  recipe.include({"reduce.h"});
+  return recipe;
+}
+
+void Reduce::launch(Launcher& launcher) const {
+  launcher.use_state(false);
+  Header& header = launcher.header();
+  if (plan_.layout == ir::Layout::rows) {
+    header.span_height = std::bit_width(std::max<u64>(header.inputs, plan_.input_group) - 1);
+    launcher.run_all(header.lines);
+    return;
+  }
+  header.span_height = spans_.height(plan_, header.inputs, launcher.resident_blocks());
+  // A second round in one block is quicker than handing totals from block to block.
+  if (pieces(header.inputs, u64{1} << header.span_height) == 2) ++header.span_height;
+  const std::uint64_t spans = std::max<std::uint64_t>(pieces(header.inputs, u64{1} << header.span_height), 1);
+  if (!plan_.is_single_pass) launcher.run(Spans::kEntry, spans);
+  launcher.run(kMainEntry, plan_.is_single_pass ? spans : 1);
+}
+
+}  // namespace upsweep::gpu

@@ -1,0 +1,27 @@
+// A schedule is one way to share a program's work among a GPU's threads. Its type plans the work when it is made, and
+// then has:
+//
+//   plan()            what the generated functions must know
+//   block()           what a block takes
+//   recipe()          its constants, its files of kernels/, and the kernels in them
+//   launch(launcher)  the launches of one call
+//
+// Two that are equal share their compiled kernels.
+#pragma once
+
+#include <variant>
+
+#include "gpu/schedules/map.hpp"
+#include "gpu/schedules/reduce.hpp"
+#include "gpu/schedules/single_pass_scan.hpp"
+#include "gpu/schedules/teams.hpp"
+#include "gpu/schedules/two_pass_scan.hpp"
+
+namespace upsweep::gpu {
+
+using Schedule = std::variant<Map, Reduce, SinglePassScan, TwoPassScan, Teams>;
+
+/// Throws `unsupported` if not even the smallest shape fits the limits. Lines of many sizes get equal schedules.
+Schedule choose_schedule(const Problem& problem);
+
+}  // namespace upsweep::gpu

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "suite.hpp"
+
+namespace bench {
+
+/// A task, with the whole arrays that it reads and writes a part of.
+struct CpuTask {
+  Task task;
+  const std::byte* in;
+  std::byte* out;
+};
+
+Contender tbb_peer(const CpuTask& job);
+Contender parallel_std_peer(const CpuTask& job);
+Contender serial_std_peer(const CpuTask& job);
+Contender serial_peer(const CpuTask& job);
+Contender openmp_peer(const CpuTask& job);
+Contender streaming_copy(const CpuTask& job);
+
+/// A SIMD loop on one thread, and on all, for a task with a polynomial.
+Contender serial_polynomial_peer(const CpuTask& job);
+Contender openmp_polynomial_peer(const CpuTask& job);
+
+/// OpenMP loops for a task with a cut.
+std::vector<Contender> segment_peers(const CpuTask& job);
+
+}  // namespace bench

@@ -1,0 +1,41 @@
+#include "suites/upsweep_segments.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace bench {
+namespace {
+
+namespace up = upsweep;
+
+Contender ours(std::function<void()> call) { return {"upsweep", Role::ours, std::move(call)}; }
+
+template <class Segments>
+Contender sum(const up::Queue& q, const Task& task, const Segments& segments, const up::Buffer<float>& y) {
+  if (task.primitive() == Primitive::reduce) return ours([=] { up::reduce(q, segments, y); });
+  return ours([=] { up::inclusive_scan(q, segments, y); });
+}
+
+Contender reduce_by_key(const up::Queue& q, const Task& task, const up::Buffer<float>& x, const up::Buffer<float>& y) {
+  const auto keys = q.upload(task.ragged.keys);
+  const auto run_keys = q.upload(std::vector<std::int32_t>(task.segments(), -1));
+  const auto runs = std::make_shared<up::Scalar<std::size_t>>();
+  Contender contender = ours([=] { *runs = up::reduce(q, up::by_key(x, keys, run_keys), y); });
+  contender.run_keys = [=] { return q.download(run_keys.slice(0, runs->get())); };
+  return contender;
+}
+
+}  // namespace
+
+Contender segmented_call(const up::Queue& q, const Task& task, const up::Buffer<float>& x, const up::Buffer<float>& y) {
+  if (task.primitive() == Primitive::map) {
+    return ours([q, y, in = x - up::per_row(x.slice(0, task.segments()), task.width)] { up::map(q, in, y); });
+  }
+  if (task.writes_keys()) return reduce_by_key(q, task, x, y);
+  if (task.cut == Cut::keys) return sum(q, task, up::by_key(x, q.upload(task.ragged.keys)), y);
+  if (task.cut == Cut::offsets) return sum(q, task, up::by_offsets(x, q.upload(task.ragged.offsets)), y);
+  return sum(q, task, task.cut == Cut::rows ? up::rows(x, task.width) : up::columns(x, task.width), y);
+}
+
+}  // namespace bench

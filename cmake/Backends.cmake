@@ -1,0 +1,63 @@
+# Reads the table of backends. For each plugin, it declares the option UPSWEEP_NAME and runs backends/NAME/sdk.cmake,
+# which finds the vendor's SDK with the functions here. Nothing is cached, so a new SDK is seen at once.
+
+# Declares a cache variable that takes one of a few words, in any letter case. The first is the default.
+function(upsweep_choice name help)
+  set(${name} ${ARGV2} CACHE STRING "${help}")
+  set_property(CACHE ${name} PROPERTY STRINGS ${ARGN})
+  string(TOUPPER "${${name}}" value)
+  string(TOUPPER "${ARGN}" choices)
+  if(NOT value IN_LIST choices)
+    list(JOIN ARGN ", " choices)
+    message(FATAL_ERROR "${name} is '${${name}}', but must be one of: ${choices}")
+  endif()
+  set(${name} ${value} PARENT_SCOPE)
+endfunction()
+
+# upsweep_find(path|library VARIABLE NAME ...) sets VARIABLE, and adds NAME to the list `missing` if it is not found.
+macro(upsweep_find kind variable name)
+  cmake_language(CALL find_${kind} ${variable} NAMES ${name} ${ARGN} NO_CACHE)
+  if(NOT ${variable})
+    list(APPEND missing ${name})
+  endif()
+endmacro()
+
+# Reports one backend, from its option and the list `missing`.
+function(upsweep_report backend found remedy)
+  string(TOUPPER "UPSWEEP_${backend}" option)
+  list(JOIN missing ", " missing)
+  if(${option} STREQUAL "OFF")
+    message(STATUS "  ${backend}: not built, as ${option} is OFF")
+  elseif(NOT missing)
+    message(STATUS "  ${backend}: built, with ${found}")
+  elseif(${option} STREQUAL "ON")
+    message(FATAL_ERROR "${option} is ON, but these were not found: ${missing}. To get them, ${remedy}.")
+  else()
+    message(STATUS "  ${backend}: not built, for want of ${missing} (${remedy})")
+  endif()
+endfunction()
+
+function(upsweep_import name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "INCLUDES;LIBRARIES;DEFINITIONS;OPTIONS")
+  add_library(Sdk::${name} INTERFACE IMPORTED)
+  target_include_directories(Sdk::${name} INTERFACE ${arg_INCLUDES})
+  target_link_libraries(Sdk::${name} INTERFACE ${arg_LIBRARIES})
+  target_compile_definitions(Sdk::${name} INTERFACE ${arg_DEFINITIONS})
+  target_link_options(Sdk::${name} INTERFACE ${arg_OPTIONS})
+endfunction()
+
+set(table ${PROJECT_SOURCE_DIR}/core/include/upsweep/detail/backends.def)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+file(STRINGS ${table} rows REGEX "^UPSWEEP_BACKEND_ROW")
+list(TRANSFORM rows REPLACE "^[A-Z_]+\\(([a-z0-9_]+),.*" "\\1" OUTPUT_VARIABLE upsweep_backends)
+list(TRANSFORM rows REPLACE ".*, ([A-Z0-9_]+), ([0-9]+)\\)$" "\\1 = \\2" OUTPUT_VARIABLE upsweep_backend_constants)
+set(upsweep_plugins ${upsweep_backends})
+list(REMOVE_ITEM upsweep_plugins cpu)
+
+message(STATUS "Upsweep's backends:")
+foreach(backend IN LISTS upsweep_plugins)
+  string(TOUPPER ${backend} capitals)
+  upsweep_choice(UPSWEEP_${capitals} "Build the ${backend} backend" AUTO ON OFF)
+  include(${PROJECT_SOURCE_DIR}/backends/${backend}/sdk.cmake)
+endforeach()
+message(STATUS "  cpu: built, as always")

@@ -1,0 +1,148 @@
+#include "calls/access.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <upsweep/error.hpp>
+#include <utility>
+
+#include "memory/storage.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+using ir::Role;
+
+struct Use {
+  const ir::Slot& slot;
+  const Access& access;
+
+  [[nodiscard]] std::size_t bytes() const { return access.view.count * slot.item_bytes; }
+  [[nodiscard]] std::size_t begin() const { return access.view.storage->origin() + access.view.offset; }
+  [[nodiscard]] std::size_t end() const { return begin() + bytes(); }
+  [[nodiscard]] bool is_positional() const {
+    return (ir::is_stream(slot.role) && !access.reads_neighbours) || access.at_own_index;
+  }
+};
+
+bool overlap(const Use& a, const Use& b) {
+  if (a.access.view.count == 0 || b.access.view.count == 0) return false;
+  return a.access.view.storage->space() == b.access.view.storage->space() && a.begin() < b.end() && b.begin() < a.end();
+}
+
+/// Whether each item has the same place in both.
+bool coincide(const Use& a, const Use& b) {
+  return a.is_positional() && b.is_positional() && a.slot.item_bytes == b.slot.item_bytes &&
+         a.slot.reversed == b.slot.reversed && (a.slot.reversed ? a.end() == b.end() : a.begin() == b.begin());
+}
+
+/// Whether both are by index, from functions that run once an item.
+bool are_by_hand(const Use& written, const Use& other) {
+  return !ir::is_stream(written.slot.role) && !ir::is_stream(other.slot.role) && other.access.is_ordered;
+}
+
+bool may_overlap(ir::Kind kind, const Use& written, const Use& other) {
+  // OpenCL does not say what a kernel sees of one buffer through another.
+  const Storage& storage = *written.access.view.storage;
+  if (storage.space() != nullptr && storage.handle() != other.access.view.storage->handle()) return false;
+  if (are_by_hand(written, other)) return true;
+  return ir::stores_each_item(kind) && !ir::is_written(other.slot.role) && coincide(written, other);
+}
+
+bool is_same_use(const Access& a, const Access& b) {
+  return a.view.storage == b.view.storage && a.view.offset == b.view.offset && a.view.count == b.view.count &&
+         a.at_own_index == b.at_own_index && a.is_ordered == b.is_ordered && !a.is_output && !b.is_output &&
+         (!a.at_own_index || a.is_conditional == b.is_conditional);
+}
+
+}  // namespace
+
+SlotTable::SlotTable(std::pmr::memory_resource* memory) : slots_(memory), accesses_(memory) {
+  slots_.reserve(16);
+  accesses_.reserve(16);
+}
+
+// An access at the item's own index may become a stream, depending on the stores before and after it. So it shares a
+// slot only with a read that no store separates from it. Outputs never share, so that a repeated one is caught.
+std::size_t SlotTable::slot_for(const ir::Slot& slot, Access&& access) {
+  const bool stores = slot.role == Role::scatter;
+  std::size_t found = slots_.size();
+  if (stores) first_after_stores_ = slots_.size();
+  for (std::size_t known = access.at_own_index ? first_after_stores_ : 0; known < slots_.size(); ++known) {
+    if (slots_[known] == slot && is_same_use(accesses_[known], access)) found = known;
+  }
+  if (found < slots_.size()) {
+    accesses_[found].reads_neighbours |= access.reads_neighbours;
+  } else if (found < kMostSlots) {
+    slots_.push_back(slot);
+    accesses_.push_back(std::move(access));
+  }
+  if (stores) first_after_stores_ = slots_.size();
+  return found;
+}
+
+void check_rights(std::span<const ir::Slot> slots, std::span<const Access> accesses) {
+  for (std::size_t s = 0; s < slots.size(); ++s) {
+    if (!accesses[s].view.storage) continue;
+    const Rights rights = accesses[s].view.storage->rights();
+    const bool writes = ir::is_written(slots[s].role);
+    if (writes && !rights.kernels_write) throw read_only_error();
+    if (!writes && !rights.kernels_read) {
+      throw Error(Errc::invalid_argument, "an input wraps memory that is CL_MEM_WRITE_ONLY; create it as readable");
+    }
+  }
+}
+
+void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<const Access> accesses) {
+  for (std::size_t w = 0; w < slots.size(); ++w) {
+    if (!ir::is_written(slots[w].role)) continue;
+    const Use written{slots[w], accesses[w]};
+    for (std::size_t o = 0; o < slots.size(); ++o) {
+      const Use other{slots[o], accesses[o]};
+      if (o == w || !overlap(written, other) || may_overlap(kind, written, other)) continue;
+      const std::size_t origin = std::min(written.access.view.storage->origin(), other.access.view.storage->origin());
+      throw Error(
+          Errc::invalid_argument,
+          fmt::format("an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map or scan may "
+                      "write over an input only with the same start, item size and direction, so write to a "
+                      "separate buffer",
+                      written.begin() - origin, written.end() - origin,
+                      ir::is_written(other.slot.role) ? "another output" : "an input", other.begin() - origin,
+                      other.end() - origin));
+    }
+  }
+}
+
+bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> accesses,
+                 std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses) {
+  for (std::size_t w = 0; w < slots.size(); ++w) {
+    for (std::size_t o = 0; o < other_slots.size() && ir::is_written(slots[w].role); ++o) {
+      const Use written{slots[w], accesses[w]};
+      const Use other{other_slots[o], other_accesses[o]};
+      if (overlap(written, other) && !are_by_hand(written, other)) return true;
+    }
+  }
+  return false;
+}
+
+// A kernel reads its streams before anything else that it does for an item, and writes them after everything else.
+void promote_to_streams(std::span<ir::Slot> slots, std::span<const Access> accesses) {
+  for (std::size_t s = 0; s < slots.size(); ++s) {
+    if (!accesses[s].at_own_index || accesses[s].is_conditional) continue;
+    const Use use{slots[s], accesses[s]};
+    const bool writes = ir::is_written(slots[s].role);
+    bool keeps_order = true;
+    for (std::size_t o = 0; o < slots.size(); ++o) {
+      const Use other{slots[o], accesses[o]};
+      if (o == s || !overlap(use, other)) continue;
+      if (writes) {
+        keeps_order &= o < s && other.slot.role == Role::read;
+      } else if (ir::is_written(other.slot.role)) {
+        keeps_order &= o > s && coincide(use, other);
+      }
+    }
+    if (keeps_order) slots[s].role = writes ? Role::write : Role::read;
+  }
+}
+
+}  // namespace upsweep::detail

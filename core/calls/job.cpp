@@ -1,0 +1,122 @@
+#include "calls/job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "calls/access.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+/// More items than any device could get through. It keeps the kernels' index arithmetic far from overflow.
+constexpr std::size_t kMostItems = std::size_t{1} << 44;
+
+ir::Layout layout_of(const backend::Lines& lines) {
+  if (lines.count == 1) return ir::Layout::whole;
+  return lines.stride == 1 ? ir::Layout::rows : ir::Layout::columns;
+}
+
+/// Also settles the slot's alignment, which is part of the kernel's key.
+backend::Binding bind(ir::Kind kind, const backend::Lines& lines, ir::Slot& slot, const View& view) {
+  const std::size_t size = slot.item_bytes;
+  const std::size_t offset = view.offset + (slot.reversed ? view.count * size : 0);
+  const bool is_lone_result = !ir::stores_each_item(kind) && slot.role == ir::Role::write;
+  const bool rows_are_aligned = lines.count == 1 || (lines.stride == 1 && lines.length * size % 16 == 0);
+  slot.aligned = ir::is_stream(slot.role) && !is_lone_result && offset % 16 == 0 && rows_are_aligned;
+  return {view.storage ? view.storage->handle() : nullptr, offset, view.count};
+}
+
+void check_buffers(Trace& trace, ir::Kind kind) {
+  for (const Access& access : trace.accesses()) check_device(access.view, trace.device());
+  check_rights(trace.slots(), trace.accesses());
+  // Only the whole call shows whether an overlap is one that is allowed.
+  if (!trace.has_window()) check_overlaps(kind, trace.slots(), trace.accesses());
+}
+
+Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines, backend::Binding* buffers) {
+  const auto slots = trace.slots();
+  const auto accesses = trace.accesses();
+  check_buffers(trace, kind);
+  if (trace.outputs() == 0) return {};
+
+  promote_to_streams(slots, accesses);
+  for (std::size_t s = 0; s < slots.size(); ++s)
+    std::construct_at(buffers + s, bind(kind, lines, slots[s], accesses[s].view));
+
+  KernelCache::Handle kernel = trace.device().kernel({kind, layout_of(lines), trace.nodes(), slots});
+  const bool is_exclusive = ir::is_exclusive(kind);
+  if (trace.inputs() == 0 && !ir::stores_each_item(kind) && trace.primitive() != Primitive::reduce) {
+    throw Error(Errc::invalid_argument, "the input is empty, so it has no such item; check its size first");
+  }
+  if (!kernel->has_seed && (is_exclusive || trace.inputs() == 0)) {
+    throw Error(Errc::invalid_argument,
+                fmt::format("{}, and the operator has no known identity; pass an init after the operator",
+                            is_exclusive ? "the first result combines no items" : "the input is empty"));
+  }
+  backend::Launch launch{
+      trace.inputs(), trace.outputs(), {1, trace.inputs(), 1}, {buffers, slots.size()}, trace.arguments(), {}, 0};
+  if (kernel->has_lines) {
+    launch.inputs = lines.length;
+    launch.outputs = ir::stores_each_item(kind) ? lines.length : 1;
+    launch.lines = lines;
+  }
+  // No result may depend on an exclusive scan's last item, and a bad read there must not count.
+  if (is_exclusive && kernel->can_fault) launch.inputs = launch.outputs - 1;
+  return {std::move(kernel), launch, accesses};
+}
+
+}  // namespace
+
+void refuse(const QueueState& queue, const Call& call, std::string_view cause) {
+  queue.device().fail(name_of(call.primitive), Errc::invalid_argument, cause);
+}
+
+void check_sizes(const QueueState& queue, const Call& call, std::size_t expected, std::string_view hint) {
+  if (const std::size_t size = std::max(call.inputs, expected == kAnySize ? 0 : expected); size > kMostItems) {
+    refuse(
+        queue, call,
+        fmt::format("a size of {} items overflows the limit of 2^44; was a negative count converted to size_t?", size));
+  }
+  if (call.outputs == kAnySize || expected == kAnySize || call.outputs == expected) return;
+  refuse(queue, call,
+         fmt::format("the sizes differ: the input has {} items and the output has {}; give the output {}{}",
+                     call.inputs, call.outputs, expected, hint));
+}
+
+std::size_t checked_outputs(const QueueState& queue, const Call& call) {
+  const ir::Kind kind = kind_of(call.primitive);
+  const bool is_exclusive = ir::is_exclusive(kind);
+  const bool wants_total = is_exclusive && call.outputs != kAnySize && call.outputs == call.inputs + 1;
+  const std::size_t outputs = ir::stores_each_item(kind) ? call.inputs + (wants_total ? 1 : 0) : 1;
+  check_sizes(queue, call, outputs, is_exclusive ? ", or one more for the total" : "");
+  return outputs;
+}
+
+// None of this is inside DeviceState::call, so that what the user's code throws passes through unchanged.
+void record_stage(Trace& trace, const Call& call, Stage stage) {
+  trace.begin(stage);
+  trace.end_with(trace.invoke(call, stage, trace.parameters()));
+}
+
+void record_plainly(Trace& trace, const Call& call) {
+  for (const Stage stage : {Stage::init, Stage::load, Stage::combine, Stage::store}) {
+    if (stage != Stage::store && !ir::combines(kind_of(call.primitive))) continue;
+    if (stage == Stage::init && !call.has_init) continue;
+    record_stage(trace, call, stage);
+  }
+}
+
+void validate(Trace& trace, ir::Kind kind) {
+  trace.device().call(name_of(trace.primitive()), [&] { check_buffers(trace, kind); });
+}
+
+Job prepare(Trace& trace, ir::Kind kind, const backend::Lines& lines) {
+  auto* const buffers =
+      std::pmr::polymorphic_allocator(trace.memory()).allocate_object<backend::Binding>(trace.slots().size());
+  return trace.device().call(name_of(trace.primitive()), [&] { return checked_job(trace, kind, lines, buffers); });
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,31 @@
+// From a call to one kernel's job: check sizes, trace, validate, find the kernel.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "queue/queue_state.hpp"
+#include "trace/trace.hpp"
+
+namespace upsweep::detail {
+
+/// Throws `invalid_argument` with the call's name and the device's id.
+[[noreturn]] void refuse(const QueueState& queue, const Call& call, std::string_view cause);
+
+/// Throws if the input is too large, or if the output has a size and it is not `expected`.
+void check_sizes(const QueueState& queue, const Call& call, std::size_t expected, std::string_view hint = "");
+
+/// How many results a call over a whole array has. Throws if its sizes do not fit that.
+std::size_t checked_outputs(const QueueState& queue, const Call& call);
+
+/// These record one of the call's functions as the kernel's, or all of them.
+void record_stage(Trace& trace, const Call& call, Stage stage);
+void record_plainly(Trace& trace, const Call& call);
+
+/// Throws if the buffers are of another device, or overlap as they may not.
+void validate(Trace& trace, ir::Kind kind);
+
+/// Validates what was recorded, and compiles it if it is new.
+Job prepare(Trace& trace, ir::Kind kind, const backend::Lines& lines);
+
+}  // namespace upsweep::detail

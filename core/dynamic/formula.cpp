@@ -1,0 +1,121 @@
+#include "dynamic/formula.hpp"
+
+#include <algorithm>
+#include <array>
+#include <upsweep/buffer.hpp>
+#include <utility>
+
+namespace upsweep::dynamic {
+
+using detail::Direction;
+
+// Host numbers become the kernel's arguments, so a new one compiles nothing.
+Ref Formula::Playback::operator[](Term term) const {
+  return term.is_known ? detail::record_argument(term.number(), term.type) : done[term.payload];
+}
+
+Term Formula::add(Type type, Step step) {
+  steps_.push_back(std::move(step));
+  return {type, false, steps_.size() - 1};
+}
+
+Term Formula::parameter(Type type) {
+  return add(type, [](const Playback&) { return detail::record_parameter(); });
+}
+
+Term Formula::index() {
+  const auto step = [](const Playback& play) { return detail::record_input_index(play.count, Direction::forward); };
+  return cast(add(Type::u64, step), Type::i64);
+}
+
+Term Formula::stream(const Array& array) {
+  return add(array.type->value_type(), [&array](const Playback&) {
+    Ref item;
+    detail::record_read(array.view, array.type->format(), Direction::forward, &item);
+    return array.type->unpack(item);
+  });
+}
+
+Term Formula::scalar(const Array& array, std::size_t index) {
+  return add(array.type->value_type(), [&array, index](const Playback&) {
+    const detail::View item = detail::slice(array.view, array.type->bytes(), index, 1);
+    return array.type->unpack(detail::record_scalar(item, array.type->stored.type));
+  });
+}
+
+Term Formula::gather(const Array& array, Term index, std::optional<Term> guard) {
+  return add(array.type->value_type(), [&array, index, guard](const Playback& play) {
+    const auto read = [&] {
+      Ref item;
+      detail::record_gather(array.view, array.type->format(), play[index], nullptr, &item);
+      return array.type->unpack(item);
+    };
+    if (!guard) return read();
+    const Ref variable = detail::record_variable(detail::record_constant({Type::i32, 0}, array.type->value_type()));
+    detail::record_when(play[*guard]);
+    detail::record_assign(variable, read());
+    detail::record_end();
+    return detail::record_value_of(variable);
+  });
+}
+
+Term Formula::cast(Term value, Type type) {
+  if (value.type == type) return value;
+  if (value.is_known) return Term::of({type, detail::compute_cast(value.number(), type)});
+  return add(type, [value, type](const Playback& play) { return detail::record_cast(play[value], type); });
+}
+
+Term Formula::convert(Term value, const ItemType& type) {
+  if (value.is_known) return Term::of(type.unpack(type.pack(value.number())));
+  return add(type.value_type(), [value, &type](const Playback& play) { return type.unpack(type.pack(play[value])); });
+}
+
+template <class Compute, class Record>
+Term Formula::combine(Type working, Type result, std::span<const Term> operands, Compute compute, Record record) {
+  if (std::ranges::all_of(operands, &Term::is_known)) {
+    std::array<Number, 3> numbers{};
+    std::ranges::transform(operands, numbers.begin(), &Term::number);
+    return Term::of({result, compute(numbers.data())});
+  }
+  std::vector<Term> converted;
+  for (const Term& operand : operands) converted.push_back(cast(operand, working));
+  return add(result, [converted = std::move(converted), record](const Playback& play) {
+    std::array<Ref, 3> refs;
+    for (std::size_t i = 0; i < converted.size(); ++i) refs[i] = play[converted[i]];
+    return record(refs.data());
+  });
+}
+
+Term Formula::apply(Op op, Rule rule, std::span<const Term> operands) {
+  const Type working = working_type(rule, operands);
+  const Type result = detail::signature_of(op).result == detail::Result::boolean ? Type::boolean : working;
+  return combine(
+      working, result, operands, [=](const Number* numbers) { return detail::compute_operation(op, working, numbers); },
+      [=](const Ref* refs) { return detail::record_operation(op, result, refs); });
+}
+
+Term Formula::apply(detail::Maths function, std::span<const Term> operands) {
+  const Type type = working_type(Rule::floating, operands);
+  return combine(
+      type, type, operands, [=](const Number* numbers) { return detail::compute_maths(function, type, numbers); },
+      [=](const Ref* refs) { return detail::record_maths(function, type, refs); });
+}
+
+Term Formula::select(Term condition, Term a, Term b) {
+  const Type type = working_type(Rule::common, std::array{a, b});
+  const std::array terms{cast(a, type), cast(b, type), cast(condition, Type::boolean)};
+  if (std::ranges::all_of(terms, &Term::is_known)) return terms[terms[2].payload != 0 ? 0 : 1];
+  return add(type, [terms, type](const Playback& play) {
+    const std::array refs{play[terms[0]], play[terms[1]], play[terms[2]]};
+    return detail::record_operation(Op::select, type, refs.data());
+  });
+}
+
+Ref Formula::record(Term result, std::size_t count) const {
+  Playback play{count, {}};
+  play.done.reserve(steps_.size());
+  for (const Step& step : steps_) play.done.push_back(step(play));
+  return play[result];
+}
+
+}  // namespace upsweep::dynamic

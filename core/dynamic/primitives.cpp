@@ -1,0 +1,87 @@
+#include "dynamic/primitives.hpp"
+
+#include <fmt/core.h>
+
+#include <upsweep/error.hpp>
+#include <upsweep/segments.hpp>
+
+namespace upsweep::dynamic {
+namespace {
+
+using detail::Primitive;
+using detail::Stage;
+
+void record_output(const Array& out, Ref value) {
+  const Ref item = out.type->pack(value);
+  detail::record_write(out.view, out.type->format(), &item, detail::Direction::forward);
+}
+
+/// An expression that reads no buffer item by item has as many items as suit the output.
+std::size_t input_size(const Fold& fold, const Array& out) {
+  if (fold.items.size) return *fold.items.size;
+  if (fold.primitive != Primitive::reduce) return out.view.count;
+  if (!fold.row_length) {
+    throw Error(Errc::invalid_argument,
+                "the expression has no size, as it names no buffer without an index; name one, as in x * x");
+  }
+  std::size_t size = 0;
+  if (!__builtin_mul_overflow(out.view.count, *fold.row_length, &size)) return size;
+  throw Error(Errc::invalid_argument,
+              fmt::format("the size of {} rows of {} items overflows; was a negative length converted to size_t?",
+                          out.view.count, *fold.row_length));
+}
+
+/// As detail::accumulator.
+Type accumulator_for(const Fold& fold, Type out) {
+  const Type item = fold.items.result.type;
+  if (is_same_kind(item, out)) return widen(item, out);
+  const Type type = fold.init ? widen(item, fold.init->result.type) : item;
+  if (ir::size_of(item) > 2) return type;
+  const Lambda narrow = fold.op(item);
+  return widen(type, narrow.is_plus_or_times ? Type::i64 : narrow.result.type);
+}
+
+}  // namespace
+
+void map(const Queue& queue, const Lambda& items, const Array& out) {
+  const std::size_t count = items.size.value_or(out.view.count);
+  const auto trace = [&](Stage /*store*/) { record_output(out, items.formula.record(items.result, count)); };
+  detail::submit(*queue.state(), detail::describe(Primitive::map, count, out.view.count, trace));
+}
+
+void fold(const Queue& queue, const Fold& request, const Array& out) {
+  const std::size_t count = input_size(request, out);
+  const Type accumulator = accumulator_for(request, out.type->value_type());
+  const Lambda op = request.op(accumulator);
+  const std::optional<Lambda>& init = request.init;
+  if (init && ir::is_float(init->result.type) && !ir::is_float(accumulator)) {
+    throw Error(Errc::invalid_argument,
+                "a floating init cannot start a reduce or scan of integers; give an integer, or convert the items, as "
+                "in double(x)");
+  }
+
+  const auto give = [&](const Lambda& given) {
+    detail::record_result(detail::record_cast(given.formula.record(given.result, count), accumulator));
+  };
+  const auto trace = [&](Stage stage) {
+    if (stage == Stage::load) {
+      give(request.items);
+    } else if (stage == Stage::combine) {
+      give(op);
+    } else if (stage == Stage::store) {
+      record_output(out, detail::record_parameter());
+    } else if (init && init->result.is_known) {
+      detail::record_result(detail::record_init(init->result.number(), accumulator));
+    } else if (init) {
+      give(*init);
+    }
+  };
+  const detail::Call call = detail::describe(request.primitive, count, out.view.count, trace, init.has_value());
+  if (request.row_length) {
+    detail::submit_lines(*queue.state(), call, {detail::Cut::Form::rows, *request.row_length, {}});
+  } else {
+    detail::submit(*queue.state(), call);
+  }
+}
+
+}  // namespace upsweep::dynamic

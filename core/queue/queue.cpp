@@ -1,0 +1,142 @@
+// The public functions of Queue, Event and Scalar.
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <upsweep/queue.hpp>
+#include <upsweep/scalar.hpp>
+
+#include "queue/queue_state.hpp"
+
+namespace upsweep {
+namespace detail {
+
+struct EventState {
+  EventState(DeviceState& owner, std::unique_ptr<backend::Event> recorded)
+      : device(owner), event(std::move(recorded)) {}
+  EventState(const EventState&) = delete;
+  EventState& operator=(const EventState&) = delete;
+  ~EventState() { device.dispose(event); }
+
+  DeviceState& device;
+  std::unique_ptr<backend::Event> event;
+};
+
+namespace {
+
+void check_count(std::size_t count, std::size_t item_bytes) {
+  if (count > PTRDIFF_MAX / item_bytes) {
+    throw Error(Errc::invalid_argument,
+                fmt::format("the size of {} items of {} bytes overflows; was a negative count converted to size_t?",
+                            count, item_bytes));
+  }
+}
+
+void check_transfer(const View& view, std::size_t count, const DeviceState& device) {
+  check_device(view, device);
+  if (count == view.count) return;
+  throw Error(Errc::invalid_argument,
+              fmt::format("the sizes differ: the range has {} items and the buffer has {}; slice the buffer to match",
+                          count, view.count));
+}
+
+}  // namespace
+
+void refuse_host_memory(const QueueState& queue, std::string_view call, std::size_t bytes) {
+  queue.device().fail(call, backend::HeapShortage(bytes));
+}
+
+Cell allocate_cell(const std::shared_ptr<QueueState>& queue, Primitive primitive, std::size_t fields) {
+  DeviceState& device = queue->device();
+  return device.call(name_of(primitive), [&] { return Cell{queue, device.cells().take(8 * fields)}; });
+}
+
+void read_cell(const Cell& cell, std::uint64_t* fields, std::size_t count) {
+  if (!cell.queue) {
+    throw Error(Errc::invalid_argument, "upsweep::Scalar::get: the Scalar is empty; assign a result to it first");
+  }
+  cell.queue->device().call("Scalar::get", [&] { cell.queue->read(cell.view, fields, 8 * count); });
+}
+
+}  // namespace detail
+
+Queue::Queue(const Device& device)
+    : state_(device.state().call("Queue", [&] { return device.state().create_queue(); })) {}
+
+Device Queue::device() const { return Device(state_->device()); }
+
+detail::View Queue::allocate_items(std::size_t count, std::size_t item_bytes) const {
+  return state_->device().call("Queue::allocate", [&]() -> detail::View {
+    detail::check_count(count, item_bytes);
+    if (count == 0) return {};
+    return {state_->allocate(count * item_bytes), 0, count};
+  });
+}
+
+detail::View Queue::allocate_pinned_items(std::size_t count, std::size_t item_bytes) const {
+  const Device host("cpu");
+  return state_->device().call("Queue::allocate_pinned", [&]() -> detail::View {
+    detail::check_count(count, item_bytes);
+    if (count == 0) return {};
+    state_->collect();
+    return {detail::allocate_pinned_storage(host.state(), state_->device(), count * item_bytes), 0, count};
+  });
+}
+
+void Queue::write_items(const detail::View& view, const void* items, std::size_t count, std::size_t item_bytes) const {
+  state_->device().call("Queue::write", [&] {
+    detail::check_transfer(view, count, state_->device());
+    state_->write(view, items, count * item_bytes);
+  });
+}
+
+void Queue::read_items(const detail::View& view, void* items, std::size_t count, std::size_t item_bytes) const {
+  state_->device().call("Queue::read", [&] {
+    detail::check_transfer(view, count, state_->device());
+    state_->read(view, items, count * item_bytes);
+  });
+}
+
+void Queue::finish() const {
+  state_->device().call("Queue::finish", [&] { state_->finish(); });
+}
+
+Event Queue::record() const {
+  detail::DeviceState& device = state_->device();
+  return device.call("Queue::record",
+                     [&] { return Event(std::make_shared<detail::EventState>(device, state_->record())); });
+}
+
+void Queue::wait(const Event& event) const {
+  if (!event.state()) return;
+  detail::EventState& awaited = *event.state();
+  awaited.device.call("Queue::wait", [&] {
+    if (&awaited.device == &state_->device()) {
+      state_->wait(*awaited.event);
+    } else {
+      awaited.event->wait();  // devices cannot wait for one another, so the host does
+    }
+  });
+}
+
+void Event::wait() const {
+  if (state_) state_->device.call("Event::wait", [&] { state_->event->wait(); });
+}
+
+std::chrono::duration<double> elapsed(const Event& from, const Event& to) {
+  if (!from.state() || !to.state()) {
+    throw Error(Errc::invalid_argument, "upsweep::elapsed: an event is empty; get both from Queue::record");
+  }
+  return from.state()->device.call("elapsed", [&] {
+    if (&to.state()->device != &from.state()->device) {
+      throw Error(Errc::invalid_argument,
+                  fmt::format("the second event is of another device, {}; record both on queues of one device",
+                              to.state()->device.info().id));
+    }
+    from.state()->event->wait();
+    to.state()->event->wait();
+    return std::chrono::duration<double>(to.state()->event->seconds_since(*from.state()->event));
+  });
+}
+
+}  // namespace upsweep

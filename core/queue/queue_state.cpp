@@ -1,0 +1,270 @@
+#include "queue/queue_state.hpp"
+
+#include <new>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+constexpr std::uint32_t kCauses = 8;
+
+// A fault's code is never 0, and leaves its lowest bits to the kernel.
+std::uint32_t fault_code(Primitive primitive) { return kCauses * (static_cast<std::uint32_t>(primitive) + 1); }
+
+Error error_for(const backend::Fault& fault) {
+  const std::string_view call = name_of(static_cast<Primitive>(fault.code / kCauses - 1));
+  const auto cause = static_cast<ir::Cause>(fault.code % kCauses);
+  if (cause == ir::Cause::bad_offset) {
+    return {Errc::invalid_argument,
+            fmt::format("upsweep::{} was given offsets in which item {} is {}; they must start at 0, never decrease, "
+                        "and end at the size of the input",
+                        call, fault.index, static_cast<std::int64_t>(fault.count))};
+  }
+  if (cause == ir::Cause::too_many_results) {
+    return {Errc::out_of_range,
+            fmt::format("upsweep::{} has {} results, too many for an output of size {}; the rest were dropped. An "
+                        "output as long as the input always has room",
+                        call, fault.index, fault.count)};
+  }
+  const bool stored = cause == ir::Cause::store;
+  return {Errc::out_of_range,
+          fmt::format("upsweep::{} {} index {}, which is out of range for a buffer of size {}; no memory was touched "
+                      "there. {}",
+                      call, stored ? "stored at" : "read at", static_cast<std::int64_t>(fault.index), fault.count,
+                      stored ? "Give up::store a mask to skip such items" : "Use at_or to read with a fallback")};
+}
+
+}  // namespace
+
+QueueState::QueueState(DeviceState& device, std::unique_ptr<backend::Queue> queue)
+    : device_(device),
+      queue_(std::move(queue)),
+      waits_after_each_call_(is_switched_on("UPSWEEP_SYNC")),
+      fault_(device.cells().take(sizeof(backend::Fault))) {}
+
+QueueState::~QueueState() {
+  try {
+    if (device_.is_inherited()) {
+      retention_.abandon_events();
+    } else if (may_be_busy_ || retention_.has_pins()) {
+      queue_->settle();
+    }
+  } catch (const std::exception&) {
+    // Nobody is left to tell. The work may still be running, so what it uses is never given back.
+    std::ignore = new (std::nothrow) std::tuple(std::move(queue_), std::move(retention_), std::move(fault_));
+  }
+  device_.dispose(queue_);
+}
+
+template <class Shared>
+void QueueState::hold(const Shared& shared, bool is_captured) {
+  if (is_captured) {
+    retention_.pin(shared);
+  } else if (!device_.is_host()) {
+    retention_.hold(shared);
+  }
+}
+
+void QueueState::use(const std::shared_ptr<Storage>& storage, bool is_captured) {
+  if (!storage) return;
+  if (backend::Event* const fence =
+          storage->block() == nullptr ? nullptr : storage->block()->fence_for(retention_.id())) {
+    is_captured ? fence->wait() : queue_->wait(*fence);  // a graph cannot wait for work outside it
+  }
+  hold(storage, is_captured);
+}
+
+/// It keeps their leases, so that one launch never gets the same block twice.
+class QueueState::LaunchTemporaries final : public backend::Temporaries {
+ public:
+  LaunchTemporaries(QueueState& queue, bool is_captured) : queue_(queue), is_captured_(is_captured) {}
+
+  void* take(std::size_t bytes) override {
+    auto lease = queue_.device_.pool().take_held(bytes, Use::scratch, queue_.retention_.id());
+    if (!lease) lease = queue_.device_.allocate_in_launch(bytes);
+    queue_.hold(lease, is_captured_);
+    return leases_.emplace_back(std::move(lease))->handle();
+  }
+
+ private:
+  QueueState& queue_;
+  bool is_captured_;
+  std::vector<std::shared_ptr<Storage>> leases_;
+};
+
+void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
+  const std::scoped_lock lock(mutex_);
+  const bool is_captured = start_work();
+  for (const Job& job : jobs) {
+    if (!job.kernel) continue;
+    backend::Launch launch = job.launch;
+    launch.is_captured = is_captured;
+    log("{}: launching {} with {} inputs and {} outputs", device_.info().id, name_of(primitive),
+        launch.inputs * launch.lines.count, launch.outputs * launch.lines.count);
+    if (job.kernel->can_fault) {
+      if (!fault_is_initialised_) clear_fault();
+      launch.fault = {fault_.storage->handle(), fault_.offset, 1};
+      launch.fault_code = fault_code(primitive);
+      (is_captured ? graph_may_fault_ : may_have_faulted_) = true;
+    }
+    try {
+      enqueue(job, launch);
+    } catch (const backend::ScratchShortage&) {
+      if (is_captured) throw;
+      release_after_work();
+      device_.reclaim(this);
+      enqueue(job, launch);
+    }
+  }
+  end_work(is_captured);
+}
+
+inline void QueueState::enqueue(const Job& job, backend::Launch& launch) {
+  for (const Access& access : job.accesses) use(access.view.storage, launch.is_captured);
+  hold(job.kernel, launch.is_captured);
+  LaunchTemporaries temporaries(*this, launch.is_captured);
+  launch.temporaries = &temporaries;
+  queue_->launch(*job.kernel->kernel, launch);
+}
+
+void QueueState::run_native(std::span<const View> views, const std::function<void(void*)>& enqueue) {
+  const std::scoped_lock lock(mutex_);
+  const bool is_captured = start_work();
+  for (const View& view : views) use(view.storage, is_captured);
+  queue_->run_native(enqueue);
+  end_work(is_captured);
+}
+
+bool QueueState::is_capturing() {
+  const std::scoped_lock lock(mutex_);
+  return queue_->is_capturing();
+}
+
+bool QueueState::start_work() {
+  if (queue_->is_capturing()) return true;
+  may_be_busy_ = true;
+  if (retention_.is_due()) retention_.collect(*queue_);
+  return false;
+}
+
+void QueueState::end_work(bool is_captured) {
+  if (!waits_after_each_call_ || is_captured) return;
+  queue_->finish();
+  after_wait();
+}
+
+std::shared_ptr<Storage> QueueState::allocate(std::size_t bytes) {
+  Pool& pool = device_.pool();
+  if (auto idle = pool.take_idle(bytes, Use::buffer)) return idle;
+  if (const std::scoped_lock lock(mutex_); !queue_->is_capturing()) {
+    if (auto held = pool.take_held(bytes, Use::buffer, retention_.id())) {
+      held->block()->fence(*queue_, retention_.id());
+      return held;
+    }
+    retention_.collect(*queue_);
+  }
+  return device_.allocate(bytes, Use::buffer);
+}
+
+std::shared_ptr<Storage> QueueState::temporary(std::size_t bytes) {
+  if (auto held = device_.pool().take_held(bytes, Use::scratch, retention_.id())) return held;
+  collect();
+  return device_.allocate(bytes, Use::scratch);
+}
+
+void QueueState::write(const View& view, const void* source, std::size_t bytes) {
+  if (bytes == 0) return;
+  if (!view.storage->rights().host_writes) throw read_only_error();
+  const std::scoped_lock lock(mutex_);
+  use(view.storage, false);
+  queue_->write(view.storage->handle(), view.offset, source, bytes);
+}
+
+void QueueState::transfer(const View& from, const View& to, std::size_t bytes) {
+  const bool is_upload = &to.storage->device() == &device_;
+  const View& ours = is_upload ? to : from;
+  const View& host = is_upload ? from : to;
+  std::byte* const address = static_cast<std::byte*>(host.storage->handle()) + host.offset;
+  if (!host.storage->is_pinned()) {
+    is_upload ? write(ours, address, bytes) : read(ours, address, bytes);
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  const bool is_captured = start_work();
+  use(ours.storage, is_captured);
+  hold(host.storage, is_captured);
+  if (is_upload) {
+    queue_->start_write(ours.storage->handle(), ours.offset, address, bytes);
+  } else {
+    queue_->start_read(ours.storage->handle(), ours.offset, address, bytes);
+  }
+  end_work(is_captured);
+}
+
+std::unique_ptr<backend::Event> QueueState::record() {
+  const std::scoped_lock lock(mutex_);
+  return queue_->record();
+}
+
+void QueueState::wait(backend::Event& event) {
+  const std::scoped_lock lock(mutex_);
+  queue_->wait(event);
+}
+
+void QueueState::read(const View& view, void* destination, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (bytes == 0) {
+    queue_->finish();
+  } else {
+    queue_->read(view.storage->handle(), view.offset, destination, bytes);
+  }
+  after_wait();
+}
+
+void QueueState::finish() {
+  const std::scoped_lock lock(mutex_);
+  queue_->finish();
+  after_wait();
+}
+
+void QueueState::collect() {
+  const std::scoped_lock lock(mutex_);
+  if (!queue_->is_capturing()) retention_.collect(*queue_);
+}
+
+void QueueState::release_after_work() {
+  if (may_be_busy_) queue_->settle();
+  retention_.release_all();
+}
+
+void QueueState::drain(bool awaits_lock) {
+  const auto lock = awaits_lock ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
+  try {
+    if (lock) release_after_work();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it keeps its storage, and its own next wait reports why
+  }
+}
+
+void QueueState::after_wait() {
+  may_be_busy_ = false;
+  retention_.release_all();
+  if (!may_have_faulted_ && !graph_may_fault_) return;
+  backend::Fault fault;
+  queue_->read(fault_.storage->handle(), fault_.offset, &fault, sizeof fault);
+  if (fault.code != 0) clear_fault();
+  may_have_faulted_ = false;  // only now, so that the next wait tries again if either transfer fails
+  if (fault.code != 0) throw error_for(fault);
+}
+
+void QueueState::clear_fault() {
+  const backend::Fault none;
+  queue_->write(fault_.storage->handle(), fault_.offset, &none, sizeof none);
+  fault_is_initialised_ = true;
+}
+
+}  // namespace upsweep::detail

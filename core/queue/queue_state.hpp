@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string_view>
+#include <upsweep/detail/recorder.hpp>
+
+#include "backend/backend.hpp"
+#include "calls/access.hpp"
+#include "calls/primitive.hpp"
+#include "devices/device_state.hpp"
+#include "queue/retention.hpp"
+
+namespace upsweep::detail {
+
+/// One kernel's work, checked and ready to launch. It points into the Trace that it was made from.
+struct Job {
+  KernelCache::Handle kernel;  ///< Empty if there is nothing to do.
+  backend::Launch launch;
+  std::span<const Access> accesses;
+};
+
+/// A backend's queue, made safe to share between threads. It keeps storage alive and reports delayed errors.
+class QueueState {
+ public:
+  QueueState(DeviceState& device, std::unique_ptr<backend::Queue> queue);
+  QueueState(const QueueState&) = delete;
+  QueueState& operator=(const QueueState&) = delete;
+  ~QueueState();
+
+  [[nodiscard]] DeviceState& device() const { return device_; }
+
+  /// No other thread's work comes between the jobs.
+  void launch(Primitive primitive, std::span<const Job> jobs);
+  /// Memory for a buffer, which any queue of the device may use.
+  std::shared_ptr<Storage> allocate(std::size_t bytes);
+  /// Memory that only this queue may use, and only in one `launch`.
+  std::shared_ptr<Storage> temporary(std::size_t bytes);
+  void write(const View& view, const void* source, std::size_t bytes);
+  /// Copies between this device's memory and the host's. Unless that is pinned, it is done with it on return.
+  void transfer(const View& from, const View& to, std::size_t bytes);
+  std::unique_ptr<backend::Event> record();
+  void wait(backend::Event& event);
+
+  [[nodiscard]] void* native() const { return queue_->native(); }
+  bool is_capturing();
+  /// Lets the user add work of their own, which uses the views.
+  void run_native(std::span<const View> views, const std::function<void(void*)>& enqueue);
+
+  /// These two are the waits, which throw delayed errors.
+  void read(const View& view, void* destination, std::size_t bytes);
+  void finish();
+
+  /// Lets go of the storage whose work has ended.
+  void collect();
+  /// Waits, if it can, and lets go of all storage. A bad index is still reported by the next wait.
+  void drain(bool awaits_lock);
+
+ private:
+  class LaunchTemporaries;
+
+  /// These two go before and after work is enqueued. The first says whether it goes into a graph.
+  bool start_work();
+  void end_work(bool is_captured);
+  /// Takes a storage or a kernel.
+  template <class Shared>
+  void hold(const Shared& shared, bool is_captured);
+  /// Holds it, and orders the work after any from the memory's earlier use.
+  void use(const std::shared_ptr<Storage>& storage, bool is_captured);
+  void enqueue(const Job& job, backend::Launch& launch);
+  void release_after_work();
+  void after_wait();
+  void clear_fault();
+
+  DeviceState& device_;
+  std::unique_ptr<backend::Queue> queue_;
+  bool waits_after_each_call_;
+
+  std::mutex mutex_;
+  Retention retention_;
+  View fault_;                // holds a backend::Fault
+  bool may_be_busy_ = false;  // since the last wait
+  bool fault_is_initialised_ = false;
+  bool may_have_faulted_ = false;
+  bool graph_may_fault_ = false;  // at any time, as the user launches it
+};
+
+}  // namespace upsweep::detail

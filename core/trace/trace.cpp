@@ -1,0 +1,162 @@
+#include "trace/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "calls/primitive.hpp"
+#include "ir/evaluate.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+using ir::kNone;
+
+/// Never 0. Threads take numbers in blocks, so that they seldom touch the shared counter.
+std::uint32_t new_scope() {
+  constexpr std::uint32_t kBlock = 1024;
+  static std::atomic<std::uint32_t> next_block = 0;
+  thread_local std::uint32_t next = 0;
+  if (next % kBlock == 0) next = next_block.fetch_add(kBlock, std::memory_order_relaxed) + 1;
+  return next++;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): room_ is raw memory
+Trace::Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs,
+             std::optional<Window> window)
+    : device_(device), primitive_(primitive), inputs_(inputs), outputs_(outputs), window_(window) {
+  nodes_.reserve(128);
+  scopes_.reserve(8);
+  fields_.reserve(8);
+  arguments_.reserve(48);
+  innermost = this;
+}
+
+Trace::~Trace() { seal(); }
+
+void Trace::seal() {
+  if (innermost == this) innermost = outer_;
+}
+
+void Trace::refuse_outside_call() {
+  throw Error(Errc::invalid_argument,
+              "upsweep: a traced value, buffer[i] or up::store was used outside the lambda of a primitive; to read "
+              "a buffer on the host, use Queue::download");
+}
+
+void Trace::fail(Errc code, std::string_view cause) const { device_.fail(name_of(primitive_), code, cause); }
+
+void Trace::begin(Stage stage) {
+  scopes_.clear();
+  scopes_.emplace_back() = {new_scope(), kNone};
+  stage_ = stage;
+  parameters_ = 0;
+  stores_allowed_ = false;
+  add({Op::begin, Type::boolean, static_cast<std::uint16_t>(stage)});
+}
+
+Refs Trace::parameters() {
+  Refs all(&memory_);
+  all.reserve(2 * fields_.size());
+  for (int side = stage_ == Stage::combine ? 2 : 1; side > 0; --side) {
+    for (const Type type : fields_) all.push_back(add({Op::parameter, type, parameters_++}));
+  }
+  return all;
+}
+
+void Trace::end_with(std::span<const Ref> results) {
+  for (const Ref result : results) {
+    const Type type = type_of(result);
+    add({Op::result, type, 0, {result.node, kNone, kNone}});
+    if (stage_ == Stage::load) fields_.push_back(type);
+  }
+}
+
+void Trace::end_with_mark(Ref mark, ir::Marking marking) {
+  end_with(std::array{mark});
+  nodes_.back().number = static_cast<std::uint16_t>(marking);
+}
+
+Refs Trace::invoke(const Call& call, Stage stage, std::span<const Ref> passed) {
+  Refs results(&memory_);
+  if (stage != Stage::store) results.reserve(4);
+  passed_ = passed;
+  next_passed_ = 0;
+  given_back_ = &results;
+  const bool allowed = std::exchange(stores_allowed_, false);
+  scopes_.push_back({new_scope(), kNone});
+  call.trace(call.context, stage);
+  scopes_.pop_back();
+  stores_allowed_ = allowed;
+  given_back_ = nullptr;
+  for (Ref& result : results) result.scope = scopes_.back().name;
+  return results;
+}
+
+void Trace::give_back(Ref value) { given_back_->push_back({id_of(value), 0}); }
+
+void Trace::make_room() {
+  if (nodes_.size() == kMostNodes) {
+    fail(Errc::unsupported,
+         fmt::format("the expression has more than {} operations, which is the limit; split it over several calls",
+                     kMostNodes));
+  }
+  nodes_.reserve(std::min(2 * nodes_.size(), kMostNodes));
+}
+
+void Trace::check_reach(Ref ref) const {
+  if (std::ranges::find(scopes_, ref.scope, &Scope::name) == scopes_.end() || ref.node >= nodes_.size()) {
+    fail(Errc::invalid_argument,
+         "a traced value was never set, or was used outside the function that made it; return it from cond or loop, "
+         "and carry results between calls in a Buffer or a Scalar");
+  }
+}
+
+Ref Trace::operation(Op op, Type type, std::span<const Ref> operands) {
+  const auto operand = [&](std::size_t i) { return i < operands.size() ? id_of(operands[i]) : kNone; };
+  return add({op, type, 0, {operand(0), operand(1), operand(2)}});
+}
+
+Ref Trace::argument(Type type, std::uint64_t bits) {
+  arguments_.push_back(bits);
+  return add({Op::argument, type, static_cast<std::uint16_t>(arguments_.size() - 1)});
+}
+
+Ref Trace::cast(Ref value, Type type) {
+  if (type_of(value) == type) return value;
+  if (const auto bits = known_double(value)) return derived_from(value, type, ir::convert(*bits, Type::f64, type));
+  return add({ir::cast_to(type), type, 0, {value.node, kNone, kNone}});
+}
+
+std::optional<std::uint64_t> Trace::known_value(Ref ref) const {
+  const ir::Node& node = node_of(ref);
+  if (node.op == Op::argument) return arguments_[node.number];
+  return node.op == Op::constant ? std::optional(node.bits()) : std::nullopt;
+}
+
+void Trace::open(Op op, const Ref* condition) {
+  const auto depth = std::ranges::count_if(scopes_, [](Scope scope) { return scope.region != kNone; });
+  if (std::cmp_equal(depth, kMostNesting)) {
+    fail(Errc::unsupported,
+         fmt::format("cond and loop are nested more than {} deep, which is the limit", kMostNesting));
+  }
+  const Ref region = operation(op, Type::boolean, {condition, condition != nullptr ? 1U : 0U});
+  scopes_.push_back({new_scope(), region.node});
+}
+
+void Trace::test(Ref condition) { add({Op::test, Type::boolean, 0, {scopes_.back().region, id_of(condition), kNone}}); }
+
+void Trace::close() {
+  add({Op::end, Type::boolean, 0, {scopes_.back().region, kNone, kNone}});
+  scopes_.pop_back();
+}
+
+bool Trace::is_in_region() const {
+  return std::ranges::any_of(scopes_, [](Scope scope) { return scope.region != kNone; });
+}
+
+}  // namespace upsweep::detail

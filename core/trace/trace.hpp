@@ -1,0 +1,198 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <upsweep/detail/recorder.hpp>
+#include <vector>
+
+#include "calls/access.hpp"
+#include "devices/device_state.hpp"
+#include "ir/tape.hpp"
+#include "trace/call_heap.hpp"
+
+namespace upsweep::detail {
+
+inline constexpr std::size_t kMostNodes = 65'000;
+inline constexpr std::size_t kMostNesting = 64;  ///< Of regions.
+
+/// The fields of one item, or of several in a row.
+using Refs = std::pmr::vector<Ref>;
+
+/// Makes a kernel take only some of a call's items. Its item 0 is the call's item `first`.
+struct Window {
+  std::size_t first;
+  std::size_t inputs;  ///< Of the whole call.
+  std::size_t outputs;
+};
+
+/// The record of one kernel. While it lives, it is what the calling thread's `record_` functions write to.
+class Trace {
+ public:
+  Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs,
+        std::optional<Window> window = {});
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace();
+
+  /// Ends the recording early, so that traces need not be destroyed in order.
+  void seal();
+
+  /// Throws `invalid_argument` outside a call.
+  static Trace& current() {
+    if (innermost == nullptr) refuse_outside_call();
+    return *innermost;
+  }
+
+  [[noreturn]] void fail(Errc code, std::string_view cause) const;
+
+  // The kernel's functions. Their parameters are whole accumulators, with the fields that `load` returned.
+  void begin(Stage stage);
+  Refs parameters();
+  void end_with(std::span<const Ref> results);
+  /// Gives `load` its first result.
+  void end_with_mark(Ref mark, ir::Marking marking);
+
+  /// Records one of the user's functions at this point. It takes what is passed, and gives back its results.
+  Refs invoke(const Call& call, Stage stage, std::span<const Ref> passed = {});
+  Ref take_passed() { return passed_[next_passed_++]; }
+  void give_back(Ref value);
+  void allow_stores(bool allowed) { stores_allowed_ = allowed; }
+
+  // Values.
+  Ref operation(Op op, Type type, std::span<const Ref> operands);
+  /// An operation that has the type of its first operand.
+  Ref like_first(Op op, std::initializer_list<Ref> operands) {
+    return operation(op, type_of(*operands.begin()), operands);
+  }
+  Ref argument(Type type, std::uint64_t bits);
+  Ref constant(Type type, std::uint64_t bits) { return add(ir::Node::constant(type, bits)); }
+  Ref cast(Ref value, Type type);
+  [[nodiscard]] const ir::Node& node_of(Ref ref) const { return nodes_[id_of(ref)]; }
+  [[nodiscard]] Type type_of(Ref ref) const { return node_of(ref).type; }
+  /// The bits of an argument or a constant.
+  [[nodiscard]] std::optional<std::uint64_t> known_value(Ref ref) const;
+  /// The same, if it is a `double`. The host converts such a number itself, as the device may have no `double`.
+  [[nodiscard]] std::optional<std::uint64_t> known_double(Ref ref) const {
+    return type_of(ref) == Type::f64 ? known_value(ref) : std::nullopt;
+  }
+  /// A number that the host has worked out from `known`, and is a constant if that is one.
+  Ref derived_from(Ref known, Type type, std::uint64_t bits) {
+    return node_of(known).op == Op::constant ? constant(type, bits) : argument(type, bits);
+  }
+
+  // Regions.
+  void open(Op op, const Ref* condition);
+  void test(Ref condition);
+  void close();
+
+  // Memory. These are in trace_memory.cpp.
+  Ref input_index(std::size_t count, Direction direction);
+  Ref output_index(Direction direction);
+  /// Whether the item at hand is the kernel's last.
+  Ref is_last_item();
+  /// Until `leave`, streams have `count` items and are touched at `position`. One out of range is no fault.
+  void visit(Ref position, std::size_t count) { visits_.push_back({position, count}); }
+  void leave() { visits_.pop_back(); }
+  /// Makes inputs give the item before (-1) or after (1) the one at hand, as ir::Node::shift does.
+  void shift_inputs(std::int8_t shift) { shift_ = shift; }
+  void read(const View& view, Format format, Direction direction, Ref* item);
+  void write(const View& view, Format format, const Ref* item, Direction direction);
+  Ref scalar(const View& view, Type type);
+  void gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item);
+  void scatter(const View& view, Format format, Ref index, const Ref* item, ir::Cause cause = ir::Cause::store);
+  void fault(ir::Cause cause, Ref index, Ref count);
+  Ref atomic_add(const View& view, Ref index, Ref value);
+
+  [[nodiscard]] DeviceState& device() const { return device_; }
+  [[nodiscard]] Primitive primitive() const { return primitive_; }
+  [[nodiscard]] std::size_t inputs() const { return inputs_; }
+  [[nodiscard]] std::size_t outputs() const { return outputs_; }
+  [[nodiscard]] bool has_window() const { return window_.has_value(); }
+  /// Of the accumulator, once `load` has been recorded.
+  [[nodiscard]] std::span<const Type> fields() const { return fields_; }
+  [[nodiscard]] std::span<const ir::Node> nodes() const { return nodes_; }
+  [[nodiscard]] std::span<ir::Slot> slots() { return table_.slots(); }
+  [[nodiscard]] std::span<const Access> accesses() const { return table_.accesses(); }
+  [[nodiscard]] std::span<const std::uint64_t> arguments() const { return arguments_; }
+  [[nodiscard]] std::pmr::memory_resource* memory() { return &memory_; }
+
+ private:
+  /// A function, or a region of one, whose values are in reach.
+  struct Scope {
+    std::uint32_t name;
+    ir::Id region;  // kNone for a function
+  };
+
+  struct Visit {
+    Ref position;
+    std::size_t count;
+  };
+
+  [[noreturn]] static void refuse_outside_call();
+
+  // It is inline so that a node is built in its place. Copying one that was just written stalls the processor.
+  [[gnu::always_inline]] Ref add(const ir::Node& node) {
+    if (nodes_.size() == nodes_.capacity()) [[unlikely]]
+      make_room();
+    const auto id = static_cast<ir::Id>(nodes_.size());
+    nodes_.emplace_back() = node;
+    return {id, scopes_.back().name};
+  }
+  void make_room();
+  /// The node that `ref` names. Throws unless it is in reach.
+  [[nodiscard]] ir::Id id_of(Ref ref) const {
+    if (ref.scope != scopes_.back().name || ref.node >= nodes_.size()) check_reach(ref);
+    return ref.node;
+  }
+  void check_reach(Ref ref) const;
+  [[nodiscard]] bool is_in_region() const;
+
+  Ref directed(Ref forward, std::size_t count, Direction direction);
+  [[nodiscard]] Window window() const { return window_.value_or(Window{0, inputs_, outputs_}); }
+  /// The position of the item at hand in the whole call.
+  Ref position();
+  /// The `count` items of a stream that are in the window.
+  [[nodiscard]] View windowed(const View& view, Format format, std::size_t count, Direction direction) const;
+  void check_size(std::string_view what, std::size_t count, std::size_t expected) const;
+  [[nodiscard]] bool is_own_index(Ref index, const View& view) const;
+  std::uint16_t slot_for(Format format, ir::Role role, Access&& access, Direction direction = Direction::forward);
+  void require_stores(std::string_view name) const;
+  void add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item, ir::Cause cause);
+
+  // The initial-exec model would be quicker, but dlopen would then have to find static room for all thread-local data.
+  static inline thread_local Trace* innermost = nullptr;
+
+  DeviceState& device_;
+  Primitive primitive_;
+  std::size_t inputs_;
+  std::size_t outputs_;
+  std::optional<Window> window_;
+  Trace* outer_ = innermost;
+
+  Stage stage_ = Stage::init;
+  std::uint16_t parameters_ = 0;
+  bool stores_allowed_ = false;
+  std::int8_t shift_ = 0;
+  std::span<const Ref> passed_;
+  std::size_t next_passed_ = 0;
+  Refs* given_back_ = nullptr;
+
+  // An ordinary call fits in this room, and so allocates nothing.
+  std::array<std::byte, 6144> room_;
+  CallHeap heap_{device_, primitive_};
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(), &heap_};
+  std::pmr::vector<ir::Node> nodes_{&memory_};
+  std::pmr::vector<std::uint64_t> arguments_{&memory_};
+  std::pmr::vector<Type> fields_{&memory_};
+  std::pmr::vector<Scope> scopes_{&memory_};
+  std::pmr::vector<Visit> visits_{&memory_};
+  SlotTable table_{&memory_};
+};
+
+}  // namespace upsweep::detail

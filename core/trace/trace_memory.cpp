@@ -1,0 +1,184 @@
+// How a Trace records indices, reads and stores.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "trace/trace.hpp"
+
+namespace upsweep::detail {
+
+namespace {
+
+using ir::Cause;
+using ir::kNone;
+using ir::Role;
+
+std::span<const Member> members_of(Format format) { return {format.members, format.count}; }
+
+/// Enough of one number's format to give it a slot.
+Format lone(Type type) { return {nullptr, 0, static_cast<std::uint16_t>(ir::size_of(type))}; }
+
+}  // namespace
+
+Ref Trace::directed(Ref forward, std::size_t count, Direction direction) {
+  return direction == Direction::forward ? forward
+                                         : like_first(Op::subtract, {argument(Type::u64, count - 1), forward});
+}
+
+Ref Trace::position() {
+  const Ref index = add({Op::index, Type::u64});
+  return window_ ? like_first(Op::add, {index, argument(Type::u64, window_->first)}) : index;
+}
+
+View Trace::windowed(const View& view, Format format, std::size_t count, Direction direction) const {
+  const std::size_t first = window().first;
+  const std::size_t skipped = direction == Direction::forward ? first : view.count - first - count;
+  return {view.storage, view.offset + skipped * format.bytes, count};
+}
+
+Ref Trace::input_index(std::size_t count, Direction direction) {
+  check_size("input", count, window().inputs);
+  if (!visits_.empty()) return directed(visits_.back().position, count, direction);
+  Ref index = position();
+  if (shift_ != 0) {
+    const Ref edge = argument(Type::u64, shift_ < 0 ? 0 : count - 1);
+    const Ref step = cast(operation(Op::not_equal, Type::boolean, std::array{index, edge}), Type::u64);
+    index = like_first(shift_ < 0 ? Op::subtract : Op::add, {index, step});
+  }
+  return directed(index, count, direction);
+}
+
+Ref Trace::output_index(Direction direction) {
+  if (visits_.empty()) return directed(position(), window().outputs, direction);
+  return directed(visits_.back().position, visits_.back().count, direction);
+}
+
+Ref Trace::is_last_item() {
+  const ir::Id index = add({Op::index, Type::u64}).node;
+  return add({Op::equal, Type::boolean, ir::kOnlyAtLastItem, {index, argument(Type::u64, outputs_ - 1).node, kNone}});
+}
+
+void Trace::check_size(std::string_view what, std::size_t count, std::size_t expected) const {
+  if (!visits_.empty()) expected = visits_.back().count;
+  if (count == expected) return;
+  fail(Errc::invalid_argument,
+       fmt::format("the sizes differ: one {} has {} items and another has {}; slice them to one size", what, expected,
+                   count));
+}
+
+void Trace::read(const View& view, Format format, Direction direction, Ref* item) {
+  check_size("input", view.count, window().inputs);
+  const bool is_stream = visits_.empty();
+  const auto slot =
+      is_stream
+          ? slot_for(format, Role::read,
+                     {.view = windowed(view, format, inputs_, direction), .reads_neighbours = shift_ != 0}, direction)
+          : slot_for(format, Role::gather, {view});
+  const ir::Id index = is_stream ? kNone : id_of(input_index(view.count, direction));
+  for (const auto [type, offset] : members_of(format)) {
+    // Only padding is ever out of range on a visit, so that is no fault.
+    *item++ = is_stream ? add({Op::load, type, slot, {kNone, kNone, kNone}, shift_, {}, offset})
+                        : add({Op::load, type, slot, {index, constant(type, 0).node, kNone}, 0, Cause::read, offset});
+  }
+}
+
+void Trace::write(const View& view, Format format, const Ref* item, Direction direction) {
+  check_size("output", view.count, window().outputs);
+  Access access{.view = visits_.empty() ? windowed(view, format, outputs_, direction) : view, .is_output = true};
+  if (visits_.empty()) {
+    add_stores(slot_for(format, Role::write, std::move(access), direction), format, kNone, item, Cause::store);
+  } else {
+    add_stores(slot_for(format, Role::scatter, std::move(access)), format, id_of(output_index(direction)), item,
+               Cause::none);
+  }
+}
+
+Ref Trace::scalar(const View& view, Type type) {
+  if (!view.storage) fail(Errc::invalid_argument, "a Scalar is empty; assign a result to it first");
+  return add({Op::load, type, slot_for(lone(type), Role::scalar, {view})});
+}
+
+void Trace::gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item) {
+  const auto slot = slot_for(format, Role::gather, {view, is_own_index(index, view), is_in_region(), stores_allowed_});
+  const ir::Id position = cast(index, Type::u64).node;
+  for (const auto [type, offset] : members_of(format)) {
+    *item++ = add({Op::load,
+                   type,
+                   slot,
+                   {position, fallback != nullptr ? id_of(*fallback++) : kNone, kNone},
+                   0,
+                   Cause::read,
+                   offset});
+  }
+}
+
+void Trace::scatter(const View& view, Format format, Ref index, const Ref* item, Cause cause) {
+  require_stores("store");
+  const auto slot = slot_for(format, Role::scatter, {view, is_own_index(index, view), is_in_region(), true});
+  add_stores(slot, format, cast(index, Type::u64).node, item, cause);
+}
+
+Ref Trace::atomic_add(const View& view, Ref index, Ref value) {
+  require_stores("atomic_add");
+  const Type type = type_of(value);
+  const auto slot = slot_for(lone(type), Role::scatter, {view, is_own_index(index, view), true, true});
+  return add({Op::atomic_add, type, slot, {cast(index, Type::u64).node, value.node, kNone}, 0, Cause::store});
+}
+
+void Trace::fault(Cause cause, Ref index, Ref count) {
+  add({Op::fault, Type::boolean, 0, {id_of(index), id_of(count), kNone}, 0, cause});
+}
+
+void Trace::require_stores(std::string_view name) const {
+  if (stores_allowed_) return;
+  fail(Errc::invalid_argument,
+       fmt::format("up::{} was called from a pure function, which may run more than once an item; store only from "
+                   "the function of for_each, map or sink",
+                   name));
+}
+
+// A struct's padding is stored too, as zeros, so that every byte of a result is the same on every device.
+void Trace::add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item, Cause cause) {
+  const auto members = members_of(format);
+  for (const auto [type, offset] : members)
+    add({Op::store, type, slot, {index, id_of(*item++), kNone}, 0, cause, offset});
+  if (format.count == 1 && format.bytes == ir::size_of(members[0].type)) return;
+
+  const auto is_gap = [&](std::size_t first, std::size_t size) {
+    return first % size == 0 && format.bytes % size == 0 && first < format.bytes &&
+           std::ranges::none_of(
+               members, [&](Member m) { return m.offset < first + size && first < m.offset + ir::size_of(m.type); });
+  };
+  for (std::uint16_t at = 0; at < format.bytes; ++at) {
+    for (const Type type : {Type::u32, Type::u16, Type::u8}) {
+      if (!is_gap(at, ir::size_of(type))) continue;
+      add({Op::store, type, slot, {index, constant(type, 0).node, kNone}, 0, cause, at});
+      at += static_cast<std::uint16_t>(ir::size_of(type) - 1);
+      break;
+    }
+  }
+}
+
+bool Trace::is_own_index(Ref index, const View& view) const {
+  const std::size_t count = stage_ == Stage::load ? inputs_ : outputs_;
+  ir::Node node = node_of(index);
+  while (node.op == Op::to_integer && count <= ir::highest(node.type)) node = nodes_[node.operands[0]];
+  return node.op == Op::index && count <= view.count;
+}
+
+std::uint16_t Trace::slot_for(Format format, Role role, Access&& access, Direction direction) {
+  const bool has_members = format.members != nullptr && format.bytes != ir::size_of(format.members[0].type);
+  const ir::Slot slot{format.bytes, role, direction == Direction::backward, false, has_members};
+  const std::size_t number = table_.slot_for(slot, std::move(access));
+  if (number == kMostSlots) {
+    fail(Errc::unsupported,
+         fmt::format("the call uses more than {} buffers and Scalar fields, which is the limit; split it over several "
+                     "calls",
+                     kMostSlots));
+  }
+  return static_cast<std::uint16_t>(number);
+}
+
+}  // namespace upsweep::detail
