@@ -176,14 +176,14 @@ fetch_content() {
   "${git[@]}" add CMakeLists.txt cmake core backends bindings tools
   "${git[@]}" commit --quiet --allow-empty --message snapshot
 
-  # Unoptimised, for one instruction set and with one plugin at most, to be quick.
-  "$CMAKE" -S "$consumer" -B "$build" -DREPOSITORY="file://$repository" -DCOMMIT="$("${git[@]}" rev-parse HEAD)" \
-    -DUPSWEEP_CUDA=OFF -DUPSWEEP_HIP=OFF -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC
-  local plugin=$build/_deps/upsweep-build/lib/libupsweep_opencl.so
-  rm -f "$plugin"
+  # Unoptimised and for one instruction set, to be quick. A plugin is only planned, for the same reason.
+  "$CMAKE" -G Ninja -S "$consumer" -B "$build" -DREPOSITORY="file://$repository" -DCOMMIT="$("${git[@]}" rev-parse HEAD)" \
+    -DUPSWEEP_CUDA=OFF -DUPSWEEP_HIP=OFF -DUPSWEEP_OPENCL=AUTO -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC
+  [[ $PLUGINS != *opencl* || $(ninja -C "$build" -t commands tour) == *libupsweep_opencl.so* ]] ||
+    fail "building a program would not build the OpenCL plugin"
+  "$CMAKE" "$build" -DUPSWEEP_OPENCL=OFF
   "$CMAKE" --build "$build" --target tour --parallel 2
   expect_tour cpu "$build/tour"
-  [[ $PLUGINS != *opencl* || -f $plugin ]] || fail "building a program did not build the OpenCL plugin"
 }
 
 "$1"
