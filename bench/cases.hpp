@@ -13,8 +13,8 @@ struct Case {
   std::string base;  ///< Its name at any size.
   Task task;
   /// The base of the earlier case of which this is a variant, if any.
-  std::string plain = {};  // NOLINT(readability-redundant-member-init): lets an initializer leave it out
-  std::size_t size = 0;    ///< The number of items that was asked for, if one was.
+  std::string plain = {};
+  std::size_t size = 0;  ///< The number of items that was asked for, if one was.
 
   /// Such as "reduce/f32", or "reduce/f32@2^20" with a size.
   [[nodiscard]] std::string name() const;

@@ -20,7 +20,7 @@ struct Contender {
   Role role;
   std::function<void()> call;  ///< Does the task once. It need not wait for a device.
   /// The pool of host threads that does the work, if one does.
-  std::string threads = {};  // NOLINT(readability-redundant-member-init): lets an initializer leave it out
+  std::string threads = {};
   /// For a reduce by key: waits, and reads the keys of as many runs as the last call counted.
   std::function<std::vector<std::int32_t>()> run_keys = nullptr;
   /// For a copy_if or argmax: waits, and reads the count or index that the last call returned.

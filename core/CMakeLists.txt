@@ -20,6 +20,7 @@ add_library(upsweep_runtime OBJECT
   maths/maths.cpp maths/narrowing.cpp
   memory/cells.cpp memory/pool.cpp memory/storage.cpp
   queue/copy.cpp queue/native.cpp queue/queue.cpp queue/queue_state.cpp queue/retention.cpp
+  support/fork_safe_mutex.cpp
   trace/division.cpp trace/recorder.cpp trace/trace.cpp trace/trace_memory.cpp)
 target_link_libraries(upsweep_runtime PUBLIC upsweep_ir PkgConfig::upsweep_xxhash Threads::Threads ${CMAKE_DL_LIBS})
 upsweep_precompile(upsweep_runtime)

@@ -15,6 +15,7 @@
 #include "backend/backend.hpp"
 #include "ir/tape.hpp"
 #include "support/batch_mark.hpp"
+#include "support/fork_safe_mutex.hpp"
 
 namespace upsweep::detail {
 
@@ -98,7 +99,7 @@ class KernelCache {
 
   std::array<std::atomic<Entry*>, 256> recent_{};  // by hash
   std::atomic<std::uint64_t> misses_ = 0;
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::list<Entry> occupied_;
   std::list<Entry> vacant_;
   std::unordered_multimap<std::uint64_t, Entry*> by_hash_;

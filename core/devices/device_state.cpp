@@ -70,12 +70,12 @@ auto DeviceState::with_room(const Make& make) {
   return make();
 }
 
-std::shared_ptr<Storage> DeviceState::allocate(std::size_t bytes, Use use) {
-  return with_room([&] { return pool_.take(bytes, use); });
+std::shared_ptr<Storage> DeviceState::allocate(std::size_t bytes, Purpose purpose) {
+  return with_room([&] { return pool_.take(bytes, purpose); });
 }
 
 std::shared_ptr<Storage> DeviceState::allocate_in_launch(std::size_t bytes) try {
-  return pool_.take(bytes, Use::scratch);
+  return pool_.take(bytes, Purpose::scratch);
 } catch (const Error& error) {
   if (error.code() == Errc::out_of_memory) throw backend::ScratchShortage(error);
   throw;

@@ -16,6 +16,7 @@
 #include "cache/kernel_cache.hpp"
 #include "memory/cells.hpp"
 #include "memory/pool.hpp"
+#include "support/fork_safe_mutex.hpp"
 
 namespace upsweep::detail {
 
@@ -68,7 +69,7 @@ class DeviceState final : private backend::Host {
   void reclaim(const QueueState* caller = nullptr);
 
   /// If memory is short, these first reclaim what they can.
-  std::shared_ptr<Storage> allocate(std::size_t bytes, Use use);
+  std::shared_ptr<Storage> allocate(std::size_t bytes, Purpose purpose);
   std::unique_ptr<backend::Memory> allocate_pinned(std::size_t bytes);
   /// For a launch, which has its queue's lock. It throws ScratchShortage rather than wait for the queues.
   std::shared_ptr<Storage> allocate_in_launch(std::size_t bytes);
@@ -98,7 +99,7 @@ class DeviceState final : private backend::Host {
   Pool pool_{*this};
   Cells cells_{*this};
 
-  std::mutex queues_mutex_;
+  ForkSafeMutex queues_mutex_;
   std::vector<std::weak_ptr<QueueState>> queues_;
 
   std::size_t disk_limit_ = disk_cache_limit();

@@ -39,7 +39,7 @@ View Cells::take(std::size_t bytes) {
   if (list.empty() || list.front().free.empty()) {
     lock.unlock();  // an allocation that fails at first makes the queues give their cells back
     const std::size_t slab_bytes = std::max(kSlabBytes, size);
-    Slab fresh{device_.allocate(slab_bytes, Use::scratch), slab_bytes / size, {}};
+    Slab fresh{device_.allocate(slab_bytes, Purpose::scratch), slab_bytes / size, {}};
     fresh.free.reserve(fresh.cells);
     for (std::size_t offset = 0; offset < slab_bytes; offset += size) fresh.free.push_back(offset);
     lock.lock();

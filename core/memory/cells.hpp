@@ -4,10 +4,10 @@
 #include <list>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "memory/storage.hpp"
+#include "support/fork_safe_mutex.hpp"
 
 namespace upsweep::detail {
 
@@ -38,7 +38,7 @@ class Cells {
   void give_back(Slabs& slabs, std::list<Slab>::iterator slab, std::size_t offset);
 
   DeviceState& device_;
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::map<std::size_t, Slabs> slabs_;  // by the size of a cell
 };
 

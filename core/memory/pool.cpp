@@ -1,7 +1,7 @@
 #include "memory/pool.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -23,17 +23,17 @@ std::size_t usual_limit(const DeviceInfo& device) {
 /// By how much a block may be larger than what was asked for.
 std::size_t slack(std::size_t bytes) { return std::max<std::size_t>(bytes / 8, 512); }
 
-struct Pools {
-  std::mutex mutex;
+}  // namespace
+
+struct Pool::Pools {
+  ForkSafeMutex mutex;
   std::vector<Pool*> all;
 };
 
-Pools& pools() {
+Pool::Pools& Pool::pools() {
   static auto* const kPools = new Pools;  // static Buffers may outlive anything
   return *kPools;
 }
-
-}  // namespace
 
 /// Blocks to free. Declare it before a lock, as freeing may wait for the device.
 struct Pool::Doomed {
@@ -48,6 +48,7 @@ struct Pool::EndLease {
     const std::scoped_lock lock(pool.mutex_);
     block->is_leased_ = false;
     block->fenced_by_ = kNoQueue;
+    if (block->holds_ != 0) pool.dropped_bytes_ += block->bytes_;
     pool.file(*block, doomed);
   }
 };
@@ -73,62 +74,70 @@ class Pool::Lease final : public Storage {
 };
 
 Pool::Pool(DeviceState& device)
-    : device_(device), most_idle_bytes_(memory_limit("UPSWEEP_POOL_MIB", usual_limit(device.info()), "none")) {
-  const std::scoped_lock lock(pools().mutex);
-  pools().all.push_back(this);
+    : pools_(pools()),
+      device_(device),
+      most_idle_bytes_(memory_limit("UPSWEEP_POOL_MIB", usual_limit(device.info()), "none")) {
+  const std::scoped_lock lock(pools_.mutex);
+  pools_.all.push_back(this);
 }
 
 Pool::~Pool() {
-  const std::scoped_lock lock(pools().mutex);
-  std::erase(pools().all, this);
+  const std::scoped_lock lock(pools_.mutex);
+  std::erase(pools_.all, this);
 }
 
-std::shared_ptr<Storage> Pool::take_idle(std::size_t bytes, Use use) {
-  return take_between({kNoQueue, Use::buffer, bytes}, bytes + slack(bytes), use);
+std::shared_ptr<Storage> Pool::take_idle(std::size_t bytes, Purpose purpose) {
+  return take_between({kNoQueue, Purpose::buffer, bytes}, bytes + slack(bytes), purpose);
 }
 
-std::shared_ptr<Storage> Pool::take_held(std::size_t bytes, Use use, QueueId queue) {
-  // A temporary soon comes back, so any size will do. A queue that runs ahead then holds few of them.
-  return take_between({queue, use, bytes}, use == Use::scratch ? SIZE_MAX : bytes + slack(bytes), use);
+std::shared_ptr<Storage> Pool::take_held(std::size_t bytes, Purpose purpose, QueueId queue) {
+  // A temporary soon comes back, so a much larger block will do. A queue that runs ahead then holds few of them.
+  return take_between({queue, purpose, bytes}, (purpose == Purpose::scratch ? 8 * bytes : bytes) + slack(bytes),
+                      purpose);
 }
 
-std::shared_ptr<Storage> Pool::take_between(const Key& least, std::size_t most_bytes, Use use) {
-  const auto [queue, filed_use, bytes] = least;
+std::shared_ptr<Storage> Pool::take_between(const Key& least, std::size_t most_bytes, Purpose purpose) {
+  const auto [queue, filed_purpose, bytes] = least;
   std::unique_lock lock(mutex_);
   const auto found = index_.lower_bound(least);
-  if (found == index_.end() || found->first > Key(queue, filed_use, most_bytes)) return nullptr;
+  if (found == index_.end() || found->first > Key(queue, filed_purpose, most_bytes)) return nullptr;
   PoolBlock& block = *found->second;
   unlist(block);
   if (queue == kNoQueue) {
     busy_.splice(busy_.end(), idle_, block.self_);
     idle_bytes_ -= block.bytes_;
-    block.use_ = use;
-    if (use == Use::scratch) scratch_bytes_ += block.bytes_;
+    block.purpose_ = purpose;
+    if (purpose == Purpose::scratch) scratch_bytes_ += block.bytes_;
+  } else {
+    dropped_bytes_ -= block.bytes_;
   }
   block.is_leased_ = true;
   lock.unlock();
   return Lease::of(block, bytes);
 }
 
-std::shared_ptr<Storage> Pool::take(std::size_t bytes, Use use) {
-  if (auto idle = take_idle(bytes, use)) return idle;
-  return take_new(bytes, use);
+std::shared_ptr<Storage> Pool::take(std::size_t bytes, Purpose purpose) {
+  if (auto idle = take_idle(bytes, purpose)) return idle;
+  return take_new(bytes, purpose);
 }
 
 // Just what was asked for, unless a block has only just been outgrown: sizes that creep up would otherwise never fit.
-std::size_t Pool::size_to_allocate(std::size_t bytes) const {
+// Each block is outgrown only once, so that a stale one does not inflate many.
+std::size_t Pool::size_to_allocate(std::size_t bytes) {
   if (bytes + slack(bytes) > most_idle_bytes_) return bytes;
   const std::scoped_lock lock(mutex_);
   for (auto group = index_.begin(); group != index_.end();) {
-    const auto [queue, use, smallest] = group->first;
-    const auto near = index_.lower_bound({queue, use, bytes - std::min(bytes, slack(bytes))});
-    if (near != index_.end() && near->first < Key(queue, use, bytes)) return bytes + slack(bytes);
-    group = index_.upper_bound({queue, use, SIZE_MAX});
+    const auto [queue, purpose, smallest] = group->first;
+    const auto end = index_.lower_bound({queue, purpose, bytes});
+    for (auto near = index_.lower_bound({queue, purpose, bytes - std::min(bytes, slack(bytes))}); near != end; ++near) {
+      if (!std::exchange(near->second->was_outgrown_, true)) return bytes + slack(bytes);
+    }
+    group = index_.upper_bound({queue, purpose, SIZE_MAX});
   }
   return bytes;
 }
 
-std::shared_ptr<Storage> Pool::take_new(std::size_t bytes, Use use) {
+std::shared_ptr<Storage> Pool::take_new(std::size_t bytes, Purpose purpose) {
   std::size_t size = size_to_allocate(bytes);
   std::unique_ptr<backend::Memory> memory;
   try {
@@ -139,13 +148,13 @@ std::shared_ptr<Storage> Pool::take_new(std::size_t bytes, Use use) {
     memory = device_.backend().allocate(size);
   }
   Blocks fresh;
-  PoolBlock& block = fresh.emplace_back(*this, std::move(memory), size, use);
+  PoolBlock& block = fresh.emplace_back(*this, std::move(memory), size, purpose);
   block.self_ = fresh.begin();
   {
     const std::scoped_lock lock(mutex_);
     busy_.splice(busy_.end(), fresh);
     ++allocations_;
-    if (use == Use::scratch) scratch_bytes_ += size;
+    if (purpose == Purpose::scratch) scratch_bytes_ += size;
   }
   return Lease::of(block, bytes);
 }
@@ -161,7 +170,9 @@ void Pool::Release::operator()(PoolBlock* block) const noexcept {
   Pool& pool = block->pool_;
   Doomed doomed;
   const std::scoped_lock lock(pool.mutex_);
-  if (--block->holds_ == 0 && !block->is_leased_) pool.file(*block, doomed);
+  if (--block->holds_ != 0 || block->is_leased_) return;
+  pool.dropped_bytes_ -= block->bytes_;
+  pool.file(*block, doomed);
 }
 
 /// Puts a block that is not leased where it belongs.
@@ -173,15 +184,15 @@ void Pool::file(PoolBlock& block, Doomed& doomed) {
     block.entry_ = index_.insert(index_.lower_bound(key), std::move(block.spare_));
   };
   if (block.holds_ != 0) {
-    if (block.holder_ != kNoQueue && !block.is_exposed_) list({block.holder_, block.use_, block.bytes_});
+    if (block.holder_ != kNoQueue && !block.is_exposed_) list({block.holder_, block.purpose_, block.bytes_});
     return;
   }
-  if (block.use_ == Use::scratch) scratch_bytes_ -= block.bytes_;
+  if (block.purpose_ == Purpose::scratch) scratch_bytes_ -= block.bytes_;
   if (block.is_exposed_ || block.bytes_ > most_idle_bytes_) {
     doomed.blocks.splice(doomed.blocks.end(), busy_, block.self_);
     return;
   }
-  list({kNoQueue, Use::buffer, block.bytes_});
+  list({kNoQueue, Purpose::buffer, block.bytes_});
   idle_.splice(idle_.end(), busy_, block.self_);
   idle_bytes_ += block.bytes_;
   shrink_to(most_idle_bytes_, doomed);
@@ -220,8 +231,8 @@ void Pool::count(Statistics& statistics) const {
   statistics.cached_bytes = idle_bytes_;
 }
 
-PoolBlock::PoolBlock(Pool& pool, std::unique_ptr<backend::Memory> memory, std::size_t bytes, Use use)
-    : pool_(pool), memory_(std::move(memory)), bytes_(bytes), use_(use) {
+PoolBlock::PoolBlock(Pool& pool, std::unique_ptr<backend::Memory> memory, std::size_t bytes, Purpose purpose)
+    : pool_(pool), memory_(std::move(memory)), bytes_(bytes), purpose_(purpose) {
   Pool::Index own{{{}, this}};
   spare_ = own.extract(own.begin());
 }
@@ -232,15 +243,19 @@ PoolBlock::~PoolBlock() {
   pool_.device_.dispose(memory_);
 }
 
-void PoolBlock::fence(backend::Queue& queue, QueueId id) {
+void PoolBlock::fence(backend::Queue& queue, const std::shared_ptr<Fencer>& fencer) {
   queue.record_fence(fence_);
-  fenced_by_.store(id, std::memory_order_release);
+  fencer_ = fencer;
+  fenced_by_.store(fencer->id, std::memory_order_release);
 }
 
 backend::Event* PoolBlock::pending_fence() {
-  if (!fence_->has_happened()) return fence_.get();
-  fenced_by_ = kNoQueue;
-  return nullptr;
+  if (fence_->has_happened()) {
+    fenced_by_ = kNoQueue;
+    return nullptr;
+  }
+  fencer_->has_delayed_others = true;
+  return fence_.get();
 }
 
 void PoolBlock::expose() {

@@ -11,6 +11,9 @@
 namespace upsweep::detail {
 namespace {
 
+/// A queue that keeps using the same memory never fills a batch, so it looks this often for work that has ended.
+constexpr unsigned kCallsBetweenPolls = 64;
+
 constexpr std::uint32_t kCauses = 8;
 
 // A fault's code is never 0, and leaves its lowest bits to the kernel.
@@ -74,7 +77,7 @@ void QueueState::use(const std::shared_ptr<Storage>& storage, bool is_captured) 
   if (!storage) return;
   if (backend::Event* const fence =
           storage->block() == nullptr ? nullptr : storage->block()->fence_for(retention_.id())) {
-    is_captured ? fence->wait() : queue_->wait(*fence);  // a graph cannot wait for work outside it
+    queue_->is_capturing() ? fence->wait() : queue_->wait(*fence);  // a graph cannot wait for work outside it
   }
   hold(storage, is_captured);
 }
@@ -85,7 +88,7 @@ class QueueState::LaunchTemporaries final : public backend::Temporaries {
   LaunchTemporaries(QueueState& queue, bool is_captured) : queue_(queue), is_captured_(is_captured) {}
 
   void* take(std::size_t bytes) override {
-    auto lease = queue_.device_.pool().take_held(bytes, Use::scratch, queue_.retention_.id());
+    auto lease = queue_.device_.pool().take_held(bytes, Purpose::scratch, queue_.retention_.id());
     if (!lease) lease = queue_.device_.allocate_in_launch(bytes);
     queue_.hold(lease, is_captured_);
     return leases_.emplace_back(std::move(lease))->handle();
@@ -148,7 +151,11 @@ bool QueueState::is_capturing() {
 bool QueueState::start_work() {
   if (queue_->is_capturing()) return true;
   may_be_busy_ = true;
-  if (retention_.is_due()) retention_.collect(*queue_);
+  if (retention_.is_due()) {
+    retention_.collect(*queue_);
+  } else if (++calls_ % kCallsBetweenPolls == 0 && device_.pool().has_dropped_blocks()) {
+    retention_.poll(*queue_);
+  }
   return false;
 }
 
@@ -159,22 +166,27 @@ void QueueState::end_work(bool is_captured) {
 }
 
 std::shared_ptr<Storage> QueueState::allocate(std::size_t bytes) {
-  Pool& pool = device_.pool();
-  if (auto idle = pool.take_idle(bytes, Use::buffer)) return idle;
-  if (const std::scoped_lock lock(mutex_); !queue_->is_capturing()) {
-    if (auto held = pool.take_held(bytes, Use::buffer, retention_.id())) {
-      held->block()->fence(*queue_, retention_.id());
-      return held;
-    }
-    retention_.collect(*queue_);
-  }
-  return device_.allocate(bytes, Use::buffer);
+  auto storage = device_.pool().take_idle(bytes, Purpose::buffer);
+  return or_new(storage ? std::move(storage) : take_own_buffer(bytes), bytes, Purpose::buffer);
+}
+
+// A queue whose new buffers go to other queues would keep them waiting for its own work, so it stops doing this.
+std::shared_ptr<Storage> QueueState::take_own_buffer(std::size_t bytes) {
+  if (!device_.pool().has_dropped_blocks() || fencer_->has_delayed_others) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  if (queue_->is_capturing()) return nullptr;
+  auto storage = device_.pool().take_held(bytes, Purpose::buffer, retention_.id());
+  if (storage) storage->block()->fence(*queue_, fencer_);
+  return storage;
 }
 
 std::shared_ptr<Storage> QueueState::temporary(std::size_t bytes) {
-  if (auto held = device_.pool().take_held(bytes, Use::scratch, retention_.id())) return held;
-  collect();
-  return device_.allocate(bytes, Use::scratch);
+  return or_new(device_.pool().take_held(bytes, Purpose::scratch, retention_.id()), bytes, Purpose::scratch);
+}
+
+std::shared_ptr<Storage> QueueState::or_new(std::shared_ptr<Storage> reused, std::size_t bytes, Purpose purpose) {
+  if (!reused || device_.pool().is_over_limit()) collect();
+  return reused ? std::move(reused) : device_.allocate(bytes, purpose);
 }
 
 void QueueState::write(const View& view, const void* source, std::size_t bytes) {

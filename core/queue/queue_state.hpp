@@ -70,6 +70,9 @@ class QueueState {
   void hold(const Shared& shared, bool is_captured);
   /// Holds it, and orders the work after any from the memory's earlier use.
   void use(const std::shared_ptr<Storage>& storage, bool is_captured);
+  std::shared_ptr<Storage> take_own_buffer(std::size_t bytes);
+  /// Lets go of ended work first, if there is nothing to reuse or if dropped memory is piling up.
+  std::shared_ptr<Storage> or_new(std::shared_ptr<Storage> reused, std::size_t bytes, Purpose purpose);
   void enqueue(const Job& job, backend::Launch& launch);
   void release_after_work();
   void after_wait();
@@ -81,6 +84,8 @@ class QueueState {
 
   std::mutex mutex_;
   Retention retention_;
+  std::shared_ptr<Fencer> fencer_ = std::make_shared<Fencer>(retention_.id());
+  unsigned calls_ = 0;
   View fault_;                // holds a backend::Fault
   bool may_be_busy_ = false;  // since the last wait
   bool fault_is_initialised_ = false;

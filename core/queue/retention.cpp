@@ -14,7 +14,8 @@ Retention::Retention() {
 // A graph runs in the queue's order, so the queue's later calls may share its temporaries.
 void Retention::pin(const std::shared_ptr<Storage>& storage) {
   PoolBlock* const block = storage->block();
-  pinned_.insert(block != nullptr && block->use() == Use::scratch ? Held(Pool::hold(*block, id_)) : Held(storage));
+  pinned_.insert(block != nullptr && block->purpose() == Purpose::scratch ? Held(Pool::hold(*block, id_))
+                                                                          : Held(storage));
 }
 
 void Retention::start_batch() {
@@ -31,6 +32,15 @@ void Retention::collect(backend::Queue& queue) {
     start_batch();
   }
   if (closed_.size() > kMostBatches) closed_.front().end->wait();
+  release_ended();
+}
+
+void Retention::poll(backend::Queue& queue) {
+  release_ended();
+  if (closed_.empty()) collect(queue);
+}
+
+void Retention::release_ended() {
   while (!closed_.empty() && closed_.front().end->has_happened()) closed_.pop_front();
 }
 

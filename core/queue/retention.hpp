@@ -28,8 +28,11 @@ class Retention {
   }
   void hold(const std::shared_ptr<Storage>& storage) {
     // Holding the block, and not its lease, lets the queue take it again as soon as its user drops it.
-    if (PoolBlock* const block = storage->block()) return add(block->batch, [&] { return Pool::hold(*block, id_); });
-    add(storage->batch, [&] { return storage; });
+    if (PoolBlock* const block = storage->block()) {
+      add(block->batch, [&] { return Pool::hold(*block, id_); });
+    } else {
+      add(storage->batch, [&] { return storage; });
+    }
   }
 
   /// Keeps it for as long as this lives. A graph may use it at any time.
@@ -40,6 +43,9 @@ class Retention {
 
   /// Closes the open batch, and lets go of the batches whose work has ended.
   void collect(backend::Queue& queue);
+
+  /// The same, but it adds no batch while another is under way, and so never waits.
+  void poll(backend::Queue& queue);
 
   /// Call when the queue is idle.
   void release_all();
@@ -70,6 +76,7 @@ class Retention {
   }
 
   void start_batch();
+  void release_ended();
 
   std::uint64_t batch_ = 0;
   QueueId id_;

@@ -16,7 +16,7 @@ constexpr std::size_t kCount = 4;
 using Items = std::array<double, kCount>;
 constexpr Items kUntouched = {11, 22, 33, 44};
 
-void check(upsweep_status status) {
+void require_ok(upsweep_status status) {
   if (status != UPSWEEP_OK) throw std::runtime_error(upsweep_last_error());
 }
 
@@ -32,9 +32,9 @@ class Bench {
  public:
   Bench() {
     upsweep_device* cpu = nullptr;
-    check(upsweep_device_by_name("cpu", &cpu));
-    check(upsweep_queue_create(cpu, &queue_));
-    check(upsweep_buffer_wrap(queue_, UPSWEEP_CPU, UPSWEEP_DOUBLE, items_.data(), kCount, &out_));
+    require_ok(upsweep_device_by_name("cpu", &cpu));
+    require_ok(upsweep_queue_create(cpu, &queue_));
+    require_ok(upsweep_buffer_wrap(queue_, UPSWEEP_CPU, UPSWEEP_DOUBLE, items_.data(), kCount, &out_));
     arguments_ = {buffer("x", UPSWEEP_FLOAT, std::array{0.0F, -1.5F, 1e30F, 3.0F}.data()),
                   buffer("k", UPSWEEP_INT32, std::array{2, 0, INT32_MIN, -1}.data()),
                   buffer("u", UPSWEEP_UINT8, std::array<std::uint8_t, kCount>{3, 1, 0, 255}.data()),
@@ -58,7 +58,7 @@ class Bench {
  private:
   upsweep_argument buffer(const char* name, upsweep_type type, const void* items) {
     upsweep_buffer* made = nullptr;
-    check(upsweep_upload(queue_, type, items, kCount, &made));
+    require_ok(upsweep_upload(queue_, type, items, kCount, &made));
     return {name, made, 0, nullptr};
   }
 

@@ -7,7 +7,7 @@ add_library(upsweep_harness STATIC support/harness.cpp support/items.cpp)
 target_include_directories(upsweep_harness PUBLIC .)
 target_link_libraries(upsweep_harness PUBLIC upsweep::upsweep GTest::gtest)
 
-add_executable(upsweep-conformance
+add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   accumulators.cpp
   algorithms.cpp
   arithmetic.cpp
@@ -27,7 +27,6 @@ add_executable(upsweep-conformance
   layouts.cpp
   limits.cpp
   lines.cpp
-  main.cpp
   many_tiles.cpp
   maths.cpp
   matrices.cpp
@@ -55,12 +54,21 @@ add_executable(upsweep-conformance
   support/folds.cpp
   support/report.cpp
   support/segments.cpp)
-target_link_libraries(upsweep-conformance
-  PRIVATE upsweep_harness upsweep_accuracy_cases upsweep-conformance-statics OpenMP::OpenMP_CXX)
+target_link_libraries(upsweep_suite PRIVATE upsweep_harness upsweep_accuracy_cases OpenMP::OpenMP_CXX)
+# The suite is mostly templates that run once, so more optimisation would cost more time than it saves. Under ASan it
+# only drives the library, as it would otherwise spend most of its time checking its own reference loops.
+target_compile_options(upsweep_suite PRIVATE -O1 -fno-sanitize=all)
+upsweep_precompile(upsweep_suite <gtest/gtest.h>)
 
-# The suite is mostly templates that run once, so more optimisation would cost more time than it saves.
-target_compile_options(upsweep-conformance PRIVATE -O1)
-upsweep_precompile(upsweep-conformance <gtest/gtest.h>)
+# So a sanitizer's build can take it from a finished plain build of the same sources.
+set(suite upsweep_suite)
+if(DEFINED ENV{UPSWEEP_PLAIN_BUILD} AND NOT UPSWEEP_SANITIZER STREQUAL "NONE")
+  set(suite $ENV{UPSWEEP_PLAIN_BUILD}/tests/conformance/libupsweep_suite.a)
+endif()
+
+add_executable(upsweep-conformance main.cpp)
+target_link_libraries(upsweep-conformance PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,${suite}>
+  upsweep_harness upsweep_accuracy_cases upsweep-conformance-statics OpenMP::OpenMP_CXX)
 
 # OpenCL's devices are slow to compile for, so tests/opencl runs them side by side.
 add_test(NAME conformance COMMAND upsweep-conformance --gtest_filter=-*/opencl_*)

@@ -26,22 +26,24 @@ DEVICE_TEST(Pool, ServesALoopThatAllocates) {
 }
 
 DEVICE_TEST(Pool, ANewBufferMayGoStraightToAnotherQueue) {
-  const up::Queue other(q.device());
-  const auto x = q.upload(random_items<U32>(1 << 22));
+  const auto x = q.upload(random_items<U32>(is_cpu(q) ? 1 << 12 : 1 << 22));
+  q.finish();
   const std::vector<U32> fives(1 << 10, 5);
   for (int round = 0; round < 4; ++round) {
+    q.device().trim();
+    const up::Queue busy(q.device());
     {
-      const auto dropped = q.allocate<U32>(x.size());
-      for (int i = 0; i < 30; ++i) up::map(q, x + 1U, dropped);
+      const auto dropped = busy.allocate<U32>(x.size());
+      for (int i = 0; i < 30; ++i) up::map(busy, x + 1U, dropped);
     }
-    const auto fresh = q.allocate<U32>(x.size()).slice(0, fives.size());
+    const auto fresh = busy.allocate<U32>(x.size()).slice(0, fives.size());
     if (round % 2 == 0) {
-      other.write(fresh, fives);
+      q.write(fresh, fives);
     } else {
-      up::fill(other, fresh, 5U);
+      up::fill(q, fresh, 5U);
     }
-    q.finish();
-    ASSERT_TRUE(same(other.download(fresh), fives)) << "in round " << round;
+    busy.finish();
+    ASSERT_TRUE(same(q.download(fresh), fives)) << "in round " << round;
   }
 }
 

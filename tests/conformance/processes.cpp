@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <functional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "support/child.hpp"
@@ -59,6 +60,31 @@ CHILD_PROGRAM(work_across_fork) {
 }
 
 DEVICE_TEST(Processes, AfterForkTheCpuWorksAndOthersRefuse) { EXPECT_TRUE(Child(q, "work_across_fork").succeeds()); }
+
+CHILD_PROGRAM(fork_while_another_thread_allocates) {
+  const up::Device cpu("cpu");
+  const auto use_memory = [](const up::Queue& q) { return up::reduce(q, q.upload<int>({1, 2, 3})).get() == 6; };
+  ASSERT_TRUE(use_memory(up::Queue(cpu)));
+  const std::jthread busy([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) use_memory(up::Queue(cpu));
+  });
+  for (int round = 0; round < 100; ++round) {
+    const pid_t id = fork();
+    ASSERT_GE(id, 0);
+    if (id == 0) {
+      start_watchdog();
+      _exit(use_memory(up::Queue(cpu)) ? right : wrong);
+    }
+    int status = 0;
+    ASSERT_EQ(waitpid(id, &status, 0), id);
+    ASSERT_EQ(status, 0) << "in round " << round;
+  }
+}
+
+DEVICE_TEST(Processes, AForkFindsNoLockHeld) {
+  SKIP_UNLESS(is_cpu(q), "only the cpu backend works after a fork");
+  EXPECT_TRUE(Child(q, "fork_while_another_thread_allocates").succeeds());
+}
 
 }  // namespace
 }  // namespace conformance

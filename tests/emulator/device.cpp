@@ -33,7 +33,7 @@ class Memory final : public backend::Memory {
   std::unique_ptr<Bytes> bytes_;
 };
 
-struct Event final : backend::Event {
+struct EmulatedEvent final : backend::Event {
   bool has_happened() override { return true; }
   void wait() override {}
   double seconds_since(backend::Event& /*earlier*/) override { return 0; }
@@ -67,9 +67,9 @@ class Module final : public gpu::Module {
   std::vector<Entry> entries_;
 };
 
-class Queue final : public gpu::Queue {
+class EmulatedQueue final : public gpu::Queue {
  public:
-  Queue(gpu::Device& device, const gpu::Limits& limits, Conditions& conditions)
+  EmulatedQueue(gpu::Device& device, const gpu::Limits& limits, Conditions& conditions)
       : gpu::Queue(device), limits_(limits), conditions_(conditions) {}
 
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
@@ -83,7 +83,7 @@ class Queue final : public gpu::Queue {
   void finish() override { spoil_capture(); }
   std::unique_ptr<backend::Event> record() override {
     spoil_capture();
-    return std::make_unique<Event>();
+    return std::make_unique<EmulatedEvent>();
   }
   bool is_capturing() override { return conditions_.capture != nullptr; }
   void wait(backend::Event& /*event*/) override {}
@@ -144,9 +144,9 @@ class UncachedHost final : public backend::Host {
   backend::Host& runtime_;
 };
 
-class Device final : public gpu::Device {
+class EmulatedDevice final : public gpu::Device {
  public:
-  Device(backend::Host& host, const Model& model, Conditions& conditions)
+  EmulatedDevice(backend::Host& host, const Model& model, Conditions& conditions)
       : gpu::Device(host, {model.limits, model.tuning, "#include \"prelude.hpp\"\n"}),
         model_(model),
         conditions_(conditions) {}
@@ -155,7 +155,7 @@ class Device final : public gpu::Device {
     return std::make_unique<Memory>(std::make_unique<Bytes>(bytes));
   }
   std::unique_ptr<backend::Queue> create_queue(std::optional<void*> /*lent*/) override {
-    return std::make_unique<Queue>(*this, model_.limits, conditions_);
+    return std::make_unique<EmulatedQueue>(*this, model_.limits, conditions_);
   }
 
  private:
@@ -193,7 +193,7 @@ class Backend final : public backend::Backend {
 
   std::vector<DeviceInfo> devices() override { return {DeviceInfo{.id = "emulator", .name = "emulator"}}; }
   std::unique_ptr<backend::Device> open(backend::Home /*home*/, backend::Host& host) override {
-    return std::make_unique<Device>(host_.emplace(host), model_, conditions_);
+    return std::make_unique<EmulatedDevice>(host_.emplace(host), model_, conditions_);
   }
 
  private:

@@ -19,7 +19,8 @@ namespace {
 template <class Trial>
 void for_each_failure(const Trial& trial) {
   trial(INT32_MAX);  // makes what the process keeps for good
-  detail::Pool::trim_all();  // as a failure would, which would then hide a leak
+  // A failure would do this too, and so hide a leak.
+  detail::Pool::trim_all();
   for (std::int64_t successes = 0;; ++successes) {
     const std::ptrdiff_t before = live_heap_blocks();
     const bool has_failed = trial(successes);

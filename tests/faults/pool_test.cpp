@@ -77,6 +77,43 @@ TEST_F(Pool, OrdersAnotherQueueAfterTheEarlierWorkOnABlock) {
   EXPECT_EQ(vendor.stream_waits, 1U) << "that work has ended";
 }
 
+TEST_F(Pool, KeepsAnotherQueueWaitingOnlyOnce) {
+  for (int round = 0; round < 10; ++round) {
+    drop_a_busy_buffer(q, kMiB);
+    fill(other, q.allocate<std::uint8_t>(kMiB), 1);
+  }
+  EXPECT_EQ(vendor.stream_waits, 1U);
+}
+
+TEST_F(Pool, RefusesAWriteInACaptureWithoutOrderingTheStream) {
+  drop_a_busy_buffer(q, 4);
+  const Bytes again = q.allocate<std::uint8_t>(4);
+  vendor.is_capturing = true;
+  EXPECT_THROW(other.write(again, std::vector<std::uint8_t>(4)), Error);
+  vendor.is_capturing = false;
+  EXPECT_EQ(vendor.stream_waits, 0U);
+}
+
+// The user may wait only through the vendor, which the queue does not see.
+TEST_F(Pool, FreesALargeDroppedBufferAtTheNextAllocations) {
+  drop_a_busy_buffer(q, 100);
+  const std::size_t free = vendor.free_bytes();
+  drop_a_busy_buffer(q, 2 * kLimit);
+  vendor.finished = vendor.launched;
+  drop_a_busy_buffer(q, 100);
+  EXPECT_EQ(vendor.free_bytes(), free);
+}
+
+TEST_F(Pool, FreesItDuringLaterCallsThatAllocateNothing) {
+  const std::size_t free = vendor.free_bytes();
+  drop_a_busy_buffer(q, 2 * kLimit);
+  for (int round = 0; round < 200; ++round) {
+    vendor.finished = vendor.launched;
+    fill(q, rig.work.out, 0);
+  }
+  EXPECT_EQ(vendor.free_bytes(), free);
+}
+
 TEST_F(Pool, HandsOutAnAddressOnlyAfterThatWorkAndThenFreesTheBlock) {
   drop_a_busy_buffer(q, kMiB);
   const std::size_t free = vendor.free_bytes();
@@ -100,6 +137,14 @@ TEST_F(Pool, SeldomAllocatesForSizesThatCreepUp) {
   const std::size_t before = statistics().allocations;
   for (std::size_t bytes = 100'000; bytes < 200'000; bytes += 100) drop_a_busy_buffer(q, bytes);
   EXPECT_LE(statistics().allocations, before + 8);
+}
+
+TEST_F(Pool, GivesRoomToGrowToOneBufferForEachThatIsOutgrown) {
+  std::ignore = q.allocate<std::uint8_t>(kMiB - 4096);
+  const std::size_t free = vendor.free_bytes();
+  std::vector<Bytes> kept(20);
+  for (Bytes& buffer : kept) buffer = q.allocate<std::uint8_t>(kMiB);
+  EXPECT_EQ(vendor.free_bytes(), free - 20 * kMiB - kMiB / 8);
 }
 
 TEST_F(Pool, KeepsOnlyTheLatestBlocksWithinItsLimit) {

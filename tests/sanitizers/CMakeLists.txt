@@ -17,10 +17,10 @@ endif()
 
 add_custom_target(sanitized-tests)
 
-# The steps for AVX-512 come from the same source as those for AVX2, and take minutes more to instrument.
-target_compile_definitions(upsweep_cpu PRIVATE HWY_BROKEN_TARGETS=HWY_AVX3)
+# The steps for every instruction set come from one source, and each takes minutes to instrument, so one is built.
+target_compile_definitions(upsweep_cpu PRIVATE HWY_COMPILE_ONLY_STATIC HWY_BROKEN_TARGETS=HWY_AVX3)
 
-# Other builds report the warnings in our headers, so these two can precompile them.
+# Other builds report the warnings in our headers, so the larger programs can precompile them.
 set(common_headers <gtest/gtest.h> <upsweep/upsweep.hpp> <upsweep/reference.hpp>)
 
 function(sanitized_programs)
@@ -36,10 +36,10 @@ endfunction()
 # has no name to be excused by.
 file(COPY /etc/OpenCL/vendors/pocl.icd DESTINATION vendors)
 
-# sanitized_test(NAME COMMAND ... [ENVIRONMENT ...])
+# sanitized_test(NAME [${only_in_full}] COMMAND ... [ENVIRONMENT ...])
 function(sanitized_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
-  add_test(NAME sanitized.${name} COMMAND ${arg_COMMAND})
+  add_test(NAME sanitized.${name} ${arg_UNPARSED_ARGUMENTS} COMMAND ${arg_COMMAND})
   set(environment UPSWEEP_BACKEND=cpu OMP_WAIT_POLICY=passive UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
     OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors/ POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
   set_tests_properties(sanitized.${name} PROPERTIES LABELS sanitized ENVIRONMENT "${environment};${arg_ENVIRONMENT}")
@@ -52,6 +52,7 @@ sanitized_test(native COMMAND upsweep-native-test)
 sanitized_test(soak COMMAND upsweep-soak --calls 2000 --threads 3 --longest 20000)
 
 if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
+  target_compile_options(upsweep_cpu PRIVATE -march=native)  # a vector can overrun where a single item cannot
   # Highway's inlined code would take minutes a file with every check. The unrolled trees keep only the bounds checks.
   set(cpu ${PROJECT_SOURCE_DIR}/backends/cpu/vector)
   set(lighter -fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0)
@@ -61,31 +62,33 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
     PROPERTY COMPILE_OPTIONS ${lighter} -fno-sanitize=undefined)
 
   sanitized_programs(upsweep-conformance upsweep-c-test upsweep-interop-cpu)
-  # The suite drives the instrumented library, and would spend most of its time checking its own reference loops. The
-  # other programs instrument the public headers.
-  target_compile_options(upsweep-conformance PRIVATE -fno-sanitize=all)
-  upsweep_precompile(upsweep-conformance ${common_headers})
   upsweep_precompile(upsweep-faults-test ${common_headers})
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Address.*)
-  string(JOIN : too_slow DiskCache.EightProcesses* Lines.*OfEveryClass/* ManyTiles.*Sums/* ManyTiles.SameBits*
-    SegmentCosts.* Threads.AnyNumber* Threads.NeverOutnumber*)
-  foreach(half 0 1)
-    sanitized_test(conformance.${half} COMMAND upsweep-conformance --gtest_filter=-${too_slow}
-      ENVIRONMENT ${interpreted} GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=${half})
-  endforeach()
+  # These repeat, at length, paths that the others take.
+  string(JOIN : long DiskCache.EightProcesses* Lines.*OfEveryClass/* ManyTiles.*Sums/* ManyTiles.SameBits*
+    ManyTiles.UserOperator/* Maths.Double/* SegmentCosts.* Threads.AnyNumber* Threads.NeverOutnumber*)
+  # ASan's own allocator may be locked at a fork.
+  set(unsuited Processes.AForkFinds*)
+  sanitized_test(conformance COMMAND upsweep-conformance --gtest_filter=-${long}:${unsuited}
+    ENVIRONMENT ${interpreted})
+  sanitized_test(conformance.rest ${only_in_full} COMMAND upsweep-conformance --gtest_filter=${long}
+    ENVIRONMENT ${interpreted})
   sanitized_test(conformance.native COMMAND upsweep-conformance --gtest_filter=Smoke.*
     ENVIRONMENT UPSWEEP_CPU_COMPILE_AT_ONCE=1)
   sanitized_test(conformance.opencl COMMAND upsweep-conformance --gtest_filter=Smoke.*-*Ragged*:*UserOperator*
     ENVIRONMENT UPSWEEP_BACKEND=opencl)
   # Where memory really runs out, as in FullHost, ASan ends the program instead of throwing.
-  set(too_slow *HeapOnAGpu/by_offsets:*HeapOnAGpu/carry:*HeapOnAGpu/shards:*HeapOnAGpu/ranks)
-  sanitized_test(faults COMMAND upsweep-faults-test --gtest_filter=-FullHost.*:${too_slow}
+  string(JOIN : long *HeapOnAGpu/by_* *HeapOnAGpu/carry */shards */ranks */long_map *AmongThreadsThatWait*
+    Kernels.InUseLately* CpuKernels.*)
+  sanitized_test(faults COMMAND upsweep-faults-test --gtest_filter=-FullHost.*:${long}
+    ENVIRONMENT ${interpreted} UPSWEEP_CACHE_MIB=0)
+  sanitized_test(faults.rest ${only_in_full} COMMAND upsweep-faults-test --gtest_filter=${long}
     ENVIRONMENT ${interpreted} UPSWEEP_CACHE_MIB=0)
   sanitized_test(c COMMAND upsweep-c-test)
   sanitized_test(interop COMMAND upsweep-interop-cpu)
-  set_tests_properties(sanitized.faults PROPERTIES COST 100)  # the longest starts first
+  set_tests_properties(sanitized.conformance PROPERTIES COST 100)  # the longest starts first
 else()
-  set(threaded main.cpp queues.cpp shards.cpp threads.cpp
+  set(threaded main.cpp pool.cpp queues.cpp shards.cpp threads.cpp
     support/child.cpp support/folds.cpp support/report.cpp support/segments.cpp)
   list(TRANSFORM threaded PREPEND ../conformance/)
   add_executable(upsweep-threaded-test ${threaded})

@@ -34,7 +34,7 @@ typedef struct {
 #define SCRATCH_DIGITS 128    // the blocks of a reduce's last span
 #define SCRATCH_TOTALS 16384  // the total of each span
 #define SCRATCH_TREE 163840   // tagged totals of tiles, to the end; nothing else may ever be written here
-#define SCRATCH_BYTES 884736  // at least
+#define SCRATCH_BYTES 884736  // a scan of lines that needs a larger tree gets cleared memory of its own
 
 #define MOST_DIGITS 46  // of a count of items
 #define MOST_TREE_LEVELS 10

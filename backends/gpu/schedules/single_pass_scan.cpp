@@ -48,8 +48,11 @@ Recipe SinglePassScan::recipe() const {
 void SinglePassScan::launch(Launcher& launcher) const {
   Header& header = launcher.header();
   header.pieces = pieces(header.outputs, plan_.tile_items());
-  if (plan_.layout != ir::Layout::whole) return launch_lines(launcher);
+  plan_.layout == ir::Layout::whole ? launch_whole(launcher) : launch_lines(launcher);
+}
 
+void SinglePassScan::launch_whole(Launcher& launcher) const {
+  Header& header = launcher.header();
   launcher.use_state(header.length >= plan_.tile_items());
   for (; header.first < header.pieces; header.first += batch_tiles_)
     run_tiles(launcher, std::min<std::uint64_t>(header.pieces - header.first, batch_tiles_));

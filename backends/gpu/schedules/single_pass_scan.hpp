@@ -21,6 +21,7 @@ class SinglePassScan {
 
  private:
   void specialise(const Limits& limits);
+  void launch_whole(Launcher& launcher) const;
   void launch_lines(Launcher& launcher) const;
   void run_tiles(Launcher& launcher, std::uint64_t tiles) const;
 
