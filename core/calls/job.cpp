@@ -36,11 +36,11 @@ void check_buffers(Trace& trace, ir::Kind kind) {
   if (!trace.has_window()) check_overlaps(kind, trace.slots(), trace.accesses());
 }
 
-Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines, backend::Binding* buffers) {
+void fill_in(Job& job, Trace& trace, ir::Kind kind, const backend::Lines& lines, backend::Binding* buffers) {
   const auto slots = trace.slots();
   const auto accesses = trace.accesses();
   check_buffers(trace, kind);
-  if (trace.outputs() == 0) return {};
+  if (trace.outputs() == 0) return;
 
   promote_to_streams(slots, accesses);
   for (std::size_t s = 0; s < slots.size(); ++s)
@@ -56,7 +56,7 @@ Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines, backen
                 fmt::format("{}, and the operator has no known identity; pass an init after the operator",
                             is_exclusive ? "the first result combines no items" : "the input is empty"));
   }
-  backend::Launch launch{
+  backend::Launch& launch = job.launch = {
       trace.inputs(), trace.outputs(), {1, trace.inputs(), 1}, {buffers, slots.size()}, trace.arguments(), {}, 0};
   if (kernel->has_lines) {
     launch.inputs = lines.length;
@@ -65,7 +65,8 @@ Job checked_job(Trace& trace, ir::Kind kind, const backend::Lines& lines, backen
   }
   // No result may depend on an exclusive scan's last item, and a bad read there must not count.
   if (is_exclusive && kernel->can_fault) launch.inputs = launch.outputs - 1;
-  return {std::move(kernel), launch, accesses};
+  job.accesses = accesses;
+  job.kernel = std::move(kernel);
 }
 
 }  // namespace
@@ -113,10 +114,10 @@ void validate(Trace& trace, ir::Kind kind) {
   trace.device().call(name_of(trace.primitive()), [&] { check_buffers(trace, kind); });
 }
 
-Job prepare(Trace& trace, ir::Kind kind, const backend::Lines& lines) {
+void prepare(Trace& trace, ir::Kind kind, const backend::Lines& lines, Job& job) {
   auto* const buffers =
       std::pmr::polymorphic_allocator(trace.memory()).allocate_object<backend::Binding>(trace.slots().size());
-  return trace.device().call(name_of(trace.primitive()), [&] { return checked_job(trace, kind, lines, buffers); });
+  trace.device().call(name_of(trace.primitive()), [&] { fill_in(job, trace, kind, lines, buffers); });
 }
 
 }  // namespace upsweep::detail

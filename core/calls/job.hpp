@@ -25,7 +25,8 @@ void record_plainly(Trace& trace, const Call& call);
 /// Throws if the buffers are of another device, or overlap as they may not.
 void validate(Trace& trace, ir::Kind kind);
 
-/// Validates what was recorded, and compiles it if it is new.
-Job prepare(Trace& trace, ir::Kind kind, const backend::Lines& lines);
+/// Validates what was recorded, compiles it if it is new, and fills in an empty job. Returning one would mean a copy of
+/// what was just written, which stalls the processor.
+void prepare(Trace& trace, ir::Kind kind, const backend::Lines& lines, Job& job);
 
 }  // namespace upsweep::detail

@@ -7,10 +7,15 @@ void Steps::refuse_capture(std::string_view cause) {
     queue_.device().fail(name_of(primitive_), Errc::invalid_argument, cause);
 }
 
-void Steps::run() {
-  as_part_of_call([&] { queue_.launch(primitive_, jobs_); });
-  jobs_.clear();
-  traces_.clear();
+std::optional<Trace>& Steps::later_room() {
+  return as_part_of_call([&]() -> std::optional<Trace>& {
+    if (jobs_.empty()) {
+      jobs_.reserve(4);
+      jobs_.push_back(first_job_);
+    }
+    jobs_.emplace_back();
+    return later_.emplace_front();
+  });
 }
 
 }  // namespace upsweep::detail

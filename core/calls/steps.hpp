@@ -1,11 +1,10 @@
 // The one way to run a call, of one kernel or of many.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <forward_list>
-#include <memory_resource>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <upsweep/buffer.hpp>
 #include <utility>
@@ -30,18 +29,26 @@ class Steps {
  public:
   Steps(QueueState& queue, Primitive primitive) : queue_(queue), primitive_(primitive) {}
 
+  /// For whatever the call does with its queue or device, apart from its steps.
+  template <class Body>
+  decltype(auto) as_part_of_call(Body&& body) const {
+    return queue_.device().call(name_of(primitive_), std::forward<Body>(body));
+  }
+
   /// `record(trace)` records the kernel's functions.
   template <class Record>
   void add(const Step& step, const Record& record) {
-    Trace& trace = traces_.emplace_front(queue_.device(), primitive_, step.inputs, step.outputs, step.window);
+    const bool is_first = !first_;
+    std::optional<Trace>& room = is_first ? first_ : later_room();
+    Trace& trace = room.emplace(queue_.device(), primitive_, step.inputs, step.outputs, step.window);
     try {
       record(trace);
     } catch (...) {
-      traces_.pop_front();
+      room.reset();
       throw;
     }
     trace.seal();
-    jobs_.push_back(prepare(trace, step.kind, step.lines));
+    prepare(trace, step.kind, step.lines, is_first ? first_job_ : jobs_.back());
   }
 
   /// Memory of any content, in which the steps of one `run` pass things to one another.
@@ -54,24 +61,26 @@ class Steps {
   void refuse_capture(std::string_view cause);
 
   /// Enqueues the steps so far, with no other thread's work between them, and forgets them.
-  void run();
-
-  /// For anything else that the call does with its queue or device.
-  template <class Body>
-  decltype(auto) as_part_of_call(Body&& body) const {
-    return queue_.device().call(name_of(primitive_), std::forward<Body>(body));
+  void run() {
+    as_part_of_call([&] { queue_.launch(primitive_, jobs_.empty() ? std::span(&first_job_, 1) : std::span(jobs_)); });
+    first_job_.kernel = {};
+    first_.reset();
+    jobs_.clear();
+    later_.clear();
   }
 
  private:
+  /// Also adds an empty job.
+  std::optional<Trace>& later_room();
+
   QueueState& queue_;
   Primitive primitive_;
 
-  // A call of one step fits in this room, and so allocates nothing.
-  std::array<std::byte, sizeof(Trace) + sizeof(Job) + 64> room_;
-  CallHeap heap_{queue_.device(), primitive_};
-  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(), &heap_};
-  std::pmr::forward_list<Trace> traces_{&memory_};
-  std::pmr::vector<Job> jobs_{&memory_};
+  // Most calls have one step, which so needs no heap.
+  std::optional<Trace> first_;
+  Job first_job_;
+  std::forward_list<std::optional<Trace>> later_;
+  std::vector<Job> jobs_;  // of all the steps, once there are two
 };
 
 }  // namespace upsweep::detail

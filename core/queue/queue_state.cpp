@@ -73,8 +73,8 @@ void QueueState::hold(const Shared& shared, bool is_captured) {
   }
 }
 
-void QueueState::use(const std::shared_ptr<Storage>& storage, bool is_captured) {
-  if (!storage) return;
+inline void QueueState::use(const std::shared_ptr<Storage>& storage, bool is_captured) {
+  if (!storage || (device_.is_host() && !is_captured)) return;
   if (backend::Event* const fence =
           storage->block() == nullptr ? nullptr : storage->block()->fence_for(retention_.id())) {
     queue_->is_capturing() ? fence->wait() : queue_->wait(*fence);  // a graph cannot wait for work outside it
@@ -148,7 +148,7 @@ bool QueueState::is_capturing() {
   return queue_->is_capturing();
 }
 
-bool QueueState::start_work() {
+inline bool QueueState::start_work() {
   if (queue_->is_capturing()) return true;
   may_be_busy_ = true;
   if (retention_.is_due()) {

@@ -27,7 +27,7 @@ std::uint32_t new_scope() {
 
 // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): room_ is raw memory
 Trace::Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs,
-             std::optional<Window> window)
+             const std::optional<Window>& window)
     : device_(device), primitive_(primitive), inputs_(inputs), outputs_(outputs), window_(window) {
   nodes_.reserve(128);
   scopes_.reserve(8);

@@ -35,7 +35,7 @@ struct Window {
 class Trace {
  public:
   Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs,
-        std::optional<Window> window = {});
+        const std::optional<Window>& window = {});
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
   ~Trace();
