@@ -15,3 +15,4 @@ add_library(upsweep_gpu STATIC
   schedules/spans.cpp schedules/teams.cpp schedules/tiles.cpp schedules/two_pass_scan.cpp)
 target_include_directories(upsweep_gpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(upsweep_gpu PUBLIC upsweep_ir)
+upsweep_precompile(upsweep_gpu)

@@ -22,5 +22,6 @@ foreach(ranks 1 2 3 5)
   add_test(NAME mpi.${ranks}_ranks
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:upsweep-mpi-test> ${backends})
   # One at a time, so that the first leaves its kernels to the rest.
-  set_tests_properties(mpi.${ranks}_ranks PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600 RESOURCE_LOCK mpi)
+  set_tests_properties(mpi.${ranks}_ranks PROPERTIES
+    ENVIRONMENT "${environment}" TIMEOUT 600 RESOURCE_LOCK mpi COST 20)
 endforeach()

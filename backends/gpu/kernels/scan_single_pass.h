@@ -1,7 +1,7 @@
 // The single pass in which the warps that move a tile also look up its bounds, one warp for each of its lines.
 
 // One warp of each line does this, and the whole block waits for it. So it takes the total that the publishing warp
-// left, where the tile has been parked for long.
+// left, where the tile has been staged for long.
 FUNCTION void find_bounds(const Context* c, u32 epoch, Tile tile, u32 stage) {
   if (warp() % LINE_WARPS != LINE_WARPS - 1) return;
   Acc total = padding();
@@ -30,10 +30,10 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
     // Some block will draw this one in half a round.
     if (fresh < tiles) expect_tile(c, tile_of(c, fresh + block_count() / 2));
 
-    // Finish the oldest parked tile while those loads travel.
+    // Finish the oldest staged tile while those loads travel.
     if (round >= stages) {
-      if (shared->parked[stage] >= tiles) return;
-      const Tile oldest = tile_of(c, shared->parked[stage]);
+      if (shared->staged[stage] >= tiles) return;
+      const Tile oldest = tile_of(c, shared->staged[stage]);
       find_bounds(c, epoch, oldest, stage);
       const Acc lane_node = sweep_tile_up(c, stage, &row);
       const Acc warp_node = sweep_warps_up(c, stage);
@@ -42,18 +42,18 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
       store_tile(c, oldest, stage, &row);
     }
 
-    // Park the fresh tile in its stage, and publish its total. One that must also wait for its siblings' totals does
+    // Stage the fresh tile, and publish its total. One that must also wait for its siblings' totals does
     // so before it draws again, or the delay would pass to the next ticket's siblings, and grow. A third
     // stage gives enough slack without that.
     const bool draws_late = STAGES < 3 && goes_on(c, fresh) && tile.position / TILE_ITEMS % LANES == LANES - 1;
     const bool draws_again = thread_index() == 0 && goes_on(c, fresh) && !draws_late;
     const u64 drawn = draws_again ? fetch_add_alone(ticket_counter(c), 1) : 0;
     if (fresh < tiles) {
-      park_tile(c, tile, in, stage);
+      stage_tile(c, tile, in, stage);
       share_warp_total(c, stage, sweep_tile_up(c, stage, &row));
     }
     if (thread_index() == 0) {
-      shared->parked[stage] = fresh;
+      shared->staged[stage] = fresh;
       shared->tickets[(round + 1) % 2] = draws_again ? ticket_of(c, drawn) : NO_TILE;
     }
     sync_block();  // the warps' totals and the next ticket are known

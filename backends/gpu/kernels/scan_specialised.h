@@ -1,9 +1,9 @@
 // The single pass with warp specialisation: two more warps, the look-back warps, deal with the other blocks. One
-// publishes each tile in the round after it is parked, and the other finds its bounds in the round before it is
+// publishes each tile in the round after it is staged, and the other finds its bounds in the round before it is
 // finished. The warps that move the tiles then wait only for their own loads. One such warp is too few: while it waited
 // for a tile, it would hold up its own.
 
-// The ticket of the tile that was parked `age` rounds before.
+// The ticket of the tile that was staged `age` rounds before.
 FUNCTION u32 ticket_at(const Context* c, u32 round, u32 age) {
   return round < age ? NO_TILE : control(c)->tickets[(round - age) % KEPT_TICKETS];
 }
@@ -12,7 +12,7 @@ FUNCTION LOCAL u32* bounds_in(const Context* c, u32 stage) {
   return control(c)->bounds + stage * 2 * WARPS * ACC_WORDS;
 }
 
-FUNCTION void publish_parked(const Context* c, u32 epoch, Tile tile, u32 stage) {
+FUNCTION void publish_staged(const Context* c, u32 epoch, Tile tile, u32 stage) {
   const Tree tree = {tile.line, epoch};
   publish_tile(c, tree, tile.position / TILE_ITEMS, total_of_line(c, stage));
 }
@@ -26,7 +26,7 @@ FUNCTION void find_bounds_of_warps(const Context* c, u32 epoch, Tile tile, u32 s
   if (lane() < WARPS && IS_INCLUSIVE) set_local(bounds_in(c, stage), 2 * lane() + 1, bounds.after);
 }
 
-// Finishes the tile that is due, and parks the fresh one in its stage.
+// Finishes the tile that is due, and puts the fresh one in its stage.
 FUNCTION void move_tiles(const Context* c, u32 fresh, u32 due, u32 stage, LOCAL u32* next_ticket) {
   const u32 tiles = (u32)c->header.tiles;
   const Tile tile = tile_of(c, fresh);
@@ -47,7 +47,7 @@ FUNCTION void move_tiles(const Context* c, u32 fresh, u32 due, u32 stage, LOCAL 
   const bool draws = thread_index() == 0 && goes_on(c, fresh);
   const u64 drawn = draws ? fetch_add_alone(ticket_counter(c), 1) : 0;
   if (fresh < tiles) {
-    park_tile(c, tile, in, stage);
+    stage_tile(c, tile, in, stage);
     share_warp_total(c, stage, sweep_tile_up(c, stage, &row));
   }
   if (thread_index() == 0) *next_ticket = draws ? ticket_of(c, drawn) : NO_TILE;
@@ -67,7 +67,7 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
                  &control(c)->tickets[(round + 1) % KEPT_TICKETS]);
     } else if (role == WARPS) {
       const u32 newest = ticket_at(c, round, 1);
-      if (newest < tiles && !is_lone_tile(c)) publish_parked(c, epoch, tile_of(c, newest), last_stage);
+      if (newest < tiles && !is_lone_tile(c)) publish_staged(c, epoch, tile_of(c, newest), last_stage);
     } else if (next_due < tiles) {
       find_bounds_of_warps(c, epoch, tile_of(c, next_due), next_stage);
     }

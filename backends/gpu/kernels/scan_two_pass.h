@@ -23,7 +23,7 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
     const u64 next = first + TILE_ITEMS;
     const Tile tile = {0, first};
     const Tile next_tile = {0, next < span_end ? next : PAST_THE_END};
-    park_tile(c, tile, in, 0);
+    stage_tile(c, tile, in, 0);
     fetch_tile(c, next_tile, in);
 
     Row row;

@@ -1,6 +1,6 @@
 // In a scan that reads its input once, blocks draw tiles by ticket, so a tile waits only for blocks that have started.
-// A block publishes a tile's total at once, parks the tile, and finishes it some rounds later, when the tiles before it
-// have long been published. So it seldom waits, and its next loads are always under way.
+// A block publishes a tile's total at once, stages the tile, and finishes it some rounds later, when the tiles before
+// it have long been published. So it seldom waits, and its next loads are always under way.
 
 #define NO_TILE 0xFFFFFFFFU
 

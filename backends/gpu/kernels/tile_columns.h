@@ -34,7 +34,7 @@ FUNCTION void fetch_tile(const Context* c, Tile tile, Inputs* in) {
 }
 
 // Step 2. Turns the inputs into accumulators, and leaves them in a stage.
-FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 stage) {
+FUNCTION void stage_tile(const Context* c, Tile tile, const Inputs* in, u32 stage) {
   Strided own = strided_of(c, tile, c->header.inputs);
   UNROLL
   for (u32 k = 0; k < ITEMS; ++k, own.first += own.step) {
@@ -49,7 +49,8 @@ FUNCTION Acc own_item(const Context* c, Strided own, u32 stage, u32 k) {
   return item_in(c, stage, join(own.at, spot(k * TILE_ROWS)));
 }
 
-// Step 5. Stores the results. A thread may then park at once, as it overwrites only what it has itself read.
+// Step 5. Stores the results. A thread may then stage its next items at once, as it overwrites only what it has itself
+// read.
 FUNCTION void store_tile(const Context* c, Tile tile, u32 stage, const Row* row) {
   const Strided own = strided_of(c, tile, c->header.outputs);
   sync_block();

@@ -62,7 +62,7 @@ FUNCTION void sort_flags(const Context* c, u64 first, u32 count, u32 stage) {
 }
 
 // Step 2. Turns the inputs into accumulators, and leaves them in a stage.
-FUNCTION void park_tile(const Context* c, Tile tile, const Inputs* in, u32 stage) {
+FUNCTION void stage_tile(const Context* c, Tile tile, const Inputs* in, u32 stage) {
   const u64 first = first_of(c, tile);
   const u32 count = share_of_tile(c->header.inputs, tile);
   u32 flags = 0;

@@ -1,7 +1,7 @@
 // The tree across one thread's items and across the lanes of a warp. Sweeping up leaves at each position the total of
 // the largest aligned block that ends there. Sweeping down turns those into the prefixes that end there.
 
-// The start of a block's shared memory. Parked tiles follow, from CONTROL_BYTES on.
+// The start of a block's shared memory. Staged tiles follow, from CONTROL_BYTES on.
 typedef struct {
   u32 exchange[HAS_EXCHANGE ? 1 : LANES * ACC_WORDS];
   u32 digits[CONTROL_DIGITS * ACC_WORDS];
@@ -9,7 +9,7 @@ typedef struct {
   u32 warp_totals[STAGES * WARPS * ACC_WORDS];
   u32 totals[STAGES * TILE_LINES * ACC_WORDS];
   u32 bounds[2 * CONTROL_BOUNDS * ACC_WORDS];
-  u32 parked[STAGES];
+  u32 staged[STAGES];
   u32 tickets[KEPT_TICKETS];
   u32 epoch;
   u32 is_last;
