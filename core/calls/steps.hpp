@@ -54,6 +54,7 @@ class Steps {
   /// Memory of any content, in which the steps of one `run` pass things to one another.
   template <class T>
   Buffer<T> temporary(std::size_t count) {
+    if (count == 0) return {};
     return Buffer<T>({as_part_of_call([&] { return queue_.temporary(count * sizeof(T)); }), 0, count});
   }
 

@@ -177,8 +177,9 @@ fetch_content() {
   "${git[@]}" commit --quiet --allow-empty --message snapshot
 
   # Unoptimised and for one instruction set, to be quick. A plugin is only planned, for the same reason.
-  "$CMAKE" -G Ninja -S "$consumer" -B "$build" -DREPOSITORY="file://$repository" -DCOMMIT="$("${git[@]}" rev-parse HEAD)" \
-    -DUPSWEEP_CUDA=OFF -DUPSWEEP_HIP=OFF -DUPSWEEP_OPENCL=AUTO -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC
+  "$CMAKE" -G Ninja -S "$consumer" -B "$build" -DREPOSITORY="file://$repository" \
+    -DCOMMIT="$("${git[@]}" rev-parse HEAD)" -DUPSWEEP_CUDA=OFF -DUPSWEEP_HIP=OFF -DUPSWEEP_OPENCL=AUTO \
+    -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC
   [[ $PLUGINS != *opencl* || $(ninja -C "$build" -t commands tour) == *libupsweep_opencl.so* ]] ||
     fail "building a program would not build the OpenCL plugin"
   "$CMAKE" "$build" -DUPSWEEP_OPENCL=OFF

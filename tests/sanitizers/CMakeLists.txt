@@ -99,7 +99,8 @@ else()
   # NeverOutnumber counts the threads of the process, to which TSan adds its own.
   sanitized_test(threads COMMAND upsweep-threaded-test --gtest_filter=-Threads.NeverOutnumber*:Threads.AnyNumber*
     ENVIRONMENT ${interpreted})
-  sanitized_test(thread_counts COMMAND upsweep-threaded-test --gtest_filter=Threads.AnyNumber* ENVIRONMENT ${interpreted})
+  sanitized_test(thread_counts COMMAND upsweep-threaded-test --gtest_filter=Threads.AnyNumber*
+    ENVIRONMENT ${interpreted})
   set_tests_properties(sanitized.threads sanitized.thread_counts PROPERTIES COST 100)  # the longest start first
   sanitized_test(gpu_threads COMMAND upsweep-faults-test --gtest_filter=GpuThreads.*)
 endif()
