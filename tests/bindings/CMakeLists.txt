@@ -17,20 +17,28 @@ endfunction()
 add_opencl_test(c upsweep-c-test --gtest_filter=Handles.*:Primitives.ARe*:SameAsCpp.Conversions:*LengthIs*)
 
 # libFuzzer comes with Clang, whichever compiler builds the rest. The program has its own, instrumented, copy of the
-# C interface and the layer below it. It is built only when asked for.
+# C interface and the layer below it. It is built only when asked for, or in a full run.
 find_program(UPSWEEP_FUZZ_COMPILER clang++)
 if(UPSWEEP_FUZZ_COMPILER)
   set(bindings ${PROJECT_SOURCE_DIR}/bindings)
   set(core ${PROJECT_SOURCE_DIR}/core)
   set(fuzzer ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/upsweep-fuzz)
+  set(cpp_only "INCLUDE,[.]cpp$")  # a target's sources also list its precompiled header
   add_custom_target(fuzzer
     COMMAND ${UPSWEEP_FUZZ_COMPILER} -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
       -I${bindings} -I${core} -I${core}/include
       -DUPSWEEP_VERSION="${PROJECT_VERSION}" fuzz.cpp any_text.cpp
-      "${bindings}/$<JOIN:$<TARGET_PROPERTY:upsweep_c,SOURCES>,;${bindings}/>"
-      "${core}/$<JOIN:$<TARGET_PROPERTY:upsweep_dynamic,SOURCES>,;${core}/>"
+      "${bindings}/$<JOIN:$<FILTER:$<TARGET_PROPERTY:upsweep_c,SOURCES>,${cpp_only}>,;${bindings}/>"
+      "${core}/$<JOIN:$<FILTER:$<TARGET_PROPERTY:upsweep_dynamic,SOURCES>,${cpp_only}>,;${core}/>"
       $<TARGET_FILE:upsweep> $<TARGET_FILE:fmt::fmt> -Wl,-rpath,$<TARGET_FILE_DIR:upsweep> -o ${fuzzer}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND_EXPAND_LISTS VERBATIM)
+
+  add_test(NAME bindings.fuzzer.build ${only_in_full}
+    COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target fuzzer)
+  add_test(NAME bindings.fuzzer ${only_in_full}
+    COMMAND ${fuzzer} -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz.dict -max_len=4200 -seed=1 -runs=50000)
+  set_tests_properties(bindings.fuzzer.build PROPERTIES FIXTURES_SETUP fuzzer)
+  set_tests_properties(bindings.fuzzer PROPERTIES FIXTURES_REQUIRED fuzzer)
 endif()
 
 if(NOT CMAKE_Fortran_COMPILER)
