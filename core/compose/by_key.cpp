@@ -64,7 +64,7 @@ void submit_by_key(QueueState& queue, const Call& call, const Call& keys, const 
   const EmptyResult empty(queue, call, call.primitive == Primitive::exclusive_scan);
   Steps steps(queue, call.primitive);
   KeyedScan(call, empty, keys, runs).add_to(steps);
-  if (is_reduce && call.inputs == 0) add_zero_count(steps, runs);
+  if (is_reduce && call.inputs == 0) add_clearing(steps, Buffer<std::size_t>(runs));
   steps.run();
 }
 

@@ -152,10 +152,7 @@ void submit_by_offsets(QueueState& queue, Call call, const Call& offsets) {
 
   Steps steps(queue, call.primitive);
   const Marks marks(steps, call);
-  steps.add({ir::Kind::map, marks.all().size(), marks.all().size()}, [&](Trace& trace) {
-    trace.begin(Stage::store);
-    marks.all().receive(constant<0U>, Direction::forward);
-  });
+  add_clearing(steps, marks.all());
   steps.add({ir::Kind::inclusive_scan, offsets.inputs, offsets.inputs},
             [&](Trace& trace) { record_marking(trace, call, offsets, empty, marks); });
   MarkedScan(call, empty, offsets, marks).add_to(steps);

@@ -54,7 +54,7 @@ void submit_copy_if(QueueState& queue, const Call& call, const View& count) {
   Steps steps(queue, call.primitive);
   steps.add({ir::Kind::inclusive_scan, call.inputs, call.inputs},
             [&](Trace& trace) { record_copy(trace, call, count); });
-  if (call.inputs == 0) add_zero_count(steps, count);
+  if (call.inputs == 0) add_clearing(steps, Buffer<std::size_t>(count));
   steps.run();
 }
 

@@ -18,10 +18,10 @@ void store_count(Trace& trace, const View& cell, Index count, std::size_t room) 
   });
 }
 
-void add_zero_count(Steps& steps, const View& count) {
-  steps.add({ir::Kind::map, 1, 1}, [&](Trace& trace) {
+void add_clearing(Steps& steps, const Buffer<std::size_t>& words) {
+  steps.add({ir::Kind::map, words.size(), words.size()}, [&](Trace& trace) {
     trace.begin(Stage::store);
-    Buffer<std::size_t>(count).receive(constant<0U>, Direction::forward);
+    words.receive(constant<0U>, Direction::forward);
   });
 }
 

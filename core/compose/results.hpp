@@ -17,7 +17,7 @@ void store_at(Trace& trace, const Call& call, Index position, std::span<const Re
 /// Has the last item set the count of results, and report it if the outputs had `room` for fewer.
 void store_count(Trace& trace, const View& cell, Index count, std::size_t room);
 
-/// Adds a step that sets the count, for a call that has no items.
-void add_zero_count(Steps& steps, const View& count);
+/// Adds a step that fills it with zeros. A call that has no items sets its count this way.
+void add_clearing(Steps& steps, const Buffer<std::size_t>& words);
 
 }  // namespace upsweep::detail
