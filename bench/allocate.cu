@@ -1,6 +1,5 @@
 // upsweep-bench-allocate: allocates a buffer, maps into it and drops it, beside the same with cudaMallocAsync.
 
-#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
@@ -10,10 +9,12 @@
 #include <upsweep/upsweep.hpp>
 #include <vector>
 
+#include "median.hpp"
 #include "suites/cuda_handles.cuh"
 
 namespace up = upsweep;
 using bench::check;
+using bench::median;
 
 namespace {
 
@@ -37,11 +38,6 @@ double time(const std::function<void()>& call, const std::function<void()>& wait
   }
   wait();
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / kCalls;
-}
-
-double median(std::vector<double> times) {
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
 }
 
 void compare(const up::Queue& q, cudaStream_t stream, std::size_t bytes, bool waits_for_each) {

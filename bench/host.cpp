@@ -49,19 +49,19 @@ std::size_t host_threads() {
 }
 
 void for_each_index(std::size_t count, std::size_t share, const std::function<void(std::size_t)>& f) {
-  thread_local bool is_in_suite = false;
-  const std::size_t threads = is_in_suite ? 1 : std::min(host_threads(), count / share);
+  thread_local bool is_nested = false;
+  const std::size_t threads = is_nested ? 1 : std::min(host_threads(), count / share);
   if (threads <= 1) {
     for (std::size_t i = 0; i < count; ++i) f(i);
     return;
   }
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    is_in_suite = true;
+    is_nested = true;
     for (std::size_t first = next.fetch_add(share); first < count; first = next.fetch_add(share)) {
       for (std::size_t i = first; i < std::min(first + share, count); ++i) f(i);
     }
-    is_in_suite = false;
+    is_nested = false;
   };
   std::vector<std::jthread> others;
   for (std::size_t i = 1; i < threads; ++i) others.emplace_back(work);

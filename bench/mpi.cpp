@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <cstddef>
 #include <cstdio>
 #include <exception>
@@ -12,7 +11,10 @@
 #include <upsweep/mpi.hpp>
 #include <vector>
 
+#include "median.hpp"
+
 namespace up = upsweep;
+using bench::median;
 
 namespace {
 
@@ -25,11 +27,6 @@ double seconds_of(const up::Queue& q, const std::function<void()>& call) {
   double seconds = MPI_Wtime() - start;
   MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return seconds;
-}
-
-double median(std::vector<double> times) {
-  std::ranges::sort(times);
-  return times[times.size() / 2];
 }
 
 void run(const std::vector<std::size_t>& counts) {
