@@ -8,6 +8,7 @@
 #include "gpu/device.hpp"
 #include "gpu/queue.hpp"
 #include "opencl/api.hpp"
+#include "opencl/launch_order.hpp"
 
 namespace upsweep::opencl {
 
@@ -25,9 +26,11 @@ class Module final : public gpu::Module {
     OwnedKernel kernel;
     std::size_t fewest_blocks = SIZE_MAX;
     std::size_t most_blocks = 0;
+    LaunchOrder order = {};
   };
 
   OwnedProgram program_;
+  bool orders_launches_;
   std::size_t most_threads_ = SIZE_MAX;
   /// A kernel's arguments are its own state, from when they are set until it is enqueued.
   mutable std::mutex mutex_;
