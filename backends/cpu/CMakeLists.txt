@@ -9,7 +9,8 @@ foreach(name prelude tree)
 endforeach()
 
 # Highway compiles these once for each instruction set.
-set(for_each_target vector/fused.cpp vector/lane_steps.cpp vector/steps.cpp vector/strip_steps.cpp vector/transpose.cpp)
+set(for_each_target vector/fused.cpp vector/lane_steps.cpp vector/steps.cpp vector/strip_steps.cpp vector/transpose.cpp
+  vector/wide_sum.cpp)
 add_library(upsweep_cpu OBJECT
   ${for_each_target} vector/target_choice.cpp
   backend.cpp kernel.cpp

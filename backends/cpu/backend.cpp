@@ -85,7 +85,7 @@ class Queue final : public backend::Queue {
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
     const auto& kernel = static_cast<const Kernel&>(compiled);
     const std::uint64_t items = launch.lines.count * launch.inputs;
-    if (kernel.direct.run != nullptr && items * kernel.fields[0].item_bytes <= kMostDirectBytes) {
+    if (kernel.direct.run != nullptr && items * kernel.input_bytes <= kMostDirectBytes) {
       kernel.direct.run(kernel, launch);
     } else if (items < kFewestTimedItems || !promoter_.may_promote(kernel)) {
       run(kernel, launch, items);

@@ -25,14 +25,29 @@ std::optional<std::uint64_t> neutral_of(ir::Op op, ir::Type type) {
   return ir::identity_of(op, type);
 }
 
+bool is_forward_stream(const ir::Program& program, const ir::Node& node) {
+  if (!ir::has_slot(node.op) || node.shift != 0) return false;
+  const ir::Slot& slot = program.slots[node.number];
+  return ir::is_stream(slot.role) && !slot.reversed && !slot.has_members;
+}
+
 /// The slot, if the function is `length` nodes that end in an access to a forward stream.
 std::optional<std::size_t> lone_stream(const ir::Program& program, const ir::Function& function, std::size_t length) {
-  if (function.nodes.size() != length) return std::nullopt;
-  const ir::Node& last = function.nodes.back();
-  if (!ir::has_slot(last.op) || last.shift != 0) return std::nullopt;
-  const ir::Slot& slot = program.slots[last.number];
-  return ir::is_stream(slot.role) && !slot.reversed && !slot.has_members ? std::optional<std::size_t>(last.number)
-                                                                         : std::nullopt;
+  if (function.nodes.size() != length || !is_forward_stream(program, function.nodes.back())) return std::nullopt;
+  return function.nodes.back().number;
+}
+
+/// The step for a reduce that adds a forward stream's numbers, or its truth values, in 64 bits.
+WideSum wide_sum_for(const ir::Program& program) {
+  const std::vector<ir::Node>& nodes = program.load.nodes;
+  if (ir::stores_each_item(program.kind) || program.builtin != ir::Op::add || nodes.size() < 2 ||
+      !is_forward_stream(program, nodes[0]) || nodes.back().op != ir::Op::to_integer ||
+      ir::size_of(nodes.back().type) != 8) {
+    return nullptr;
+  }
+  if (nodes.size() == 2) return wide_sum(nodes[0].type);
+  const bool counts = nodes.size() == 3 && nodes[1].op == ir::Op::is_nonzero && ir::size_of(nodes[0].type) == 1;
+  return counts ? wide_sum(ir::Type::boolean) : nullptr;
 }
 
 }  // namespace
@@ -59,8 +74,11 @@ Kernel::Kernel(ir::Program lowered)
     neutral = neutral_of(*program.builtin, program.fields[0]);
     plain_input = lone_stream(program, program.load, 1);
     plain_output = lone_stream(program, program.store, 2);  // the parameter, and its store
+    wide_sum = wide_sum_for(program);
+    if (wide_sum != nullptr) narrow_input = program.load.nodes[0].number;
   }
-  promotion.is_possible = load.loops.is_worth_compiling || store.loops.is_worth_compiling || compiles_operator();
+  const bool skips_load = wide_sum != nullptr && program.layout == ir::Layout::whole;
+  promotion.is_possible = (load.loops.is_worth_compiling && !skips_load) || store.loops.is_worth_compiling || compiles_operator();
   compiles_tree = compiles_operator() && combine.loops.is_one_vector_loop() && combine.node_count <= kMostTreeNodes &&
                   accumulator_bytes <= kMostTreeBytes;
 
@@ -72,7 +90,7 @@ Kernel::Kernel(ir::Program lowered)
   const std::size_t hot_bytes = 1 + input_bytes + load.bytes_per_item + tree_bytes + store.bytes_per_item;
   tile = std::clamp(std::bit_floor(kTileBytes / hot_bytes), compiles_tree ? 2 * kNativeGranule : kSmallestTile,
                     kLargestTile);
-  const std::size_t chunk_items = kChunkBytes / std::max({input_bytes, accumulator_bytes, std::size_t{2}});
+  const std::size_t chunk_items = kChunkBytes / std::max({input_bytes, skips_load ? 0 : accumulator_bytes, std::size_t{2}});
   chunk_height = static_cast<unsigned>(std::countr_zero(std::max(kStreams * tile, std::bit_floor(chunk_items))));
 }
 

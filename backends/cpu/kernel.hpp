@@ -12,6 +12,7 @@
 #include "cpu/threads/effort.hpp"
 #include "cpu/vector/fused.hpp"
 #include "cpu/vector/transpose.hpp"
+#include "cpu/vector/wide_sum.hpp"
 
 namespace upsweep::cpu {
 
@@ -41,6 +42,9 @@ struct Kernel final : backend::Kernel {
   /// `store` merely writes, front to back.
   std::optional<std::size_t> plain_input;
   std::optional<std::size_t> plain_output;
+  /// For a reduce whose `load` merely widens a stream to 64 bits, and which adds: the slot, and the step for its items.
+  std::size_t narrow_input = 0;
+  WideSum wide_sum = nullptr;
   DirectSteps direct;
 
   bool compiles_tree = false;  ///< Whether native code has `totals` and `prefixes`.

@@ -35,6 +35,8 @@ std::vector<std::size_t> widest_first(const std::vector<ir::Type>& fields) {
   return order;
 }
 
+std::string size_of_slot(std::size_t slot) { return format("c->words[{}]", 2 * slot + 1); }
+
 class Generator {
  public:
   Generator(const ir::Program& program, const Plan& plan)
@@ -151,6 +153,7 @@ class Generator {
 
   [[nodiscard]] std::string spell_leaf(const ir::Node& node) const {
     if (node.op == Op::index) return "index";
+    if (node.op == Op::size) return size_of_slot(node.number);
     if (node.op == Op::fault) {
       return format("check(c, false, {}, {}, {});", static_cast<int>(node.cause), variable(node.operands[0]),
                     variable(node.operands[1]));
@@ -166,7 +169,7 @@ class Generator {
     const std::string_view type = ir::name_of(node.type);
     const std::string index = variable(node.operands[ir::kIndexOperand]);
     const ir::Id value = node.operands[ir::kValueOperand];
-    const std::string count = format("c->words[{}]", 2 * node.number + 1);
+    const std::string count = size_of_slot(node.number);
     const std::string item = format("*(GLOBAL {}*)(c->buffer{} + {} * {} + {})", type, node.number, index,
                                     program_.slots[node.number].item_bytes, node.offset);
     const std::string in_range =
@@ -206,8 +209,13 @@ std::string buffer_macros(const ir::Program& program) {
   std::string binding;
   for (std::size_t s = 0; s < program.slots.size(); ++s) {
     members += format(" GLOBAL u8* buffer{};", s);
-    parameters += format(", GLOBAL u8* memory{}", s);
-    binding += format(" context.buffer{0} = memory{0} + (HAS_ADDRESSES ? 0 : context.words[{1}]);", s, 2 * s);
+    if (const std::size_t repeats = program.slots[s].repeats; repeats == 0) {
+      parameters += format(", GLOBAL u8* memory{}", s);
+      binding += format(" context.buffer{0} = memory{0} + (HAS_ADDRESSES ? 0 : context.words[{1}]);", s, 2 * s);
+    } else {
+      binding += format(" context.buffer{} = context.buffer{} - context.words[{}] + context.words[{}];", s, s - repeats,
+                        2 * (s - repeats), 2 * s);
+    }
     if (const ir::Node* load = program.slots[s].role == Role::scalar ? load_from(program, s) : nullptr) {
       const std::string_view type = ir::name_of(load->type);
       members += format(" {} scalar{};", type, s);

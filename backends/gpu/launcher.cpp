@@ -35,8 +35,10 @@ void Launcher::bind(const Kernel& kernel, const Plan& plan, const backend::Launc
   header.stride = launch.lines.stride;
   header.level = IS_INPUT;
   memories_.assign({nullptr, launch.fault.handle, plan.words_are_spilled ? spill(spilled) : nullptr});
-  for (const backend::Binding& buffer : launch.buffers)
+  for (const std::size_t slot : plan.passed_slots) {
+    const backend::Binding& buffer = launch.buffers[slot];
     memories_.push_back(plan.has_addresses ? static_cast<std::byte*>(buffer.handle) + buffer.offset : buffer.handle);
+  }
 }
 
 void* Launcher::spill(const std::vector<u64>& words) {

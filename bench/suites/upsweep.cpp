@@ -37,7 +37,7 @@ class Arrays {
     const up::Buffer<T> x = in_.slice(task.in_offset, task.count);
     const up::Buffer<Out> y = out_.slice(task.out_offset, task.count);
     read_total_ = nullptr;
-    if (W::kPrimitive == Primitive::reduce) read_total_ = [this] { return total_.get(); };
+    if (W::kPrimitive == Primitive::reduce) read_total_ = [this] { return static_cast<Out>(total_.get()); };
     if constexpr (W::kFused) {
       return [this, x, y] { call<W::kPrimitive>(2 * x + 1, y); };
     } else {
@@ -79,7 +79,8 @@ class Arrays {
   up::Queue q_;
   up::Buffer<T> in_;
   up::Buffer<Out> out_;
-  up::Scalar<T> total_;
+  // A sum of integers has 64 bits. The peers' have the items' width, so only that much is checked.
+  up::Scalar<std::conditional_t<std::is_integral_v<T>, std::int64_t, T>> total_;
   std::function<Out()> read_total_;  // set where the result is a Scalar
 };
 

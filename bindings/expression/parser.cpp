@@ -34,21 +34,14 @@ class Parser {
   }
 
   Lambda whole_operator(Type type) {
-    sides_ = {formula_.parameter(type), formula_.parameter(type)};
+    sides_ = {formula_.parameter(type, detail::Sketch::kLeft), formula_.parameter(type, detail::Sketch::kRight)};
     const Function* built_in = find_built_in_operator(next_.text);
     if (!built_in || token_after(source_, next_).kind != Token::Kind::end) return whole();
     parsed_.result = apply(*built_in, next_, sides_);
-    parsed_.is_plus_or_times = built_in->name == "plus" || built_in->name == "times";
     return std::move(parsed_);
   }
 
  private:
-  /// The part being parsed counts only where `condition` is `wanted`.
-  struct Guard {
-    Term condition;
-    bool wanted;
-  };
-
   [[noreturn]] void fail(const Token& token, std::string_view cause) const { source_.fail(token.offset, cause); }
 
   Token take() { return std::exchange(next_, token_after(source_, next_)); }
@@ -93,11 +86,8 @@ class Parser {
     const Term condition = infix(1);
     if (next_.text != "?") return condition;
     const Token mark = take();
-    guards_.push_back({condition, true});
     const Term then = enclosed(mark, ":");
-    guards_.back().wanted = false;
     const Term otherwise = nested(mark, &Parser::conditional);
-    guards_.pop_back();
     return formula_.select(condition, then, otherwise);
   }
 
@@ -106,10 +96,7 @@ class Parser {
     while (const Function* function = find_infix(next_.text)) {
       if (function->precedence < lowest_precedence) break;
       const Token token = take();
-      const bool is_guarded = token.text == "&&" || token.text == "||";
-      if (is_guarded) guards_.push_back({left, token.text == "&&"});
       const Term right = infix(function->precedence + 1);
-      if (is_guarded) guards_.pop_back();
       left = apply(*function, token, std::array{left, right});
     }
     return left;
@@ -215,18 +202,7 @@ class Parser {
       fail(first, fmt::format("an index in init must be a host number from 0 to below the size of {}, which is {}",
                               word.quoted(), array.view.count));
     }
-    return formula_.gather(array, index, guard());
-  }
-
-  /// Where C would evaluate the part being parsed. Only a read out of range can tell, so only reads ask.
-  std::optional<Term> guard() {
-    std::optional<Term> all;
-    for (const auto& [condition, wanted] : guards_) {
-      const Term holds = wanted ? formula_.cast(condition, Type::boolean)
-                                : formula_.apply(Op::is_zero, Rule::common, std::array{condition});
-      all = all ? formula_.apply(Op::bit_and, Rule::logical, std::array{*all, holds}) : holds;
-    }
-    return all;
+    return formula_.gather(array, index);
   }
 
   Stage stage_;
@@ -234,7 +210,6 @@ class Parser {
   const Names& names_;
   Token next_;
   int depth_ = 0;
-  std::vector<Guard> guards_;
   std::array<Term, 2> sides_{};
   Lambda parsed_;
   Formula& formula_ = parsed_.formula;

@@ -49,9 +49,12 @@ bool may_overlap(ir::Kind kind, const Use& written, const Use& other) {
   return ir::stores_each_item(kind) && !ir::is_written(other.slot.role) && coincide(written, other);
 }
 
+bool is_same_view(const View& a, const View& b) {
+  return a.storage == b.storage && a.offset == b.offset && a.count == b.count;
+}
+
 bool is_same_use(const Access& a, const Access& b) {
-  return a.view.storage == b.view.storage && a.view.offset == b.view.offset && a.view.count == b.view.count &&
-         a.at_own_index == b.at_own_index && a.is_ordered == b.is_ordered && !a.is_output && !b.is_output &&
+  return a.at_own_index == b.at_own_index && a.is_ordered == b.is_ordered && !a.is_output && !b.is_output &&
          (!a.at_own_index || a.is_conditional == b.is_conditional);
 }
 
@@ -62,23 +65,38 @@ SlotTable::SlotTable(std::pmr::memory_resource* memory) : slots_(memory), access
   accesses_.reserve(16);
 }
 
-// An access at the item's own index may become a stream, depending on the stores before and after it. So it shares a
-// slot only with a read that no store separates from it. Outputs never share, so that a repeated one is caught.
+// A read at the item's own index may become a stream, but only before the first store to that memory. So reads on the
+// two sides of that store stay apart. Outputs never share, so that a repeated one is caught.
 std::size_t SlotTable::slot_for(const ir::Slot& slot, Access&& access) {
-  const bool stores = slot.role == Role::scatter;
-  std::size_t found = slots_.size();
-  if (stores) first_after_stores_ = slots_.size();
-  for (std::size_t known = access.at_own_index ? first_after_stores_ : 0; known < slots_.size(); ++known) {
-    if (slots_[known] == slot && is_same_use(accesses_[known], access)) found = known;
+  const std::size_t count = slots_.size();
+  bool awaits_store = access.at_own_index && slot.role == Role::gather;
+  std::size_t found = count;
+  for (std::size_t known = 0; known < count; ++known) {
+    if (is_same_view(accesses_[known].view, access.view)) {
+      if (access.repeats == 0) access.repeats = static_cast<std::uint16_t>(count - known);
+      if (slots_[known] == slot && is_same_use(accesses_[known], access)) found = known;
+    }
+    if (awaits_store && slots_[known].role == Role::scatter &&
+        overlap({slots_[known], accesses_[known]}, {slot, access})) {
+      awaits_store = false;
+      found = count;
+    }
   }
-  if (found < slots_.size()) {
+  if (found < count) {
     accesses_[found].reads_neighbours |= access.reads_neighbours;
-  } else if (found < kMostSlots) {
+    accesses_[found].is_repeated |= slot.role == Role::scatter;
+  } else {
+    buffers_ += access.repeats == 0 ? 1 : 0;
     slots_.push_back(slot);
     accesses_.push_back(std::move(access));
   }
-  if (stores) first_after_stores_ = slots_.size();
   return found;
+}
+
+void SlotTable::truncate(std::size_t count) {
+  slots_.resize(count);
+  accesses_.resize(count);
+  buffers_ = static_cast<std::size_t>(std::ranges::count(accesses_, 0, &Access::repeats));
 }
 
 void check_rights(std::span<const ir::Slot> slots, std::span<const Access> accesses) {
@@ -128,7 +146,7 @@ bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> access
 // A kernel reads its streams before anything else that it does for an item, and writes them after everything else.
 void promote_to_streams(std::span<ir::Slot> slots, std::span<const Access> accesses) {
   for (std::size_t s = 0; s < slots.size(); ++s) {
-    if (!accesses[s].at_own_index || accesses[s].is_conditional) continue;
+    if (!accesses[s].at_own_index || accesses[s].is_conditional || accesses[s].is_repeated) continue;
     const Use use{slots[s], accesses[s]};
     const bool writes = ir::is_written(slots[s].role);
     bool keeps_order = true;

@@ -18,25 +18,29 @@ struct Access {
   bool is_ordered = false;      ///< Made by a function that runs once an item, where reads and stores keep their order.
   bool is_output = false;
   bool reads_neighbours = false;
+  bool is_repeated = false;   ///< It stands for several stores, so that it cannot be a stream.
+  std::uint16_t repeats = 0;  ///< How many slots back the first with this view is.
 };
-
-inline constexpr std::size_t kMostSlots = 100;
 
 /// Numbers the buffers of one call. Uses of a buffer share a slot where they can.
 class SlotTable {
  public:
   explicit SlotTable(std::pmr::memory_resource* memory);
 
-  /// Returns kMostSlots if there is no room.
   std::size_t slot_for(const ir::Slot& slot, Access&& access);
+  /// Forgets the later slots.
+  void truncate(std::size_t count);
 
+  /// The number of different views.
+  [[nodiscard]] std::size_t buffers() const { return buffers_; }
   [[nodiscard]] std::span<ir::Slot> slots() { return slots_; }
+  [[nodiscard]] std::span<const ir::Slot> slots() const { return slots_; }
   [[nodiscard]] std::span<const Access> accesses() const { return accesses_; }
 
  private:
   std::pmr::vector<ir::Slot> slots_;
   std::pmr::vector<Access> accesses_;
-  std::size_t first_after_stores_ = 0;
+  std::size_t buffers_ = 0;
 };
 
 /// Throws `invalid_argument` if the call uses wrapped memory in a way that its owner forbade.

@@ -43,8 +43,10 @@ void fill_in(Job& job, Trace& trace, ir::Kind kind, const backend::Lines& lines,
   if (trace.outputs() == 0) return;
 
   promote_to_streams(slots, accesses);
-  for (std::size_t s = 0; s < slots.size(); ++s)
+  for (std::size_t s = 0; s < slots.size(); ++s) {
     std::construct_at(buffers + s, bind(kind, lines, slots[s], accesses[s].view));
+    if (slots.size() > ir::kMostBuffers) slots[s].repeats = accesses[s].repeats;
+  }
 
   KernelCache::Handle kernel = trace.device().kernel({kind, layout_of(lines), trace.nodes(), slots});
   const bool is_exclusive = ir::is_exclusive(kind);
@@ -65,6 +67,7 @@ void fill_in(Job& job, Trace& trace, ir::Kind kind, const backend::Lines& lines,
   }
   // No result may depend on an exclusive scan's last item, and a bad read there must not count.
   if (is_exclusive && kernel->can_fault) launch.inputs = launch.outputs - 1;
+  job.slots = slots;
   job.accesses = accesses;
   job.kernel = std::move(kernel);
 }

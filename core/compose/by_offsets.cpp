@@ -83,18 +83,18 @@ void record_marking(Trace& trace, const Call& call, const Call& offsets, const E
   const Index previous = offset_at(trace, offsets, at - !is_first);
   const Value<bool> is_bad = offset < previous || offset > call.inputs || (is_first && offset != constant<0U>) ||
                              (is_last && offset != call.inputs);
-  cond(is_bad, [&] { trace.fault(ir::Cause::bad_offset, at.ref(), offset.ref()); });
+  when(is_bad, [&] { trace.fault(ir::Cause::bad_offset, at.ref(), offset.ref()); });
 
   trace.allow_stores(true);
-  cond(!is_bad, [&] {
-    cond(offset != previous, [&] { marks.flag(offset - constant<1U>); });
+  when(!is_bad, [&] {
+    when(offset != previous, [&] { marks.flag(offset - constant<1U>); });
     if (call.primitive != Primitive::reduce) return;
-    cond(offset == previous && !is_first, [&] { store_at(trace, call, at - constant<1U>, empty.record(trace)); });
-    cond(Marks::group_of(offset) != Marks::group_of(previous), [&] {
+    when(offset == previous && !is_first, [&] { store_at(trace, call, at - constant<1U>, empty.record(trace)); });
+    when(Marks::group_of(offset) != Marks::group_of(previous), [&] {
       marks.set_empties(previous, true, empties);
       marks.set_empties(offset, false, empties);
     });
-    cond(is_last, [&] {
+    when(is_last, [&] {
       marks.set_empties(offset, true, empties);
       marks.set_all_empties(empties);
     });

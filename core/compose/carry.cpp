@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <thread>
 #include <upsweep/carry.hpp>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace upsweep::detail {
 
 struct CarryState {
   std::mutex mutex;
+  std::atomic<std::thread::id> user;     ///< Who holds the mutex.
   std::atomic<std::uint64_t> items = 0;  ///< A lambda may ask for it while the call holds the mutex.
 
   // Of the last call, whose queue and stream may be gone. There is no table before the first.
@@ -21,19 +23,31 @@ struct CarryState {
 
 namespace {
 
+/// One call's turn with a Carry.
+class Turn {
+ public:
+  explicit Turn(CarryState& carry) : lock_(carry.mutex), user_(carry.user) { user_ = std::this_thread::get_id(); }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { user_ = std::thread::id(); }
+
+ private:
+  std::scoped_lock<std::mutex> lock_;
+  std::atomic<std::thread::id>& user_;
+};
+
 /// A copy of the carry's summary, so that a call that fails leaves it as it was.
 Summary brought_to(const Queue& queue, Stretch& stretch, const CarryState& carry) {
   if (!carry.table.storage) return stretch.new_summary(0, 0);
   DeviceState& device = carry.table.storage->device();
-  if (&device == &queue.state()->device()) {
-    queue.wait(carry.end);
-    return stretch.add_copy({0, carry.items, carry.table});
-  }
-  const Queue there{Device(device)};
-  there.wait(carry.end);
+  queue.wait(carry.end);
+  if (&device == &queue.state()->device()) return stretch.add_copy({0, carry.items, carry.table});
+
   const Buffer<std::uint8_t> bytes({carry.table.storage, carry.table.offset, stretch.table_bytes()});
-  const std::vector entries = there.download(bytes);
-  return stretch.new_summary(0, carry.items, std::as_bytes(std::span(entries)));
+  const std::vector entries = Queue(Device(device)).download(bytes);
+  Summary copy = stretch.new_summary(0, carry.items, std::as_bytes(std::span(entries)));
+  copy.table.storage->suspects()->add(*carry.table.storage->suspects());
+  return copy;
 }
 
 }  // namespace
@@ -47,7 +61,12 @@ std::shared_ptr<CarryState> new_carry() try {
 std::uint64_t items_carried(const CarryState& carry) { return carry.items; }
 
 void submit_carried(const Queue& queue, const Call& call, CarryState& carry) try {
-  const std::scoped_lock lock(carry.mutex);
+  if (carry.user.load() == std::this_thread::get_id()) {
+    refuse(*queue.state(), call,
+           "the Carry is in use by the call whose lambda made this one; make this call before or after that one, or "
+           "give it a Carry of its own");
+  }
+  const Turn turn(carry);
   Stretch stretch(*queue.state(), call);
   const std::uint64_t fingerprint = stretch.fingerprint(Stage::combine);
   if (carry.table.storage && carry.operator_fingerprint != fingerprint) {

@@ -40,7 +40,7 @@ void record_copy(Trace& trace, const Call& call, const View& count) {
   trace.allow_stores(true);
   const Refs prefix = trace.parameters();
   const Mark mark(trace, prefix.front());
-  cond(mark.last_flag(), [&] {
+  when(mark.last_flag(), [&] {
     if (!is_carried) item = load_again(trace, call);
     store_at(trace, call, mark.earlier_flags(), is_carried ? std::span(prefix).subspan(1) : std::span<const Ref>(item));
   });

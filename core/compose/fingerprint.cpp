@@ -5,9 +5,19 @@
 #include <array>
 #include <vector>
 
-namespace upsweep::detail {
+#include "ir/evaluate.hpp"
 
-std::uint64_t fingerprint(const Trace& trace, Stage stage) {
+namespace upsweep::detail {
+namespace {
+
+/// Devices differ in the bits of a NaN.
+std::uint64_t comparable(std::uint64_t bits, Type type) {
+  return is_float(type) && ir::evaluate(Op::isnan, type, Type::boolean, {bits}) != 0 ? UINT64_MAX : bits;
+}
+
+}  // namespace
+
+std::uint64_t fingerprint(const Trace& trace, Stage stage, const ScalarReader& read) {
   const auto nodes = trace.nodes();
   std::vector<std::uint64_t> hashes(nodes.size());
   std::vector<std::uint64_t> effects;
@@ -20,6 +30,9 @@ std::uint64_t fingerprint(const Trace& trace, Stage stage) {
     std::array<std::uint64_t, 6> facts = {static_cast<std::uint64_t>(node.op), static_cast<std::uint64_t>(node.type)};
     if (node.op == Op::parameter) facts[2] = node.number;
     if (node.op == Op::load) facts[2] = node.offset;
+    if (node.op == Op::load && read && trace.slots()[node.number].role == ir::Role::scalar) {
+      facts[2] = comparable(read(trace.accesses()[node.number].view, ir::size_of(node.type)), node.type);
+    }
     if (node.op == Op::constant) facts[2] = node.bits();
     if (node.op == Op::argument) facts[2] = trace.arguments()[node.number];
     std::size_t next = 3;

@@ -195,8 +195,8 @@ void submit_among(Ranks& ranks, QueueState& queue, const Call& call) try {
   party.attempt([&] {
     stretch = std::make_unique<Stretch>(queue, call);
     room.resize(Messages::most_bytes(*stretch));
-    terms = {static_cast<std::uint64_t>(call.primitive), stretch->fingerprint(Stage::combine),
-             stretch->fingerprint(Stage::init), call.inputs};
+    terms = {static_cast<std::uint64_t>(call.primitive), stretch->fingerprint_with_values(Stage::combine),
+             stretch->fingerprint_with_values(Stage::init), call.inputs};
   });
   const auto [least, greatest] = party.meet(terms);
   if (const char* subject = disagreement(least, greatest)) {

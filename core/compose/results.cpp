@@ -9,12 +9,12 @@ void store_at(Trace& trace, const Call& call, Index position, std::span<const Re
 }
 
 void store_count(Trace& trace, const View& cell, Index count, std::size_t room) {
-  cond(Value<bool>(trace.is_last_item()), [&] {
+  when(Value<bool>(trace.is_last_item()), [&] {
     trace.visit(trace.constant(Type::u64, 0), 1);
     Buffer<std::size_t>(cell).receive(count, Direction::forward);
     trace.leave();
     if (room == kAnySize) return;
-    cond(count > room, [&] { trace.fault(ir::Cause::too_many_results, count.ref(), Index(room).ref()); });
+    when(count > room, [&] { trace.fault(ir::Cause::too_many_results, count.ref(), Index(room).ref()); });
   });
 }
 

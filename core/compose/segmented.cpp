@@ -48,7 +48,7 @@ void SegmentedScan::record() {
 // The operator is in a region, so that it never sees items of two segments.
 Refs SegmentedScan::combine_unless(Value<bool> skips, std::span<const Ref> left, std::span<const Ref> right) {
   AccumulatorVariable result(trace(), right);
-  cond(!skips, [&] { result.assign(record_combination(trace(), call_, left, right)); });
+  when(!skips, [&] { result.assign(record_combination(trace(), call_, left, right)); });
   return result.value();
 }
 
@@ -86,7 +86,7 @@ void SegmentedScan::record_store(std::size_t fields) {
   const Value<bool> has_ended = mark.last_flag();
   if (call_.primitive == Primitive::reduce) {
     trace().allow_stores(true);
-    cond(has_ended || Value<bool>(trace().is_last_item()), [&] {
+    when(has_ended || Value<bool>(trace().is_last_item()), [&] {
       store_total(Index(trace().output_index(Direction::forward)), mark.earlier_flags(), total,
                   std::span(prefix).subspan(1 + fields));
     });

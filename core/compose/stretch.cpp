@@ -23,6 +23,14 @@ Stretch::Stretch(QueueState& queue, const Call& call)
 
 std::uint64_t Stretch::fingerprint(Stage stage) const { return detail::fingerprint(*whole_, stage); }
 
+std::uint64_t Stretch::fingerprint_with_values(Stage stage) const {
+  return detail::fingerprint(*whole_, stage, [&](const View& scalar, std::size_t bytes) {
+    std::uint64_t bits = 0;
+    steps_->as_part_of_call([&] { queue_.read(scalar, &bits, bytes); });
+    return bits;
+  });
+}
+
 bool Stretch::writes_over(const Stretch& other) const {
   return detail::writes_over(whole_->slots(), whole_->accesses(), other.whole_->slots(), other.whole_->accesses());
 }

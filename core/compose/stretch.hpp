@@ -24,6 +24,8 @@ class Stretch {
 
   /// Every stretch of one array has the same for `combine` and for `init`.
   [[nodiscard]] std::uint64_t fingerprint(Stage stage) const;
+  /// The same, with the values of any Scalars, for which it waits.
+  [[nodiscard]] std::uint64_t fingerprint_with_values(Stage stage) const;
 
   [[nodiscard]] bool writes_over(const Stretch& other) const;
 

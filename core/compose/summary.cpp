@@ -20,9 +20,10 @@ Index entry_of(Index start, Index height) { return constant<2U> * height + (star
 
 void repeat_while(const std::function<Value<bool>()>& test, const std::function<void()>& step) {
   record_loop();
-  record_test(test().ref());
-  step();
-  record_end();
+  record_body([&] {
+    record_test(test().ref());
+    step();
+  });
 }
 
 class Merge {
@@ -116,8 +117,8 @@ void record_merge(Trace& trace, const Call& call, const TableFormat& format, con
                  const Index at = position.value();
                  Value<bool> has_prefix = prefixes.storage != nullptr;
                  if (!call.has_init) has_prefix = has_prefix && at != constant<0U>;
-                 cond(has_prefix, [&] { format.write(trace, prefixes, block.value(), merge.prefix(at)); });
-                 cond(at < end, [&] {
+                 when(has_prefix, [&] { format.write(trace, prefixes, block.value(), merge.prefix(at)); });
+                 when(at < end, [&] {
                    const Index height = min(lowest_bit(at), highest_bit(end - at));
                    merge.push(at, height, format.read(trace, right.table, entry_of(at, height)));
                    position.assign(at + (kOne << height));

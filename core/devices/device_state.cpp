@@ -1,6 +1,8 @@
 #include "devices/device_state.hpp"
 
 #include <chrono>
+#include <cstdlib>
+#include <tuple>
 #include <utility>
 
 #include "devices/fork.hpp"
@@ -47,15 +49,40 @@ void DeviceState::refuse_after_fork() {
               "first, or use the cpu backend in the child");
 }
 
+std::vector<std::shared_ptr<QueueState>> DeviceState::live_queues() {
+  std::vector<std::shared_ptr<QueueState>> live;  // it outlives the lock, as it may be a queue's last owner
+  const std::scoped_lock lock(queues_mutex_);
+  live.reserve(queues_.size());
+  for (const auto& known : queues_) {
+    if (auto queue = known.lock()) live.push_back(std::move(queue));
+  }
+  return live;
+}
+
 void DeviceState::reclaim(const QueueState* caller) {
-  std::unique_lock lock(queues_mutex_);
-  const auto queues = queues_;
-  lock.unlock();
-  for (const auto& known : queues) {
-    const auto queue = known.lock();
-    if (queue && queue.get() != caller) queue->drain(caller == nullptr);
+  for (const auto& queue : live_queues()) {
+    if (queue.get() != caller) queue->drain(caller == nullptr);
   }
   pool_.trim();
+}
+
+// Each device registers a handler, which so runs before any that its driver registered as it started.
+void DeviceState::check_faults_at_exit() {
+  static std::atomic<DeviceState*> last = nullptr;
+  if (is_checked_at_exit_.exchange(true)) return;
+  checked_before_ = last.load();
+  while (!last.compare_exchange_weak(checked_before_, this)) {
+  }
+  std::ignore = std::atexit([] {
+    try {
+      for (DeviceState* device = last.exchange(nullptr); device != nullptr; device = device->checked_before_) {
+        if (device->is_inherited()) continue;
+        for (const auto& queue : device->live_queues()) queue->find_faults_at_exit();
+      }
+      FaultBatch::report_all_unseen();
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): an exception here would abort the process
+    }
+  });
 }
 
 template <class Make>

@@ -68,6 +68,9 @@ class DeviceState final : private backend::Host {
   /// `caller` has its own lock, and so passes over the queues that other threads are using.
   void reclaim(const QueueState* caller = nullptr);
 
+  /// Has the end of the process look for errors that nobody has waited for, on the queues that are still alive.
+  void check_faults_at_exit();
+
   /// If memory is short, these first reclaim what they can.
   std::shared_ptr<Storage> allocate(std::size_t bytes, Purpose purpose);
   std::unique_ptr<backend::Memory> allocate_pinned(std::size_t bytes);
@@ -89,6 +92,7 @@ class DeviceState final : private backend::Host {
   [[noreturn]] static void refuse_after_fork();
   template <class Make>
   auto with_room(const Make& make);
+  std::vector<std::shared_ptr<QueueState>> live_queues();
   DiskCache& disk();
   void build(CachedKernel& entry, const ir::Tape& tape);
 
@@ -101,6 +105,8 @@ class DeviceState final : private backend::Host {
 
   ForkSafeMutex queues_mutex_;
   std::vector<std::weak_ptr<QueueState>> queues_;
+  std::atomic<bool> is_checked_at_exit_ = false;
+  DeviceState* checked_before_ = nullptr;  // the next in a list of such devices
 
   std::size_t disk_limit_ = disk_cache_limit();
   std::once_flag disk_opened_;

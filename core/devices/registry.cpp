@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <ranges>
 #include <upsweep/detail/ranks.hpp>
 #include <upsweep/device.hpp>
 #include <utility>
@@ -50,9 +51,9 @@ class StartedBackend {
       throw Error(Errc::no_device, fmt::format("there is no device {}:{}; the last one is {}", info_.name, choice.index,
                                                info_.devices.back().id));
     }
-    if (choice.needs_gpu && !info_.devices[choice.index].is_gpu) throw Error(Errc::no_device, "it has no GPU");
+    const std::size_t index = choice.needs_gpu ? first_exact_gpu() : choice.index;
     check_fork();
-    return state_of({choice.index});
+    return state_of({index});
   }
 
   DeviceState& device_of(void* queue) {
@@ -62,6 +63,16 @@ class StartedBackend {
   }
 
  private:
+  /// Any other GPU would give other bits, so it must be asked for by name. A backend lists its GPUs first.
+  [[nodiscard]] std::size_t first_exact_gpu() const {
+    const auto found = std::ranges::find_if(info_.devices, [](auto& device) { return device.is_gpu && device.exact; });
+    if (found != info_.devices.end()) return static_cast<std::size_t>(found - info_.devices.begin());
+    const DeviceInfo& first = info_.devices.front();
+    if (!first.is_gpu) throw Error(Errc::no_device, "it has no GPU");
+    throw Error(Errc::no_device,
+                fmt::format("the floats of {} are not exact; name {} to use it all the same", first.name, first.id));
+  }
+
   DeviceState& state_of(backend::Home home) {
     const std::scoped_lock lock(mutex_);
     const auto& usual = open_[{home.index, nullptr}];
@@ -131,10 +142,10 @@ std::string_view name_of(Vendor vendor) { return kBackendNames.at(static_cast<st
 Device device_in_turn(std::size_t turn) {
   const Device chosen;
   if (!chosen.info().is_gpu) return chosen;
-  // A backend lists its GPUs first.
   const auto& all = started(static_cast<std::size_t>(chosen.state().vendor())).info().devices;
-  const auto gpus = static_cast<std::size_t>(std::ranges::count_if(all, &DeviceInfo::is_gpu));
-  return Device(all[turn % gpus].id);
+  auto gpus = all | std::views::filter([&](auto& device) { return device.is_gpu && (device.exact || !chosen.info().exact); });
+  const auto count = static_cast<std::size_t>(std::ranges::distance(gpus));
+  return Device(std::ranges::next(gpus.begin(), static_cast<std::ptrdiff_t>(turn % count))->id);
 }
 
 DeviceState& device_of(Vendor vendor, void* queue) {

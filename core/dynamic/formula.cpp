@@ -14,13 +14,13 @@ Ref Formula::Playback::operator[](Term term) const {
   return term.is_known ? detail::record_argument(term.number(), term.type) : done[term.payload];
 }
 
-Term Formula::add(Type type, Step step) {
+Term Formula::add(Type type, Step step, detail::Sketch sketch) {
   steps_.push_back(std::move(step));
-  return {type, false, steps_.size() - 1};
+  return {type, false, steps_.size() - 1, sketch};
 }
 
-Term Formula::parameter(Type type) {
-  return add(type, [](const Playback&) { return detail::record_parameter(); });
+Term Formula::parameter(Type type, detail::Sketch::Side side) {
+  return add(type, [](const Playback&) { return detail::record_parameter(); }, {0, side});
 }
 
 Term Formula::index() {
@@ -43,61 +43,65 @@ Term Formula::scalar(const Array& array, std::size_t index) {
   });
 }
 
-Term Formula::gather(const Array& array, Term index, std::optional<Term> guard) {
-  return add(array.type->value_type(), [&array, index, guard](const Playback& play) {
-    const auto read = [&] {
-      Ref item;
-      detail::record_gather(array.view, array.type->format(), play[index], nullptr, &item);
-      return array.type->unpack(item);
-    };
-    if (!guard) return read();
-    const Ref variable = detail::record_variable(detail::record_constant({Type::i32, 0}, array.type->value_type()));
-    detail::record_when(play[*guard]);
-    detail::record_assign(variable, read());
-    detail::record_end();
-    return detail::record_value_of(variable);
+Term Formula::gather(const Array& array, Term index) {
+  return add(array.type->value_type(), [&array, index](const Playback& play) {
+    Ref item;
+    detail::record_gather(array.view, array.type->format(), play[index], nullptr, &item);
+    return array.type->unpack(item);
   });
 }
 
 Term Formula::cast(Term value, Type type) {
   if (value.type == type) return value;
   if (value.is_known) return Term::of({type, detail::compute_cast(value.number(), type)});
-  return add(type, [value, type](const Playback& play) { return detail::record_cast(play[value], type); });
+  return add(type, [value, type](const Playback& play) { return detail::record_cast(play[value], type); }, detail::sketch_cast(value.sketch, value.type, type));
 }
 
 Term Formula::convert(Term value, const ItemType& type) {
+  if (type.packing == Packing::none) return cast(value, type.stored.type);
   if (value.is_known) return Term::of(type.unpack(type.pack(value.number())));
   return add(type.value_type(), [value, &type](const Playback& play) { return type.unpack(type.pack(play[value])); });
 }
 
 template <class Compute, class Record>
-Term Formula::combine(Type working, Type result, std::span<const Term> operands, Compute compute, Record record) {
+Term Formula::combine(Type result, std::vector<Term> operands, Compute compute, Record record) {
   if (std::ranges::all_of(operands, &Term::is_known)) {
     std::array<Number, 3> numbers{};
     std::ranges::transform(operands, numbers.begin(), &Term::number);
     return Term::of({result, compute(numbers.data())});
   }
-  std::vector<Term> converted;
-  for (const Term& operand : operands) converted.push_back(cast(operand, working));
-  return add(result, [converted = std::move(converted), record](const Playback& play) {
+  return add(result, [operands = std::move(operands), record](const Playback& play) {
     std::array<Ref, 3> refs;
-    for (std::size_t i = 0; i < converted.size(); ++i) refs[i] = play[converted[i]];
+    for (std::size_t i = 0; i < operands.size(); ++i) refs[i] = play[operands[i]];
     return record(refs.data());
   });
 }
 
 Term Formula::apply(Op op, Rule rule, std::span<const Term> operands) {
   const Type working = working_type(rule, operands);
-  const Type result = detail::signature_of(op).result == detail::Result::boolean ? Type::boolean : working;
-  return combine(
-      working, result, operands, [=](const Number* numbers) { return detail::compute_operation(op, working, numbers); },
+  const auto has_sign = [](const Term& operand) { return ir::is_signed(operand.type); };
+  const bool is_mixed = detail::mixes_signs(op, working, std::ranges::any_of(operands, has_sign));
+  Type result = detail::signature_of(op).result == detail::Result::boolean ? Type::boolean : working;
+  if (is_mixed) result = detail::mixed_result(op, working, has_sign(operands[0]));
+
+  std::vector<Term> converted;
+  for (const Term& operand : operands) {
+    converted.push_back(cast(operand, is_mixed ? detail::integer_type(ir::size_of(working), has_sign(operand)) : working));
+  }
+  const detail::Sketch sketch = detail::sketch_operation(op, converted.front().sketch, converted.back().sketch);
+  Term term = combine(
+      result, std::move(converted), [=](const Number* numbers) { return detail::compute_operation(op, working, numbers); },
       [=](const Ref* refs) { return detail::record_operation(op, result, refs); });
+  term.sketch = sketch;
+  return term;
 }
 
 Term Formula::apply(detail::Maths function, std::span<const Term> operands) {
   const Type type = working_type(Rule::floating, operands);
+  std::vector<Term> converted;
+  for (const Term& operand : operands) converted.push_back(cast(operand, type));
   return combine(
-      type, type, operands, [=](const Number* numbers) { return detail::compute_maths(function, type, numbers); },
+      type, std::move(converted), [=](const Number* numbers) { return detail::compute_maths(function, type, numbers); },
       [=](const Ref* refs) { return detail::record_maths(function, type, refs); });
 }
 

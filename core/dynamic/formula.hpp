@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <optional>
 #include <span>
 #include <upsweep/maths.hpp>
 #include <vector>
@@ -18,16 +17,15 @@ namespace upsweep::dynamic {
 /// The Arrays that it is given must outlive it.
 class Formula {
  public:
-  /// The next value that the traced function is called with.
-  Term parameter(Type type);
+  /// An operator's operand. The left one comes first.
+  Term parameter(Type type, detail::Sketch::Side side);
   /// The item's position, as an int64.
   Term index();
   /// The array's item at that position.
   Term stream(const Array& array);
   /// One item, the same at every position. It must exist.
   Term scalar(const Array& array, std::size_t index);
-  /// `array[index]`, which is read only where `guard`, a bool, holds.
-  Term gather(const Array& array, Term index, std::optional<Term> guard);
+  Term gather(const Array& array, Term index);
 
   Term cast(Term value, Type type);
   /// Rounds to an item of that type. A 16-bit float then becomes a float again.
@@ -48,10 +46,11 @@ class Formula {
   };
   using Step = std::function<Ref(const Playback&)>;
 
-  Term add(Type type, Step step);
+  Term add(Type type, Step step, detail::Sketch sketch = {});
 
+  /// The operands have been converted.
   template <class Compute, class Record>
-  Term combine(Type working, Type result, std::span<const Term> operands, Compute compute, Record record);
+  Term combine(Type result, std::vector<Term> operands, Compute compute, Record record);
 
   std::vector<Step> steps_;
 };

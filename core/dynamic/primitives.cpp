@@ -2,13 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <upsweep/detail/widening.hpp>
 #include <upsweep/error.hpp>
 #include <upsweep/segments.hpp>
+#include <utility>
 
 namespace upsweep::dynamic {
 namespace {
 
 using detail::Primitive;
+using detail::Shape;
 using detail::Stage;
 
 void record_output(const Array& out, Ref value) {
@@ -31,14 +34,21 @@ std::size_t input_size(const Fold& fold, const Array& out) {
                           out.view.count, *fold.row_length));
 }
 
-/// As detail::accumulator.
-Type accumulator_for(const Fold& fold, Type out) {
-  const Type item = fold.items.result.type;
-  if (is_same_kind(item, out)) return widen(item, out);
-  const Type type = fold.init ? widen(item, fold.init->result.type) : item;
-  if (ir::size_of(item) > 2) return type;
-  const Lambda narrow = fold.op(item);
-  return widen(type, narrow.is_plus_or_times ? Type::i64 : narrow.result.type);
+Shape shape_of(const Lambda& op) { return op.result.sketch.shape_as(0); }
+
+/// As detail::accumulator. Also gives the operator at that type.
+std::pair<Type, Lambda> accumulator_for(const Fold& fold, Type out) {
+  // An init of the items' type changes nothing.
+  const detail::FieldTypes field{fold.items.result.type, out, (fold.init ? *fold.init : fold.items).result.type};
+  const Type first = widest(field);
+  Lambda op = fold.op(first);
+  const Type returned = op.result.type;
+  Type type = accumulator_type(field, shape_of(op), returned);
+  if (type == first) return {type, std::move(op)};
+  op = fold.op(type);
+  if (follows(first, type, op.result.type)) return {type, std::move(op)};
+  type = accumulator_type(field, Shape::bounded, returned);
+  return {type, fold.op(type)};
 }
 
 }  // namespace
@@ -51,17 +61,22 @@ void map(const Queue& queue, const Lambda& items, const Array& out) {
 
 void fold(const Queue& queue, const Fold& request, const Array& out) {
   const std::size_t count = input_size(request, out);
-  const Type accumulator = accumulator_for(request, out.type->value_type());
-  const Lambda op = request.op(accumulator);
+  const auto chosen = accumulator_for(request, out.type->value_type());
+  const Type accumulator = chosen.first;
+  const Lambda& op = chosen.second;
+  const bool is_logical = shape_of(op) == Shape::logical;
   const std::optional<Lambda>& init = request.init;
   if (init && ir::is_float(init->result.type) && !ir::is_float(accumulator)) {
     throw Error(Errc::invalid_argument,
-                "a floating init cannot start a reduce or scan of integers; give an integer, or convert the items, as "
-                "in double(x)");
+                "a floating init cannot start a reduce or scan of integers into integers; give an integer, or convert "
+                "the items, as in double(x)");
   }
 
   const auto give = [&](const Lambda& given) {
-    detail::record_result(detail::record_cast(given.formula.record(given.result, count), accumulator));
+    const Ref value = given.formula.record(given.result, count);
+    // A logical operator never sees an item that stands alone.
+    const Ref operand = is_logical && &given != &op ? detail::record_cast(value, Type::boolean) : value;
+    detail::record_result(detail::record_cast(operand, accumulator));
   };
   const auto trace = [&](Stage stage) {
     if (stage == Stage::load) {
@@ -70,7 +85,7 @@ void fold(const Queue& queue, const Fold& request, const Array& out) {
       give(op);
     } else if (stage == Stage::store) {
       record_output(out, detail::record_parameter());
-    } else if (init && init->result.is_known) {
+    } else if (init && init->result.is_known && !is_logical) {
       detail::record_result(detail::record_init(init->result.number(), accumulator));
     } else if (init) {
       give(*init);

@@ -16,7 +16,6 @@ struct Lambda {
   Formula formula = {};
   Term result{};
   std::optional<std::size_t> size = {};  ///< Of the arrays that it reads item by item, if there are any.
-  bool is_plus_or_times = false;         ///< Whether it is just one of those two built-in operators.
 };
 
 /// A reduce or a scan.

@@ -2,20 +2,15 @@
 
 #include <algorithm>
 #include <type_traits>
-#include <upsweep/detail/accumulator.hpp>
 
 namespace upsweep::dynamic {
 namespace {
 
-/// The type of `choose(A{}, B{})`, so that the compiler supplies the rule.
-template <class Choose>
-Type choose_type(Type a, Type b, Choose choose) {
-  return ir::with_type(
-      a, [&](auto x) { return ir::with_type(b, [&](auto y) { return detail::type_of<decltype(choose(x, y))>(); }); });
-}
-
+/// The compiler supplies the rule.
 Type common_type(Type a, Type b) {
-  return choose_type(a, b, []<class A, class B>(A, B) { return std::common_type_t<A, B>{}; });
+  return ir::with_type(a, [&]<class A>(A) {
+    return ir::with_type(b, []<class B>(B) { return detail::type_of<std::common_type_t<A, B>>(); });
+  });
 }
 
 Type common_type(std::span<const Term> operands) {
@@ -45,10 +40,6 @@ Type working_type(Rule rule, std::span<const Term> operands) {
       break;
   }
   return Type::boolean;
-}
-
-Type widen(Type type, Type other) {
-  return choose_type(type, other, []<class A, class B>(A, B) { return detail::widen<A, B>(); });
 }
 
 }  // namespace upsweep::dynamic

@@ -1,4 +1,4 @@
-// The rules of detail/expression.hpp and detail/accumulator.hpp, for types that are known only as the program runs.
+// The rules of detail/expression.hpp, for types that are known only as the program runs.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +16,7 @@ struct Term {
   Type type;
   bool is_known;
   std::uint64_t payload;  ///< The number's bits, or the step's position.
+  detail::Sketch sketch = {};
 
   static Term of(Number number) { return {number.type, true, number.bits}; }
   [[nodiscard]] Number number() const { return {type, payload}; }
@@ -23,10 +24,5 @@ struct Term {
 
 /// The type in which an operation works.
 Type working_type(Rule rule, std::span<const Term> operands);
-
-inline bool is_same_kind(Type a, Type b) { return ir::is_float(a) == ir::is_float(b); }
-
-/// `type`, at the width of `other` if that is of the same kind and wider.
-Type widen(Type type, Type other);
 
 }  // namespace upsweep::dynamic

@@ -24,12 +24,14 @@ enum class Cause : std::uint8_t { read, store, too_many_results, bad_offset, non
 ///   argument    host scalar `number`
 ///   parameter   the function's parameter `number`
 ///   index       the position of the item at hand
+///   size        the number of items in slot `number`
 ///   load        from slot `number`; operands: index, fallback
 ///   store       to slot `number`; operands: index, value
 ///   atomic_add  the same; gives what was there before
 ///   fault       reports its cause; operands: an index, a count
 ///
-/// Only gathers and scatters have an index. A gather with no fallback reports an index out of range.
+/// Only gathers and scatters have an index. A gather with no fallback reports an index out of range. Nothing loads a
+/// `boolean`: a byte in memory may hold anything, so it is loaded as a u8 and compared with 0.
 ///
 /// A region runs from a `when` or a `loop` to its `end`. No value leaves it, except through a variable:
 ///
@@ -69,6 +71,7 @@ inline constexpr std::size_t kValueOperand = 1;
 
 constexpr bool is_store(Op op) { return op == Op::store || op == Op::atomic_add; }
 constexpr bool has_slot(Op op) { return op == Op::load || is_store(op); }
+inline bool has_effect(const Node& node) { return is_store(node.op) || node.op == Op::fault; }
 constexpr bool opens_region(Op op) { return op == Op::when || op == Op::loop; }
 
 /// Calls `visit` on each operand that the node has.
@@ -91,12 +94,17 @@ enum class Role : std::uint8_t { read, write, gather, scatter, scalar };
 constexpr bool is_stream(Role role) { return role == Role::read || role == Role::write; }
 constexpr bool is_written(Role role) { return role == Role::write || role == Role::scatter; }
 
+inline constexpr std::size_t kMostBuffers = 100;
+
 struct Slot {
   std::uint16_t item_bytes;
   Role role;
   bool reversed = false;     ///< Item 0 of the stream is the buffer's last.
   bool aligned = false;      ///< The stream, and each row of it, begins (if reversed, ends) on a 16-byte boundary.
   bool has_members = false;  ///< An item is more than one number.
+  /// How many slots back there is one of the same buffer, or 0. It is set only past kMostBuffers slots, where a
+  /// kernel has no room for a parameter for each.
+  std::uint16_t repeats = 0;
 
   friend bool operator==(const Slot&, const Slot&) = default;
 };
@@ -148,6 +156,7 @@ struct Program {
   Function combine;  ///< (left fields, right fields) -> fields
   Function store;    ///< (index, fields). It is the whole of a map, and the only function that writes.
 
+  [[nodiscard]] std::array<Function*, 4> functions() { return {&init, &load, &combine, &store}; }
   [[nodiscard]] std::array<const Function*, 4> functions() const { return {&init, &load, &combine, &store}; }
   [[nodiscard]] bool can_fault() const;
   [[nodiscard]] bool uses(Type type) const;

@@ -35,7 +35,7 @@ Marks live_nodes(const Function& function, const Marks& live_fields) {
     if (live_fields[field]) keep(function.results[field]);
   }
   for (Id id = 0; id < live.size(); ++id) {
-    if (is_store(function.nodes[id].op) || function.nodes[id].op == Op::fault) keep(id);
+    if (has_effect(function.nodes[id])) keep(id);
   }
   const auto companions = companions_in(function);
   while (!unvisited.empty()) {
@@ -97,9 +97,7 @@ void prune(Program& program) {
   bool growing = mark_used_fields(program.store, live_fields);
   while (growing) growing = mark_used_fields(program.combine, live_fields);
 
-  for (Function* function : {&program.init, &program.load, &program.combine, &program.store}) {
-    compact(*function, live_fields);
-  }
+  for (Function* function : program.functions()) compact(*function, live_fields);
   program.fields = keep(program.fields, live_fields);
   if (program.fields.size() < 2 || !live_fields[0]) program.marking = Marking::none;
   if (program.fields.empty()) {

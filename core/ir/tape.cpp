@@ -4,6 +4,7 @@
 #include <upsweep/detail/recorder.hpp>
 #include <vector>
 
+#include "ir/guarded_reads.hpp"
 #include "ir/operator.hpp"
 #include "ir/prune.hpp"
 #include "ir/simplifier.hpp"
@@ -17,7 +18,7 @@ Program simplified(const Tape& tape) {
   program.layout = tape.layout;
   program.slots.assign(tape.slots.begin(), tape.slots.end());
 
-  const std::array stages = {&program.init, &program.load, &program.combine, &program.store};
+  const std::array stages = program.functions();
   std::vector<Id> moved(tape.nodes.size(), kNone);
   for (std::size_t id = 0; id < tape.nodes.size();) {
     Function& function = *stages.at(tape.nodes[id].number);
@@ -50,6 +51,7 @@ Program simplified(const Tape& tape) {
 Program lower(const Tape& tape) {
   Program program = simplified(tape);
   prune(program);
+  for (Function* function : program.functions()) defer_guarded_reads(*function);
   recognise_operator(program);
   return program;
 }

@@ -16,7 +16,7 @@ struct Tape {
   std::span<const Slot> slots;
 };
 
-/// Simplifies a tape, drops whatever no result depends on, and recognises built-in operators.
+/// Simplifies a tape, drops whatever no result depends on, defers guarded reads, and recognises built-in operators.
 Program lower(const Tape& tape);
 
 /// The identity of each field of the tape's operator, if that is built in. Otherwise nothing.

@@ -5,55 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <type_traits>
 #include <upsweep/detail/types.hpp>
 
 namespace upsweep::ir {
 
+using detail::is_float;
+using detail::is_signed;
 using detail::Op;
+using detail::size_of;
 using detail::Type;
-
-/// Calls `visit(T{})` with the C++ type that `type` names.
-template <class Visit>
-constexpr decltype(auto) with_type(Type type, Visit&& visit) {
-  // NOLINTBEGIN(bugprone-branch-clone): the branches differ in type
-  switch (type) {
-    case Type::boolean:
-      return visit(bool{});
-    case Type::i8:
-      return visit(std::int8_t{});
-    case Type::u8:
-      return visit(std::uint8_t{});
-    case Type::i16:
-      return visit(std::int16_t{});
-    case Type::u16:
-      return visit(std::uint16_t{});
-    case Type::i32:
-      return visit(std::int32_t{});
-    case Type::u32:
-      return visit(std::uint32_t{});
-    case Type::i64:
-      return visit(std::int64_t{});
-    case Type::u64:
-      return visit(std::uint64_t{});
-    case Type::f32:
-      return visit(float{});
-    case Type::f64:
-      break;
-  }
-  // NOLINTEND(bugprone-branch-clone)
-  return visit(double{});
-}
-
-constexpr std::size_t size_of(Type type) {
-  return with_type(type, [](auto value) { return sizeof value; });
-}
-
-constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64; }
-
-constexpr bool is_signed(Type type) {
-  return with_type(type, [](auto value) { return std::is_signed_v<decltype(value)>; });
-}
+using detail::with_type;
 
 /// The largest value of an integer type.
 constexpr std::uint64_t highest(Type type) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "devices/device_state.hpp"
+#include "queue/fault_batch.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -24,11 +25,14 @@ class Cells::Lease final : public Storage {
         offset_(offset) {}
   ~Lease() override { cells_.give_back(slabs_, slab_, offset_); }
 
+  [[nodiscard]] Suspects* suspects() override { return &suspects_; }
+
  private:
   Cells& cells_;
   Slabs& slabs_;
   std::list<Slab>::iterator slab_;
   std::size_t offset_;
+  Suspects suspects_;
 };
 
 View Cells::take(std::size_t bytes) {

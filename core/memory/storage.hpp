@@ -13,6 +13,7 @@ namespace upsweep::detail {
 
 class DeviceState;
 class PoolBlock;
+class Suspects;
 
 /// What may be done with memory. Only a user's own can have limits.
 struct Rights {
@@ -34,6 +35,8 @@ class Storage : public backend::Resource {
   [[nodiscard]] PoolBlock* block() const { return block_; }
 
   [[nodiscard]] virtual bool is_pinned() const { return false; }
+  /// Only a cell keeps track of the calls that its contents came from.
+  [[nodiscard]] virtual Suspects* suspects() { return nullptr; }
 
   /// The place of the first byte. Two storages can overlap only if they have the same space: null for addresses, and
   /// otherwise the handle of the whole allocation.

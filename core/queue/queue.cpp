@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdint>
+#include <span>
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
 
@@ -12,13 +13,13 @@ namespace upsweep {
 namespace detail {
 
 struct EventState {
-  EventState(DeviceState& owner, std::unique_ptr<backend::Event> recorded)
-      : device(owner), event(std::move(recorded)) {}
+  explicit EventState(QueueState& queue) : device(queue.device()), event(queue.record(before)) {}
   EventState(const EventState&) = delete;
   EventState& operator=(const EventState&) = delete;
   ~EventState() { device.dispose(event); }
 
   DeviceState& device;
+  Suspects before;
   std::unique_ptr<backend::Event> event;
 };
 
@@ -38,6 +39,16 @@ void check_transfer(const View& view, std::size_t count, const DeviceState& devi
   throw Error(Errc::invalid_argument,
               fmt::format("the sizes differ: the range has {} items and the buffer has {}; slice the buffer to match",
                           count, view.count));
+}
+
+/// A `bool` on the device is true for any byte but 0. C++ and Fortran allow only 1.
+void mend_bools(std::uint8_t* items, std::size_t count, Format format) {
+  for (const Member member : std::span(format.members, format.count)) {
+    if (member.type != Type::boolean) continue;
+    for (std::size_t at = member.offset; at < count * format.bytes; at += format.bytes) {
+      if (items[at] > 1) items[at] = 1;
+    }
+  }
 }
 
 }  // namespace
@@ -90,11 +101,12 @@ void Queue::write_items(const detail::View& view, const void* items, std::size_t
   });
 }
 
-void Queue::read_items(const detail::View& view, void* items, std::size_t count, std::size_t item_bytes) const {
+void Queue::read_items(const detail::View& view, void* items, std::size_t count, detail::Format format) const {
   state_->device().call("Queue::read", [&] {
     detail::check_transfer(view, count, state_->device());
-    state_->read(view, items, count * item_bytes);
+    state_->read(view, items, count * format.bytes);
   });
+  detail::mend_bools(static_cast<std::uint8_t*>(items), count, format);
 }
 
 void Queue::finish() const {
@@ -102,20 +114,16 @@ void Queue::finish() const {
 }
 
 Event Queue::record() const {
-  detail::DeviceState& device = state_->device();
-  return device.call("Queue::record",
-                     [&] { return Event(std::make_shared<detail::EventState>(device, state_->record())); });
+  return state_->device().call("Queue::record", [&] { return Event(std::make_shared<detail::EventState>(*state_)); });
 }
 
 void Queue::wait(const Event& event) const {
   if (!event.state()) return;
   detail::EventState& awaited = *event.state();
   awaited.device.call("Queue::wait", [&] {
-    if (&awaited.device == &state_->device()) {
-      state_->wait(*awaited.event);
-    } else {
-      awaited.event->wait();  // devices cannot wait for one another, so the host does
-    }
+    const bool is_of_this_device = &awaited.device == &state_->device();
+    if (!is_of_this_device) awaited.event->wait();  // devices cannot wait for one another, so the host does
+    state_->wait(is_of_this_device ? awaited.event.get() : nullptr, awaited.before);
   });
 }
 

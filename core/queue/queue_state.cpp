@@ -1,10 +1,13 @@
 #include "queue/queue_state.hpp"
 
+#include <algorithm>
 #include <new>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "queue/fault_message.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -14,32 +17,18 @@ namespace {
 /// A queue that keeps using the same memory never fills a batch, so it looks this often for work that has ended.
 constexpr unsigned kCallsBetweenPolls = 64;
 
-constexpr std::uint32_t kCauses = 8;
+Suspects* suspects_of(const View& view) { return view.storage ? view.storage->suspects() : nullptr; }
 
-// A fault's code is never 0, and leaves its lowest bits to the kernel.
-std::uint32_t fault_code(Primitive primitive) { return kCauses * (static_cast<std::uint32_t>(primitive) + 1); }
-
-Error error_for(const backend::Fault& fault) {
-  const std::string_view call = name_of(static_cast<Primitive>(fault.code / kCauses - 1));
-  const auto cause = static_cast<ir::Cause>(fault.code % kCauses);
-  if (cause == ir::Cause::bad_offset) {
-    return {Errc::invalid_argument,
-            fmt::format("upsweep::{} was given offsets in which item {} is {}; they must start at 0, never decrease, "
-                        "and end at the size of the input",
-                        call, fault.index, static_cast<std::int64_t>(fault.count))};
+/// A Scalar is spoilt by a fault of the call that fills it, or of those behind the Scalars that this reads.
+void pass_on_suspicion(const Job& job, const std::optional<FaultLog::Record>& record) {
+  for (std::size_t w = 0; w < job.slots.size(); ++w) {
+    Suspects* const written = ir::is_written(job.slots[w].role) ? suspects_of(job.accesses[w].view) : nullptr;
+    if (written == nullptr) continue;
+    if (record) written->add(record->batch, record->call);
+    for (const Access& access : job.accesses) {
+      if (const Suspects* const read = suspects_of(access.view)) written->add(*read);
+    }
   }
-  if (cause == ir::Cause::too_many_results) {
-    return {Errc::out_of_range,
-            fmt::format("upsweep::{} has {} results, too many for an output of size {}; the rest were dropped. An "
-                        "output as long as the input always has room",
-                        call, fault.index, fault.count)};
-  }
-  const bool stored = cause == ir::Cause::store;
-  return {Errc::out_of_range,
-          fmt::format("upsweep::{} {} index {}, which is out of range for a buffer of size {}; no memory was touched "
-                      "there. {}",
-                      call, stored ? "stored at" : "read at", static_cast<std::int64_t>(fault.index), fault.count,
-                      stored ? "Give up::store a mask to skip such items" : "Use at_or to read with a fallback")};
 }
 
 }  // namespace
@@ -47,19 +36,19 @@ Error error_for(const backend::Fault& fault) {
 QueueState::QueueState(DeviceState& device, std::unique_ptr<backend::Queue> queue)
     : device_(device),
       queue_(std::move(queue)),
-      waits_after_each_call_(is_switched_on("UPSWEEP_SYNC")),
-      fault_(device.cells().take(sizeof(backend::Fault))) {}
+      waits_after_each_call_(is_switched_on("UPSWEEP_SYNC")) {}
 
 QueueState::~QueueState() {
   try {
     if (device_.is_inherited()) {
       retention_.abandon_events();
-    } else if (may_be_busy_ || retention_.has_pins()) {
-      queue_->settle();
+    } else {
+      if (may_be_busy_ || retention_.has_pins()) queue_->settle();
+      close_faults();
     }
   } catch (const std::exception&) {
     // Nobody is left to tell. The work may still be running, so what it uses is never given back.
-    std::ignore = new (std::nothrow) std::tuple(std::move(queue_), std::move(retention_), std::move(fault_));
+    std::ignore = new (std::nothrow) std::tuple(std::move(queue_), std::move(retention_), std::move(faults_));
   }
   device_.dispose(queue_);
 }
@@ -103,26 +92,32 @@ class QueueState::LaunchTemporaries final : public backend::Temporaries {
 void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
   const std::scoped_lock lock(mutex_);
   const bool is_captured = start_work();
+  const auto with_room = [&](const auto& step) {
+    try {
+      step();
+    } catch (const backend::ScratchShortage&) {
+      if (is_captured) throw;
+      release_after_work();
+      device_.reclaim(this);
+      step();
+    }
+  };
+  std::optional<FaultLog::Record> record;
+  if (std::ranges::any_of(jobs, [](const Job& job) { return job.kernel && job.kernel->can_fault; }))
+    with_room([&] { record = faults_.add_call(*queue_, is_captured); });
+
   for (const Job& job : jobs) {
     if (!job.kernel) continue;
     backend::Launch launch = job.launch;
     launch.is_captured = is_captured;
     log("{}: launching {} with {} inputs and {} outputs", device_.info().id, name_of(primitive),
         launch.inputs * launch.lines.count, launch.outputs * launch.lines.count);
-    if (job.kernel->can_fault) {
-      if (!fault_is_initialised_) clear_fault();
-      launch.fault = {fault_.storage->handle(), fault_.offset, 1};
+    if (record && job.kernel->can_fault) {
+      launch.fault = record->binding;
       launch.fault_code = fault_code(primitive);
-      (is_captured ? graph_may_fault_ : may_have_faulted_) = true;
     }
-    try {
-      enqueue(job, launch);
-    } catch (const backend::ScratchShortage&) {
-      if (is_captured) throw;
-      release_after_work();
-      device_.reclaim(this);
-      enqueue(job, launch);
-    }
+    if (!is_captured) pass_on_suspicion(job, record);  // a graph fills its Scalars anew each time
+    with_room([&] { enqueue(job, launch); });
   }
   end_work(is_captured);
 }
@@ -218,14 +213,16 @@ void QueueState::transfer(const View& from, const View& to, std::size_t bytes) {
   end_work(is_captured);
 }
 
-std::unique_ptr<backend::Event> QueueState::record() {
+std::unique_ptr<backend::Event> QueueState::record(Suspects& before) {
   const std::scoped_lock lock(mutex_);
+  before.add(faults_.unreported());
   return queue_->record();
 }
 
-void QueueState::wait(backend::Event& event) {
+void QueueState::wait(backend::Event* event, const Suspects& before) {
   const std::scoped_lock lock(mutex_);
-  queue_->wait(event);
+  if (event != nullptr) queue_->wait(*event);
+  faults_.inherit(before);
 }
 
 void QueueState::read(const View& view, void* destination, std::size_t bytes) {
@@ -236,6 +233,7 @@ void QueueState::read(const View& view, void* destination, std::size_t bytes) {
     queue_->read(view.storage->handle(), view.offset, destination, bytes);
   }
   after_wait();
+  if (const Suspects* const suspects = suspects_of(view)) faults_.throw_if_spoilt(*suspects, *queue_);
 }
 
 void QueueState::finish() {
@@ -265,18 +263,20 @@ void QueueState::drain(bool awaits_lock) {
 void QueueState::after_wait() {
   may_be_busy_ = false;
   retention_.release_all();
-  if (!may_have_faulted_ && !graph_may_fault_) return;
-  backend::Fault fault;
-  queue_->read(fault_.storage->handle(), fault_.offset, &fault, sizeof fault);
-  if (fault.code != 0) clear_fault();
-  may_have_faulted_ = false;  // only now, so that the next wait tries again if either transfer fails
-  if (fault.code != 0) throw error_for(fault);
+  faults_.throw_delayed(*queue_);
 }
 
-void QueueState::clear_fault() {
-  const backend::Fault none;
-  queue_->write(fault_.storage->handle(), fault_.offset, &none, sizeof none);
-  fault_is_initialised_ = true;
+// The user may have destroyed a stream that they lent, so another queue does the reading.
+void QueueState::close_faults() {
+  if (faults_.has_open_calls()) faults_.close(*device_.backend().create_queue({}));
+}
+
+void QueueState::find_faults_at_exit() try {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || !faults_.has_open_calls()) return;
+  queue_->settle();
+  close_faults();
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the driver may have shut down
 }
 
 }  // namespace upsweep::detail

@@ -12,6 +12,7 @@
 #include "calls/access.hpp"
 #include "calls/primitive.hpp"
 #include "devices/device_state.hpp"
+#include "queue/fault_log.hpp"
 #include "queue/retention.hpp"
 
 namespace upsweep::detail {
@@ -20,6 +21,7 @@ namespace upsweep::detail {
 struct Job {
   KernelCache::Handle kernel;  ///< Empty if there is nothing to do.
   backend::Launch launch;
+  std::span<const ir::Slot> slots;
   std::span<const Access> accesses;
 };
 
@@ -42,8 +44,10 @@ class QueueState {
   void write(const View& view, const void* source, std::size_t bytes);
   /// Copies between this device's memory and the host's. Unless that is pinned, it is done with it on return.
   void transfer(const View& from, const View& to, std::size_t bytes);
-  std::unique_ptr<backend::Event> record();
-  void wait(backend::Event& event);
+  /// Also gives the calls whose errors a queue that waits for the event must throw.
+  std::unique_ptr<backend::Event> record(Suspects& before);
+  /// The event is null if the host has waited for it.
+  void wait(backend::Event* event, const Suspects& before);
 
   [[nodiscard]] void* native() const { return queue_->native(); }
   bool is_capturing();
@@ -58,6 +62,8 @@ class QueueState {
   void collect();
   /// Waits, if it can, and lets go of all storage. A bad index is still reported by the next wait.
   void drain(bool awaits_lock);
+  /// Waits if there are calls that can fault, unless another thread has the queue.
+  void find_faults_at_exit();
 
  private:
   class LaunchTemporaries;
@@ -76,7 +82,7 @@ class QueueState {
   void enqueue(const Job& job, backend::Launch& launch);
   void release_after_work();
   void after_wait();
-  void clear_fault();
+  void close_faults();
 
   DeviceState& device_;
   std::unique_ptr<backend::Queue> queue_;
@@ -86,11 +92,8 @@ class QueueState {
   Retention retention_;
   std::shared_ptr<Fencer> fencer_ = std::make_shared<Fencer>(retention_.id());
   unsigned calls_ = 0;
-  View fault_;                // holds a backend::Fault
+  FaultLog faults_{device_, retention_.id()};
   bool may_be_busy_ = false;  // since the last wait
-  bool fault_is_initialised_ = false;
-  bool may_have_faulted_ = false;
-  bool graph_may_fault_ = false;  // at any time, as the user launches it
 };
 
 }  // namespace upsweep::detail

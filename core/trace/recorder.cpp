@@ -4,10 +4,12 @@
 
 #include <array>
 #include <span>
+#include <upsweep/detail/mixed_signs.hpp>
 #include <upsweep/detail/recorder.hpp>
 
 #include "ir/evaluate.hpp"
 #include "trace/division.hpp"
+#include "trace/mixed_signs.hpp"
 #include "trace/trace.hpp"
 
 namespace upsweep::detail {
@@ -20,8 +22,11 @@ void record_result(Ref value) { Trace::current().give_back(value); }
 
 Ref record_operation(Op op, Type type, const Ref* operands) {
   Trace& trace = Trace::current();
-  if ((op == Op::divide || op == Op::remainder) && !ir::is_float(type) && trace.known_value(operands[1])) {
-    return divide_by_known(trace, op, operands[0], operands[1]);
+  if (depends_on_sign(op)) {
+    if (trace.type_of(operands[0]) != trace.type_of(operands[1])) return record_mixed(trace, op, operands);
+    if ((op == Op::divide || op == Op::remainder) && !ir::is_float(type) && trace.known_value(operands[1])) {
+      return divide_by_known(trace, op, operands[0], operands[1]);
+    }
   }
   return trace.operation(op, type, std::span(operands, ir::operand_count(op)));
 }
@@ -96,7 +101,28 @@ void record_test(Ref condition) { Trace::current().test(condition); }
 
 void record_end() { Trace::current().close(); }
 
+void abandon_region() noexcept { Trace::current().abandon(); }
+
+void refuse_outer_assignment() {
+  Trace::current().fail(Errc::invalid_argument,
+                        "the body of a cond or loop assigned to a value that was declared outside it, which would "
+                        "change it for every item; return the new value from both sides of cond, or use up::select, or "
+                        "keep it in the state of the loop");
+}
+
+std::size_t stores_recorded() { return Trace::current().stores(); }
+
+void refuse_idle_cond() {
+  Trace::current().fail(Errc::invalid_argument,
+                        "a cond returns nothing and stores nothing. Its body runs on the host, once for all the items, "
+                        "so a variable that it sets is set for every item; return the value from both sides of cond, "
+                        "or use up::select");
+}
+
 std::uint64_t compute_operation(Op op, Type common, const Number* operands) {
+  if (depends_on_sign(op) && mixes_signs(op, common, is_signed(operands[0].type) || is_signed(operands[1].type))) {
+    return compute_mixed(op, common, operands);
+  }
   std::array<std::uint64_t, 3> bits{};
   for (std::size_t i = 0; i < ir::operand_count(op); ++i) bits[i] = compute_cast(operands[i], common);
   return ir::evaluate(op, common, common, bits);

@@ -25,6 +25,8 @@ std::uint32_t new_scope() {
 
 }  // namespace
 
+constinit thread_local std::uint32_t region_depth = 0;
+
 // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): room_ is raw memory
 Trace::Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::size_t outputs,
              const std::optional<Window>& window)
@@ -39,7 +41,9 @@ Trace::Trace(DeviceState& device, Primitive primitive, std::size_t inputs, std::
 Trace::~Trace() { seal(); }
 
 void Trace::seal() {
-  if (innermost == this) innermost = outer_;
+  if (innermost != this) return;
+  innermost = outer_;
+  region_depth = outer_depth_;
 }
 
 void Trace::refuse_outside_call() {
@@ -82,6 +86,36 @@ void Trace::end_with_mark(Ref mark, ir::Marking marking) {
 }
 
 Refs Trace::invoke(const Call& call, Stage stage, std::span<const Ref> passed) {
+  const auto bit = static_cast<std::uint8_t>(1U << static_cast<unsigned>(stage));
+  if ((call.steady_stages->load(std::memory_order_relaxed) & bit) != 0) [[likely]]
+    return invoke_once(call, stage, passed);
+  Refs results = invoke_twice(call, stage, passed);
+  call.steady_stages->fetch_or(bit, std::memory_order_relaxed);
+  return results;
+}
+
+Refs Trace::invoke_twice(const Call& call, Stage stage, std::span<const Ref> passed) {
+  const std::size_t first_node = nodes_.size();
+  const std::size_t first_argument = arguments_.size();
+  const std::size_t first_slot = table_.slots().size();
+  const Refs trial = invoke_once(call, stage, passed);
+  const std::pmr::vector<ir::Node> nodes(nodes_, &memory_);
+  const std::pmr::vector<std::uint64_t> arguments(arguments_, &memory_);
+  nodes_.resize(first_node);
+  arguments_.resize(first_argument);
+  table_.truncate(first_slot);
+
+  Refs results = invoke_once(call, stage, passed);
+  if (nodes != nodes_ || arguments != arguments_ || !std::ranges::equal(trial, results, {}, &Ref::node, &Ref::node)) {
+    fail(Errc::invalid_argument,
+         "a lambda recorded something else when it was traced again, so it uses host state that changes, such as a "
+         "random generator or a counter. It runs on the host once for all the items, which would all get the same "
+         "number; compute from the item's index with up::iota, or upload the numbers in a buffer");
+  }
+  return results;
+}
+
+Refs Trace::invoke_once(const Call& call, Stage stage, std::span<const Ref> passed) {
   Refs results(&memory_);
   if (stage != Stage::store) results.reserve(4);
   passed_ = passed;
@@ -89,7 +123,14 @@ Refs Trace::invoke(const Call& call, Stage stage, std::span<const Ref> passed) {
   given_back_ = &results;
   const bool allowed = std::exchange(stores_allowed_, false);
   scopes_.push_back({new_scope(), kNone});
+  const std::uint32_t depth = std::exchange(region_depth, 0);
   call.trace(call.context, stage);
+  if (has_abandoned_region_) {
+    fail(Errc::invalid_argument,
+         "an exception left a cond, a loop or a masked store, and the lambda caught it. It was thrown on the host, for "
+         "every item, and left that body half recorded; catch it inside the body, or outside the call");
+  }
+  region_depth = depth;
   scopes_.pop_back();
   stores_allowed_ = allowed;
   given_back_ = nullptr;
@@ -146,6 +187,7 @@ void Trace::open(Op op, const Ref* condition) {
   }
   const Ref region = operation(op, Type::boolean, {condition, condition != nullptr ? 1U : 0U});
   scopes_.push_back({new_scope(), region.node});
+  ++region_depth;
 }
 
 void Trace::test(Ref condition) { add({Op::test, Type::boolean, 0, {scopes_.back().region, id_of(condition), kNone}}); }
@@ -153,6 +195,14 @@ void Trace::test(Ref condition) { add({Op::test, Type::boolean, 0, {scopes_.back
 void Trace::close() {
   add({Op::end, Type::boolean, 0, {scopes_.back().region, kNone, kNone}});
   scopes_.pop_back();
+  --region_depth;
+}
+
+void Trace::abandon() noexcept {
+  has_abandoned_region_ = true;
+  if (scopes_.back().region == kNone) return;  // the exception is already leaving the call
+  scopes_.pop_back();
+  --region_depth;
 }
 
 bool Trace::is_in_region() const {

@@ -58,7 +58,8 @@ class Trace {
   /// Gives `load` its first result.
   void end_with_mark(Ref mark, ir::Marking marking);
 
-  /// Records one of the user's functions at this point. It takes what is passed, and gives back its results.
+  /// Records one of the user's functions at this point. It takes what is passed, and gives back its results. The
+  /// first time that its code is seen it runs twice, and must record the same.
   Refs invoke(const Call& call, Stage stage, std::span<const Ref> passed = {});
   Ref take_passed() { return passed_[next_passed_++]; }
   void give_back(Ref value);
@@ -90,6 +91,9 @@ class Trace {
   void open(Op op, const Ref* condition);
   void test(Ref condition);
   void close();
+  /// Leaves a region unfinished, which spoils the function around it.
+  void abandon() noexcept;
+  [[nodiscard]] std::size_t stores() const { return stores_; }
 
   // Memory. These are in trace_memory.cpp.
   Ref input_index(std::size_t count, Direction direction);
@@ -118,6 +122,7 @@ class Trace {
   [[nodiscard]] std::span<const Type> fields() const { return fields_; }
   [[nodiscard]] std::span<const ir::Node> nodes() const { return nodes_; }
   [[nodiscard]] std::span<ir::Slot> slots() { return table_.slots(); }
+  [[nodiscard]] std::span<const ir::Slot> slots() const { return table_.slots(); }
   [[nodiscard]] std::span<const Access> accesses() const { return table_.accesses(); }
   [[nodiscard]] std::span<const std::uint64_t> arguments() const { return arguments_; }
   [[nodiscard]] std::pmr::memory_resource* memory() { return &memory_; }
@@ -145,6 +150,8 @@ class Trace {
     return {id, scopes_.back().name};
   }
   void make_room();
+  Refs invoke_once(const Call& call, Stage stage, std::span<const Ref> passed);
+  Refs invoke_twice(const Call& call, Stage stage, std::span<const Ref> passed);
   /// The node that `ref` names. Throws unless it is in reach.
   [[nodiscard]] ir::Id id_of(Ref ref) const {
     if (ref.scope != scopes_.back().name || ref.node >= nodes_.size()) check_reach(ref);
@@ -162,7 +169,9 @@ class Trace {
   void check_size(std::string_view what, std::size_t count, std::size_t expected) const;
   [[nodiscard]] bool is_own_index(Ref index, const View& view) const;
   std::uint16_t slot_for(Format format, ir::Role role, Access&& access, Direction direction = Direction::forward);
-  void require_stores(std::string_view name) const;
+  /// A `bool` is true for any byte but 0.
+  Ref load(ir::Node node);
+  void count_store(std::string_view name);
   void add_stores(std::uint16_t slot, Format format, ir::Id index, const Ref* item, ir::Cause cause);
 
   // The initial-exec model would be quicker, but dlopen would then have to find static room for all thread-local data.
@@ -174,11 +183,14 @@ class Trace {
   std::size_t outputs_;
   std::optional<Window> window_;
   Trace* outer_ = innermost;
+  std::uint32_t outer_depth_ = region_depth;
 
   Stage stage_ = Stage::init;
   std::uint16_t parameters_ = 0;
   bool stores_allowed_ = false;
+  bool has_abandoned_region_ = false;
   std::int8_t shift_ = 0;
+  std::size_t stores_ = 0;
   std::span<const Ref> passed_;
   std::size_t next_passed_ = 0;
   Refs* given_back_ = nullptr;

@@ -68,6 +68,14 @@ void Trace::check_size(std::string_view what, std::size_t count, std::size_t exp
                    count));
 }
 
+[[gnu::always_inline]] inline Ref Trace::load(ir::Node node) {
+  if (node.type != Type::boolean) return add(node);
+  node.type = Type::u8;
+  ir::Id& fallback = node.operands[ir::kValueOperand];
+  if (fallback != kNone) fallback = add({Op::to_integer, Type::u8, 0, {fallback, kNone, kNone}}).node;
+  return cast(add(node), Type::boolean);
+}
+
 void Trace::read(const View& view, Format format, Direction direction, Ref* item) {
   check_size("input", view.count, window().inputs);
   const bool is_stream = visits_.empty();
@@ -79,8 +87,8 @@ void Trace::read(const View& view, Format format, Direction direction, Ref* item
   const ir::Id index = is_stream ? kNone : id_of(input_index(view.count, direction));
   for (const auto [type, offset] : members_of(format)) {
     // Only padding is ever out of range on a visit, so that is no fault.
-    *item++ = is_stream ? add({Op::load, type, slot, {kNone, kNone, kNone}, shift_, {}, offset})
-                        : add({Op::load, type, slot, {index, constant(type, 0).node, kNone}, 0, Cause::read, offset});
+    *item++ = is_stream ? load({Op::load, type, slot, {kNone, kNone, kNone}, shift_, {}, offset})
+                        : load({Op::load, type, slot, {index, constant(type, 0).node, kNone}, 0, Cause::read, offset});
   }
 }
 
@@ -97,14 +105,14 @@ void Trace::write(const View& view, Format format, const Ref* item, Direction di
 
 Ref Trace::scalar(const View& view, Type type) {
   if (!view.storage) fail(Errc::invalid_argument, "a Scalar is empty; assign a result to it first");
-  return add({Op::load, type, slot_for(lone(type), Role::scalar, {view})});
+  return load({Op::load, type, slot_for(lone(type), Role::scalar, {view})});
 }
 
 void Trace::gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item) {
   const auto slot = slot_for(format, Role::gather, {view, is_own_index(index, view), is_in_region(), stores_allowed_});
   const ir::Id position = cast(index, Type::u64).node;
   for (const auto [type, offset] : members_of(format)) {
-    *item++ = add({Op::load,
+    *item++ = load({Op::load,
                    type,
                    slot,
                    {position, fallback != nullptr ? id_of(*fallback++) : kNone, kNone},
@@ -115,13 +123,13 @@ void Trace::gather(const View& view, Format format, Ref index, const Ref* fallba
 }
 
 void Trace::scatter(const View& view, Format format, Ref index, const Ref* item, Cause cause) {
-  require_stores("store");
+  count_store("store");
   const auto slot = slot_for(format, Role::scatter, {view, is_own_index(index, view), is_in_region(), true});
   add_stores(slot, format, cast(index, Type::u64).node, item, cause);
 }
 
 Ref Trace::atomic_add(const View& view, Ref index, Ref value) {
-  require_stores("atomic_add");
+  count_store("atomic_add");
   const Type type = type_of(value);
   const auto slot = slot_for(lone(type), Role::scatter, {view, is_own_index(index, view), true, true});
   return add({Op::atomic_add, type, slot, {cast(index, Type::u64).node, value.node, kNone}, 0, Cause::store});
@@ -131,7 +139,8 @@ void Trace::fault(Cause cause, Ref index, Ref count) {
   add({Op::fault, Type::boolean, 0, {id_of(index), id_of(count), kNone}, 0, cause});
 }
 
-void Trace::require_stores(std::string_view name) const {
+void Trace::count_store(std::string_view name) {
+  ++stores_;
   if (stores_allowed_) return;
   fail(Errc::invalid_argument,
        fmt::format("up::{} was called from a pure function, which may run more than once an item; store only from "
@@ -172,11 +181,11 @@ std::uint16_t Trace::slot_for(Format format, Role role, Access&& access, Directi
   const bool has_members = format.members != nullptr && format.bytes != ir::size_of(format.members[0].type);
   const ir::Slot slot{format.bytes, role, direction == Direction::backward, false, has_members};
   const std::size_t number = table_.slot_for(slot, std::move(access));
-  if (number == kMostSlots) {
+  if (table_.buffers() > ir::kMostBuffers) {
     fail(Errc::unsupported,
          fmt::format("the call uses more than {} buffers and Scalar fields, which is the limit; split it over several "
                      "calls",
-                     kMostSlots));
+                     ir::kMostBuffers));
   }
   return static_cast<std::uint16_t>(number);
 }

@@ -1,9 +1,11 @@
 // Map, reduce and scan through the C interface, against results worked out by hand.
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <string>
 #include <upsweep/device.hpp>
+#include <utility>
 
 #include "support.hpp"
 
@@ -71,6 +73,36 @@ TEST_F(Primitives, AReadCountsOnlyWhereCWouldMakeIt) {
   EXPECT_EQ(folded<int>(upsweep_reduce, "i < 2 ? x * x[i + 1] : 0", 1), Ints{119});
   check(map("i > 0 ? x[i + 1] : 0", allocate<int>(3)));
   EXPECT_TRUE(refused(upsweep_finish(q), "upsweep_map read at index 3", UPSWEEP_OUT_OF_RANGE));
+}
+
+TEST_F(Primitives, AccumulatorsAreWideEnough) {
+  bind<int>("x", {1'500'000'000, 1'500'000'000});
+  EXPECT_EQ(folded<double>(upsweep_inclusive_scan, "x", 2), (std::vector{1.5e9, 3e9}));
+  EXPECT_EQ(folded<float>(upsweep_reduce, "x", 1, "right + left"), Floats{3e9F});
+  EXPECT_EQ(folded<double>(upsweep_reduce, "x", 1, "+", "0.5"), std::vector{3e9 + 0.5});
+  EXPECT_EQ(folded<double>(upsweep_reduce, "x + int(i)", 1, "^"), std::vector{1.0});
+  EXPECT_DOUBLE_EQ(folded<double>(upsweep_inclusive_scan, "int(i + 1)", 25, "*").back(), 1.5511210043330986e25);
+  bind<float>("f", {1e8, 1, -1e8, 1});
+  EXPECT_EQ(folded<float>(upsweep_reduce, "f", 1, "+", "0.0"), Floats{2});
+}
+
+TEST_F(Primitives, SignsMixByValue) {
+  bind<unsigned>("x", {7});
+  for (const auto& [text, want] : {std::pair("x > -1", 1.0), {"max(x, -1)", 7}, {"min(x, -1)", -1}, {"x / -2", -3},
+                                   {"-9 % x", -2}, {"-9 / 2u + x * 0l", -4}, {"x == -1", 0}}) {
+    EXPECT_EQ(mapped<double>(text, 1), std::vector{want}) << text;
+  }
+}
+
+TEST_F(Primitives, AnyByteButZeroIsTrue) {
+  const std::array<std::uint8_t, 3> bytes = {0, 2, 255};
+  upsweep_buffer* mask = bind<bool>("mask", {false, false, false});
+  check(upsweep_write(q, mask, UPSWEEP_BOOL, bytes.data(), bytes.size()));
+  EXPECT_EQ(folded<int>(upsweep_reduce, "mask + 10 * mask[2]", 1), Ints{32});
+  EXPECT_EQ(download<bool>(mask), (std::vector{false, true, true}));
+  bind<int>("x", {512});
+  EXPECT_EQ(folded<std::uint8_t>(upsweep_reduce, "x", 1, "logical_or"), std::vector<std::uint8_t>{1});
+  EXPECT_EQ(folded<int>(upsweep_exclusive_scan, "x", 2, "left && right", "5"), (Ints{1, 1}));
 }
 
 TEST_F(Primitives, EmptyBuffersAreFine) {

@@ -88,6 +88,7 @@ TEST_F(SameAsCpp, IntegersPromote) {
   EXPECT_SAME((!f || (s8 && d)) + abs(s8) + abs(u32) + max(s8, u8) + min(b, b));
   EXPECT_SAME(popcount(s8) + 100 * countl_zero(s16) + 10000 * countl_zero(u64) + 1000000 * popcount(s32));
   EXPECT_SAME(s32 / 7 + u64 % 10);
+  EXPECT_SAME(u32 / s8 + s16 % u32 + min(u64, s32) + max(s32, u32));
 }
 
 TEST_F(SameAsCpp, LiteralsHaveTheirTypesFromC) {

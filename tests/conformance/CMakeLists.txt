@@ -19,9 +19,11 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   carries.cpp
   control.cpp
   conversions.cpp
+  delayed_errors.cpp
   disk_cache.cpp
   environment.cpp
   float_modes.cpp
+  guarded_reads.cpp
   huge.cpp
   indexing.cpp
   layouts.cpp
@@ -30,6 +32,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   many_tiles.cpp
   maths.cpp
   matrices.cpp
+  mixed_signs.cpp
   operators.cpp
   pool.cpp
   processes.cpp
@@ -46,6 +49,8 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   structs.cpp
   sums.cpp
   threads.cpp
+  tracing_mistakes.cpp
+  truth.cpp
   tuples.cpp
   user_operators.cpp
   views.cpp
@@ -89,10 +94,11 @@ function(add_cpu_conformance name suites)
 endfunction()
 
 # An instruction set changes the steps: each operation, the fused trees and the transposes.
-set(steps Smoke Arithmetic Bits Conversions Layouts Lines Operators RandomExpressions ShortFloats Structs Sums)
+set(steps Smoke Arithmetic Bits Conversions Layouts Lines Operators RandomExpressions ShortFloats Structs Sums Truth)
 # Native code changes how functions and small operators are written, and sees vectors only through its compiler.
 set(operations Smoke Conversions RandomExpressions)
-set(functions ${operations} Bits ByKey Control Indexing Maths ShortFloats Structs Tuples UserOperators)
+set(functions ${operations} Bits ByKey Control GuardedReads Indexing Maths MixedSigns ShortFloats Structs Truth Tuples
+  UserOperators)
 
 set(native UPSWEEP_CPU_COMPILE_AT_ONCE=1)
 add_cpu_conformance(native "${functions}" ${native} UPSWEEP_CPU_COMPILER=)

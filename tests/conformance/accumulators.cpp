@@ -1,6 +1,7 @@
 // The type in which a reduce or scan works.
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <tuple>
 #include <type_traits>
@@ -67,16 +68,136 @@ DEVICE_TEST(Accumulators, KeepTheirSign) {
   EXPECT_TRUE((buffer_folds_to<I8, U32>(q, {{Form::inclusive, 2}}, {-5, 3}, {0, 0U - 5, 3}, up::max)));
 }
 
-DEVICE_TEST(Accumulators, KeepTheirKind) {
-  const Cases three = {{Form::inclusive, 3}};
-  EXPECT_TRUE((buffer_folds_to<float, I32>(q, three, {0.5F, 0.75F, 0.75F}, {0, 0, 1, 2}, up::plus)));
-  EXPECT_TRUE((buffer_folds_to<I32, float>(q, three, {1 << 25, 1, -(1 << 25)}, {0, 0x1p25F, 0x1p25F, 1}, up::plus)));
+DEVICE_TEST(Accumulators, FloatsStayFloatsForAnIntegerOutput) {
+  EXPECT_TRUE((buffer_folds_to<float, I32>(q, {{Form::inclusive, 3}}, {0.5F, 0.75F, 0.75F}, {0, 0, 1, 2}, up::plus)));
 }
 
-DEVICE_TEST(Accumulators, WidenToAWiderInit) {
-  const auto x = q.upload({std::numeric_limits<I32>::max(), 1});
-  EXPECT_EQ(get<I32>(up::reduce(q, x)), std::numeric_limits<I32>::lowest());
-  EXPECT_EQ(get<I64>(up::reduce(q, x, up::plus, I64{0})), I64{1} << 31);
+DEVICE_TEST(Accumulators, IntegersSumIntoFloatsExactly) {
+  const Cases three = {{Form::inclusive, 3}};
+  EXPECT_TRUE((buffer_folds_to<I32, float>(q, three, {1 << 25, 1, -(1 << 25)}, {0, 0x1p25F, 0x1p25F, 1}, up::plus)));
+  EXPECT_TRUE((buffer_folds_to<I32, float>(q, three, {1 << 30, 1 << 30, 0}, {0, 0x1p30F, 0x1p31F, 0x1p31F}, up::plus)));
+  EXPECT_TRUE((buffer_folds_to<I32, float>(q, three, {1, 3, 4}, {0, 1, 2, 6}, up::bit_xor)));
+}
+
+DEVICE_TEST(Accumulators, AFloatingOutputOrInitMakesThemFloating) {
+  NEEDS_DOUBLE(q);
+  const auto large = q.upload({1'500'000'000, 1'500'000'000});
+  const Guarded<double> two(q, 2);
+  up::inclusive_scan(q, large, two.buffer());
+  EXPECT_TRUE(two.holds({1.5e9, 3e9}));
+  const int weight = 1;
+  up::inclusive_scan(q, large, two.buffer(), [weight](auto a, auto b) { return a + weight * b; });
+  EXPECT_TRUE(two.holds({1.5e9, 3e9}));
+  EXPECT_EQ(get<double>(up::reduce(q, large, up::plus, 0.5)), 3e9 + 0.5);
+
+  const auto product = q.allocate<double>(1);
+  up::reduce(q, up::iota<I32>(25) + 1, product, up::times);
+  EXPECT_DOUBLE_EQ(q.download(product)[0], 1.5511210043330986e25);
+}
+
+DEVICE_TEST(Accumulators, AWiderInitCountsBesideAnOutput) {
+  NEEDS_DOUBLE(q);
+  const auto x = q.upload({1e8F, 1.0F, -1e8F, 1.0F});
+  const Guarded<float> total(q, 1);
+  up::reduce(q, x, total.buffer(), up::plus, 0.0);
+  EXPECT_TRUE(total.holds({2}));
+  EXPECT_EQ(get<double>(up::reduce(q, x, up::plus, 0.0)), 2);
+}
+
+template <class T>
+void check_wide_sums(const up::Queue& q) {
+  using Wide = std::conditional_t<std::is_signed_v<T>, I64, U64>;
+  for (const auto& items : {random_items<T>(kManyTiles), std::vector(kManyTiles, std::numeric_limits<T>::max()),
+                            std::vector(kManyTiles, std::numeric_limits<T>::lowest())}) {
+    const auto x = q.upload(items);
+    for (const std::size_t n : {0UL, 1UL, 67UL, 1000UL, 32'767UL, 65'537UL, kManyTiles - 3}) {
+      Wide sum = 7;
+      for (std::size_t i = 3; i < 3 + n; ++i) sum += items[i];
+      ASSERT_EQ(get<Wide>(up::reduce(q, x.slice(3, n), up::plus, 7)), sum) << n;
+    }
+  }
+}
+
+DEVICE_TEST(Sums, OfNarrowIntegersHave64Bits) {
+  check_wide_sums<bool>(q);
+  check_wide_sums<I8>(q);
+  check_wide_sums<U8>(q);
+  check_wide_sums<I16>(q);
+  check_wide_sums<U16>(q);
+  check_wide_sums<I32>(q);
+  check_wide_sums<U32>(q);
+}
+
+DEVICE_TEST(Accumulators, SumsAndProductsDoNotWrap) {
+  const auto x = q.upload({4'000'000'000U, 4'000'000'000U});
+  EXPECT_EQ(get<U64>(up::reduce(q, x)), 8'000'000'000U);
+  EXPECT_EQ(get<U64>(up::reduce(q, x, up::times)), 16'000'000'000'000'000'000U);
+  EXPECT_EQ(get<U64>(up::reduce(q, x, std::plus<>())), 8'000'000'000U);
+  EXPECT_EQ(get<U64>(up::reduce(q, x, [&](auto a, auto b) { return b + a; })), 8'000'000'000U);
+  const auto bytes = q.upload(std::vector<U8>(100'000, 255));
+  EXPECT_EQ(get<I64>(up::reduce(q, bytes * bytes)), 6'502'500'000);
+}
+
+DEVICE_TEST(Accumulators, EachFieldOfATupleWidens) {
+  const auto x = q.upload({1, 2, 3});
+  const auto bytes = q.upload<U8>({200, 200, 0});
+  EXPECT_EQ((get<std::tuple<I64, U64>>(up::reduce(q, up::zip(x, x > 0)))), std::tuple(6, 3U));
+  EXPECT_EQ((get<std::tuple<std::tuple<U64, I64>, U64>>(up::reduce(q, up::zip(up::zip(bytes, x), bytes)))),
+            std::tuple(std::tuple(400U, 6), 400U));
+  const auto sum_and_max = [](auto a, auto b) {
+    return std::tuple(std::get<0>(a) + std::get<0>(b), up::max(std::get<1>(a), std::get<1>(b)));
+  };
+  EXPECT_EQ((get<std::tuple<U64, U8>>(up::reduce(q, up::zip(bytes, bytes), sum_and_max))), std::tuple(400U, U8{200}));
+  const auto two = bytes.slice(0, 2);
+  EXPECT_EQ((get<std::tuple<U32, U32>>(up::reduce(q, up::zip(two, two), kAffine))), std::tuple(40'000U, 40'200U));
+}
+
+DEVICE_TEST(Accumulators, AnOperatorThatCountsOnItsWidthKeepsIt) {
+  const auto x = q.upload({4'000'000'000U, 4'000'000'000U});
+  EXPECT_EQ(get<U32>(up::reduce(q, x, kMix)), kMix(4'000'000'000U, 4'000'000'000U));
+  EXPECT_EQ(get<U32>(up::reduce(q, x, [](up::Value<U32> a, up::Value<U32> b) { return a + b; })), 3'705'032'704U);
+  EXPECT_EQ(get<U32>(up::reduce(q, x, [](auto a, auto b) { return up::cast<U32>(a + b); })), 3'705'032'704U);
+}
+
+DEVICE_TEST(Accumulators, SegmentsAndShardsWidenToo) {
+  const auto x = q.upload(std::vector(4, 4'000'000'000U));
+  const auto totals_of = [&](const auto& segments) {
+    const auto totals = q.allocate<U64>(2);
+    up::reduce(q, segments, up::sink([&](auto i, auto total) { up::store(totals, i, total); }));
+    return q.download(totals);
+  };
+  const std::vector<U64> twice(2, 8'000'000'000U);
+  EXPECT_EQ(totals_of(up::rows(x, 2)), twice);
+  EXPECT_EQ(totals_of(up::columns(x, 2)), twice);
+  EXPECT_EQ(totals_of(up::by_offsets(x, q.upload({0, 2, 4}))), twice);
+  EXPECT_EQ(totals_of(up::by_key(x, up::iota(4) / 2)), twice);
+  EXPECT_EQ(get<U64>(up::sharded::reduce({q, q}, std::vector{x.slice(0, 1), x})), 20'000'000'000U);
+}
+
+DEVICE_TEST(Accumulators, ACarrySetsTheWidth) {
+  const auto x = q.upload({4'000'000'000U});
+  const auto twice = [&](auto carry) {
+    std::ignore = up::reduce(q, x, up::plus, carry);
+    return up::reduce(q, x, up::plus, carry);
+  };
+  EXPECT_EQ(get<U32>(twice(up::Carry<U32>())), 3'705'032'704U);
+  EXPECT_EQ(get<I64>(twice(up::Carry<I64>(-1))), 7'999'999'999);
+}
+
+DEVICE_TEST(Accumulators, StandardFunctionsWithATypeWork) {
+  // NOLINTBEGIN(modernize-use-transparent-functors)
+  const auto x = q.upload({1'500'000'000, 1'500'000'001});
+  EXPECT_EQ(get<I64>(up::reduce(q, x, std::plus<int>())), 3'000'000'001);
+  EXPECT_EQ(get<I64>(up::reduce(q, x, std::bit_xor<I64>())), 1);
+  EXPECT_EQ(get<I32>(up::reduce(q, x.slice(0, 1), std::logical_and<bool>())), 1);
+  const Guarded<I32> y(q, 2);
+  up::exclusive_scan(q, x, y.buffer(), std::multiplies<int>());
+  EXPECT_TRUE(y.holds({1, 1'500'000'000}));
+  up::map(q, up::zip(x, up::reverse(x)), y.buffer(), std::minus<int>());
+  EXPECT_TRUE(y.holds({-1, 1}));
+  up::map(q, q.upload({0.5F, 2.5F}), y.buffer(), std::negate<int>());
+  EXPECT_TRUE(y.holds({0, -2}));
+  // NOLINTEND(modernize-use-transparent-functors)
 }
 
 DEVICE_TEST(Accumulators, FloatsWidenToDouble) {
@@ -101,7 +222,7 @@ DEVICE_TEST(Accumulators, ComparisonsAreCounted) {
   for (const std::size_t n : boundary_sizes(kManyTiles)) {
     const auto count = static_cast<U64>(std::count_if(items.data(), items.data() + n, [](I32 v) { return v > 0; }));
     ASSERT_EQ(get<U64>(up::reduce(q, x.slice(0, n) > 0)), count) << n;
-    ASSERT_EQ(get<U32>(up::reduce(q, x.slice(0, n) > 0, [](auto a, auto b) { return a + b; })), count) << n;
+    ASSERT_EQ(get<U64>(up::reduce(q, x.slice(0, n) > 0, [](auto a, auto b) { return a + b; })), count) << n;
   }
   EXPECT_TRUE(get<bool>(up::reduce(q, x > 0, up::logical_or)));
 }

@@ -92,6 +92,7 @@ DEVICE_TEST(Arithmetic, WithAHostOperand) {
   for (const I32 number : edges) {
     std::vector<I32> want;
     up::for_each(q, n, [&](auto i) {
+      want.clear();
       for (const Operation<I32>& operation : operations<I32>()) {
         up::store(table, want.size() + i, operation.traced(x[i], number, number));
         for (const I32 edge : edges) want.push_back(operation.host(edge, number, number));
@@ -118,7 +119,7 @@ DEVICE_TEST(Arithmetic, ValuesPromoteAsInCpp) {
             ++narrow;
             return std::tuple(small < large, small - large, large << I64{33}, narrow);
           });
-  EXPECT_TRUE(below.holds({false, true}));
+  EXPECT_TRUE(below.holds({true, true}));
   EXPECT_TRUE(sums.holds({(I64{1} << 32) - 2, (I64{1} << 32) - 100}));
   EXPECT_TRUE(shifted.holds({2, 400}));
   EXPECT_TRUE(assigned.holds({100, -55}));

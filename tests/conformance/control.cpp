@@ -112,8 +112,9 @@ DEVICE_TEST(Control, AValueCannotLeaveItsRegion) {
   const Guarded<I32> y(q, 4);
   EXPECT_TRUE(fails_with(up::Errc::invalid_argument, {"outside the function that made it"}, [&] {
     up::map(q, up::iota<I32>(4), y.buffer(), [](auto v) {
-      up::cond(v > 1, [&] { v += 1; });
-      return v;
+      std::vector<up::Value<I32>> kept;
+      up::cond(v > 1, [&] { return kept.emplace_back(v + 1); }, [&] { return v; });
+      return kept.back();
     });
   }));
   EXPECT_TRUE(y.is_untouched());

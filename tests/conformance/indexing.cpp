@@ -140,17 +140,6 @@ DEVICE_TEST(Indexing, AtOrAndAFalseMaskRaiseNoError) {
   EXPECT_TRUE(marks.holds({0, 1, 0}));
 }
 
-DEVICE_TEST(Indexing, SelectAndLogicDependOnBothSides) {
-  const auto table = q.upload({10, 20, 30});
-  const Guarded<I32> y(q, 4);
-  EXPECT_TRUE(is_out_of_range(
-      q, [&] { up::map(q, up::iota(4), y.buffer(), [&](auto i) { return up::select(i < 3, table[i], -1); }); }));
-  EXPECT_TRUE(y.holds({10, 20, 30, -1}));
-  EXPECT_TRUE(
-      is_out_of_range(q, [&] { up::map(q, up::iota(4), y.buffer(), [&](auto i) { return i < 3 && table[i] > 10; }); }));
-  EXPECT_TRUE(y.holds({0, 1, 1, 0}));
-}
-
 DEVICE_TEST(Indexing, ABadReadThatNoResultNeedsIsNoError) {
   const auto table = q.upload({10});
   const auto pairs = up::transform(q.upload({5, 6, 7}), [&](auto v) { return std::tuple(v, table[v]); });

@@ -79,6 +79,21 @@ DEVICE_TEST(Limits, Buffers) {
   EXPECT_TRUE(is_past(q, "100", add_all));
 }
 
+DEVICE_TEST(Limits, ABufferCountsOnce) {
+  const auto x = Guarded<U32>::copy_of(q, {0, 10});
+  const auto ones = q.upload<U32>({1, 1});
+  up::for_each(q, 2, [&](auto i) {
+    for (int round = 0; round < 120; ++round) up::store(x.buffer(), i, x.buffer()[i] + ones[i]);
+  });
+  EXPECT_TRUE(x.holds({120, 130}));
+
+  const auto all = q.upload(std::vector<U32>(200, 1));
+  up::for_each(q, 2, [&](auto i) {
+    for (U32 b = 0; b < 100; ++b) up::store(all.slice(2UL * b, 2), i, all.slice(2UL * b, 2)[i] + b);
+  });
+  EXPECT_TRUE(same(q.download(all), tabulate(200, [](std::size_t i) { return static_cast<U32>(1 + i / 2); })));
+}
+
 DEVICE_TEST(Limits, Nesting) {
   const Guarded<U32> y(q, 3);
   const auto x = q.upload<U32>({0, 63, 64});

@@ -20,7 +20,7 @@ CHILD_PROGRAM(exit_with_statics) {
   static up::Buffer<int> early;  // made before the library's own statics
   static const up::Queue q;
   early = q.upload(std::vector(kCount, 1));
-  static const up::Scalar<int> total = up::reduce(q, early);
+  static const up::Scalar<I64> total = up::reduce(q, early);
   static const up::Event event = q.record();
   EXPECT_EQ(total.get(), static_cast<int>(kCount));
 

@@ -160,6 +160,7 @@ void check_expression(const up::Queue& q, U64 seed, std::size_t types) {
   Term<Real> second;
   up::map(q, up::zip(q.upload(a), q.upload(b), q.upload(c), q.upload(d)),
           up::zip(digests.buffer(), newest.buffer(), older.buffer()), [&](auto w, auto x, auto y, auto z) {
+            builder = Builder(seed, types);  // the function may be traced more than once
             builder.add<I32>({w, a});
             builder.add<U64>({x, b});
             builder.add<U8>({y, c});

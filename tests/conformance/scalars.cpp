@@ -33,7 +33,8 @@ DEVICE_TEST(Scalars, WorkAsInit) {
   const auto items = random_items<U32>(kManyTiles);
   const auto seven = up::reduce(q, q.upload({3U, 4U}));
   EXPECT_TRUE(buffer_folds_to(q, cases(all_forms(), some_sizes()), items,
-                              prefixes(15, reference::inclusive_scan(items, kMix, 15U)), kMix, 2 * seven + 1));
+                              prefixes(15, reference::inclusive_scan(items, kMix, 15U)), kMix,
+                              up::cast<U32>(2 * seven + 1)));
 }
 
 DEVICE_TEST(Scalars, ChainWithoutWaiting) {
@@ -45,14 +46,14 @@ DEVICE_TEST(Scalars, ChainWithoutWaiting) {
 
 DEVICE_TEST(Scalars, AreImmutable) {
   const auto x = q.upload({0U, 1U});
-  std::vector<up::Scalar<U32>> totals;
+  std::vector<up::Scalar<U64>> totals;
   for (int i = 0; i < 3000; ++i) {
     totals.push_back(up::reduce(q, x));
     std::ignore = up::reduce(q, x);  // its memory is free for the next
     up::map(q, x + 1U, x);
   }
   EXPECT_TRUE(same(tabulate(totals.size(), [&](std::size_t i) { return totals[i].get(); }),
-                   tabulate(totals.size(), [](std::size_t i) { return static_cast<U32>(2 * i + 1); })));
+                   tabulate(totals.size(), [](std::size_t i) { return static_cast<U64>(2 * i + 1); })));
 }
 
 DEVICE_TEST(Scalars, EvaluateArithmetic) {

@@ -99,7 +99,7 @@ TEST(Scalars, GiveTheirMemoryBackOnceDropped) {
   const auto scratch = [&] { return w.q.device().statistics().scratch_bytes; };
   const auto first = reduce(w.q, w.in);
   const std::size_t before = scratch();
-  std::vector<Scalar<std::uint32_t>> many(200'000);
+  std::vector<Scalar<std::uint64_t>> many(200'000);
   for (std::uint32_t i = 0; i < many.size(); ++i) many[i] = reduce(w.q, w.in, plus, i);
   EXPECT_GT(scratch(), before + 3'000'000);
   for (std::uint32_t i = 0; i < many.size(); ++i) ASSERT_EQ(many[i].get(), first.get() + i);

@@ -92,4 +92,17 @@ TEST_F(Failures, RanksThatDisagree) {
   EXPECT_EQ(q.download(x), ones);
 }
 
+TEST_F(Failures, ScalarsThatDisagree) {
+  if (ranks == 1) GTEST_SKIP() << "one rank agrees with itself";
+  const auto own = up::evaluate(q, is_last() ? 2U : 3U);
+  EXPECT_TRUE(is_refused("init", [&] { up::mpi::inclusive_scan(MPI_COMM_WORLD, q, x, x, up::plus, own); }));
+  EXPECT_TRUE(is_refused("init", [&] { return up::mpi::reduce(MPI_COMM_WORLD, q, x, up::plus, 2U * own); }));
+  EXPECT_TRUE(is_refused("operator", [&] {
+    return up::mpi::reduce(MPI_COMM_WORLD, q, x, [&](auto a, auto b) { return up::min(a + b, own); });
+  }));
+  EXPECT_EQ(q.download(x), ones);
+  const auto large = up::evaluate(q, UINT32_MAX);
+  EXPECT_EQ(up::mpi::reduce(MPI_COMM_WORLD, q, x, up::plus, large).get(), UINT32_MAX + 100 * ranks);
+}
+
 }  // namespace

@@ -45,7 +45,7 @@ run() { "$CONFORMANCE" --gtest_filter="$1"; }
 pocl_part='Smoke.*:Queues.*:Copies.*:Pool.*:Threads.*:Processes.*:Environment.*:Statistics.*:Limits.*:Indexing.*'
 pocl_part+=':DiskCache.Spares*:DiskCache.TheLocale*:Control.*:Conversions.*:Bits.*:Maths.*:RandomExpressions.*'
 pocl_part+=':Arithmetic.OfFloat/*:Arithmetic.OfU64/*:ShortFloats.*Round*:Structs.*:Tuples.MixedWidths/*'
-pocl_part+=':Lines.*FollowTheTree/*:ManyTiles.FloatSums/*:CopyIf.*'
+pocl_part+=':Lines.*FollowTheTree/*:ManyTiles.FloatSums/*:CopyIf.*:DelayedErrors.*:GuardedReads.*:Truth.Is*'
 
 pocl() {
   use_pocl
@@ -160,6 +160,17 @@ faulty_drivers_hide_no_other() {
   echo "$listed"
   [[ $(wc -l <<<"$listed") == 3 ]] || fail "PoCL and the two sound devices should be listed, and no others"
   grep -q '^opencl:0 *Sound GPU.*not exact.*no double' <<<"$listed" || fail "the GPU is not first, or is misdescribed"
+}
+
+auto_passes_over_an_inexact_gpu() {
+  use_faulty_driver
+  local told
+  # Whatever else the machine has, OpenCL is tried only if CUDA and HIP find nothing.
+  told=$(CUDA_VISIBLE_DEVICES=-1 HIP_VISIBLE_DEVICES=-1 FAULTY_DRIVER_HAS_SOUND_DEVICES=1 UPSWEEP_BACKEND=auto \
+    UPSWEEP_LOG=1 "$INFO" 2>&1)
+  echo "$told"
+  [[ $told == *'Sound GPU are not exact; name opencl:0'* ]] || fail "the reason is missing"
+  [[ $told == *'Chosen: cpu:0'* ]] || fail "the CPU was not chosen"
 }
 
 faulty_drivers_are_explained() {

@@ -88,7 +88,7 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   sanitized_test(interop COMMAND upsweep-interop-cpu)
   set_tests_properties(sanitized.conformance PROPERTIES COST 100)  # the longest starts first
 else()
-  set(threaded main.cpp pool.cpp queues.cpp shards.cpp threads.cpp
+  set(threaded delayed_errors.cpp main.cpp pool.cpp queues.cpp shards.cpp threads.cpp
     support/child.cpp support/folds.cpp support/report.cpp support/segments.cpp)
   list(TRANSFORM threaded PREPEND ../conformance/)
   add_executable(upsweep-threaded-test ${threaded})

@@ -14,8 +14,8 @@ namespace upsweep::dynamic {
 namespace {
 
 Lambda sum_of(Type type) {
-  Lambda sum{.is_plus_or_times = true};
-  const std::array sides{sum.formula.parameter(type), sum.formula.parameter(type)};
+  Lambda sum;
+  const std::array sides{sum.formula.parameter(type, detail::Sketch::kLeft), sum.formula.parameter(type, detail::Sketch::kRight)};
   sum.result = find_built_in_operator("plus")->apply(sum.formula, sides);
   return sum;
 }

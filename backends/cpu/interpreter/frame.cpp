@@ -101,6 +101,9 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
     case Action::argument:
       std::memcpy(value, &launch.arguments[step.node.number], size);
       break;
+    case Action::size:
+      std::memcpy(value, &launch.buffers[step.node.number].count, size);
+      break;
     case Action::scalar:
       std::memcpy(value, address_of(launch.buffers[step.node.number]), size);
       break;
@@ -142,7 +145,11 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
       std::memcpy(value, operand(step, 0), count * size);
       break;
     case Action::assign:
-      step.arithmetic(operand(step, 0), operand(step, 1), operand(step, 0), mask_of(step), count);
+      if (mask_of(step) != nullptr) {
+        step.arithmetic(operand(step, 0), operand(step, 1), operand(step, 0), mask_of(step), count);
+      } else {
+        std::memcpy(operand(step, 0), operand(step, 1), count * size);
+      }
       break;
     case Action::when:
       return !both_masks(value, mask_of(step) != nullptr ? values_[step.region] : operand(step, 0), operand(step, 0),

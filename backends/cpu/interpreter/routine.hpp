@@ -17,6 +17,7 @@ struct Routine {
   enum class Action : std::uint8_t {
     constant,
     argument,
+    size,
     scalar,
     parameter,
     index,

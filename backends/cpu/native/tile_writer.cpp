@@ -174,6 +174,7 @@ class TileWriter {
       case Op::parameter:
         return format("in{}[i]", node.number);
       case Op::argument:
+      case Op::size:
         return spell_uniform(node);
       case Op::fault:
         return format("c->report(c->launch, {}, {}, {});", static_cast<int>(node.cause), variable(node.operands[0]),
@@ -232,6 +233,7 @@ std::string tile_function(std::string_view name, codegen::Printer& printer, cons
 std::string spell_uniform(const ir::Node& node) {
   const std::string_view type = ir::name_of(node.type);
   if (node.op == Op::argument) return format("from_bits_{}(c->arguments[{}])", type, node.number);
+  if (node.op == Op::size) return format("c->buffers[{}].count", node.number);
   return format("*({0}*)(c->buffers[{1}].handle + c->buffers[{1}].offset)", type, node.number);
 }
 

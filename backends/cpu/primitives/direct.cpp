@@ -16,14 +16,30 @@ namespace {
 using detail::from_bits;
 using ir::Op;
 
+template <class T>
+T seed_of(const Kernel& kernel, const backend::Launch& launch) {
+  const ir::Node& node = kernel.program.init.nodes[0];
+  if (node.op == Op::constant) return from_bits<T>(node.bits());
+  if (node.op == Op::argument) return from_bits<T>(launch.arguments[node.number]);
+  return *reinterpret_cast<const T*>(address_of(launch.buffers[node.number]));
+}
+
+bool has_plain_ends(const Kernel& kernel) {
+  return kernel.plain_output && kernel.program.layout == ir::Layout::whole && kernel.program.init.nodes.size() == 1;
+}
+
+void run_wide_sum(const Kernel& kernel, const backend::Launch& launch) {
+  const std::uint64_t sum = kernel.wide_sum(address_of(launch.buffers[kernel.narrow_input]), launch.inputs, 0);
+  *reinterpret_cast<std::uint64_t*>(address_of(launch.buffers[kernel.plain_output.value_or(0)])) =
+      seed_of<std::uint64_t>(kernel, launch) + sum;
+}
+
 /// The tree kFusedLevels levels at a time. Whole granules go through the fused steps, and the rest one group at a time.
 template <Op Code, class T>
 class Line {
  public:
   static DirectSteps steps(const Kernel& kernel) {
-    const bool is_plain = kernel.plain_input && kernel.plain_output && kernel.program.layout == ir::Layout::whole &&
-                          kernel.program.init.nodes.size() == 1;
-    return {is_plain ? &run : nullptr, &total};
+    return {kernel.plain_input && has_plain_ends(kernel) ? &run : nullptr, &total};
   }
 
  private:
@@ -45,7 +61,7 @@ class Line {
     };
     const T* const in = array(kernel.plain_input);
     T* const out = array(kernel.plain_output);
-    const T seed = seed_of(kernel.program.init.nodes[0], launch);
+    const T seed = seed_of<T>(kernel, launch);
     const T start = kernel.seed == ir::Seed::init ? seed : from_bits<T>(kernel.neutral.value_or(0));
     const std::size_t count = launch.inputs;
 
@@ -63,12 +79,6 @@ class Line {
   }
 
   Line(const FusedSteps& fused, T start) : fused_(fused), start_(start) {}
-
-  static T seed_of(const ir::Node& node, const backend::Launch& launch) {
-    if (node.op == Op::constant) return from_bits<T>(node.bits());
-    if (node.op == Op::argument) return from_bits<T>(launch.arguments[node.number]);
-    return *reinterpret_cast<const T*>(address_of(launch.buffers[node.number]));
-  }
 
   static T combine(T a, T b) { return ir::Semantics<Code, T, T>::apply(a, b, b); }
 
@@ -149,6 +159,7 @@ class Line {
 DirectSteps direct_steps(const Kernel& kernel) {
   const ir::Program& program = kernel.program;
   if (!program.builtin || kernel.fused.granule == 0) return {};
+  if (kernel.wide_sum != nullptr) return {has_plain_ends(kernel) ? &run_wide_sum : nullptr, nullptr};
   return steps_for<DirectSteps, Line>(*program.builtin, program.fields[0], kernel);
 }
 

@@ -36,7 +36,7 @@ Cost cost_of(const Kernel& kernel) {
       }
     }
   };
-  add(kernel.load, is_reduce ? 1 : 2);
+  if (kernel.wide_sum == nullptr) add(kernel.load, is_reduce ? 1 : 2);
   add(kernel.combine, is_reduce ? 1 : 3);
   if (!is_reduce) add(kernel.store, 1);
   cost.native = rest + vector;

@@ -1,6 +1,8 @@
 #include "cpu/trees/chunk.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace upsweep::cpu {
 namespace {
@@ -31,6 +33,10 @@ ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
       upper_(accumulators, most_nodes_, kernel_.chunk_height - kTileHeight) {}
 
 void ChunkTree::append(TotalStack& stack, const Piece& piece) {
+  if (kernel_.wide_sum != nullptr) {
+    append_wide_sums(stack, piece);
+    return;
+  }
   const bool is_whole = piece.inputs == kernel_.chunk();
   if (is_whole && kernel_.plain_input && is_fused(kernel_.tile)) {
     kernel_.fused.chunk_totals(accumulators_.plain_item(*kernel_.plain_input, piece.index),
@@ -50,6 +56,19 @@ void ChunkTree::append(TotalStack& stack, const Piece& piece) {
   }
   upper_.push_remainder(stack, kTileHeight);
   if (piece.inputs % kernel_.tile != 0) lower_.push_remainder(stack, 0);
+}
+
+void ChunkTree::append_wide_sums(TotalStack& stack, const Piece& piece) {
+  const std::byte* items =
+      address_of(accumulators_.context().launch.buffers[kernel_.narrow_input]) + piece.index * kernel_.input_bytes;
+  for (std::uint64_t left = piece.inputs; left != 0;) {
+    const std::uint64_t block = std::bit_floor(left);
+    const std::uint64_t sum = kernel_.wide_sum(items, block, prefetch_lead(is_streaming()));
+    std::memcpy(accumulators_.address(coarse_, 0), &sum, sizeof sum);
+    stack.push(static_cast<unsigned>(std::countr_zero(block)), coarse_);
+    items += block * kernel_.input_bytes;
+    left -= block;
+  }
 }
 
 void ChunkTree::finish_and_take(const Piece& current, const Piece& next) {

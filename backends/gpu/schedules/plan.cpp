@@ -16,6 +16,14 @@ std::vector<std::size_t> slots_used(const ir::Program& program, const ir::Functi
   return slots;
 }
 
+std::vector<std::size_t> slots_to_pass(const ir::Program& program) {
+  std::vector<std::size_t> slots;
+  for (std::size_t s = 0; s < program.slots.size(); ++s) {
+    if (program.slots[s].repeats == 0) slots.push_back(s);
+  }
+  return slots;
+}
+
 bool is_wide_atomic(const ir::Node& node) { return node.op == ir::Op::atomic_add && ir::size_of(node.type) == 8; }
 
 }  // namespace
@@ -55,9 +63,10 @@ Plan::Plan(const Problem& problem, std::size_t wanted_threads)
       marking(problem.program.marking),
       has_addresses(problem.limits.has_addresses),
       is_single_pass(problem.allows_single_pass()),
+      passed_slots(slots_to_pass(problem.program)),
       word_count(std::max<std::size_t>(2 * problem.program.slots.size() + problem.program.arguments, 1)),
       words_are_spilled(word_count > kMostParameterWords ||
-                        sizeof(Header) + 8 * (word_count + problem.program.slots.size() + 4) >
+                        sizeof(Header) + 8 * (word_count + passed_slots.size() + 4) >
                             problem.limits.parameter_bytes) {
   pack_fields(problem.program.fields);
   set_threads(problem.limits, wanted_threads);

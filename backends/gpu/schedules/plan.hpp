@@ -96,6 +96,7 @@ struct Plan {
   std::size_t accumulator_bytes = 0;       ///< 1, 2 or a multiple of 4.
   std::size_t item_bytes = 0;              ///< The same without a mark, of which a tile keeps only the flag.
 
+  std::vector<std::size_t> passed_slots;  ///< Those whose memory is a parameter. The rest repeat one of them.
   /// Two for each slot, then the arguments. Too many for a kernel's parameters are spilled to device memory.
   std::size_t word_count;
   bool words_are_spilled;

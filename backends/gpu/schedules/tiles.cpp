@@ -67,8 +67,7 @@ void TilePlan::add_to(Recipe& recipe) const {
   control().add_to(recipe, *this);
   recipe.define({{"ITEMS", items},
                  {"GAP_BYTES", gap_bytes()},
-                 {"STAGE_BYTES", stage_bytes()},
-                 {"IS_SPECIALISED", is_specialised}});
+                 {"STAGE_BYTES", stage_bytes()}});
   recipe.include({"stage.h", "tile.h", layout == ir::Layout::columns ? "tile_columns.h" : "tile_rows.h"});
   if (marking == ir::Marking::ranks) recipe.include({"tile_ranks.h"});
 }

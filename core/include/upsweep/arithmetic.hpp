@@ -10,15 +10,19 @@ namespace upsweep {
 #define UPSWEEP_BINARY(symbol, code, rule, first, second)                        \
   template <class A, class B>                                                    \
     requires detail::Traced<A, B>                                                \
-  auto operator symbol(const A& a, const B& b) {                                 \
+  constexpr auto operator symbol(const A& a, const B& b) {                                 \
     return detail::operate<detail::Op::code, detail::Rule::rule>(first, second); \
   }
 
-#define UPSWEEP_ASSIGNING(symbol, code, rule)                \
-  UPSWEEP_BINARY(symbol, code, rule, a, b)                   \
-  template <class T, detail::Single B>                       \
-  Value<T>& operator symbol## = (Value<T> & a, const B& b) { \
-    return a = a symbol b;                                   \
+#define UPSWEEP_ASSIGNING(symbol, code, rule) \
+  UPSWEEP_BINARY(symbol, code, rule, a, b) \
+  template <class T, detail::Single B> \
+  constexpr Value<T>& operator symbol## = (Value<T> & a, const B& b) { \
+    return a = a symbol b; \
+  } \
+  template <class T, detail::Single B> \
+  void operator symbol## = (const Value<T>&&, const B&) { \
+    detail::refuse_assignment_to_item<B>(); \
   }
 
 UPSWEEP_ASSIGNING(+, add, promoted)
@@ -37,7 +41,7 @@ UPSWEEP_BINARY(<, less, common, a, b)
 UPSWEEP_BINARY(<=, less_equal, common, a, b)
 UPSWEEP_BINARY(>, less, common, b, a)
 UPSWEEP_BINARY(>=, less_equal, common, b, a)
-// Both sides are always evaluated.
+// Both sides are always evaluated, but a bad read on the right counts only where C++ would have made it.
 UPSWEEP_BINARY(&&, bit_and, logical, a, b)
 UPSWEEP_BINARY(||, bit_or, logical, a, b)
 
@@ -61,7 +65,7 @@ auto operator!(const X& x) {
 
 /// Converts to T. Integers wrap; a float saturates, and NaN gives 0.
 template <Element T, detail::Operand X>
-auto cast(const X& x) {
+constexpr auto cast(const X& x) {
   return detail::elementwise(detail::Cast<T>{}, x);
 }
 
@@ -90,7 +94,21 @@ Value<T> operator--(Value<T>& x, int) {
   return std::exchange(x, x - 1);
 }
 
-/// `condition ? a : b`, for values, or tuples or structs of them. Both sides are evaluated.
+#define UPSWEEP_REFUSE_STEP(...) \
+  template <class T> \
+  void operator __VA_ARGS__ { \
+    detail::refuse_assignment_to_item<T>(); \
+  }
+
+UPSWEEP_REFUSE_STEP(++(const Value<T>&&))
+UPSWEEP_REFUSE_STEP(--(const Value<T>&&))
+UPSWEEP_REFUSE_STEP(++(const Value<T>&&, int))
+UPSWEEP_REFUSE_STEP(--(const Value<T>&&, int))
+
+#undef UPSWEEP_REFUSE_STEP
+
+/// `condition ? a : b`, for values, or tuples or structs of them. Both sides are evaluated, but a bad read counts only
+/// on the side that is chosen.
 template <detail::Operand C, class A, class B>
 auto select(const C& condition, const A& a, const B& b) {
   if constexpr (detail::Compound<A> && Element<C>) {

@@ -20,6 +20,27 @@ Ref record_index(const I& index) {
   return record_as<Item<I>>(index);
 }
 
+/// Records `item` as what a buffer of T holds.
+template <class T, class X>
+auto record_item(const X& item) {
+  constexpr bool kFits = Struct<T> || !Compound<Item<X>>;
+  static_assert(kFits,
+                "a tuple or struct cannot be stored in a buffer of numbers: write to up::zip(a, b, ...), or store each "
+                "field in a buffer of its own");
+  if constexpr (kFits) {
+    return record_fields<T>(item);
+  } else {
+    return std::array<Ref, 1>{};
+  }
+}
+
+/// Records `body()` to run only where the condition holds.
+template <Single C, class Body>
+void when(const C& condition, const Body& body) {
+  record_when(record_as<bool>(condition));
+  record_body(body);
+}
+
 }  // namespace detail
 
 /// A shared handle to items in one device's memory. Copies and slices name the same memory.
@@ -54,7 +75,7 @@ class Buffer : public Expression {
     return Buffer(detail::slice(view_, sizeof(T), offset, count));
   }
 
-  /// Reads an item inside a lambda. An index out of range gives 0, and the queue's next wait throws `out_of_range`.
+  /// Reads an item inside a lambda. An index out of range gives 0, and `out_of_range` if that value is used.
   /// The result is const so that `buffer[i] = v`, which would store nothing, does not compile: use `up::store`.
   template <detail::Single I>
   const ValueOf<T> operator[](const I& index) const {  // NOLINT(readability-const-return-type)
@@ -78,9 +99,7 @@ class Buffer : public Expression {
 
   template <class X>
   void receive(const X& item, detail::Direction direction) const {
-    static_assert(Struct<T> || !detail::Compound<X>,
-                  "a tuple or struct cannot be stored in a buffer of numbers: write to up::zip(a, b, ...)");
-    detail::record_write(view_, detail::kFormat<T>, detail::record_fields<T>(item).data(), direction);
+    detail::record_write(view_, detail::kFormat<T>, detail::record_item<T>(item).data(), direction);
   }
 
  private:
@@ -98,15 +117,13 @@ class Buffer : public Expression {
 template <class T, detail::Single I, class X>
 void store(const Buffer<T>& buffer, const I& index, const X& value) {
   const detail::Ref position = detail::record_index(index);
-  detail::record_scatter(buffer.view(), detail::kFormat<T>, position, detail::record_fields<T>(value).data());
+  detail::record_scatter(buffer.view(), detail::kFormat<T>, position, detail::record_item<T>(value).data());
 }
 
-/// Writes an item where `mask` holds. Elsewhere the index is not checked.
+/// Writes an item where `mask` holds. Elsewhere the index is not checked, nor are reads that only this store uses.
 template <class T, detail::Single I, class X, detail::Single M>
 void store(const Buffer<T>& buffer, const I& index, const X& value, const M& mask) {
-  detail::record_when(detail::record_as<bool>(mask));
-  store(buffer, index, value);
-  detail::record_end();
+  detail::when(mask, [&] { store(buffer, index, value); });
 }
 
 /// Adds to an item, however many others do so at once, and returns what it held before. Which of them goes first is

@@ -17,7 +17,7 @@ UPSWEEP_EXPORT void submit_carried(const Queue& queue, const Call& call, CarrySt
 }  // namespace detail
 
 /// Goes in the place of `init`, and makes each reduce or scan go on where the last one with it ended. The results have
-/// the bits of one call on all the items. T is the accumulator. It is a shared handle, which any queue accepts.
+/// the bits of one call on all the items. T sets the accumulator. It is a shared handle, which any queue accepts.
 template <class T>
 class Carry {
  public:

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <type_traits>
+#include <upsweep/buffer.hpp>
 #include <upsweep/detail/expression.hpp>
 
 namespace upsweep {
@@ -34,15 +35,21 @@ class Variable {
   std::array<Ref, kFieldCount<T>> fields_;
 };
 
+/// A `cond` with no result acts only by its stores. Whatever else its body changes is on the host, for every item.
+template <class Record>
+void require_stores(const Record& record) {
+  const std::size_t before = stores_recorded();
+  record();
+  if (stores_recorded() == before) refuse_idle_cond();
+}
+
 }  // namespace detail
 
 /// Runs `then()` for the items where the condition holds. Elsewhere it reads and stores nothing.
 template <detail::Single C, class Then>
 void cond(const C& condition, Then then) {
   static_assert(std::is_void_v<decltype(then())>, "a cond that gives a value needs a callable for each side");
-  detail::record_when(detail::record_as<bool>(condition));
-  then();
-  detail::record_end();
+  detail::require_stores([&] { detail::when(condition, [&] { then(); }); });
 }
 
 /// `condition ? then() : otherwise()`. Only one side runs. They return nothing, or values or tuples as for `select`.
@@ -51,14 +58,17 @@ auto cond(const C& condition, Then then, Otherwise otherwise) {
   static_assert(std::is_void_v<decltype(then())> == std::is_void_v<decltype(otherwise())>,
                 "both sides of cond must return a value, or neither");
   const Value<bool> holds = condition;
+  const auto record_sides = [&](const auto& first, const auto& second) {
+    detail::when(holds, first);
+    detail::when(detail::operate<detail::Op::is_zero, detail::Rule::common>(holds), second);
+  };
   if constexpr (std::is_void_v<decltype(then())>) {
-    cond(holds, then);
-    cond(detail::operate<detail::Op::is_zero, detail::Rule::common>(holds), otherwise);
+    detail::require_stores([&] { record_sides([&] { then(); }, [&] { otherwise(); }); });
   } else {
     using T = detail::Item<decltype(detail::Select{}(holds, then(), otherwise()))>;
     detail::Variable<T> result(
         detail::generate<T>([]<class F>(std::type_identity<F>) { return Value<F>(constant<0>); }));
-    cond(holds, [&] { result.assign(then()); }, [&] { result.assign(otherwise()); });
+    record_sides([&] { result.assign(then()); }, [&] { result.assign(otherwise()); });
     return result.value();
   }
 }
@@ -69,10 +79,11 @@ template <class State, class Test, class Step>
 auto loop(const State& first, Test test, Step step) {
   detail::Variable<detail::Item<State>> state(first);
   detail::record_loop();
-  const auto current = state.value();
-  detail::record_test(detail::record_as<bool>(detail::call_spread(test, current)));
-  state.assign(detail::call_spread(step, current));
-  detail::record_end();
+  detail::record_body([&] {
+    const auto current = state.value();
+    detail::record_test(detail::record_as<bool>(detail::call_spread(test, current)));
+    state.assign(detail::call_spread(step, current));
+  });
   return state.value();
 }
 

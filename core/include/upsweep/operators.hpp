@@ -9,7 +9,7 @@ namespace upsweep {
 template <detail::Op Code, detail::Rule R>
 struct Operator {
   template <class A, class B>
-  auto operator()(const A& a, const B& b) const {
+  constexpr auto operator()(const A& a, const B& b) const {
     if constexpr (detail::Compound<A>) {
       return detail::field_by_field(a, b, *this);
     } else {

@@ -15,6 +15,7 @@ namespace upsweep {
 namespace detail {
 
 using Plus = std::remove_const_t<decltype(plus)>;
+static_assert(kShapes<int, Plus>[0] == Shape::sum, "this compiler cannot run an operator as it compiles");
 
 /// Runs a kernel of one function.
 template <class Trace>
@@ -45,13 +46,17 @@ class CellOutput {
   Cell cell_;
 };
 
-template <class A, class Init>
-void record_init_results(const Init& init) {
-  for_each_field<A>(init, []<class F, class X>(std::type_identity<F>, const X& field) {
-    static_assert(!std::is_integral_v<F> || std::is_integral_v<Item<X>>,
-                  "a floating init cannot start a reduce or scan of integers: pass an integer, or convert the input "
-                  "with up::cast<T>");
-    if constexpr (HostNumber<X> && !ShortFloat<F>) {
+/// Gives an item or an init as an A. A logical operator never sees one that stands alone, so it is made 0 or 1 here.
+template <class A, class X>
+void record_operand(const X& operand, const Shapes<A>& shapes) {
+  std::size_t next = 0;
+  for_each_field<A>(operand, [&]<class F, class Y>(std::type_identity<F>, const Y& field) {
+    static_assert(!std::is_integral_v<F> || std::is_integral_v<Item<Y>>,
+                  "a floating init cannot start a reduce or scan of integers into integers: pass an integer, or "
+                  "convert the input with up::cast<T>");
+    if (shapes[next++] == Shape::logical) {
+      record_result(record_as<F>(Value<bool>(field)));
+    } else if constexpr (HostNumber<Y> && !ShortFloat<F>) {
       record_result(record_init(number_for<F>(without_enum(field)), type_of<F>()));
     } else {
       record_result(record_as<F>(field));
@@ -77,22 +82,22 @@ struct Folding {
   const Init& init;
 
   using Traced = decltype(record_parameters<A>());
-  static_assert(std::is_invocable_v<F&, Traced, Traced>,
+  static_assert(TakesTwo<Generic<F>, A>,
                 "the operator must take two `auto` parameters: it is called with up::Value<T>, or tuples of them");
 
   void operator()(Stage stage) const {
     if (stage == Stage::load) {
-      record_results<A>(items_of(in).trace(Direction::forward));
+      record_operand<A>(items_of(in).trace(Direction::forward), kShapes<A, Generic<F>>);
     } else if (stage == Stage::combine) {
       Traced left = record_parameters<A>();
       Traced right = record_parameters<A>();
-      record_results<A>(op(std::move(left), std::move(right)));
+      record_results<A>(generic(op)(std::move(left), std::move(right)));
     } else if (stage == Stage::store) {
       out.receive(record_parameters<A>(), Direction::forward);
     } else if constexpr (kIsCarry<Init>) {
-      if (const auto& first = init.init()) record_init_results<A>(*first);
+      if (const auto& first = init.init()) record_operand<A>(*first, kShapes<A, Generic<F>>);
     } else if constexpr (!std::is_same_v<Init, NoInit>) {
-      record_init_results<A>(init);
+      record_operand<A>(init, kShapes<A, Generic<F>>);
     }
   }
 
@@ -109,8 +114,6 @@ auto fold_as(const Queue& queue, Primitive primitive, const In& in, const Out& o
   const Folding<A, In, Out, F, Init> folding{in, out, op, init};
   if constexpr (kIsCarry<Init>) {
     static_assert(!Segmented<In>, "a Carry continues a whole array: it cannot go with segments, shards or ranks");
-    static_assert(std::is_same_v<A, typename Init::Item>,
-                  "a Carry<T> needs T to be the call's accumulator: change T, or convert the input with up::cast<T>");
     submit_carried(queue, folding.call(primitive), init.state());
   } else if constexpr (Segmented<In>) {
     return in.submit(queue, folding.call(primitive));

@@ -96,7 +96,13 @@ class UPSWEEP_EXPORT Queue {
   /// A new buffer with the items of a sized range.
   template <std::ranges::sized_range Range>
   [[nodiscard]] auto upload(Range&& range) const {
-    using T = std::ranges::range_value_t<Range>;
+    return upload<std::ranges::range_value_t<Range>, Range&>(range);
+  }
+
+  /// The same, with the items' type spelt out.
+  template <class T, std::ranges::sized_range Range>
+    requires Element<T> || Struct<T>
+  [[nodiscard]] Buffer<T> upload(Range&& range) const {
     Buffer<T> buffer = allocate<T>(static_cast<std::size_t>(std::ranges::size(range)));
     write(buffer, range);
     return buffer;
@@ -137,10 +143,10 @@ class UPSWEEP_EXPORT Queue {
     static_assert(detail::holds_items_of<T, Range>(), "the range and the buffer must hold the same type");
     const auto count = static_cast<std::size_t>(std::ranges::size(range));
     if constexpr (std::ranges::contiguous_range<Range>) {
-      read_items(buffer.view(), std::ranges::data(range), count, sizeof(T));
+      read_items(buffer.view(), std::ranges::data(range), count, detail::kFormat<T>);
     } else {
       const auto items = detail::staging<T>(*state_, "Queue::read", count);
-      read_items(buffer.view(), items.get(), count, sizeof(T));
+      read_items(buffer.view(), items.get(), count, detail::kFormat<T>);
       std::size_t next = 0;
       for (auto&& item : range) item = items[next++];
     }
@@ -152,7 +158,8 @@ class UPSWEEP_EXPORT Queue {
   /// Marks the end of the work so far.
   [[nodiscard]] Event record() const;
 
-  /// Holds back later work until the event, which may be of any queue, has happened.
+  /// Holds back later work until the event, which may be of any queue, has happened. The next wait then throws any
+  /// error of the work before the event.
   void wait(const Event& event) const;
 
   [[nodiscard]] const std::shared_ptr<detail::QueueState>& state() const { return state_; }
@@ -161,7 +168,7 @@ class UPSWEEP_EXPORT Queue {
   [[nodiscard]] detail::View allocate_items(std::size_t count, std::size_t item_bytes) const;
   [[nodiscard]] detail::View allocate_pinned_items(std::size_t count, std::size_t item_bytes) const;
   void write_items(const detail::View& view, const void* items, std::size_t count, std::size_t item_bytes) const;
-  void read_items(const detail::View& view, void* items, std::size_t count, std::size_t item_bytes) const;
+  void read_items(const detail::View& view, void* items, std::size_t count, detail::Format format) const;
 
   std::shared_ptr<detail::QueueState> state_;
 };

@@ -36,7 +36,16 @@ class Scalar : public Expression {
   Scalar() = default;
   explicit Scalar(detail::Cell cell) : cell_(std::move(cell)) {}
 
-  /// Waits for the queue that computes the result, and returns it.
+  /// Exists only to explain itself.
+  template <Element Other>
+    requires Element<T>
+  Scalar(const Scalar<Other>& /*other*/) {
+    static_assert(detail::kNever<Other>,
+                  "this Scalar is of another type, as a sum or product of integers has 64 bits: declare it `auto`, or "
+                  "convert it with up::evaluate(q, up::cast<T>(scalar))");
+  }
+
+  /// Waits for the queue that computes the result, and returns it. One that came of a bad read throws every time.
   [[nodiscard]] T get() const {
     std::array<std::uint64_t, detail::kFieldCount<T>> fields{};
     detail::read_cell(cell_, fields.data(), fields.size());

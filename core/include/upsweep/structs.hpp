@@ -19,7 +19,7 @@
       struct Values {                                                                                              \
         using Item [[maybe_unused]] = UpsweepHost;                                                                 \
         UPSWEEP_DETAIL_EACH(UPSWEEP_DETAIL_DECLARE_VALUE, UPSWEEP_DETAIL_NOTHING, __VA_ARGS__)                     \
-        [[nodiscard]] auto upsweep_fields() const { return ::std::make_tuple(__VA_ARGS__); }                       \
+        [[nodiscard]] constexpr auto upsweep_fields() const { return ::std::make_tuple(__VA_ARGS__); }             \
       };                                                                                                           \
       static constexpr auto members() {                                                                            \
         return ::std::make_tuple(UPSWEEP_DETAIL_EACH(UPSWEEP_DETAIL_POINT_TO, UPSWEEP_DETAIL_COMMA, __VA_ARGS__)); \
@@ -61,7 +61,7 @@ namespace upsweep {
 
 /// The struct with these fields, in the order that UPSWEEP_STRUCT names them. Each converts as `cast` does.
 template <class T, class... Fields>
-auto make(const Fields&... fields) {
+constexpr auto make(const Fields&... fields) {
   static_assert(Struct<T>, "register the struct with UPSWEEP_STRUCT(Name, fields...)");
   if constexpr (Struct<T>) {
     static_assert(sizeof...(Fields) == std::tuple_size_v<detail::FieldsOf<T>>, "make takes one value for each field");

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <type_traits>
 #include <upsweep/detail/recorder.hpp>
+#include <upsweep/detail/sketch.hpp>
 #include <upsweep/detail/types.hpp>
 
 namespace upsweep {
@@ -41,7 +42,7 @@ template <class T>
 concept Enumerator = std::is_enum_v<T> && std::is_convertible_v<T, int>;
 
 template <class X>
-auto without_enum(const X& x) {
+constexpr auto without_enum(const X& x) {
   if constexpr (Enumerator<X>) {
     return +x;
   } else {
@@ -78,7 +79,7 @@ Number number_for(X x) {
 
 /// Records `x` converted to T.
 template <Element T, Single X>
-Ref record_as(const X& x) {
+constexpr Ref record_as(const X& x) {
   if constexpr (HostNumber<X>) {
     return record_argument(number_for<T>(without_enum(x)), type_of<T>());
   } else if constexpr (Baked<X>) {
@@ -94,8 +95,16 @@ Ref record_as(const X& x) {
   } else if constexpr (ShortFloat<T>) {
     return record_narrowing(std::is_same_v<T, half> ? Op::to_half : Op::to_bfloat16, x.ref());
   } else {
-    return record_cast(x.ref(), type_of<T>());
+    return std::is_constant_evaluated()
+               ? sketch_cast(Sketch::in(x.ref()), type_of<typename X::Item>(), type_of<T>()).ref()
+               : record_cast(x.ref(), type_of<T>());
   }
+}
+
+/// For what would change `buffer[i]`, which is const. Exists only to explain itself.
+template <class X>
+void refuse_assignment_to_item() {
+  static_assert(kNever<X>, "buffer[i] only reads: write with up::store(buffer, i, value), or up::atomic_add");
 }
 
 }  // namespace detail
@@ -108,11 +117,25 @@ class Value {
   using Item = T;
 
   Value() = default;
-  explicit Value(detail::Ref ref) : ref_(ref) {}
+  constexpr explicit Value(detail::Ref ref) : ref_(ref) {}
+  constexpr Value(const Value& other) : ref_(other.ref_) {}
+  ~Value() = default;
 
   /// Converts a host number, another Value or a Scalar, as `cast<T>` does.
   template <detail::Single X>
-  Value(const X& x) : ref_(detail::record_as<T>(x)) {}
+  constexpr Value(const X& x) : ref_(detail::record_as<T>(x)) {}
+
+  /// This happens once, on the host, so the body of a `cond` or `loop` may assign only to its own variables.
+  constexpr Value& operator=(const Value& other) & {  // NOLINT(bugprone-unhandled-self-assignment,cert-oop54-cpp)
+    if (depth_ < depth_now()) detail::refuse_outer_assignment();
+    ref_ = other.ref_;
+    return *this;
+  }
+
+  template <class X>
+  void operator=(const X& /*value*/) const&& {  // NOLINT(misc-unconventional-assign-operator)
+    detail::refuse_assignment_to_item<X>();
+  }
 
   explicit operator bool() const {
     static_assert(detail::kNever<T>,
@@ -130,10 +153,13 @@ class Value {
     return {};
   }
 
-  [[nodiscard]] detail::Ref ref() const { return ref_; }
+  [[nodiscard]] constexpr detail::Ref ref() const { return ref_; }
 
  private:
+  static constexpr std::uint32_t depth_now() { return std::is_constant_evaluated() ? 0 : detail::region_depth; }
+
   detail::Ref ref_;
+  std::uint32_t depth_ = depth_now();  // at which this variable was declared
 };
 
 /// The type of `constant`.

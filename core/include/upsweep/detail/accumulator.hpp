@@ -1,12 +1,16 @@
-// The type in which a reduce or scan works. It starts as the input's item, with a 16-bit float as `float`. It only ever
-// widens, and keeps its kind (integer or floating) and its sign.
+// The type in which a reduce or scan works: the rule of widening.hpp, for each field of a tuple. A struct stays as it is.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <tuple>
 #include <type_traits>
+#include <upsweep/carry.hpp>
+#include <upsweep/detail/standard_functions.hpp>
+#include <upsweep/detail/widening.hpp>
 #include <upsweep/operators.hpp>
 #include <upsweep/views.hpp>
 
@@ -14,74 +18,161 @@ namespace upsweep::detail {
 
 struct NoInit {};
 
-template <class A, class B>
-concept SameKind = Element<A> && Element<B> && std::is_integral_v<A> == std::is_integral_v<B>;
-
-/// `bool` is narrower than every other integer.
 template <class T>
-inline constexpr std::size_t kWidth = std::is_same_v<T, bool> ? 0 : sizeof(T);
+using Shapes = std::array<Shape, kFieldCount<T>>;
 
-template <std::size_t Bytes>
-using SignedOfWidth =
-    std::tuple_element_t<Bytes == 8 ? 3 : Bytes / 2, std::tuple<std::int8_t, std::int16_t, std::int32_t, std::int64_t>>;
+template <class T>
+constexpr Shapes<T> all_shaped(Shape shape) {
+  Shapes<T> shapes{};
+  for (Shape& field : shapes) field = shape;
+  return shapes;
+}
 
-/// T, at the width of Other if that is of the same kind and wider.
-template <class T, class Other>
-auto widen() {
-  if constexpr (!SameKind<T, Other> || kWidth<Other> <= kWidth<T>) {
-    return T{};
-  } else if constexpr (std::is_floating_point_v<T> || std::is_signed_v<T> == std::is_signed_v<Other>) {
-    return Other{};
-  } else if constexpr (std::is_signed_v<T>) {
-    return SignedOfWidth<sizeof(Other)>{};
+template <class F, class T>
+concept TakesTwo = std::is_invocable_v<F&, ValueOf<T>, ValueOf<T>>;
+
+/// It is a constant only for an operator that has no state, and uses nothing but arithmetic.
+template <class T, class F>
+constexpr Shapes<T> sketch() {
+  const auto operand = [](Sketch::Side side) {
+    std::uint32_t next = 0;
+    return generate<T>([&]<class X>(std::type_identity<X>) { return Value<X>(Sketch{next++, side}.ref()); });
+  };
+  Shapes<T> shapes{};
+  std::uint32_t next = 0;
+  // A lambda that starts with `[&]` has no constructor, even if it captures nothing.
+  auto op = std::bit_cast<std::remove_const_t<F>>(NoInit{});
+  for_each_field<T>(op(operand(Sketch::kLeft), operand(Sketch::kRight)), [&]<class X>(auto /*type*/, const X& result) {
+    if constexpr (kIsValue<X>) shapes[next] = Sketch::in(result.ref()).shape_as(next);
+    ++next;
+  });
+  return shapes;
+}
+
+template <class F, class T>
+concept Sketchable = std::is_empty_v<F> && sizeof(F) == 1 && std::is_trivially_copyable_v<F> && TakesTwo<F, T> &&
+                     requires { typename std::bool_constant<sketch<T, F>().empty()>; };
+
+/// What the operator does to each field of a T.
+template <class T, class F>
+inline constexpr Shapes<T> kShapes{};
+template <class T, Sketchable<T> F>
+inline constexpr Shapes<T> kShapes<T, F> = sketch<T, F>();
+
+/// Where any field is more than one built-in operation, the others may count on how it wraps, and so are left alone.
+template <class T, class F>
+consteval Shapes<T> built_in_shapes() {
+  for (const Shape shape : kShapes<T, F>) {
+    if (shape == Shape::other) return {};
+  }
+  return kShapes<T, F>;
+}
+
+template <class X>
+consteval std::optional<Type> type_if_any() {
+  if constexpr (Element<X>) {
+    return type_of<Unpacked<X>>();
   } else {
-    return std::make_unsigned_t<SignedOfWidth<sizeof(Other)>>{};
+    return std::nullopt;
   }
 }
 
-/// Field I of X, where X has the shape of T. A sink, or a missing init, has no fields.
 template <std::size_t I, class T, class X>
 auto matching_field() {
-  if constexpr (SameLength<T, X>) {
+  if constexpr (Struct<X>) {
+    return matching_field<I, T, FieldsOf<X>>();
+  } else if constexpr (SameLength<T, X>) {
     return Field<I, X>{};
   } else {
     return NoBuffer{};
   }
 }
 
-/// Each field takes the width of its output buffer or, with none of its kind, of its init.
-template <class T, class Target, class Init>
+/// Field I of X, where X has the shape of T. A sink, or a missing init, has no fields.
+template <std::size_t I, class T, class X>
+using Matching = decltype(matching_field<I, T, X>());
+
+/// Whether `test(FieldTypes)` holds for each number in T, with the matching ones of X and Y.
+template <class T, class X, class Y, class Test>
+constexpr bool all_fields(const Test& test) {
+  if constexpr (Tuple<T>) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return (all_fields<Field<I, T>, Matching<I, T, X>, Matching<I, T, Y>>(test) && ...);
+    }(Indices<T>{});
+  } else if constexpr (Struct<T>) {
+    return true;
+  } else {
+    return test(FieldTypes{type_of<Unpacked<T>>(), type_if_any<X>(), type_if_any<Y>()});
+  }
+}
+
+template <class T, std::size_t... I>
+consteval std::size_t numbers_in(std::index_sequence<I...> /*fields*/) {
+  return (kFieldCount<Field<I, T>> + ... + 0);
+}
+
+/// T's numbers start at `First` in `AllShapes`. If that is null, each just takes its `widest` type.
+template <class T, class Target, class Init, class Returned, auto AllShapes, std::size_t First = 0>
 auto widen_fields() {
   if constexpr (Tuple<T>) {
     return []<std::size_t... I>(std::index_sequence<I...>) {
-      return std::tuple<decltype(widen_fields<Field<I, T>, decltype(matching_field<I, T, Target>()),
-                                              decltype(matching_field<I, T, Init>())>())...>{};
+      return std::tuple<
+          decltype(widen_fields<Field<I, T>, Matching<I, T, Target>, Matching<I, T, Init>, Matching<I, T, Returned>,
+                                AllShapes, First + numbers_in<T>(std::make_index_sequence<I>{})>())...>{};
     }(Indices<T>{});
+  } else if constexpr (Struct<T>) {
+    return T{};
   } else {
-    return widen<Unpacked<T>, std::conditional_t<SameKind<T, Target>, Target, Init>>();
+    constexpr FieldTypes kField{type_of<Unpacked<T>>(), type_if_any<Target>(), type_if_any<Init>()};
+    if constexpr (std::is_null_pointer_v<decltype(AllShapes)>) {
+      return Named<widest(kField), T, Target, Init>{};
+    } else {
+      return Named<accumulator_type(kField, AllShapes[First], type_if_any<Returned>()), T, Target, Init>{};
+    }
   }
 }
 
-template <class F, class... Fs>
-concept OneOf = (std::is_same_v<F, std::remove_const_t<Fs>> || ...);
+template <class F, class T>
+using Returned = Item<std::invoke_result_t<F&, ValueOf<T>, ValueOf<T>>>;
 
-/// A lone narrow integer with no buffer to give it a width widens further, so that sums and counts do not wrap.
 template <class T, class Target, class Init, class F>
-auto accumulator() {
-  using A = decltype(widen_fields<T, Target, Init>());
-  if constexpr (!std::is_integral_v<T> || sizeof(T) > 2 || SameKind<T, Target>) {
-    return A{};
-  } else if constexpr (OneOf<F, decltype(plus), decltype(times), std::plus<>, std::multiplies<>>) {
-    return widen<A, std::int64_t>();
+auto widen_for_operator() {
+  using First = decltype(widen_fields<T, Target, Init, NoBuffer, nullptr>());
+  if constexpr (TakesTwo<F, First>) {
+    using Proposed = decltype(widen_fields<T, Target, Init, Returned<F, First>, built_in_shapes<First, F>()>());
+    using Modest = decltype(widen_fields<T, Target, Init, Returned<F, First>, all_shaped<T>(Shape::bounded)>());
+    if constexpr (TakesTwo<F, Proposed>) {
+      constexpr bool kFollows = all_fields<Proposed, First, Returned<F, Proposed>>([](const FieldTypes& field) {
+        const auto [proposed, first, returned] = field;
+        return follows(first.value_or(proposed), proposed, returned);
+      });
+      return std::conditional_t<kFollows, Proposed, Modest>{};
+    } else {
+      return Modest{};
+    }
   } else {
-    return widen<A, Item<std::invoke_result_t<F&, Value<T>, Value<T>>>>();
+    return First{};
   }
 }
 
-template <class Init>
-using InitItem = typename std::conditional_t<std::is_same_v<Init, NoInit>, TargetOf<NoInit>, ItemOf<Init>>::Is;
+template <class T, class Target, class F, class Init>
+auto accumulator() {
+  if constexpr (kIsCarry<Init>) {
+    using Carried = typename Init::Item;
+    static_assert(all_fields<T, Target, Carried>(can_carry) &&
+                      std::is_same_v<Carried, decltype(widen_fields<Carried, NoBuffer, NoBuffer, NoBuffer, nullptr>())>,
+                  "a Carry<T> sets the accumulator, so T must hold the items and be as wide as the output: change T, "
+                  "or convert the input with up::cast<T>");
+    return Carried{};
+  } else {
+    using Given = typename std::conditional_t<std::is_same_v<Init, NoInit>, TargetOf<NoInit>, ItemOf<Init>>::Is;
+    // `std::plus<long>` asks for its width, whatever else is given.
+    using Asked = decltype(widen_fields<T, ArgumentOf<F>, NoBuffer, NoBuffer, nullptr>());
+    return widen_for_operator<Asked, Target, Given, Generic<F>>();
+  }
+}
 
 template <Input In, class Target, class F, class Init>
-using Accumulator = decltype(accumulator<InputItem<In>, Target, InitItem<Init>, F>());
+using Accumulator = decltype(accumulator<InputItem<In>, Target, F, Init>());
 
 }  // namespace upsweep::detail

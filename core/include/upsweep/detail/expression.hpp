@@ -6,6 +6,7 @@
 #include <tuple>
 #include <type_traits>
 #include <upsweep/detail/items.hpp>
+#include <upsweep/detail/mixed_signs.hpp>
 #include <utility>
 
 namespace upsweep::detail {
@@ -19,7 +20,7 @@ concept Traced = (Operand<Ts> && ...) && !(HostNumber<Ts> && ...);
 
 /// A host number stays one until an operation has chosen its type.
 template <class X>
-auto trace_operand(const X& x, Direction direction) {
+constexpr auto trace_operand(const X& x, Direction direction) {
   if constexpr (Input<X> || (Uniform<X> && !Baked<X>)) {
     return x.trace(direction);
   } else {
@@ -63,7 +64,7 @@ class Lazy : public Expression {
 
 /// Applies `f` now where it can be: to plain numbers, or inside a lambda. Otherwise returns an expression.
 template <class F, class... Xs>
-auto elementwise(F f, const Xs&... xs) {
+constexpr auto elementwise(F f, const Xs&... xs) {
   if constexpr ((kIsValue<Xs> || ...) || (HostNumber<Xs> && ...)) {
     static_assert(!(Input<Xs> || ...), "a whole array is not a value inside a lambda: read one item with buffer[i]");
     return f(trace_operand(xs, Direction::forward)...);
@@ -113,37 +114,67 @@ auto working_type() {
   }
 }
 
+/// Whether an integer operand may be negative. A `constant` is known not to be.
+template <class X>
+consteval bool may_be_negative() {
+  if constexpr (Baked<X> && std::is_signed_v<Item<X>>) {
+    return X::kValue < 0;
+  } else {
+    return std::is_signed_v<Item<X>>;
+  }
+}
+
+/// An operation on a signed and an unsigned integer, which C++ would convert to the unsigned W.
+template <Op Code, class W, class A, class B>
+auto operate_on_true_values(const A& a, const B& b) {
+  using Signed = std::make_signed_t<W>;
+  using T = Named<mixed_result(Code, type_of<W>(), may_be_negative<A>()), W, Signed>;
+  if constexpr (Element<A> && Element<B>) {
+    const std::array numbers{to_number(a), to_number(b)};
+    return from_bits<T>(compute_operation(Code, type_of<W>(), numbers.data()));
+  } else {
+    const std::array refs{record_as<std::conditional_t<may_be_negative<A>(), Signed, W>>(a),
+                          record_as<std::conditional_t<may_be_negative<B>(), Signed, W>>(b)};
+    return Value<T>(record_operation(Code, type_of<T>(), refs.data()));
+  }
+}
+
 /// One row of operations.def, applied to host numbers and Values.
 template <Op Code, Rule R>
 struct Operation {
   template <class... Xs>
-  auto operator()(const Xs&... xs) const {
+  constexpr auto operator()(const Xs&... xs) const {
     static_assert(!(Compound<Xs> || ...), "arithmetic takes single values: use the fields of a tuple or struct");
     constexpr Signature kSignature = signature_of(Code);
     static_assert(kSignature.domain != Domain::integer || R == Rule::logical || (std::is_integral_v<Item<Xs>> && ...),
-                  "%, the shifts and the bit operators take integers: convert with up::cast<T> first");
+                  "%, the shifts and the bit operators take integers: convert with up::cast<T> first (a floating "
+                  "output or init makes an operator's operands floating)");
     using W = decltype(working_type<R, Xs...>());
     using T = std::conditional_t<kSignature.result == Result::boolean, bool, W>;
     using Given = std::conditional_t<R == Rule::common && kSignature.result == Result::same, Chosen<Xs...>, T>;
-    if constexpr ((Element<Xs> && ...)) {
+    if constexpr (mixes_signs(Code, type_of<W>(), (may_be_negative<Xs>() || ...))) {
+      return operate_on_true_values<Code, W>(xs...);
+    } else if constexpr ((Element<Xs> && ...)) {
       const std::array numbers{number_for<W>(xs)...};
       return Given(from_bits<T>(compute_operation(Code, type_of<W>(), numbers.data())));
     } else {
       const std::array refs{record_as<W>(xs)...};
-      return Value<Given>(Value<T>(record_operation(Code, type_of<T>(), refs.data())));
+      return Value<Given>(Value<T>(std::is_constant_evaluated()
+                                       ? sketch_operation(Code, Sketch::in(refs.front()), Sketch::in(refs.back())).ref()
+                                       : record_operation(Code, type_of<T>(), refs.data())));
     }
   }
 };
 
 template <Op Code, Rule R, class... Xs>
-auto operate(const Xs&... xs) {
+constexpr auto operate(const Xs&... xs) {
   return elementwise(Operation<Code, R>{}, xs...);
 }
 
 template <Element T>
 struct Cast {
   template <class X>
-  auto operator()(const X& x) const {
+  constexpr auto operator()(const X& x) const {
     if constexpr (Element<X>) {
       return from_bits<T>(compute_cast(number_for<T>(x), type_of<T>()));
     } else {
@@ -155,7 +186,12 @@ struct Cast {
 struct Select {
   template <class C, class A, class B>
   auto operator()(const C& condition, const A& a, const B& b) const {
-    if constexpr (Compound<A> && Compound<B>) {
+    static_assert(kSameShape<Item<A>, Item<B>>,
+                  "the two sides of select or cond must have one shape: two numbers, two tuples of one length, or two "
+                  "structs of one type");
+    if constexpr (!kSameShape<Item<A>, Item<B>>) {
+      return a;
+    } else if constexpr (Compound<A> && Compound<B>) {
       return field_by_field(a, b, [&](const auto& x, const auto& y) {
         return Select{}(condition, trace_operand(x, Direction::forward), trace_operand(y, Direction::forward));
       });

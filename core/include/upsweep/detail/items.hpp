@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <tuple>
 #include <type_traits>
+#include <upsweep/detail/standard_functions.hpp>
 #include <upsweep/value.hpp>
 #include <utility>
 
@@ -43,7 +44,7 @@ template <class T>
 concept Compound = Tuple<T> || Struct<T> || StructOfValues<T>;
 
 template <Compound X>
-auto fields_of(const X& x) {
+constexpr auto fields_of(const X& x) {
   if constexpr (Struct<X>) {
     return std::apply([&](auto... members) { return std::make_tuple(x.*members...); }, Description<X>::members());
   } else if constexpr (StructOfValues<X>) {
@@ -93,6 +94,13 @@ struct ItemOf<std::pair<A, B>> {
   using Is = std::tuple<Item<A>, Item<B>>;
 };
 
+/// Whether two host types are both numbers, the same struct, or tuples whose fields match in this way.
+template <class A, class B>
+inline constexpr bool kSameShape = Compound<A> || Compound<B> ? std::is_same_v<A, B> : true;
+template <class... As, class... Bs>
+  requires(sizeof...(As) == sizeof...(Bs))
+inline constexpr bool kSameShape<std::tuple<As...>, std::tuple<Bs...>> = (kSameShape<As, Bs> && ...);
+
 /// The number of plain numbers in the host type T.
 template <class T>
 inline constexpr std::size_t kFieldCount = 1;
@@ -103,7 +111,7 @@ inline constexpr std::size_t kFieldCount<T> = kFieldCount<FieldsOf<T>>;
 
 /// Builds an item in the shape of T from `make(std::type_identity<field>)`, called from left to right.
 template <class T, class Make>
-auto generate(Make&& make) {
+constexpr auto generate(Make&& make) {
   if constexpr (Tuple<T>) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       return std::tuple<decltype(generate<Field<I, T>>(make))...>{generate<Field<I, T>>(make)...};
@@ -124,7 +132,7 @@ auto generate(Make&& make) {
 
 /// Calls `visit(std::type_identity<field of T>, field of x)` from left to right.
 template <class T, class X, class Visit>
-void for_each_field(const X& x, Visit&& visit) {
+constexpr void for_each_field(const X& x, Visit&& visit) {
   if constexpr (Uniform<X> && !Baked<X>) {
     for_each_field<T>(x.trace(), visit);
   } else if constexpr (Struct<T> && (Tuple<X> || std::is_same_v<Item<X>, T>)) {
@@ -136,13 +144,15 @@ void for_each_field(const X& x, Visit&& visit) {
   } else if constexpr (!Compound<T> && Single<X>) {
     visit(std::type_identity<T>{}, x);
   } else {
-    static_assert(kNever<T, X>, "the operator's result and init must have the same shape as the input's items");
+    static_assert(kNever<T, X>,
+                  "an operator's result and init must have the same shape as the input's items, a loop's step as its "
+                  "state, and a stored value or a fallback as the buffer's items: give one value for each field");
   }
 }
 
 /// Records `item`, converted to the host type T.
 template <class T, class X>
-auto record_fields(const X& item) {
+constexpr auto record_fields(const X& item) {
   std::array<Ref, kFieldCount<T>> fields;
   std::size_t next = 0;
   for_each_field<T>(item,
@@ -152,7 +162,7 @@ auto record_fields(const X& item) {
 
 /// The Values, in the shape of T, that `fields` name.
 template <class T>
-auto values_from(const Ref* fields) {
+constexpr auto values_from(const Ref* fields) {
   return generate<T>([&]<class F>(std::type_identity<F>) { return Value<F>(*fields++); });
 }
 
@@ -174,7 +184,7 @@ concept OnHost = std::is_same_v<Item<X>, X>;
 
 /// The struct T with these fields, converted. It is a plain T if they are all plain numbers.
 template <Struct T, Tuple Fields>
-auto assemble(const Fields& fields) {
+constexpr auto assemble(const Fields& fields) {
   if constexpr (OnHost<Fields>) {
     std::array<std::uint64_t, kFieldCount<T>> bits{};
     std::size_t next = 0;
@@ -190,7 +200,7 @@ auto assemble(const Fields& fields) {
 
 /// Applies `f` to the matching fields of two tuples, or of two structs.
 template <Tuple A, Tuple B, class F>
-auto field_by_field(const A& a, const B& b, const F& f) {
+constexpr auto field_by_field(const A& a, const B& b, const F& f) {
   static_assert(SameLength<A, B>, "the two tuples must have the same number of fields");
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
     return std::tuple<decltype(f(std::get<I>(a), std::get<I>(b)))...>{f(std::get<I>(a), std::get<I>(b))...};
@@ -199,7 +209,7 @@ auto field_by_field(const A& a, const B& b, const F& f) {
 
 template <Compound A, Compound B, class F>
   requires(!Tuple<A>)
-auto field_by_field(const A& a, const B& b, const F& f) {
+constexpr auto field_by_field(const A& a, const B& b, const F& f) {
   static_assert(std::is_same_v<Item<A>, Item<B>>, "the two structs must be of one type");
   return assemble<Item<A>>(field_by_field(fields_of(a), fields_of(b), f));
 }
@@ -227,7 +237,13 @@ inline constexpr bool kTakesFields<F, std::tuple<Xs...>, Leading...> = std::is_i
 /// Calls `f(leading..., item)`. A tuple is spread over separate arguments, unless `f` takes only the whole.
 template <class F, class X, class... Leading>
 auto call_spread(F& f, X item, Leading... leading) {
-  if constexpr (kTakesFields<F&, X, Leading...>) {
+  if constexpr (TypedStandard<F>) {
+    using T = ArgumentOf<F>;
+    const auto converting = [](const auto&... values) {
+      return Value<std::invoke_result_t<F&, decltype(void(values), T{})...>>(Generic<F>{}(Value<T>(values)...));
+    };
+    return call_spread(converting, std::move(item), std::move(leading)...);
+  } else if constexpr (kTakesFields<F&, X, Leading...>) {
     return std::apply([&](auto... fields) { return f(std::move(leading)..., std::move(fields)...); }, item);
   } else {
     static_assert(std::is_invocable_v<F&, Leading..., X>,

@@ -1,6 +1,7 @@
 // The calls through which the templates record a trace. They act on the innermost `submit` of the calling thread.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -72,13 +73,16 @@ struct Call {
   bool has_init;
   void (*trace)(const void* context, Stage stage);
   const void* context;
+  /// One bit for each Stage that has recorded the same twice running. All calls of the same code share it.
+  std::atomic<std::uint8_t>* steady_stages;
 };
 
 /// `trace(stage)` must outlive the result.
 template <class Trace>
 Call describe(Primitive primitive, std::size_t inputs, std::size_t outputs, const Trace& trace, bool has_init = false) {
   const auto thunk = [](const void* context, Stage stage) { (*static_cast<const Trace*>(context))(stage); };
-  return {primitive, inputs, outputs, has_init, thunk, &trace};
+  static std::atomic<std::uint8_t> steady_stages = 0;
+  return {primitive, inputs, outputs, has_init, thunk, &trace, &steady_stages};
 }
 
 /// Traces the call, checks what it recorded, and runs that on the queue.
@@ -89,6 +93,7 @@ UPSWEEP_EXPORT void record_stores_allowed(bool allowed);
 UPSWEEP_EXPORT Ref record_parameter();
 UPSWEEP_EXPORT void record_result(Ref value);
 
+/// The operands have one type, unless they are a pair that mixed_signs.hpp describes.
 UPSWEEP_EXPORT Ref record_operation(Op op, Type type, const Ref* operands);
 UPSWEEP_EXPORT Ref record_cast(Ref value, Type type);
 /// Rounds a value of any type, once, by `to_half` or `to_bfloat16`.
@@ -121,8 +126,29 @@ UPSWEEP_EXPORT void record_when(Ref condition);
 UPSWEEP_EXPORT void record_loop();
 UPSWEEP_EXPORT void record_test(Ref condition);
 UPSWEEP_EXPORT void record_end();
+/// Ends a region that an exception is leaving. If the function catches that and returns, its call is refused.
+UPSWEEP_EXPORT void abandon_region() noexcept;
 
-/// The same arithmetic on the host, for operands that are all plain numbers. They are first converted to `common`.
+/// Records `body()` as the region that has just been opened, and ends it.
+template <class Body>
+void record_body(const Body& body) {
+  try {
+    body();
+  } catch (...) {
+    abandon_region();
+    throw;
+  }
+  record_end();
+}
+
+/// How many regions are open in the function that this thread is tracing.
+UPSWEEP_EXPORT extern constinit thread_local std::uint32_t region_depth;
+[[noreturn]] UPSWEEP_EXPORT void refuse_outer_assignment();
+
+UPSWEEP_EXPORT std::size_t stores_recorded();
+[[noreturn]] UPSWEEP_EXPORT void refuse_idle_cond();
+
+/// The same arithmetic on the host, for operands that are all plain numbers. It works in `common`.
 UPSWEEP_EXPORT std::uint64_t compute_operation(Op op, Type common, const Number* operands);
 UPSWEEP_EXPORT std::uint64_t compute_cast(Number number, Type type);
 

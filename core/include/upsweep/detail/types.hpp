@@ -18,16 +18,83 @@ namespace detail {
 
 enum class Type : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 };
 
+/// Calls `visit(T{})` with the C++ type that `type` names.
+template <class Visit>
+constexpr decltype(auto) with_type(Type type, Visit&& visit) {
+  // NOLINTBEGIN(bugprone-branch-clone): the branches differ in type
+  switch (type) {
+    case Type::boolean:
+      return visit(bool{});
+    case Type::i8:
+      return visit(std::int8_t{});
+    case Type::u8:
+      return visit(std::uint8_t{});
+    case Type::i16:
+      return visit(std::int16_t{});
+    case Type::u16:
+      return visit(std::uint16_t{});
+    case Type::i32:
+      return visit(std::int32_t{});
+    case Type::u32:
+      return visit(std::uint32_t{});
+    case Type::i64:
+      return visit(std::int64_t{});
+    case Type::u64:
+      return visit(std::uint64_t{});
+    case Type::f32:
+      return visit(float{});
+    case Type::f64:
+      break;
+  }
+  // NOLINTEND(bugprone-branch-clone)
+  return visit(double{});
+}
+
+constexpr std::size_t size_of(Type type) {
+  return with_type(type, [](auto value) { return sizeof value; });
+}
+
+constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64; }
+
+constexpr bool is_signed(Type type) {
+  return with_type(type, [](auto value) { return std::is_signed_v<decltype(value)>; });
+}
+
+/// `bool` is narrower than every other integer.
+constexpr std::size_t width_of(Type type) { return type == Type::boolean ? 0 : size_of(type); }
+
+constexpr Type integer_type(std::size_t bytes, bool has_sign) {
+  if (bytes == 1) return has_sign ? Type::i8 : Type::u8;
+  if (bytes == 2) return has_sign ? Type::i16 : Type::u16;
+  if (bytes == 4) return has_sign ? Type::i32 : Type::u32;
+  return has_sign ? Type::i64 : Type::u64;
+}
+
 /// To the library a 16-bit float is its bits, a u16.
 template <Element T>
 consteval Type type_of() {
   if (std::is_same_v<T, bool>) return Type::boolean;
   if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Type::f32 : Type::f64;
-  if (sizeof(T) == 1) return std::is_signed_v<T> ? Type::i8 : Type::u8;
-  if (sizeof(T) == 2) return std::is_signed_v<T> ? Type::i16 : Type::u16;
-  if (sizeof(T) == 4) return std::is_signed_v<T> ? Type::i32 : Type::u32;
-  return std::is_signed_v<T> ? Type::i64 : Type::u64;
+  return integer_type(sizeof(T), std::is_signed_v<T>);
 }
+
+template <Type Which, class First, class... Rest>
+auto first_of_type() {
+  if constexpr (Element<First> && !ShortFloat<First>) {
+    if constexpr (type_of<First>() == Which) {
+      return First{};
+    } else {
+      return first_of_type<Which, Rest...>();
+    }
+  } else {
+    return first_of_type<Which, Rest...>();
+  }
+}
+
+/// The C++ type for `Which`. Of several, such as `long` and `long long`, it is the first that is preferred.
+template <Type Which, class... Preferred>
+using Named = decltype(first_of_type<Which, Preferred..., bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t,
+                                     std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>());
 
 /// Whether the same bits mean the same number in both, as they do in `long` and `long long`.
 template <class A, class B>
@@ -44,6 +111,7 @@ enum class Op : std::uint8_t {
   argument,
   parameter,
   index,
+  size,
   load,
   store,
   atomic_add,

@@ -1,0 +1,108 @@
+#include "cpu/vector/wide_sum.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "cpu/vector/fused.hpp"
+#include "cpu/vector/targets.hpp"
+
+// Highway includes this file again for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/vector/wide_sum.cpp"
+#include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle)
+//
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace upsweep::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Works in 32-bit lanes, which take twice the items that 64-bit ones would.
+template <class T, bool IsTruth>
+struct Sum {
+  using Word = std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>;
+  using D = hn::ScalableTag<Word>;
+  using V = hn::Vec<D>;
+  static constexpr std::size_t kLine = 64 / sizeof(T);
+  /// The upper halves of this many words add up in a word, and so do the lower.
+  static constexpr std::size_t kMostItems = 1 << 15;
+
+  static HWY_INLINE V load(const T* items) {
+    if constexpr (sizeof(T) == sizeof(Word)) {
+      return hn::LoadU(D{}, items);
+    } else {
+      const V words = hn::PromoteTo(D{}, hn::LoadU(hn::Rebind<T, D>{}, items));
+      return IsTruth ? hn::Min(words, hn::Set(D{}, 1)) : words;
+    }
+  }
+
+  /// Of kStreams runs, each of whole cache lines.
+  static std::uint64_t of_streams(const T* items, std::size_t run, std::size_t lead) {
+    V wrapped = hn::Zero(D{});
+    V upper = hn::Zero(D{});
+    for (std::size_t at = 0; at < run; at += kLine) {
+      // Past the end of a run comes the same run of the next call.
+      const std::size_t ahead = lead / sizeof(T) + (at + lead / sizeof(T) < run ? 0 : (kStreams - 1) * run);
+      V line_wrapped = hn::Zero(D{});
+      V line_upper = hn::Zero(D{});
+#pragma GCC unroll 4
+      for (std::size_t stream = 0; stream < kStreams; ++stream) {
+        const T* const line = items + stream * run + at;
+        if (lead != 0) __builtin_prefetch(line + ahead, 0, 2);
+#pragma GCC unroll 8
+        for (std::size_t lane = 0; lane < kLine; lane += hn::Lanes(D{})) {
+          const V words = load(line + lane);
+          line_wrapped = hn::Add(line_wrapped, words);
+          if constexpr (sizeof(T) == sizeof(Word)) line_upper = hn::Add(line_upper, hn::ShiftRight<16>(words));
+        }
+      }
+      wrapped = hn::Add(wrapped, line_wrapped);
+      upper = hn::Add(upper, line_upper);
+    }
+    const Word low = hn::GetLane(hn::SumOfLanes(D{}, wrapped));
+    if constexpr (sizeof(T) < sizeof(Word)) return static_cast<std::uint64_t>(low);
+    const auto high = static_cast<std::uint64_t>(hn::GetLane(hn::SumOfLanes(D{}, upper))) << 16;
+    return high + (static_cast<std::uint32_t>(low) - static_cast<std::uint32_t>(high));
+  }
+
+  static std::uint64_t of(const void* first, std::size_t count, std::size_t lead) {
+    const auto* items = static_cast<const T*>(first);
+    std::uint64_t sum = 0;
+    while (const std::size_t run = std::min(count, kMostItems) / (kStreams * kLine) * kLine) {
+      sum += of_streams(items, run, lead);
+      items += kStreams * run;
+      count -= kStreams * run;
+    }
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t i = 0; i < count; ++i) sum += static_cast<std::uint64_t>(IsTruth ? std::min<T>(items[i], 1) : items[i]);
+    return sum;
+  }
+};
+
+WideSum find_wide_sum(ir::Type type) {
+  return ir::with_type(type, []<class T>(T) -> WideSum {
+    if constexpr (std::is_same_v<T, bool>) {
+      return &Sum<std::uint8_t, true>::of;
+    } else if constexpr (std::is_integral_v<T> && sizeof(T) < 8) {
+      return &Sum<T, false>::of;
+    } else {
+      return nullptr;
+    }
+  });
+}
+
+}  // namespace
+}  // namespace upsweep::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace upsweep::cpu {
+
+HWY_EXPORT(find_wide_sum);
+
+WideSum wide_sum(ir::Type items) { return HWY_DYNAMIC_DISPATCH(find_wide_sum)(items); }
+
+}  // namespace upsweep::cpu
+#endif

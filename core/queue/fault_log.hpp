@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "queue/fault_batch.hpp"
+
+namespace upsweep::detail {
+
+/// One queue's delayed errors. Each call that can fault gets a record of its own, so that its error finds its thread,
+/// its Scalar and the queues that follow it. The queue's lock guards this.
+class FaultLog {
+ public:
+  /// Where a call's kernels report.
+  struct Record {
+    backend::Binding binding;
+    std::shared_ptr<FaultBatch> batch;
+    std::size_t call;
+  };
+
+  FaultLog(DeviceState& device, QueueId id) : device_(device), id_(id) {}
+
+  /// Waits for the queue if it is the first, or if a batch is full. Throws ScratchShortage.
+  Record add_call(backend::Queue& queue, bool is_captured);
+
+  /// The calls that the queue's next wait answers for.
+  [[nodiscard]] const Suspects& unreported() const { return unreported_; }
+  void inherit(const Suspects& earlier) { unreported_.add(earlier); }
+
+  [[nodiscard]] bool has_open_calls() const { return calls_.batch || graphs_.batch; }
+  /// Reads their records, once they have ended, through any idle queue of the device.
+  void close(backend::Queue& queue);
+
+  /// Call when the queue is idle. The calling thread's own error comes first.
+  void throw_delayed(backend::Queue& queue) {
+    if (!unreported_.empty() || !owed_.empty() || has_graphs_) throw_next(queue);
+  }
+  /// Throws if one of the calls, which have ended, gave wrong results.
+  void throw_if_spoilt(const Suspects& suspects, backend::Queue& queue) const;
+
+ private:
+  struct Table {
+    std::size_t first;  // record
+    std::shared_ptr<FaultBatch> batch = {};
+    std::size_t dirty_records = 0;
+  };
+
+  /// An error that a thread has yet to hear of.
+  struct Owed {
+    std::uint64_t thread;
+    std::shared_ptr<FaultBatch> batch;
+    std::size_t call;
+  };
+
+  void open(Table& table, backend::Queue& queue);
+  void clear(Table& table, backend::Queue& queue);
+  void throw_next(backend::Queue& queue);
+
+  DeviceState& device_;
+  QueueId id_;
+  std::shared_ptr<Storage> records_;
+  Table calls_{0};
+  Table graphs_{kBatchCalls};  // they share one record, and may fault whenever the user launches them
+  bool has_graphs_ = false;
+  std::vector<std::uint64_t> callers_;  // the thread of each call in the batch
+  Suspects unreported_;
+  std::vector<Owed> owed_;  // at most one for each thread
+};
+
+}  // namespace upsweep::detail

@@ -1,0 +1,43 @@
+#include "queue/fault_message.hpp"
+
+#include <fmt/core.h>
+
+#include <string_view>
+
+#include "calls/primitive.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+constexpr std::uint32_t kCauses = 8;
+
+}  // namespace
+
+std::uint32_t fault_code(Primitive primitive) { return kCauses * (static_cast<std::uint32_t>(primitive) + 1); }
+
+ir::Cause cause_of(const backend::Fault& fault) { return static_cast<ir::Cause>(fault.code % kCauses); }
+
+Error error_for(const backend::Fault& fault) {
+  const std::string_view call = name_of(static_cast<Primitive>(fault.code / kCauses - 1));
+  const ir::Cause cause = cause_of(fault);
+  if (cause == ir::Cause::bad_offset) {
+    return {Errc::invalid_argument,
+            fmt::format("upsweep::{} was given offsets in which item {} is {}; they must start at 0, never decrease, "
+                        "and end at the size of the input",
+                        call, fault.index, static_cast<std::int64_t>(fault.count))};
+  }
+  if (cause == ir::Cause::too_many_results) {
+    return {Errc::out_of_range,
+            fmt::format("upsweep::{} has {} results, too many for an output of size {}; the rest were dropped. An "
+                        "output as long as the input always has room",
+                        call, fault.index, fault.count)};
+  }
+  const bool stored = cause == ir::Cause::store;
+  return {Errc::out_of_range,
+          fmt::format("upsweep::{} {} index {}, which is out of range for a buffer of size {}; no memory was touched "
+                      "there. {}",
+                      call, stored ? "stored at" : "read at", static_cast<std::int64_t>(fault.index), fault.count,
+                      stored ? "Give up::store a mask to skip such items" : "Use at_or to read with a fallback")};
+}
+
+}  // namespace upsweep::detail
