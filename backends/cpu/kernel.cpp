@@ -78,7 +78,8 @@ Kernel::Kernel(ir::Program lowered)
     if (wide_sum != nullptr) narrow_input = program.load.nodes[0].number;
   }
   const bool skips_load = wide_sum != nullptr && program.layout == ir::Layout::whole;
-  promotion.is_possible = (load.loops.is_worth_compiling && !skips_load) || store.loops.is_worth_compiling || compiles_operator();
+  promotion.is_possible =
+      (load.loops.is_worth_compiling && !skips_load) || store.loops.is_worth_compiling || compiles_operator();
   compiles_tree = compiles_operator() && combine.loops.is_one_vector_loop() && combine.node_count <= kMostTreeNodes &&
                   accumulator_bytes <= kMostTreeBytes;
 
@@ -90,7 +91,8 @@ Kernel::Kernel(ir::Program lowered)
   const std::size_t hot_bytes = 1 + input_bytes + load.bytes_per_item + tree_bytes + store.bytes_per_item;
   tile = std::clamp(std::bit_floor(kTileBytes / hot_bytes), compiles_tree ? 2 * kNativeGranule : kSmallestTile,
                     kLargestTile);
-  const std::size_t chunk_items = kChunkBytes / std::max({input_bytes, skips_load ? 0 : accumulator_bytes, std::size_t{2}});
+  const std::size_t chunk_items =
+      kChunkBytes / std::max({input_bytes, skips_load ? 0 : accumulator_bytes, std::size_t{2}});
   chunk_height = static_cast<unsigned>(std::countr_zero(std::max(kStreams * tile, std::bit_floor(chunk_items))));
 }
 

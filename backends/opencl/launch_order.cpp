@@ -19,7 +19,8 @@ std::vector<cl_event> LaunchOrder::predecessors(bool is_widest) {
 }
 
 void LaunchOrder::add(cl_command_queue queue, OwnedEvent launch, bool is_widest) noexcept {
-  std::erase_if(pending_, [&](const Pending& known) { return is_widest || (known.queue == queue && !known.is_widest); });
+  std::erase_if(pending_,
+                [&](const Pending& known) { return is_widest || (known.queue == queue && !known.is_widest); });
   pending_.push_back({queue, std::move(launch), is_widest});  // `predecessors` made room
 }
 

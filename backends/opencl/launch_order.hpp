@@ -7,8 +7,8 @@
 namespace upsweep::opencl {
 
 /// PoCL 3 loads a kernel again for its widest grid yet. As any launch of it ends, PoCL releases the newest copy, and
-/// aborts if that launch had an older one. So on PoCL such a launch runs alone: after all the kernel's earlier launches,
-/// on any queue, and before the later ones.
+/// aborts if that launch had an older one. So on PoCL such a launch runs alone: after all the kernel's earlier
+/// launches, on any queue, and before the later ones.
 class LaunchOrder {
  public:
   /// What a launch must wait for.

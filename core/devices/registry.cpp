@@ -143,7 +143,8 @@ Device device_in_turn(std::size_t turn) {
   const Device chosen;
   if (!chosen.info().is_gpu) return chosen;
   const auto& all = started(static_cast<std::size_t>(chosen.state().vendor())).info().devices;
-  auto gpus = all | std::views::filter([&](auto& device) { return device.is_gpu && (device.exact || !chosen.info().exact); });
+  auto gpus =
+      all | std::views::filter([&](auto& device) { return device.is_gpu && (device.exact || !chosen.info().exact); });
   const auto count = static_cast<std::size_t>(std::ranges::distance(gpus));
   return Device(std::ranges::next(gpus.begin(), static_cast<std::ptrdiff_t>(turn % count))->id);
 }

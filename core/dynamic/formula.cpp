@@ -54,7 +54,9 @@ Term Formula::gather(const Array& array, Term index) {
 Term Formula::cast(Term value, Type type) {
   if (value.type == type) return value;
   if (value.is_known) return Term::of({type, detail::compute_cast(value.number(), type)});
-  return add(type, [value, type](const Playback& play) { return detail::record_cast(play[value], type); }, detail::sketch_cast(value.sketch, value.type, type));
+  return add(
+      type, [value, type](const Playback& play) { return detail::record_cast(play[value], type); },
+      detail::sketch_cast(value.sketch, value.type, type));
 }
 
 Term Formula::convert(Term value, const ItemType& type) {
@@ -86,11 +88,13 @@ Term Formula::apply(Op op, Rule rule, std::span<const Term> operands) {
 
   std::vector<Term> converted;
   for (const Term& operand : operands) {
-    converted.push_back(cast(operand, is_mixed ? detail::integer_type(ir::size_of(working), has_sign(operand)) : working));
+    converted.push_back(
+        cast(operand, is_mixed ? detail::integer_type(ir::size_of(working), has_sign(operand)) : working));
   }
   const detail::Sketch sketch = detail::sketch_operation(op, converted.front().sketch, converted.back().sketch);
   Term term = combine(
-      result, std::move(converted), [=](const Number* numbers) { return detail::compute_operation(op, working, numbers); },
+      result, std::move(converted),
+      [=](const Number* numbers) { return detail::compute_operation(op, working, numbers); },
       [=](const Ref* refs) { return detail::record_operation(op, result, refs); });
   term.sketch = sketch;
   return term;

@@ -46,9 +46,7 @@ class Tagger {
   [[nodiscard]] Id or_zero(Id tag) const { return tag == kNone ? zero_ : tag; }
   Id number_of(std::size_t read) { return constant(type_, reads_.size() - read); }
   Id either(Id a, Id b) { return a == kNone || b == kNone || a == b ? std::min(a, b) : add(Op::max, type_, a, b); }
-  Id choose(Id condition, Id a, Id b) {
-    return a == b ? a : add(Op::select, type_, or_zero(a), or_zero(b), condition);
-  }
+  Id choose(Id condition, Id a, Id b) { return a == b ? a : add(Op::select, type_, or_zero(a), or_zero(b), condition); }
   void add_to(Id variable, Id tag) {
     if (tag != kNone) add(Op::assign, type_, variable, either(add(Op::read, type_, variable), tag));
   }
@@ -70,7 +68,8 @@ class Tagger {
       const Node& node = source_.nodes[id];
       if (opens_region(node.op)) ++depth;
       if (node.op == Op::end) --depth;
-      if (depth != 0 && has_effect(node) && used_in_regions_ == kNone) used_in_regions_ = add(Op::variable, type_, zero_);
+      if (depth != 0 && has_effect(node) && used_in_regions_ == kNone)
+        used_in_regions_ = add(Op::variable, type_, zero_);
       if (read == reads_.size() || reads_[read] != id) continue;
       if (depth != 0) indices_[read] = add(Op::variable, Type::u64, constant(Type::u64, 0));
       ++read;

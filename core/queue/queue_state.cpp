@@ -34,9 +34,7 @@ void pass_on_suspicion(const Job& job, const std::optional<FaultLog::Record>& re
 }  // namespace
 
 QueueState::QueueState(DeviceState& device, std::unique_ptr<backend::Queue> queue)
-    : device_(device),
-      queue_(std::move(queue)),
-      waits_after_each_call_(is_switched_on("UPSWEEP_SYNC")) {}
+    : device_(device), queue_(std::move(queue)), waits_after_each_call_(is_switched_on("UPSWEEP_SYNC")) {}
 
 QueueState::~QueueState() {
   try {

@@ -11,7 +11,8 @@
 namespace upsweep::detail {
 namespace {
 
-/// The host works out whatever it knows. So a host number of either sign gives the same tape, and costs a kernel little.
+/// The host works out whatever it knows. So a host number of either sign gives the same tape, and costs a kernel
+/// little.
 struct Integer {
   Type type;
   std::optional<std::uint64_t> known = {};

@@ -113,12 +113,12 @@ void Trace::gather(const View& view, Format format, Ref index, const Ref* fallba
   const ir::Id position = cast(index, Type::u64).node;
   for (const auto [type, offset] : members_of(format)) {
     *item++ = load({Op::load,
-                   type,
-                   slot,
-                   {position, fallback != nullptr ? id_of(*fallback++) : kNone, kNone},
-                   0,
-                   Cause::read,
-                   offset});
+                    type,
+                    slot,
+                    {position, fallback != nullptr ? id_of(*fallback++) : kNone, kNone},
+                    0,
+                    Cause::read,
+                    offset});
   }
 }
 

@@ -16,6 +16,7 @@ program module_test
   call test_devices()
   call test_arrays()
   call test_types()
+  call test_true_values()
   call test_buffers()
   call test_wrapping()
   call test_errors()
@@ -101,6 +102,31 @@ contains
     call expect(any_true .and. i8 == -96 .and. i16 == -1295 .and. i64 == 2_int64**40 + 5 - 2_int64**50, "integers")
     call expect(transfer(r32, 0_int32) == transfer(2.75_real32, 0_int32), "real32")
     call expect(transfer(r64, i64) == transfer(2.5_real64 + 2.0_real64**(-40), i64), "real64")
+  end subroutine
+
+  subroutine test_true_values()
+    type(upsweep_buffer) :: buffers(3)
+    integer :: steps(3), truth
+    real(real64) :: total
+    integer(int8), target :: bytes(3) = [0_int8, 2_int8, -1_int8]
+    logical(c_bool), pointer, contiguous :: mask(:)
+    call c_f_pointer(c_loc(bytes), mask, shape(bytes))
+    call upsweep_allocate(q, UPSWEEP_DOUBLE, 1, buffers(1))
+    call upsweep_upload(q, [1500000000, 1500000000], buffers(2))
+    call upsweep_upload(q, mask, buffers(3))
+    call upsweep_reduce(q, "x", buffers(1), [upsweep_argument("x", buffers(2))])
+    call upsweep_read(q, buffers(1), total)
+    call expect(nint(total, int64) == 3000000000_int64, "integers summed into a real")
+    call upsweep_reduce(q, "mask", buffers(1), [upsweep_argument("mask", buffers(3))])
+    call upsweep_read(q, buffers(1), total)
+    call expect(nint(total) == 2, "any byte but 0 is true")
+    call upsweep_buffer_destroy(buffers)
+    call upsweep_reduce(q, [512], truth, "logical_or")
+    call expect(truth == 1, "a lone item under a logical operator")
+    call upsweep_map(q, "i > 0 ? x[i] - x[i - 1] : 0", steps, [1, 4, 9])
+    call expect(all(steps == [0, 3, 5]), "a guarded read")
+    call upsweep_map(q, "x < i ? x / (i + 1) : 0", steps, [-6, -6, 6])
+    call expect(all(steps == [-6, -3, 0]), "a negative number beside the index")
   end subroutine
 
   subroutine test_buffers()

@@ -88,8 +88,13 @@ TEST_F(Primitives, AccumulatorsAreWideEnough) {
 
 TEST_F(Primitives, SignsMixByValue) {
   bind<unsigned>("x", {7});
-  for (const auto& [text, want] : {std::pair("x > -1", 1.0), {"max(x, -1)", 7}, {"min(x, -1)", -1}, {"x / -2", -3},
-                                   {"-9 % x", -2}, {"-9 / 2u + x * 0l", -4}, {"x == -1", 0}}) {
+  for (const auto& [text, want] : {std::pair("x > -1", 1.0),
+                                   {"max(x, -1)", 7},
+                                   {"min(x, -1)", -1},
+                                   {"x / -2", -3},
+                                   {"-9 % x", -2},
+                                   {"-9 / 2u + x * 0l", -4},
+                                   {"x == -1", 0}}) {
     EXPECT_EQ(mapped<double>(text, 1), std::vector{want}) << text;
   }
 }

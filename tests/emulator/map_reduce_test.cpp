@@ -33,6 +33,20 @@ TEST_P(Map, ReadsAndWritesExactlyItsItems) {
   }
 }
 
+// Each slice has a slot to read and one to store, which makes more slots than a kernel has parameters for.
+TEST(ManySlots, ShareTheirBuffersParameters) {
+  constexpr std::size_t kSlices = 60;
+  Emulator gpu(small_gpu(32));
+  const Queue& q = gpu.queue();
+  auto items = gpu.random_items<std::uint32_t>(3 * kSlices);
+  const auto all = q.upload(items);
+  for_each(q, 3, [&](auto i) {
+    for (std::size_t s = 0; s < kSlices; ++s) store(all.slice(3 * s, 3), i, all.slice(3 * s, 3)[i] + s);
+  });
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] += static_cast<std::uint32_t>(i / 3);
+  EXPECT_TRUE(same_bits(q.download(all), items));
+}
+
 TEST_P(Reduce, FloatsInOneLaunchUnderEverySchedule) {
   Emulator gpu(small_gpu(lanes()));
   const Queue& q = gpu.queue();

@@ -90,6 +90,10 @@ std::vector<Sample> trace_samples() {
   keep("map_maths");
   for_each(q, kCount, [&](auto i) { store(y, counts[i], x.at_or(i + 1, 0) + x[bytes[i]], i > 2); });
   keep("gather_scatter");
+  map(q, iota(kCount), y, [&](auto i) { return select(i > 0, x[i] - x[i - 1], 0); });
+  keep("map_guarded");
+  std::ignore = reduce(q, counts);
+  keep("reduce_widening");
   const auto sum = reduce(q, x);
   keep("reduce");
   std::ignore = reduce(q, wide);

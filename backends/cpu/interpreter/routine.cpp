@@ -138,7 +138,8 @@ Routine::Routine(const ir::Function& function, std::span<const ir::Slot> slots)
       step.arithmetic = arithmetic_step(node.op, function.nodes[node.operands[0]].type, node.type);
       ir::for_each_operand(node, [&](ir::Id operand) { varies[id] = varies[id] || varies[operand]; });
     } else {
-      varies[id] = step.action != Action::constant && step.action != Action::argument && step.action != Action::size && step.action != Action::scalar;
+      varies[id] = step.action != Action::constant && step.action != Action::argument && step.action != Action::size &&
+                   step.action != Action::scalar;
     }
     if (step.action == Action::assign) step.arithmetic = arithmetic_step(Op::select, node.type, node.type);
     (varies[id] ? varying : uniform).push_back(step);

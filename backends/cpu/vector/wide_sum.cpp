@@ -76,7 +76,8 @@ struct Sum {
       count -= kStreams * run;
     }
 #pragma omp simd reduction(+ : sum)
-    for (std::size_t i = 0; i < count; ++i) sum += static_cast<std::uint64_t>(IsTruth ? std::min<T>(items[i], 1) : items[i]);
+    for (std::size_t i = 0; i < count; ++i)
+      sum += static_cast<std::uint64_t>(IsTruth ? std::min<T>(items[i], 1) : items[i]);
     return sum;
   }
 };

@@ -66,8 +66,7 @@ Plan::Plan(const Problem& problem, std::size_t wanted_threads)
       passed_slots(slots_to_pass(problem.program)),
       word_count(std::max<std::size_t>(2 * problem.program.slots.size() + problem.program.arguments, 1)),
       words_are_spilled(word_count > kMostParameterWords ||
-                        sizeof(Header) + 8 * (word_count + passed_slots.size() + 4) >
-                            problem.limits.parameter_bytes) {
+                        sizeof(Header) + 8 * (word_count + passed_slots.size() + 4) > problem.limits.parameter_bytes) {
   pack_fields(problem.program.fields);
   set_threads(problem.limits, wanted_threads);
 }

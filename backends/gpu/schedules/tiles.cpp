@@ -65,9 +65,7 @@ std::size_t TilePlan::shared_bytes(std::size_t stages_used) const {
 
 void TilePlan::add_to(Recipe& recipe) const {
   control().add_to(recipe, *this);
-  recipe.define({{"ITEMS", items},
-                 {"GAP_BYTES", gap_bytes()},
-                 {"STAGE_BYTES", stage_bytes()}});
+  recipe.define({{"ITEMS", items}, {"GAP_BYTES", gap_bytes()}, {"STAGE_BYTES", stage_bytes()}});
   recipe.include({"stage.h", "tile.h", layout == ir::Layout::columns ? "tile_columns.h" : "tile_rows.h"});
   if (marking == ir::Marking::ranks) recipe.include({"tile_ranks.h"});
 }

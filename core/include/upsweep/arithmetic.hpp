@@ -10,19 +10,19 @@ namespace upsweep {
 #define UPSWEEP_BINARY(symbol, code, rule, first, second)                        \
   template <class A, class B>                                                    \
     requires detail::Traced<A, B>                                                \
-  constexpr auto operator symbol(const A& a, const B& b) {                                 \
+  constexpr auto operator symbol(const A& a, const B& b) {                       \
     return detail::operate<detail::Op::code, detail::Rule::rule>(first, second); \
   }
 
-#define UPSWEEP_ASSIGNING(symbol, code, rule) \
-  UPSWEEP_BINARY(symbol, code, rule, a, b) \
-  template <class T, detail::Single B> \
+#define UPSWEEP_ASSIGNING(symbol, code, rule)                          \
+  UPSWEEP_BINARY(symbol, code, rule, a, b)                             \
+  template <class T, detail::Single B>                                 \
   constexpr Value<T>& operator symbol## = (Value<T> & a, const B& b) { \
-    return a = a symbol b; \
-  } \
-  template <class T, detail::Single B> \
-  void operator symbol## = (const Value<T>&&, const B&) { \
-    detail::refuse_assignment_to_item<B>(); \
+    return a = a symbol b;                                             \
+  }                                                                    \
+  template <class T, detail::Single B>                                 \
+  void operator symbol## = (const Value<T>&&, const B&) {              \
+    detail::refuse_assignment_to_item<B>();                            \
   }
 
 UPSWEEP_ASSIGNING(+, add, promoted)
@@ -94,9 +94,9 @@ Value<T> operator--(Value<T>& x, int) {
   return std::exchange(x, x - 1);
 }
 
-#define UPSWEEP_REFUSE_STEP(...) \
-  template <class T> \
-  void operator __VA_ARGS__ { \
+#define UPSWEEP_REFUSE_STEP(...)            \
+  template <class T>                        \
+  void operator __VA_ARGS__ {               \
     detail::refuse_assignment_to_item<T>(); \
   }
 

@@ -1,4 +1,5 @@
-// The type in which a reduce or scan works: the rule of widening.hpp, for each field of a tuple. A struct stays as it is.
+// The type in which a reduce or scan works: the rule of widening.hpp, for each field of a tuple. A struct stays as it
+// is.
 #pragma once
 
 #include <array>

@@ -1,5 +1,6 @@
 // What an operator does to each field, as far as that decides the accumulator's type. A type must be known before the
-// call is traced, so the compiler runs the operator itself, on Values whose Refs hold these sketches and record nothing.
+// call is traced, so the compiler runs the operator itself, on Values whose Refs hold these sketches and record
+// nothing.
 #pragma once
 
 #include <cstdint>
