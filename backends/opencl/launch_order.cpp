@@ -1,15 +1,16 @@
 #include "opencl/launch_order.hpp"
 
+#include <cstddef>
 #include <utility>
 
 namespace upsweep::opencl {
 
 std::vector<cl_event> LaunchOrder::predecessors(bool is_widest) {
-  std::erase_if(pending_, [](const Pending& known) {
-    cl_int state = CL_COMPLETE;
-    clGetEventInfo(known.launch.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
-    return state <= CL_COMPLETE;
-  });
+  for (std::size_t p = pending_.size(); p-- != 0;) {
+    const auto state =
+        query<cl_int>(clGetEventInfo, pending_[p].launch.get(), cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+    if (state <= CL_COMPLETE) pending_.erase(pending_.begin() + static_cast<std::ptrdiff_t>(p));
+  }
   pending_.reserve(pending_.size() + 1);
   std::vector<cl_event> events;
   for (const Pending& known : pending_) {

@@ -49,10 +49,6 @@ bool may_overlap(ir::Kind kind, const Use& written, const Use& other) {
   return ir::stores_each_item(kind) && !ir::is_written(other.slot.role) && coincide(written, other);
 }
 
-bool is_same_view(const View& a, const View& b) {
-  return a.storage == b.storage && a.offset == b.offset && a.count == b.count;
-}
-
 bool is_same_use(const Access& a, const Access& b) {
   return a.at_own_index == b.at_own_index && a.is_ordered == b.is_ordered && !a.is_output && !b.is_output &&
          (!a.at_own_index || a.is_conditional == b.is_conditional);

@@ -22,6 +22,10 @@ struct Access {
   std::uint16_t repeats = 0;  ///< How many slots back the first with this view is.
 };
 
+inline bool is_same_view(const View& a, const View& b) {
+  return a.storage == b.storage && a.offset == b.offset && a.count == b.count;
+}
+
 /// Numbers the buffers of one call. Uses of a buffer share a slot where they can.
 class SlotTable {
  public:

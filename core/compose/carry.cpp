@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compose/stretch.hpp"
+#include "queue/queue_state.hpp"
 
 namespace upsweep::detail {
 
@@ -43,9 +44,10 @@ Summary brought_to(const Queue& queue, Stretch& stretch, const CarryState& carry
   queue.wait(carry.end);
   if (&device == &queue.state()->device()) return stretch.add_copy({0, carry.items, carry.table});
 
-  const Buffer<std::uint8_t> bytes({carry.table.storage, carry.table.offset, stretch.table_bytes()});
-  const std::vector entries = Queue(Device(device)).download(bytes);
-  Summary copy = stretch.new_summary(0, carry.items, std::as_bytes(std::span(entries)));
+  std::vector<std::byte> entries(stretch.table_bytes());
+  const Queue there{Device(device)};
+  device.call("Carry", [&] { there.state()->peek(carry.table, entries.data(), entries.size()); });
+  Summary copy = stretch.new_summary(0, carry.items, entries);
   copy.table.storage->suspects()->add(*carry.table.storage->suspects());
   return copy;
 }

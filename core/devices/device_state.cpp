@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -20,11 +21,33 @@ class LeasedMemory final : public backend::Memory {
   std::shared_ptr<Storage> lease_;
 };
 
+/// The devices on which the end of the process looks for faults.
+struct Unchecked {
+  ForkSafeMutex mutex;
+  std::set<DeviceState*> devices;
+
+  std::set<DeviceState*> take() {
+    const std::scoped_lock lock(mutex);
+    return std::exchange(devices, {});
+  }
+};
+
+Unchecked& unchecked() {
+  static auto* const kUnchecked = new Unchecked;  // it is used as the process ends
+  return *kUnchecked;
+}
+
 }  // namespace
 
 DeviceState::DeviceState(DeviceInfo info, backend::Backend& backend, backend::Home home, Vendor vendor)
     : info_(std::move(info)), vendor_(vendor) {
   device_ = backend.open(home, *this);  // last, as the backend may call back at once
+}
+
+DeviceState::~DeviceState() {
+  if (!is_checked_at_exit_) return;
+  const std::scoped_lock lock(unchecked().mutex);
+  unchecked().devices.erase(this);
 }
 
 Statistics DeviceState::statistics() const {
@@ -68,14 +91,13 @@ void DeviceState::reclaim(const QueueState* caller) {
 
 // Each device registers a handler, which so runs before any that its driver registered as it started.
 void DeviceState::check_faults_at_exit() {
-  static std::atomic<DeviceState*> last = nullptr;
-  if (is_checked_at_exit_.exchange(true)) return;
-  checked_before_ = last.load();
-  while (!last.compare_exchange_weak(checked_before_, this)) {
-  }
+  if (is_checked_at_exit_) return;
+  const std::scoped_lock lock(unchecked().mutex);
+  unchecked().devices.insert(this);
+  is_checked_at_exit_ = true;
   std::ignore = std::atexit([] {
     try {
-      for (DeviceState* device = last.exchange(nullptr); device != nullptr; device = device->checked_before_) {
+      for (DeviceState* const device : unchecked().take()) {
         if (device->is_inherited()) continue;
         for (const auto& queue : device->live_queues()) queue->find_faults_at_exit();
       }

@@ -22,10 +22,13 @@ namespace upsweep::detail {
 
 class QueueState;
 
-/// An open device. It is never destroyed, so static Buffers and Queues may outlive anything.
+/// An open device. Outside tests it is never destroyed, so static Buffers and Queues may outlive anything.
 class DeviceState final : private backend::Host {
  public:
   DeviceState(DeviceInfo info, backend::Backend& backend, backend::Home home, Vendor vendor);
+  DeviceState(const DeviceState&) = delete;
+  DeviceState& operator=(const DeviceState&) = delete;
+  ~DeviceState();
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] Vendor vendor() const { return vendor_; }
@@ -106,7 +109,6 @@ class DeviceState final : private backend::Host {
   ForkSafeMutex queues_mutex_;
   std::vector<std::weak_ptr<QueueState>> queues_;
   std::atomic<bool> is_checked_at_exit_ = false;
-  DeviceState* checked_before_ = nullptr;  // the next in a list of such devices
 
   std::size_t disk_limit_ = disk_cache_limit();
   std::once_flag disk_opened_;

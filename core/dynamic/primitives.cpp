@@ -87,6 +87,8 @@ void fold(const Queue& queue, const Fold& request, const Array& out) {
       record_output(out, detail::record_parameter());
     } else if (init && init->result.is_known && !is_logical) {
       detail::record_result(detail::record_init(init->result.number(), accumulator));
+    } else if (init && shape_of(op) == Shape::extreme) {
+      detail::record_result(detail::record_unwrapped(init->formula.record(init->result, count), accumulator));
     } else if (init) {
       give(*init);
     }

@@ -29,12 +29,16 @@ std::vector<bool> closure(std::size_t count, std::vector<Id> unvisited, const Ne
 
 Flow::Flow(const Function& function) : edges_(function.nodes.size()) {
   std::vector<Id> regions;
+  std::vector<Id> gates;  // of each region: the condition that this point lies behind, or 0 before a loop's test
   const auto add = [&](Id from, Edge edge) {
     if (edges_[from].empty() || edges_[from].back() != edge) edges_[from].push_back(edge);
   };
   for (Id id = 0; id < function.nodes.size(); ++id) {
     const Node& node = function.nodes[id];
-    if (node.op == Op::end) regions.pop_back();
+    if (node.op == Op::end) {
+      regions.pop_back();
+      gates.pop_back();
+    }
     if (node.op == Op::end || node.op == Op::constant) continue;
 
     const bool feeds_first_operand = node.op == Op::assign || node.op == Op::test;
@@ -42,13 +46,16 @@ Flow::Flow(const Function& function) : edges_(function.nodes.size()) {
     for (std::size_t o = feeds_first_operand ? 1 : 0; o < node.operands.size(); ++o) {
       const Id operand = node.operands[o];
       if (operand == kNone) continue;
-      const auto is_entered = [&](Id region) { return region > operand && function.nodes[region].op == Op::when; };
-      add(operand, {to, guards(node, o) || std::ranges::any_of(regions, is_entered)});
+      add(operand, {to, guards(node, o) || std::ranges::any_of(gates, [&](Id gate) { return gate > operand; })});
     }
     for (const Id region : regions) {
       if (to == kEffect || (node.op == Op::assign && region > to)) add(region, {to, false});
     }
-    if (opens_region(node.op)) regions.push_back(id);
+    if (opens_region(node.op)) {
+      regions.push_back(id);
+      gates.push_back(0);
+    }
+    if (node.op == Op::when || node.op == Op::test) gates.back() = id;
   }
   for (const Id result : function.results) add(result, {kEffect, false});
 }

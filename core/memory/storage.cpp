@@ -10,6 +10,8 @@
 namespace upsweep::detail {
 namespace {
 
+thread_local std::uint64_t storages_made = 0;
+
 class Allocation final : public Storage {
  public:
   Allocation(DeviceState& device, DeviceState& maker, std::unique_ptr<backend::Memory> memory, Rights rights = {},
@@ -26,12 +28,15 @@ class Allocation final : public Storage {
 
 }  // namespace
 
+std::uint64_t Storage::made() { return storages_made; }
+
 Storage::Storage(DeviceState& device, void* handle, Rights rights, NativeMemory parent)
     : device_(device),
       handle_(handle),
       space_(parent.handle != nullptr ? parent.handle : handle),
       origin_(parent.offset),
       rights_(rights) {
+  ++storages_made;
   if (device.has_addresses()) origin_ = reinterpret_cast<std::uintptr_t>(std::exchange(space_, nullptr));
 }
 

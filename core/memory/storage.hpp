@@ -28,6 +28,9 @@ class Storage : public backend::Resource {
   Storage(DeviceState& device, void* handle, Rights rights = {}, NativeMemory parent = {});
   Storage(DeviceState& device, void* handle, PoolBlock& block) : Storage(device, handle) { block_ = &block; }
 
+  /// How many the calling thread has made.
+  static std::uint64_t made();
+
   [[nodiscard]] DeviceState& device() const { return device_; }
   [[nodiscard]] void* handle() const { return handle_; }
   [[nodiscard]] Rights rights() const { return rights_; }

@@ -48,6 +48,12 @@ FaultLog::Record FaultLog::add_call(backend::Queue& queue, bool is_captured) {
   return {{records_->handle(), call * kRecordBytes, 1}, calls_.batch, call};
 }
 
+void FaultLog::pass_on(Suspects& later) const {
+  later.add(unreported_);
+  const auto own = std::ranges::find(owed_, thread_number(), &Owed::thread);
+  if (own != owed_.end()) later.add(own->batch, own->call);
+}
+
 void FaultLog::open(Table& table, backend::Queue& queue) {
   if (table.batch) return;
   clear(table, queue);

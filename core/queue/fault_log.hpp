@@ -26,8 +26,8 @@ class FaultLog {
   /// Waits for the queue if it is the first, or if a batch is full. Throws ScratchShortage.
   Record add_call(backend::Queue& queue, bool is_captured);
 
-  /// The calls that the queue's next wait answers for.
-  [[nodiscard]] const Suspects& unreported() const { return unreported_; }
+  /// Adds the calls that this thread's next wait answers for.
+  void pass_on(Suspects& later) const;
   void inherit(const Suspects& earlier) { unreported_.add(earlier); }
 
   [[nodiscard]] bool has_open_calls() const { return calls_.batch || graphs_.batch; }

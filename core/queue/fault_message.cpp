@@ -26,6 +26,14 @@ Error error_for(const backend::Fault& fault) {
                         "and end at the size of the input",
                         call, fault.index, static_cast<std::int64_t>(fault.count))};
   }
+  if (cause == ir::Cause::bad_init) {
+    const bool is_negative = fault.count != 0;
+    return {Errc::invalid_argument,
+            fmt::format("upsweep::{} was given the init {}{}, which does not fit in the {} accumulator; cast the input "
+                        "to a type that holds it",
+                        call, is_negative ? "-" : "", is_negative ? 0 - fault.index : fault.index,
+                        is_negative ? "unsigned" : "signed")};
+  }
   if (cause == ir::Cause::too_many_results) {
     return {Errc::out_of_range,
             fmt::format("upsweep::{} has {} results, too many for an output of size {}; the rest were dropped. An "

@@ -213,7 +213,7 @@ void QueueState::transfer(const View& from, const View& to, std::size_t bytes) {
 
 std::unique_ptr<backend::Event> QueueState::record(Suspects& before) {
   const std::scoped_lock lock(mutex_);
-  before.add(faults_.unreported());
+  faults_.pass_on(before);
   return queue_->record();
 }
 
@@ -232,6 +232,11 @@ void QueueState::read(const View& view, void* destination, std::size_t bytes) {
   }
   after_wait();
   if (const Suspects* const suspects = suspects_of(view)) faults_.throw_if_spoilt(*suspects, *queue_);
+}
+
+void QueueState::peek(const View& view, void* destination, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  queue_->read(view.storage->handle(), view.offset, destination, bytes);
 }
 
 void QueueState::finish() {

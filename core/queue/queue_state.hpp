@@ -57,6 +57,8 @@ class QueueState {
   /// These two are the waits, which throw delayed errors.
   void read(const View& view, void* destination, std::size_t bytes);
   void finish();
+  /// Reads, and leaves any delayed error to the caller.
+  void peek(const View& view, void* destination, std::size_t bytes);
 
   /// Lets go of the storage whose work has ended.
   void collect();

@@ -37,6 +37,21 @@ Ref record_argument(Number number, Type type) { return Trace::current().argument
 
 Ref record_constant(Number number, Type type) { return Trace::current().constant(type, compute_cast(number, type)); }
 
+Ref record_unwrapped(Ref value, Type type) {
+  Trace& trace = Trace::current();
+  const Type from = trace.type_of(value);
+  const Ref result = trace.cast(value, type);
+  const bool keeps_value = is_signed(from) == is_signed(type) || (is_signed(type) && width_of(from) < width_of(type));
+  if (keeps_value || is_float(from) || is_float(type)) return result;
+
+  const Ref with_sign = is_signed(from) ? value : result;
+  const std::array operands{with_sign, trace.constant(trace.type_of(with_sign), 0)};
+  record_when(trace.operation(Op::less, Type::boolean, operands));
+  trace.fault(ir::Cause::bad_init, trace.cast(value, Type::u64), trace.constant(Type::u64, is_signed(from) ? 1 : 0));
+  record_end();
+  return result;
+}
+
 Ref record_init(Number number, Type type) {
   if (!ir::is_float(type)) {
     const auto wide = static_cast<std::int64_t>(compute_cast(number, Type::i64));

@@ -98,7 +98,12 @@ Refs Trace::invoke_twice(const Call& call, Stage stage, std::span<const Ref> pas
   const std::size_t first_node = nodes_.size();
   const std::size_t first_argument = arguments_.size();
   const std::size_t first_slot = table_.slots().size();
+  const std::uint64_t storages = Storage::made();
   const Refs trial = invoke_once(call, stage, passed);
+  // A lambda that makes buffers of its own has other ones each time.
+  const bool keeps_buffers = Storage::made() == storages;
+  std::pmr::vector<Access> accesses(&memory_);
+  if (keeps_buffers) accesses.assign(table_.accesses().begin(), table_.accesses().end());
   const std::pmr::vector<ir::Node> nodes(nodes_, &memory_);
   const std::pmr::vector<std::uint64_t> arguments(arguments_, &memory_);
   nodes_.resize(first_node);
@@ -106,7 +111,8 @@ Refs Trace::invoke_twice(const Call& call, Stage stage, std::span<const Ref> pas
   table_.truncate(first_slot);
 
   Refs results = invoke_once(call, stage, passed);
-  if (nodes != nodes_ || arguments != arguments_ || !std::ranges::equal(trial, results, {}, &Ref::node, &Ref::node)) {
+  if (nodes != nodes_ || arguments != arguments_ || !std::ranges::equal(trial, results, {}, &Ref::node, &Ref::node) ||
+      (keeps_buffers && !std::ranges::equal(accesses, table_.accesses(), is_same_view, &Access::view, &Access::view))) {
     fail(Errc::invalid_argument,
          "a lambda recorded something else when it was traced again, so it uses host state that changes, such as a "
          "random generator or a counter. It runs on the host once for all the items, which would all get the same "

@@ -11,6 +11,7 @@ function(add_compile_fail_test name message)
 endfunction()
 
 add_compile_fail_test(assignment_to_item "write with up::store")
+add_compile_fail_test(assignment_to_struct_item "write with up::store")
 add_compile_fail_test(fill_of_sink "a sink has no size")
 add_compile_fail_test(floating_init "a floating init cannot start a reduce or scan of integers")
 add_compile_fail_test(function_of_plain_number "declare parameters and variables `auto`")

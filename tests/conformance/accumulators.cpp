@@ -93,6 +93,8 @@ DEVICE_TEST(Accumulators, AFloatingOutputOrInitMakesThemFloating) {
   const auto product = q.allocate<double>(1);
   up::reduce(q, up::iota<I32>(25) + 1, product, up::times);
   EXPECT_DOUBLE_EQ(q.download(product)[0], 1.5511210043330986e25);
+  // NOLINTNEXTLINE(modernize-use-transparent-functors)
+  EXPECT_DOUBLE_EQ(get<double>(up::reduce(q, up::iota<I32>(25) + 1, std::multiplies<double>())), 1.5511210043330986e25);
 }
 
 DEVICE_TEST(Accumulators, AWiderInitCountsBesideAnOutput) {
@@ -126,6 +128,40 @@ DEVICE_TEST(Sums, OfNarrowIntegersHave64Bits) {
   check_wide_sums<U16>(q);
   check_wide_sums<I32>(q);
   check_wide_sums<U32>(q);
+}
+
+DEVICE_TEST(Sums, IgnoreAnInputThatIsNotUsed) {
+  const auto x = q.upload(tabulate(100'000, [](std::size_t i) { return static_cast<I32>(i); }));
+  const auto first = up::transform(up::zip(x, q.allocate<I64>(x.size())), [](auto a, auto /*b*/) { return a; });
+  EXPECT_EQ(up::reduce(q, first).get(), 4'999'950'000);
+  const Guarded<I64> halves(q, 2);
+  up::reduce(q, up::rows(first, 50'000), halves.buffer());
+  EXPECT_TRUE(halves.holds({1'249'975'000, 3'749'975'000}));
+}
+
+DEVICE_TEST(Accumulators, UnsignedItemsMayStartBelowZeroInASignedOutput) {
+  const auto x = q.upload<U8>({0, 7, 9});
+  const Guarded<I32> y(q, 3);
+  up::inclusive_scan(q, x > 0, y.buffer(), up::plus, -1);
+  EXPECT_TRUE(y.holds({-1, 0, 1}));
+  up::exclusive_scan(q, x, y.buffer(), up::max, -1);
+  EXPECT_TRUE(y.holds({-1, 0, 7}));
+  const Guarded<float> total(q, 1);
+  up::reduce(q, up::cast<U32>(x), total.buffer(), up::plus, up::reduce(q, q.upload({-20})));
+  EXPECT_TRUE(total.holds({-4}));
+}
+
+DEVICE_TEST(Accumulators, AScalarInitThatWouldWrapIsAnError) {
+  const auto x = q.upload({7U, 3U});
+  const auto scalar = [&](auto number) { return up::reduce(q, q.upload({number}), up::max); };
+  EXPECT_EQ(get<U32>(up::reduce(q, x, up::max, scalar(9))), 9U);
+  EXPECT_TRUE(fails_with(up::Errc::invalid_argument, {"reduce", "init -1,", "unsigned"},
+                         [&] { std::ignore = up::reduce(q, x, up::max, scalar(-1)).get(); }));
+  EXPECT_TRUE(fails_with(up::Errc::invalid_argument, {"exclusive_scan", "init 4000000000,"}, [&] {
+    const auto y = q.allocate<I32>(2);
+    up::exclusive_scan(q, up::by_key(up::cast<I32>(x), x), y, up::min, scalar(4'000'000'000U));
+    q.finish();
+  }));
 }
 
 DEVICE_TEST(Accumulators, SumsAndProductsDoNotWrap) {

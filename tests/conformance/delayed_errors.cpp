@@ -76,6 +76,16 @@ DEVICE_TEST(DelayedErrors, ReachTheThreadThatMadeTheCall) {
   EXPECT_TRUE(does_ordinary_work(q));
 }
 
+DEVICE_TEST(DelayedErrors, FollowTheirThreadToAnotherQueue) {
+  const Reads r{q};
+  r.map(3);
+  std::jthread([&] { EXPECT_TRUE(reports(3, [&] { q.finish(); })); }).join();
+  const up::Queue next(q.device());
+  next.wait(q.record());
+  EXPECT_TRUE(reports(3, [&] { std::ignore = next.download(r.y); }));
+  EXPECT_TRUE(reports(3, [&] { q.finish(); }));
+}
+
 DEVICE_TEST(DelayedErrors, ReachEachQueueThatFollowsOnce) {
   const Reads r{q};
   const up::Queue earlier(q.device());

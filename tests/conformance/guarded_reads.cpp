@@ -53,6 +53,34 @@ DEVICE_TEST(GuardedReads, ByAndAndOr) {
   EXPECT_TRUE(t.y.holds({2, 1, 2}));
 }
 
+DEVICE_TEST(GuardedReads, ByALoopThatHasEnded) {
+  const Three t{q};
+  const auto repeat = [&](U32 extra) {
+    t.map([&](auto i) {
+      const auto weight = t.x[i - 1];
+      return std::get<1>(up::loop(
+          std::tuple(0U, 0), [&](auto k, auto /*sum*/) { return k < i + extra; },
+          [&](auto k, auto sum) { return std::tuple(k + 1, sum + weight); }));
+    });
+  };
+  repeat(0);
+  EXPECT_TRUE(t.y.holds({0, 5, 14}));
+  repeat(1);
+  EXPECT_TRUE(reports(q, "-1"));
+
+  const auto look_ahead = [&](U32 end) {
+    t.map([&](auto i) {
+      return std::get<2>(up::loop(
+          std::tuple(i, t.x[i], 0), [&](auto k, auto /*item*/, auto /*sum*/) { return k < end; },
+          [&](auto k, auto item, auto sum) { return std::tuple(k + 1, t.x[k + 1], sum + item); }));
+    });
+  };
+  look_ahead(3);
+  EXPECT_TRUE(t.y.holds({24, 19, 12}));
+  look_ahead(4);
+  EXPECT_TRUE(fails_with(up::Errc::out_of_range, {"size 3"}, [&] { q.finish(); }));
+}
+
 DEVICE_TEST(GuardedReads, ByAMask) {
   const Three t{q};
   const auto shift = [&](U32 first) {

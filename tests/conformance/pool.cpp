@@ -73,6 +73,7 @@ CHILD_PROGRAM(use_temporaries_and_trim) {
   const auto sums = q.allocate<U32>(1);
   const auto offsets = q.upload(std::vector<U64>{0, x.size()});
   EXPECT_TRUE(does_ordinary_work(q));
+  up::map(q, up::iota(1), sums, [&](auto i) { return x[i + 1]; });  // the queue keeps its records of faults
   q.device().trim();
   const up::Statistics before = q.device().statistics();
   EXPECT_EQ(before.cached_bytes, 0U);

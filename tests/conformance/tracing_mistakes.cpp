@@ -80,6 +80,15 @@ DEVICE_TEST(TracingMistakes, HostStateThatMovesOn) {
   EXPECT_TRUE(is_refused([&] { up::inclusive_scan(q, up::by_key(numbered, r.x), r.y); }));
   EXPECT_TRUE(is_refused([&] { up::inclusive_scan(q, numbered, r.y, up::plus, up::Carry<I32>()); }));
   EXPECT_TRUE(is_refused([&] { up::copy_if(q, r.x, r.y, [&](auto v) { return v > count++; }); }));
+  std::size_t offset = 0;
+  const auto table = q.upload({1, 2, 3});
+  EXPECT_TRUE(is_refused([&] { up::map(q, r.x, r.y, [&](auto v) { return table.slice(offset++, 1)[v * 0]; }); }));
+}
+
+DEVICE_TEST(TracingMistakes, ALambdaMayMakeBuffersAndScalars) {
+  const auto x = q.upload({1, 0});
+  up::map(q, x, x, [&](auto v) { return q.upload({10, 20})[v] + up::reduce(q, up::iota<I32>(3)); });
+  EXPECT_TRUE(same(q.download(x), {23, 13}));
 }
 
 DEVICE_TEST(TracingMistakes, LaterCallsTraceOnce) {

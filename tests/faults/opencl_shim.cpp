@@ -76,12 +76,10 @@ SHIM(cl_int, clReleaseMemObject, 1, -1)
 SHIM(cl_int, clReleaseCommandQueue, 1, -1)
 SHIM(cl_int, clReleaseProgram, 1, -1)
 SHIM(cl_int, clReleaseKernel, 1, -1)
-SHIM(cl_int, clReleaseEvent, 1, -1)
 
 SHIM(cl_int, clBuildProgram, 6, 0)
 SHIM(cl_int, clEnqueueBarrierWithWaitList, 4, 0)
 SHIM(void*, clEnqueueMapBuffer, 10, 0)
-SHIM(cl_int, clEnqueueNDRangeKernel, 9, 0)
 SHIM(cl_int, clEnqueueReadBuffer, 9, 0)
 SHIM(cl_int, clEnqueueWriteBuffer, 9, 0)
 SHIM(cl_int, clFinish, 1, 0)
@@ -94,4 +92,18 @@ SHIM(cl_int, clGetKernelWorkGroupInfo, 6, 0)
 SHIM(cl_int, clSetEventCallback, 4, 0)
 SHIM(cl_int, clSetKernelArg, 4, 0)
 SHIM(cl_int, clWaitForEvents, 2, 0)
+
+[[gnu::visibility("default")]] cl_int clEnqueueNDRangeKernel(LIST_9(PARAMETER, clEnqueueNDRangeKernel)) {
+  const cl_int status = Real<decltype(clEnqueueNDRangeKernel)>{__func__, 0}(LIST_9(ARGUMENT, ));
+  const std::scoped_lock lock(shim().mutex);
+  if (status == CL_SUCCESS && p8 != nullptr) shim().launches.insert(*p8);
+  return status;
+}
+
+[[gnu::visibility("default")]] cl_int clReleaseEvent(cl_event event) {
+  std::unique_lock lock(shim().mutex);
+  shim().live_objects += static_cast<int>(shim().launches.erase(event));  // it was never counted
+  lock.unlock();
+  return Real<decltype(clReleaseEvent)>{__func__, -1}(event);
+}
 // NOLINTEND(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name)

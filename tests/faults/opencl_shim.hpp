@@ -5,6 +5,8 @@
 #include <CL/cl.h>
 
 #include <atomic>
+#include <mutex>
+#include <set>
 
 #include "countdown.hpp"
 
@@ -13,7 +15,9 @@ namespace upsweep::test {
 struct Shim {
   Countdown countdown;
   cl_int failure = CL_SUCCESS;
-  std::atomic<int> live_objects = 0;  ///< Buffers, queues, programs, kernels and events.
+  std::atomic<int> live_objects = 0;  ///< Buffers, queues, programs, kernels and markers.
+  std::mutex mutex;
+  std::set<cl_event> launches;  ///< On PoCL, a kernel keeps the events of its last ones.
 };
 
 Shim& shim();

@@ -25,6 +25,7 @@ void fail_each_call(const Step& step, cl_int status, Errc code, int kept_by_a_tr
     return has_failed;
   };
   trial(INT32_MAX);
+  const std::size_t launches = shim().launches.size();
   std::int64_t successes = 0;
   for (bool has_failed = true; has_failed; ++successes) {
     const int before = shim().live_objects;
@@ -32,6 +33,7 @@ void fail_each_call(const Step& step, cl_int status, Errc code, int kept_by_a_tr
     EXPECT_EQ(shim().live_objects - before, kept_by_a_trial);
     ASSERT_FALSE(testing::Test::HasFailure()) << "after " << successes << " successes";
   }
+  EXPECT_LE(shim().launches.size(), launches + 2 + static_cast<std::size_t>(successes * kept_by_a_trial));
   EXPECT_GT(successes, 1) << "no call of the backend's came here";
 }
 

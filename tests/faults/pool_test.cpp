@@ -180,7 +180,8 @@ TEST_F(Pool, TrimFreesEvenWhatAQueueStillHeld) {
 }
 
 TEST_F(Pool, TakesACallsTemporariesBack) {
-  inclusive_scan(q, rig.work.in, rig.work.out);
+  // The queue keeps what a scan needs, and its records of faults.
+  inclusive_scan(q, transform(rig.work.in, [&](auto i) { return rig.work.in[i % 2]; }), rig.work.out);
   const Statistics before = statistics();
   for (int round = 0; round < 10; ++round) sum_by_offsets();
   EXPECT_EQ(statistics().allocations, before.allocations + 1);

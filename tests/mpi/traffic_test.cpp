@@ -21,7 +21,7 @@ void note(int count, MPI_Datatype type) {
 TEST_F(World, TrafficGrowsOnlyWithTheLogarithm) {
   const auto traffic_of = [&](std::size_t count) {
     traffic = {};
-    up::mpi::inclusive_scan(MPI_COMM_WORLD, q, up::iota<U32>(count), up::discard);
+    up::mpi::inclusive_scan(MPI_COMM_WORLD, q, up::iota<U32>(count), up::discard, up::max);
     return traffic;
   };
   const Traffic small = traffic_of(1 << 10);

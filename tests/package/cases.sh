@@ -90,13 +90,13 @@ exports() {
     fail "the C functions in the header (<) are not those exported (>)"
   grep -qx 'typeinfo for upsweep::Error' <<<"$symbols" || fail "up::Error's type is not exported"
 
-  # Any other symbol is a function, or a member of a class, that a public header marks for export or declares.
-  local symbol function='^upsweep::(detail::|cpu::)?(Device::|Event::|Queue::)?(~?[a-zA-Z_0-9]+)[[(]' mark
+  # Any other symbol is a function, a variable or a member of a class, that a public header marks for export or declares.
+  local symbol function='^upsweep::(detail::|cpu::)?(Device::|Event::|Queue::)?(~?[a-zA-Z_0-9]+)([[(]|$)' mark
   while read -r symbol; do
     [[ $symbol == upsweep_* || $symbol =~ $error ]] && continue
     [[ $symbol =~ $function ]] || fail "the library exports $symbol"
     [[ ${BASH_REMATCH[2]} ]] && mark='' || mark='UPSWEEP_EXPORT .*'
-    grep -rqE "$mark ${BASH_REMATCH[3]}\(" "$headers" || fail "the library exports $symbol, which no header does"
+    grep -rqE "$mark ${BASH_REMATCH[3]}[(;]" "$headers" || fail "the library exports $symbol, which no header does"
   done <<<"$symbols"
 
   local plugin

@@ -59,14 +59,15 @@ void ChunkTree::append(TotalStack& stack, const Piece& piece) {
 }
 
 void ChunkTree::append_wide_sums(TotalStack& stack, const Piece& piece) {
+  const std::size_t item_bytes = kernel_.program.slots[kernel_.narrow_input].item_bytes;
   const std::byte* items =
-      address_of(accumulators_.context().launch.buffers[kernel_.narrow_input]) + piece.index * kernel_.input_bytes;
+      address_of(accumulators_.context().launch.buffers[kernel_.narrow_input]) + piece.index * item_bytes;
   for (std::uint64_t left = piece.inputs; left != 0;) {
     const std::uint64_t block = std::bit_floor(left);
     const std::uint64_t sum = kernel_.wide_sum(items, block, prefetch_lead(is_streaming()));
     std::memcpy(accumulators_.address(coarse_, 0), &sum, sizeof sum);
     stack.push(static_cast<unsigned>(std::countr_zero(block)), coarse_);
-    items += block * kernel_.input_bytes;
+    items += block * item_bytes;
     left -= block;
   }
 }

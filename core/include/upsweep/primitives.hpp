@@ -54,10 +54,14 @@ void record_operand(const X& operand, const Shapes<A>& shapes) {
     static_assert(!std::is_integral_v<F> || std::is_integral_v<Item<Y>>,
                   "a floating init cannot start a reduce or scan of integers into integers: pass an integer, or "
                   "convert the input with up::cast<T>");
-    if (shapes[next++] == Shape::logical) {
+    const Shape shape = shapes[next++];
+    if (shape == Shape::logical) {
       record_result(record_as<F>(Value<bool>(field)));
     } else if constexpr (HostNumber<Y> && !ShortFloat<F>) {
       record_result(record_init(number_for<F>(without_enum(field)), type_of<F>()));
+    } else if constexpr (std::is_integral_v<F> && std::is_signed_v<F> != std::is_signed_v<Item<Y>>) {
+      record_result(shape == Shape::extreme ? record_unwrapped(record_as<Item<Y>>(field), type_of<F>())
+                                            : record_as<F>(field));
     } else {
       record_result(record_as<F>(field));
     }

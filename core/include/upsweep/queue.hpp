@@ -101,7 +101,6 @@ class UPSWEEP_EXPORT Queue {
 
   /// The same, with the items' type spelt out.
   template <class T, std::ranges::sized_range Range>
-    requires Element<T> || Struct<T>
   [[nodiscard]] Buffer<T> upload(Range&& range) const {
     Buffer<T> buffer = allocate<T>(static_cast<std::size_t>(std::ranges::size(range)));
     write(buffer, range);

@@ -19,6 +19,7 @@
       struct Values {                                                                                              \
         using Item [[maybe_unused]] = UpsweepHost;                                                                 \
         UPSWEEP_DETAIL_EACH(UPSWEEP_DETAIL_DECLARE_VALUE, UPSWEEP_DETAIL_NOTHING, __VA_ARGS__)                     \
+        void operator=(::upsweep::detail::AssignedToItem /*value*/) const&& {} /* NOLINT(misc-unconventional-*) */ \
         [[nodiscard]] constexpr auto upsweep_fields() const { return ::std::make_tuple(__VA_ARGS__); }             \
       };                                                                                                           \
       static constexpr auto members() {                                                                            \

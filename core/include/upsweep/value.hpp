@@ -107,6 +107,14 @@ void refuse_assignment_to_item() {
   static_assert(kNever<X>, "buffer[i] only reads: write with up::store(buffer, i, value), or up::atomic_add");
 }
 
+/// The same, as a parameter, for a local class, which can have no template.
+struct AssignedToItem {
+  template <class X>
+  AssignedToItem(const X& /*value*/) {
+    refuse_assignment_to_item<X>();
+  }
+};
+
 }  // namespace detail
 
 /// What a lambda is called with. It stands for one item on the device, and records what is done to it.

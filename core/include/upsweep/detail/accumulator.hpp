@@ -167,8 +167,10 @@ auto accumulator() {
     return Carried{};
   } else {
     using Given = typename std::conditional_t<std::is_same_v<Init, NoInit>, TargetOf<NoInit>, ItemOf<Init>>::Is;
-    // `std::plus<long>` asks for its width, whatever else is given.
-    using Asked = decltype(widen_fields<T, ArgumentOf<F>, NoBuffer, NoBuffer, nullptr>());
+    // `std::plus<long>` asks for its width, whatever else is given, and `std::plus<double>` for floats too.
+    constexpr bool kConverts = std::is_integral_v<T> && std::is_floating_point_v<ArgumentOf<F>>;
+    using Asked = std::conditional_t<kConverts, ArgumentOf<F>,
+                                     decltype(widen_fields<T, ArgumentOf<F>, NoBuffer, NoBuffer, nullptr>())>;
     return widen_for_operator<Asked, Target, Given, Generic<F>>();
   }
 }

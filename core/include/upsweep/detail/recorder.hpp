@@ -102,6 +102,8 @@ UPSWEEP_EXPORT Ref record_argument(Number number, Type type);
 UPSWEEP_EXPORT Ref record_constant(Number number, Type type);
 /// As record_argument, but refuses an integer that `type` cannot hold.
 UPSWEEP_EXPORT Ref record_init(Number number, Type type);
+/// As record_cast, to a type that is no narrower. An integer init that would change its sign is a delayed error.
+UPSWEEP_EXPORT Ref record_unwrapped(Ref value, Type type);
 
 /// The item's position in an input of `count` items.
 UPSWEEP_EXPORT Ref record_input_index(std::size_t count, Direction direction);

@@ -13,7 +13,8 @@ enum class Shape : std::uint8_t {
   other,
   sum,
   product,
-  bounded,  ///< `min`, `max` or a bit operator, whose result fits wherever its operands do.
+  extreme,  ///< `min` or `max`.
+  bounded,  ///< A bit operator, whose result too fits wherever its operands do.
   logical,  ///< It takes numbers as true or false.
 };
 
@@ -50,6 +51,8 @@ constexpr Sketch sketch_operation(Op op, Sketch a, Sketch b) {
     if (is_bounded || op == Op::equal || op == Op::not_equal) shape = Shape::logical;
   } else if (op == Op::add || op == Op::multiply) {
     shape = op == Op::add ? Shape::sum : Shape::product;
+  } else if (op == Op::min || op == Op::max) {
+    shape = Shape::extreme;
   }
   return {a.field, Sketch::kNeither, shape};
 }

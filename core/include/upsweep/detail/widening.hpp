@@ -31,19 +31,27 @@ constexpr bool turns_floating(const FieldTypes& field, Shape shape) {
   if (field.init && is_float(*field.init)) return true;
   // 64-bit integers hold this sum exactly, and a device with no `double` has them.
   const bool is_exact_sum = shape == Shape::sum && size_of(field.item) <= 4 && field.output == Type::f32;
-  return field.output && shape != Shape::bounded && !is_exact_sum;
+  return field.output && shape != Shape::extreme && shape != Shape::bounded && !is_exact_sum;
+}
+
+/// Where `type` has room for a sign beside the items, and the output and init have one, it takes that too.
+constexpr Type with_outputs_sign(Type type, const FieldTypes& field, Shape shape) {
+  const bool allows_either = shape == Shape::sum || shape == Shape::product || shape == Shape::extreme;
+  const bool is_wanted = field.output && is_signed(*field.output) && field.init && is_signed(*field.init);
+  return allows_either && is_wanted && width_of(type) > width_of(field.item) ? integer_type(size_of(type), true) : type;
 }
 
 /// `shape` and `returned` are what the operator does and gives at the `widest` type.
 constexpr Type accumulator_type(const FieldTypes& field, Shape shape, std::optional<Type> returned) {
   const bool grows = shape == Shape::sum || shape == Shape::product;
   if (is_float(field.item)) return widest(field);
-  if (field.has_integer_output()) return grows ? widen(field.item, field.output) : widest(field);
+  if (field.has_integer_output())
+    return with_outputs_sign(grows ? widen(field.item, field.output) : widest(field), field, shape);
   if (turns_floating(field, shape)) {
     return widest({grows || size_of(field.item) >= 4 ? Type::f64 : Type::f32, field.output, field.init});
   }
-  if (grows) return widen(field.item, Type::i64);
-  return size_of(field.item) <= 2 ? widen(widest(field), returned) : widest(field);
+  if (grows) return with_outputs_sign(widen(field.item, Type::i64), field, shape);
+  return with_outputs_sign(size_of(field.item) <= 2 ? widen(widest(field), returned) : widest(field), field, shape);
 }
 
 /// Whether an operator that gives `returned` for operands of the `proposed` type has worked in that. One with
