@@ -19,6 +19,7 @@ using ir::Op;
 constexpr std::size_t kMostSteps = 2000;
 /// Fewer steps than this cost less in a scalar loop than the trip through the scratch would.
 constexpr std::ptrdiff_t kFewestVectorSteps = 4;
+constexpr std::ptrdiff_t kFewestStepsBeforeReport = 20;
 constexpr std::size_t kFewestGuardedSteps = 24;
 /// The processor overlaps shorter chains by itself, and four longer ones would not fit in its registers.
 constexpr std::size_t kFewestPacedSteps = 12;
@@ -67,11 +68,27 @@ std::vector<Loop> cut_into_loops(const Routine& routine) {
   return loops;
 }
 
+std::span<const Step> steps_of(const Loop& loop, std::span<const Step> steps) {
+  return steps.subspan(loop.begin, loop.end - loop.begin);
+}
+
+bool has_fewer_steps(const Loop& loop, std::span<const Step> steps, std::ptrdiff_t limit) {
+  return loop.form == Form::vector && std::ranges::count_if(steps_of(loop, steps), std::not_fn(is_leaf)) < limit;
+}
+
+/// A `when` that only reports a fault is a branch that is never taken. Soon after a gather, it costs least in the
+/// gather's own loop.
+void keep_reports_scalar(std::vector<Loop>& loops, std::span<const Step> steps) {
+  const auto does_work = [](const Step& step) { return is_scalar(step) && step.node.op != Op::fault; };
+  for (std::size_t at = 1; at < loops.size(); ++at) {
+    if (loops[at].form != Form::sparse || std::ranges::any_of(steps_of(loops[at], steps), does_work)) continue;
+    const bool skips_one = at > 1 && has_fewer_steps(loops[at - 1], steps, kFewestStepsBeforeReport);
+    if (loops[at - (skips_one ? 2 : 1)].form == Form::scalar) loops[at - 1].form = loops[at].form = Form::scalar;
+  }
+}
+
 std::vector<Loop> join_short_loops(const std::vector<Loop>& loops, std::span<const Step> steps) {
-  const auto is_short = [&](const Loop& loop) {
-    const auto own = steps.subspan(loop.begin, loop.end - loop.begin);
-    return loop.form == Form::vector && std::ranges::count_if(own, std::not_fn(is_leaf)) < kFewestVectorSteps;
-  };
+  const auto is_short = [&](const Loop& loop) { return has_fewer_steps(loop, steps, kFewestVectorSteps); };
   std::vector<Loop> joined;
   for (const Loop& loop : loops) {
     const bool joins =
@@ -149,7 +166,9 @@ Loops::Loops(const Routine& routine) {
   const std::span steps = routine.varying;
   if (routine.node_count > kMostSteps || std::ranges::all_of(steps, only_moves_arrays)) return;
   is_worth_compiling = true;
-  loops = join_short_loops(cut_into_loops(routine), steps);
+  loops = cut_into_loops(routine);
+  keep_reports_scalar(loops, steps);
+  loops = join_short_loops(loops, steps);
   part_member_writes(loops, steps);
   connect(loops, routine);
   for (Loop& loop : loops) {
