@@ -34,7 +34,7 @@ class Parser {
   }
 
   Lambda whole_operator(Type type) {
-    sides_ = {formula_.parameter(type, detail::Sketch::kLeft), formula_.parameter(type, detail::Sketch::kRight)};
+    sides_ = {formula_.parameter(type, detail::Sketch::left), formula_.parameter(type, detail::Sketch::right)};
     const Function* built_in = find_built_in_operator(next_.text);
     if (!built_in || token_after(source_, next_).kind != Token::Kind::end) return whole();
     parsed_.result = apply(*built_in, next_, sides_);

@@ -28,7 +28,7 @@ class DeviceState final : private backend::Host {
   DeviceState(DeviceInfo info, backend::Backend& backend, backend::Home home, Vendor vendor);
   DeviceState(const DeviceState&) = delete;
   DeviceState& operator=(const DeviceState&) = delete;
-  ~DeviceState();
+  ~DeviceState() override;
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] Vendor vendor() const { return vendor_; }

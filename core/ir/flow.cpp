@@ -25,39 +25,43 @@ std::vector<bool> closure(std::size_t count, std::vector<Id> unvisited, const Ne
   return marks;
 }
 
+bool feeds_first_operand(const Node& node) { return node.op == Op::assign || node.op == Op::test; }
+
+/// Where the node's operands go.
+Id target_of(const Node& node, Id id) {
+  if (has_effect(node)) return Flow::kEffect;
+  return feeds_first_operand(node) ? node.operands[0] : id;
+}
+
 }  // namespace
 
 Flow::Flow(const Function& function) : edges_(function.nodes.size()) {
-  std::vector<Id> regions;
-  std::vector<Id> gates;  // of each region: the condition that this point lies behind, or 0 before a loop's test
-  const auto add = [&](Id from, Edge edge) {
-    if (edges_[from].empty() || edges_[from].back() != edge) edges_[from].push_back(edge);
-  };
+  std::vector<Region> regions;
   for (Id id = 0; id < function.nodes.size(); ++id) {
     const Node& node = function.nodes[id];
-    if (node.op == Op::end) {
-      regions.pop_back();
-      gates.pop_back();
-    }
-    if (node.op == Op::end || node.op == Op::constant) continue;
-
-    const bool feeds_first_operand = node.op == Op::assign || node.op == Op::test;
-    const Id to = has_effect(node) ? kEffect : feeds_first_operand ? node.operands[0] : id;
-    for (std::size_t o = feeds_first_operand ? 1 : 0; o < node.operands.size(); ++o) {
-      const Id operand = node.operands[o];
-      if (operand == kNone) continue;
-      add(operand, {to, guards(node, o) || std::ranges::any_of(gates, [&](Id gate) { return gate > operand; })});
-    }
-    for (const Id region : regions) {
-      if (to == kEffect || (node.op == Op::assign && region > to)) add(region, {to, false});
-    }
-    if (opens_region(node.op)) {
-      regions.push_back(id);
-      gates.push_back(0);
-    }
-    if (node.op == Op::when || node.op == Op::test) gates.back() = id;
+    if (node.op == Op::end) regions.pop_back();
+    if (node.op != Op::end && node.op != Op::constant) connect(node, id, regions);
+    if (opens_region(node.op)) regions.push_back({id});
+    if (node.op == Op::when || node.op == Op::test) regions.back().gate = id;
   }
   for (const Id result : function.results) add(result, {kEffect, false});
+}
+
+void Flow::add(Id from, Edge edge) {
+  if (edges_[from].empty() || edges_[from].back() != edge) edges_[from].push_back(edge);
+}
+
+void Flow::connect(const Node& node, Id id, const std::vector<Region>& regions) {
+  const Id to = target_of(node, id);
+  for (std::size_t o = feeds_first_operand(node) ? 1 : 0; o < node.operands.size(); ++o) {
+    const Id operand = node.operands[o];
+    if (operand == kNone) continue;
+    const auto lies_between = [&](const Region& region) { return region.gate > operand; };
+    add(operand, {to, guards(node, o) || std::ranges::any_of(regions, lies_between)});
+  }
+  for (const Region& region : regions) {
+    if (to == kEffect || (node.op == Op::assign && region.first > to)) add(region.first, {to, false});
+  }
 }
 
 std::vector<bool> Flow::always_used() const {

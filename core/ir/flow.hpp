@@ -30,6 +30,15 @@ class Flow {
   [[nodiscard]] std::vector<bool> reached_from(std::vector<Id> sources) const;
 
  private:
+  /// One that is open.
+  struct Region {
+    Id first;
+    Id gate = 0;  ///< The last condition passed. A loop has none before its test.
+  };
+
+  void add(Id from, Edge edge);
+  void connect(const Node& node, Id id, const std::vector<Region>& regions);
+
   std::vector<std::vector<Edge>> edges_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <upsweep/queue.hpp>
@@ -46,7 +47,7 @@ void mend_bools(std::uint8_t* items, std::size_t count, Format format) {
   for (const Member member : std::span(format.members, format.count)) {
     if (member.type != Type::boolean) continue;
     for (std::size_t at = member.offset; at < count * format.bytes; at += format.bytes) {
-      if (items[at] > 1) items[at] = 1;
+      items[at] = std::min<std::uint8_t>(items[at], 1);
     }
   }
 }

@@ -212,7 +212,7 @@ DEVICE_TEST(Accumulators, SegmentsAndShardsWidenToo) {
 
 DEVICE_TEST(Accumulators, ACarrySetsTheWidth) {
   const auto x = q.upload({4'000'000'000U});
-  const auto twice = [&](auto carry) {
+  const auto twice = [&](const auto& carry) {
     std::ignore = up::reduce(q, x, up::plus, carry);
     return up::reduce(q, x, up::plus, carry);
   };

@@ -127,9 +127,9 @@ DEVICE_TEST(GuardedReads, MoreThanAByteCanNumber) {
 
 /// A random expression of an item, which is traced, and run on the host as C++ would run it.
 struct Tree {
-  enum Kind : U8 { item, read, add, select, both, either, branch, search, kKinds };
+  enum Kind : U8 { item, read, add, select, both, either, branch, search };
 
-  Tree(std::mt19937& random, int depth) : kind(depth == 0 ? item : static_cast<Kind>(1 + random() % (kKinds - 1))) {
+  Tree(std::mt19937& random, int depth) : kind(depth == 0 ? item : static_cast<Kind>(1 + random() % search)) {
     number = static_cast<I32>(random() % 4);
     for (int part = 0; part < 3 && kind != item; ++part) parts.emplace_back(random, std::max(depth - 1 - part % 2, 0));
   }
@@ -194,7 +194,8 @@ DEVICE_TEST(GuardedReads, FailJustWhereCppWouldMakeABadRead) {
   const std::vector<I32> table = {2, 0, 3};
   const auto x = q.upload(table);
   std::size_t faults = 0;
-  for (unsigned seed = 1; seed <= (is_full_run() ? 200U : is_cpu(q) ? 24U : 4U); ++seed) {
+  const unsigned quick_seeds = is_cpu(q) ? 24 : 4;
+  for (unsigned seed = 1; seed <= (is_full_run() ? 200 : quick_seeds); ++seed) {
     std::mt19937 random(seed);
     const Tree tree(random, 4);
     const auto run = [&](const std::vector<I32>& items) {

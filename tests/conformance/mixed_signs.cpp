@@ -28,7 +28,7 @@ constexpr auto kAll = [](auto a, auto b) {
 };
 
 std::vector<Wide> true_results(Wide a, Wide b) {
-  const Wide order = a < b ? 3 : a == b ? 10 : 12;
+  const Wide order = (a < b) + 2 * (a <= b) + 4 * (a > b) + 8 * (a >= b);
   // No 64-bit type holds every quotient of a U64 and 1 or -1.
   const Wide quotient = b == 0 ? 0 : static_cast<I64>(a / b);
   return {order, std::min(a, b), std::max(a, b), quotient, b == 0 ? 0 : a % b};

@@ -15,8 +15,8 @@ namespace {
 
 Lambda sum_of(Type type) {
   Lambda sum;
-  const std::array sides{sum.formula.parameter(type, detail::Sketch::kLeft),
-                         sum.formula.parameter(type, detail::Sketch::kRight)};
+  const std::array sides{sum.formula.parameter(type, detail::Sketch::left),
+                         sum.formula.parameter(type, detail::Sketch::right)};
   sum.result = find_built_in_operator("plus")->apply(sum.formula, sides);
   return sum;
 }

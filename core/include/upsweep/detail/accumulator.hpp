@@ -43,7 +43,7 @@ constexpr Shapes<T> sketch() {
   std::uint32_t next = 0;
   // A lambda that starts with `[&]` has no constructor, even if it captures nothing.
   auto op = std::bit_cast<std::remove_const_t<F>>(NoInit{});
-  for_each_field<T>(op(operand(Sketch::kLeft), operand(Sketch::kRight)), [&]<class X>(auto /*type*/, const X& result) {
+  for_each_field<T>(op(operand(Sketch::left), operand(Sketch::right)), [&]<class X>(auto /*type*/, const X& result) {
     if constexpr (kIsValue<X>) shapes[next] = Sketch::in(result.ref()).shape_as(next);
     ++next;
   });

@@ -20,10 +20,10 @@ enum class Shape : std::uint8_t {
 
 /// An operand, or a result. Anything else is the empty sketch, whose shape is `other`.
 struct Sketch {
-  enum Side : std::uint8_t { kNeither, kLeft, kRight };
+  enum Side : std::uint8_t { neither, left, right };
 
   std::uint32_t field = 0;
-  Side side = kNeither;
+  Side side = neither;
   Shape shape = Shape::other;  ///< For an operand, `logical` once it has been converted to `bool`.
 
   static constexpr Sketch in(Ref ref) {
@@ -33,18 +33,18 @@ struct Sketch {
 
   /// Of the operator, if it returns this as that field.
   [[nodiscard]] constexpr Shape shape_as(std::uint32_t result) const {
-    return side == kNeither && field == result ? shape : Shape::other;
+    return side == neither && field == result ? shape : Shape::other;
   }
 };
 
 constexpr Sketch sketch_cast(Sketch value, Type from, Type to) {
-  if (value.side != Sketch::kNeither && to == Type::boolean) return {value.field, value.side, Shape::logical};
+  if (value.side != Sketch::neither && to == Type::boolean) return {value.field, value.side, Shape::logical};
   const bool loses_nothing = is_float(from) == is_float(to) && width_of(to) >= width_of(from);
   return loses_nothing || value.shape == Shape::logical ? value : Sketch{};
 }
 
 constexpr Sketch sketch_operation(Op op, Sketch a, Sketch b) {
-  if (a.field != b.field || a.side + b.side != Sketch::kLeft + Sketch::kRight || a.shape != b.shape) return {};
+  if (a.field != b.field || a.side + b.side != Sketch::left + Sketch::right || a.shape != b.shape) return {};
   const bool is_bounded = op == Op::min || op == Op::max || op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
   Shape shape = is_bounded ? Shape::bounded : Shape::other;
   if (a.shape == Shape::logical) {
@@ -54,7 +54,7 @@ constexpr Sketch sketch_operation(Op op, Sketch a, Sketch b) {
   } else if (op == Op::min || op == Op::max) {
     shape = Shape::extreme;
   }
-  return {a.field, Sketch::kNeither, shape};
+  return {a.field, Sketch::neither, shape};
 }
 
 }  // namespace upsweep::detail
