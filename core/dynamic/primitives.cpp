@@ -72,25 +72,23 @@ void fold(const Queue& queue, const Fold& request, const Array& out) {
                 "the items, as in double(x)");
   }
 
-  const auto give = [&](const Lambda& given) {
-    const Ref value = given.formula.record(given.result, count);
-    // A logical operator never sees an item that stands alone.
-    const Ref operand = is_logical && &given != &op ? detail::record_cast(value, Type::boolean) : value;
-    detail::record_result(detail::record_cast(operand, accumulator));
-  };
+  const auto record = [&](const Lambda& given) { return given.formula.record(given.result, count); };
+  const auto give = [&](Ref value) { detail::record_result(detail::record_cast(value, accumulator)); };
+  // A logical operator never sees an item that stands alone.
+  const auto give_operand = [&](Ref value) { give(is_logical ? detail::record_cast(value, Type::boolean) : value); };
   const auto trace = [&](Stage stage) {
     if (stage == Stage::load) {
-      give(request.items);
+      give_operand(record(request.items));
     } else if (stage == Stage::combine) {
-      give(op);
+      give(record(op));
     } else if (stage == Stage::store) {
       record_output(out, detail::record_parameter());
     } else if (init && init->result.is_known && !is_logical) {
       detail::record_result(detail::record_init(init->result.number(), accumulator));
     } else if (init && shape_of(op) == Shape::extreme) {
-      detail::record_result(detail::record_unwrapped(init->formula.record(init->result, count), accumulator));
+      detail::record_result(detail::record_unwrapped(record(*init), accumulator));
     } else if (init) {
-      give(*init);
+      give_operand(record(*init));
     }
   };
   const detail::Call call = detail::describe(request.primitive, count, out.view.count, trace, init.has_value());
