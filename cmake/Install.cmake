@@ -1,5 +1,4 @@
 # Installs the library for find_package(upsweep) and pkg-config. No file holds the prefix, so the tree can be moved.
-# A plugin still looks for its vendor's libraries where the build found them, and then where the system does.
 
 include(CMakePackageConfigHelpers)
 

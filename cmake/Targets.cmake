@@ -56,9 +56,8 @@ function(upsweep_add_plugin name)
   target_link_libraries(${plugin} PRIVATE ${arg_LIBRARIES})
   target_link_options(${plugin} PRIVATE LINKER:--no-undefined)
   upsweep_limit_exports(${plugin})
-  # The link path leaves out folders in the source tree, which is where NVIDIA's wheels are.
-  set_target_properties(${plugin} PROPERTIES
-    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "${UPSWEEP_WHEEL_RUNPATH}")
+  # An installed plugin names no folder of the machine that built it.
+  set_target_properties(${plugin} PROPERTIES INSTALL_RPATH "")
   # Nothing links a plugin, so a build of one program would otherwise leave it out.
   add_dependencies(upsweep ${plugin})
   install(TARGETS ${plugin} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

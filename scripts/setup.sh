@@ -56,33 +56,16 @@ have_cuda_toolkit() { have nvcc || [[ -f $cuda_root/include/nvrtc.h ]]; }
 
 have_nvidia_driver() { [[ $(PATH=$PATH:/sbin ldconfig -p) == *libcuda.so.1* ]]; }
 
-# Where there is no CUDA toolkit, installs NVRTC and cuda.h from NVIDIA's wheels. The build finds them there.
-need_nvrtc() {
-  have_cuda_toolkit && return
-  local major=13
-  if have_nvidia_driver; then
-    need_packages python3=python3
-    major=$(python3 -c 'import ctypes as c
-version = c.c_int()
-c.CDLL("libcuda.so.1").cuDriverGetVersion(c.byref(version))
-print(version.value // 1000)')
-  fi
-  # The headers are the first of their series, so that every driver in it has what they declare.
-  if ((major >= 13)); then
-    need_wheels cuda nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96
-  elif ((major == 12)); then
-    need_wheels cuda nvidia-cuda-nvrtc-cu12==12.9.86 'nvidia-cuda-runtime-cu12==12.0.*'
-  else
-    say "NVIDIA's driver is for CUDA $major, and Upsweep needs 12 or later: leaving CUDA out"
-  fi
-}
+# Installs NVRTC and cuda.h from NVIDIA's wheels, which the build takes where there is no CUDA toolkit. NVRTC 12.9 suits
+# every driver from CUDA 12.0 on, and every GPU from Volta on.
+need_cuda_wheels() { need_wheels cuda nvidia-cuda-nvrtc-cu12==12.9.86 'nvidia-cuda-runtime-cu12==12.0.*'; }
 
 # Installs the compilers, besides g++ and hipcc, that the tests build the public headers with. Where there is no CUDA
-# toolkit, nvcc comes from NVIDIA's wheels, and cmake/Nvcc.cmake finds it.
+# toolkit, nvcc and NVRTC 13 come from NVIDIA's wheels, and the tests find them there.
 need_other_compilers() {
   need_packages clang=clang++
   if have nvcc || [[ -x $cuda_root/bin/nvcc ]]; then return; fi
-  need_wheels nvcc nvidia-cuda-{nvcc,crt}==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-runtime==13.0.96
+  need_wheels nvcc nvidia-cuda-{nvcc,crt,nvrtc}==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-runtime==13.0.96
 }
 
 # Installs ROCm 6's libraries, whose hipRTC knows newer GPUs than Debian's. Sets rocm6_prefix, empty if there are none.

@@ -18,6 +18,8 @@ set(mpi_environment OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_WAIT_POLICY=passive)
 
+include(toolkits/releases.cmake)
+
 add_subdirectory(accuracy)
 add_subdirectory(compile_fail)
 add_subdirectory(conformance)
@@ -25,6 +27,7 @@ add_subdirectory(unit)
 add_subdirectory(faults)
 add_subdirectory(package)
 add_subdirectory(kernels)
+add_subdirectory(toolkits)
 add_subdirectory(launch)
 add_subdirectory(emulator)
 add_subdirectory(interop)

@@ -4,7 +4,8 @@
 set(named_cuda_roots ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH})
 find_program(UPSWEEP_NVCC nvcc HINTS ${named_cuda_roots} PATHS /usr/local/cuda PATH_SUFFIXES bin NO_CACHE)
 
-# Finds what the CUDA backend and HIP's NVIDIA platform both need, and leaves its variables to the caller.
+# Finds the headers that the CUDA backend and HIP's NVIDIA platform both need, and Sdk::libcuda if there is one to link.
+# It leaves its variables to the caller.
 macro(upsweep_find_cuda_parts)
   set(cuda_roots ${named_cuda_roots})
   if(UPSWEEP_NVCC)
@@ -17,21 +18,14 @@ macro(upsweep_find_cuda_parts)
 
   set(missing "")
   upsweep_find(path UPSWEEP_NVRTC_INCLUDE nvrtc.h HINTS ${cuda_roots} PATH_SUFFIXES include)
-  # Wheels and drivers have no unversioned link.
-  upsweep_find(library UPSWEEP_NVRTC_LIBRARY libnvrtc.so libnvrtc.so.13 libnvrtc.so.12 NAMES_PER_DIR
-    HINTS ${cuda_roots} PATH_SUFFIXES lib64 lib)
   upsweep_find(path UPSWEEP_CUDA_INCLUDE cuda.h HINTS ${cuda_roots} PATH_SUFFIXES include)
-  upsweep_find(library UPSWEEP_CUDA_LIBRARY libcuda.so libcuda.so.1
-    HINTS ${cuda_roots} PATH_SUFFIXES lib64/stubs lib/stubs stubs)
 
+  # A driver may have no unversioned link.
+  find_library(UPSWEEP_CUDA_LIBRARY NAMES libcuda.so libcuda.so.1
+    HINTS ${cuda_roots} PATH_SUFFIXES lib64/stubs lib/stubs stubs NO_CACHE)
   if(UPSWEEP_CUDA_LIBRARY AND NOT TARGET Sdk::libcuda)
     # Declared static only so that CMake keeps its folder out of every RUNPATH, where a stub would hide the driver.
     add_library(Sdk::libcuda STATIC IMPORTED)
     set_target_properties(Sdk::libcuda PROPERTIES IMPORTED_LOCATION ${UPSWEEP_CUDA_LIBRARY})
-  endif()
-  # NVRTC 13.0 opens its builtins library by bare name. That search inherits our RPATH, but would not our RUNPATH.
-  set(nvrtc_options LINKER:--disable-new-dtags)
-  if(UPSWEEP_NVRTC_LIBRARY MATCHES "^(.*/\\.deps/cuda/.*)/[^/]+$")
-    set(UPSWEEP_WHEEL_RUNPATH ${CMAKE_MATCH_1} PARENT_SCOPE)
   endif()
 endmacro()

@@ -2,9 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "backend/unusable_gpu.hpp"
 #include "gpu/source.hpp"
 
 namespace upsweep::gpu {
+
+void check_nvidia_capability(int capability) {
+  if (capability >= kOldestNvidia) return;
+  throw backend::UnusableGpu(
+      fmt::format("the GPU's compute capability is {}.{}, which is below 7.0; use the opencl backend for it",
+                  capability / 10, capability % 10));
+}
 
 Target nvidia_target(std::size_t multiprocessors, std::size_t shared_bytes, bool overlaps_launches) {
   Target target;

@@ -11,6 +11,11 @@ namespace upsweep::gpu {
 
 /// The oldest compute capability whose memory model the kernels rely on.
 inline constexpr int kOldestNvidia = 70;
+/// The oldest driver and NVRTC that serve, as the driver writes a version.
+inline constexpr int kOldestCuda = 12000;
+
+/// Throws backend::UnusableGpu for a GPU older than kOldestNvidia.
+void check_nvidia_capability(int capability);
 
 /// The target for a CUDA compiler. `shared_bytes` is the most that a block can ask for.
 Target nvidia_target(std::size_t multiprocessors, std::size_t shared_bytes, bool overlaps_launches);

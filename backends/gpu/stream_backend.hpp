@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "backend/shortage.hpp"
+#include "backend/unusable_gpu.hpp"
 #include "gpu/device.hpp"
 #include "gpu/stream_objects.hpp"
 #include "gpu/stream_queue.hpp"
@@ -36,7 +37,7 @@ class StreamBackend final : public backend::Backend {
         reason = error.what();
       }
     }
-    if (found.empty()) throw Error(Errc::no_device, reason);
+    if (found.empty()) throw backend::UnusableGpu(reason);
     return found;
   }
 

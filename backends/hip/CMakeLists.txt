@@ -1,19 +1,19 @@
-if(NOT TARGET Sdk::hip)
+if(NOT TARGET Sdk::hip_headers)
   return()
 endif()
 
-# Apart from the plugin, so that tests can compile kernels where there is no GPU.
-add_library(upsweep_hip_compiler STATIC compiler.cpp)
-target_link_libraries(upsweep_hip_compiler PUBLIC upsweep_gpu Sdk::hip)
+# Apart from the plugin, so that tests can call it.
+add_library(upsweep_hip_api STATIC api.cpp compiler.cpp status.cpp)
+target_link_libraries(upsweep_hip_api PUBLIC upsweep_gpu Sdk::hip_headers)
+# Leaves out the templates that overload hipMalloc and hipHostMalloc, so that each name has one type.
+target_compile_definitions(upsweep_hip_api PUBLIC __HIP_DISABLE_CPP_FUNCTIONS__)
+upsweep_add_plugin(hip SOURCES plugin.cpp LIBRARIES upsweep_hip_api)
 
 if(UPSWEEP_HIP_PLATFORM STREQUAL "NVIDIA")
-  set(platform platform_nvidia.cpp ../cuda/driver.cpp)
-  # HIP's calls are static inline functions there, which is harmless as only this file makes a template of them.
-  set_source_files_properties(api.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  target_sources(upsweep_hip_api PRIVATE platform_nvidia.cpp ../cuda/driver.cpp ../cuda/entries.cpp)
+  # This build is for testing, so it links the toolkit that built it.
+  target_link_libraries(upsweep_hip_api PUBLIC Sdk::hip)
+  set_target_properties(upsweep_hip PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 else()
-  set(platform platform_amd.cpp)
-  target_sources(upsweep_hip_compiler PRIVATE amd.cpp)
-  target_link_libraries(upsweep_hip_compiler PRIVATE ${CMAKE_DL_LIBS})
+  target_sources(upsweep_hip_api PRIVATE amd.cpp platform_amd.cpp rocm.cpp)
 endif()
-
-upsweep_add_plugin(hip SOURCES api.cpp status.cpp ${platform} LIBRARIES upsweep_hip_compiler)

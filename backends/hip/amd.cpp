@@ -1,44 +1,39 @@
 #include "hip/amd.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <link.h>
 
 #include <algorithm>
 #include <bit>
-#include <memory>
 #include <string>
-#include <upsweep/error.hpp>
+#include <tuple>
 #include <vector>
 
+#include "backend/unusable_gpu.hpp"
+#include "gpu/library.hpp"
 #include "gpu/source.hpp"
+#include "hip/entries.hpp"
 
 namespace upsweep::hip {
 namespace {
 
-/// Where hipRTC found the library that compiles for it. Its name and folder differ between releases.
-std::string loaded_comgr() {
-  Compiler::load();
-  std::string path;
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
-        if (std::string_view(library->dlpi_name).find("libamd_comgr") == std::string_view::npos) return 0;
-        *static_cast<std::string*>(found) = library->dlpi_name;
-        return 1;
-      },
-      &path);
-  return path;
+/// hipRTC loads the library that compiles for it when it makes its first program. Its name and folder differ between
+/// releases.
+std::optional<gpu::Library> load_comgr() {
+  hiprtcProgram program{};
+  if (const auto status = hiprtc().create(&program, "\n", "upsweep", 0, nullptr, nullptr); status != HIPRTC_SUCCESS) {
+    throw backend::UnusableGpu(fmt::format("the hipRTC of {} cannot start: {}; install the rest of its release",
+                                           hiprtc().library.path().string(), hiprtc().explain(status)));
+  }
+  std::ignore = hiprtc().destroy(&program);
+  return gpu::Library::loaded("libamd_comgr");
 }
 
 /// Such as "gfx90a". hipRTC has no call for this, so its library is asked. Empty if that cannot be done.
 std::vector<std::string> known_processors() {
-  const std::string path = loaded_comgr();
-  if (path.empty()) return {};
-  const std::unique_ptr<void, int (*)(void*)> comgr(dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD), &dlclose);
+  const auto comgr = load_comgr();
   if (!comgr) return {};
-  const auto get_count = reinterpret_cast<int (*)(std::size_t*)>(dlsym(comgr.get(), "amd_comgr_get_isa_count"));
-  const auto get_name =
-      reinterpret_cast<int (*)(std::size_t, const char**)>(dlsym(comgr.get(), "amd_comgr_get_isa_name"));
+  int (*const get_count)(std::size_t*) = comgr->find_optional("amd_comgr_get_isa_count");
+  int (*const get_name)(std::size_t, const char**) = comgr->find_optional("amd_comgr_get_isa_name");
   std::size_t count = 0;
   if (get_count == nullptr || get_name == nullptr || get_count(&count) != 0) return {};
 
@@ -54,11 +49,16 @@ std::vector<std::string> known_processors() {
 
 }  // namespace
 
-gpu::Target amd_target(std::size_t lanes, std::size_t multiprocessors, std::size_t shared_bytes) {
+// gfx125x has no pairs.
+std::size_t units_in_multiprocessor(std::string_view architecture) {
+  return architecture.starts_with("gfx1") && !architecture.starts_with("gfx125") ? 2 : 1;
+}
+
+gpu::Target amd_target(std::size_t lanes, std::size_t compute_units, std::size_t shared_bytes) {
   gpu::Target target;
   target.limits = {.lanes = lanes,
                    .blocks_cooperate = true,
-                   .multiprocessors = multiprocessors,
+                   .multiprocessors = compute_units,
                    .threads_per_block = 1024,
                    .shared_bytes_per_block = shared_bytes};
   // One block can have all of a compute unit's shared memory, but then nothing runs while it waits at a barrier.
@@ -77,10 +77,10 @@ Compiler amd_compiler(std::string_view architecture) {
   const std::string_view processor = architecture.substr(0, architecture.find(':'));
   const std::vector<std::string> known = known_processors();
   if (!known.empty() && std::ranges::find(known, processor) == known.end()) {
-    throw Error(Errc::no_device,
-                fmt::format("this hipRTC cannot compile for the GPU's architecture, \"{}\"; install a newer ROCm, or "
-                            "use the opencl backend",
-                            processor));
+    throw backend::UnusableGpu(
+        fmt::format("the hipRTC of {} cannot compile for the GPU's architecture, \"{}\"; install a newer "
+                    "ROCm, or use the opencl backend",
+                    hiprtc().library.path().string(), processor));
   }
   return Compiler({fmt::format("--gpu-architecture={}", architecture), "-O3", "-ffp-contract=off",
                    "-fno-gpu-flush-denormals-to-zero", "-fhip-fp32-correctly-rounded-divide-sqrt",

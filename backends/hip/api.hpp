@@ -5,10 +5,14 @@
 #include <upsweep/device.hpp>
 
 #include "gpu/queue.hpp"
+#include "hip/entries.hpp"
 #include "hip/platform.hpp"
 #include "hip/status.hpp"
 
 namespace upsweep::hip {
+
+template <auto Entry>
+inline constexpr auto kEntry = gpu::kForwarded<&runtime, Entry>;
 
 struct Api : Platform {
   using Pointer = void*;
@@ -39,6 +43,10 @@ struct Api : Platform {
   static hipError_t allocate_pinned(void** pointer, std::size_t bytes);
   static hipError_t copy_to_device(void* destination, const void* source, std::size_t bytes, Stream stream);
   static hipError_t copy_to_host(void* destination, const void* source, std::size_t bytes, Stream stream);
+  static hipError_t fill(void* destination, int value, std::size_t bytes, Stream stream);
+  static hipError_t await_stream(Stream stream);
+  static hipError_t stream_wait_event(Stream stream, Event event, unsigned flags);
+  static hipError_t record_event(Event event, Stream stream);
 
   static constexpr auto kSuccess = hipSuccess;
   static constexpr auto kNotReady = hipErrorNotReady;
@@ -49,29 +57,29 @@ struct Api : Platform {
   static constexpr auto kMostThreads = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 
   static constexpr auto kAllocate = &allocate;
-  static constexpr auto kFree = &hipFree;
-  static constexpr auto kFreePinned = &hipHostFree;
-  static constexpr auto kMemoryInfo = &hipMemGetInfo;
+  static constexpr auto kFree = kEntry<&Runtime::free>;
+  static constexpr auto kFreePinned = kEntry<&Runtime::free_pinned>;
+  static constexpr auto kMemoryInfo = kEntry<&Runtime::memory_info>;
   static constexpr auto kCopyToDevice = &copy_to_device;
   static constexpr auto kCopyToHost = &copy_to_host;
-  static constexpr auto kFill = &hipMemsetAsync;
-  static constexpr auto kAwaitDevice = &hipDeviceSynchronize;
+  static constexpr auto kFill = &fill;
+  static constexpr auto kAwaitDevice = kEntry<&Runtime::await_device>;
   static constexpr auto kIsCapturing = &ask_about_capture;
-  static constexpr auto kCreateStream = &hipStreamCreateWithFlags;
-  static constexpr auto kDestroyStream = &hipStreamDestroy;
-  static constexpr auto kAwaitStream = &hipStreamSynchronize;
-  static constexpr auto kStreamWaitEvent = &hipStreamWaitEvent;
-  static constexpr auto kCreateEvent = &hipEventCreateWithFlags;
-  static constexpr auto kDestroyEvent = &hipEventDestroy;
-  static constexpr auto kRecordEvent = &hipEventRecord;
-  static constexpr auto kQueryEvent = &hipEventQuery;
-  static constexpr auto kAwaitEvent = &hipEventSynchronize;
-  static constexpr auto kElapsedTime = &hipEventElapsedTime;
-  static constexpr auto kLoadModule = &hipModuleLoadData;
-  static constexpr auto kUnloadModule = &hipModuleUnload;
-  static constexpr auto kGetFunction = &hipModuleGetFunction;
-  static constexpr auto kFunctionAttribute = &hipFuncGetAttribute;
-  static constexpr auto kOccupancy = &hipModuleOccupancyMaxActiveBlocksPerMultiprocessor;
+  static constexpr auto kCreateStream = kEntry<&Runtime::create_stream>;
+  static constexpr auto kDestroyStream = kEntry<&Runtime::destroy_stream>;
+  static constexpr auto kAwaitStream = &await_stream;
+  static constexpr auto kStreamWaitEvent = &stream_wait_event;
+  static constexpr auto kCreateEvent = kEntry<&Runtime::create_event>;
+  static constexpr auto kDestroyEvent = kEntry<&Runtime::destroy_event>;
+  static constexpr auto kRecordEvent = &record_event;
+  static constexpr auto kQueryEvent = kEntry<&Runtime::query_event>;
+  static constexpr auto kAwaitEvent = kEntry<&Runtime::await_event>;
+  static constexpr auto kElapsedTime = kEntry<&Runtime::elapsed_time>;
+  static constexpr auto kLoadModule = kEntry<&Runtime::load_module>;
+  static constexpr auto kUnloadModule = kEntry<&Runtime::unload_module>;
+  static constexpr auto kGetFunction = kEntry<&Runtime::get_function>;
+  static constexpr auto kFunctionAttribute = kEntry<&Runtime::function_attribute>;
+  static constexpr auto kOccupancy = kEntry<&Runtime::occupancy>;
 
   static void check(hipError_t status, const char* action) { hip::check(status, action); }
 

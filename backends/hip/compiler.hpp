@@ -11,9 +11,6 @@ class Compiler {
  public:
   explicit Compiler(std::vector<std::string> options) : options_(std::move(options)) {}
 
-  /// Has hipRTC load the libraries on which it depends, which it otherwise does at the first compilation.
-  static void load();
-
   [[nodiscard]] std::string identity() const;
 
   /// A code object for AMD, or PTX for NVIDIA.

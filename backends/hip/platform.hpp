@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "gpu/target.hpp"
 #include "gpu/whereabouts.hpp"
@@ -13,7 +14,7 @@ namespace upsweep::hip {
 struct Platform {
   /// What to try when there is no device.
   static const char* remedy();
-  /// These two throw `no_device` for a GPU that the kernels cannot be compiled for.
+  /// These two throw backend::UnusableGpu for a GPU that the kernels cannot be compiled for.
   static gpu::Target target(int ordinal);
   static Compiler compiler(int ordinal);
   /// Keeps the device open for as long as the process lasts.
@@ -24,6 +25,11 @@ struct Platform {
   static gpu::Whereabouts find_memory(void* address);
   static hipError_t ask_about_capture(hipStream_t stream, hipStreamCaptureStatus* status);
   static void exchange_capture_mode(hipStreamCaptureMode& mode);
+
+  /// cuda/driver.hpp describes these three.
+  static void refuse_to_spoil_capture(hipStream_t stream);
+  static std::uint64_t capture_id(hipStream_t stream);
+  static bool tie_to_graph(hipStream_t stream, void (*release)(void*), void* data);
 };
 
 }  // namespace upsweep::hip

@@ -1,10 +1,10 @@
 // HIP's handles are CUDA's here, so CUDA's driver API fills in where HIP has no call.
 
 #include <algorithm>
-#include <upsweep/error.hpp>
 
 #include "cuda/driver.hpp"
 #include "gpu/nvidia.hpp"
+#include "hip/entries.hpp"
 #include "hip/platform.hpp"
 #include "hip/status.hpp"
 
@@ -18,14 +18,22 @@ int capability(int ordinal) {
 
 }  // namespace
 
+const Runtime& runtime() {
+  static const Runtime kRuntime;
+  return kRuntime;
+}
+
+const Hiprtc& hiprtc() {
+  static const Hiprtc kHiprtc;
+  return kHiprtc;
+}
+
 const char* Platform::remedy() {
   return "this build is for NVIDIA's GPUs, so check nvidia-smi and CUDA_VISIBLE_DEVICES";
 }
 
 gpu::Target Platform::target(int ordinal) {
-  if (capability(ordinal) < gpu::kOldestNvidia) {
-    throw Error(Errc::no_device, "the GPU's compute capability is below 7.0; use the opencl backend for it");
-  }
+  gpu::check_nvidia_capability(capability(ordinal));
   int shared_bytes = 0;
   check(hipCUResultTohipError(cuDeviceGetAttribute(&shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
                                                    device_of(ordinal))),
@@ -56,9 +64,18 @@ int Platform::ordinal_of(hipStream_t stream) { return cuda::ordinal_of(stream); 
 gpu::Whereabouts Platform::find_memory(void* address) { return cuda::find_memory(address); }
 
 hipError_t Platform::ask_about_capture(hipStream_t stream, hipStreamCaptureStatus* status) {
+  refuse_to_spoil_capture(stream);
   return hipCUDAErrorTohipError(cudaStreamIsCapturing(stream, status));
 }
 
 void Platform::exchange_capture_mode(hipStreamCaptureMode& mode) { cudaThreadExchangeStreamCaptureMode(&mode); }
+
+void Platform::refuse_to_spoil_capture(hipStream_t stream) { cuda::refuse_to_spoil_capture(stream); }
+
+std::uint64_t Platform::capture_id(hipStream_t stream) { return cuda::capture_id(stream); }
+
+bool Platform::tie_to_graph(hipStream_t stream, void (*release)(void*), void* data) {
+  return cuda::tie_to_graph(stream, release, data);
+}
 
 }  // namespace upsweep::hip

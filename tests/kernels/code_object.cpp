@@ -36,8 +36,10 @@ std::vector<std::size_t> noted_numbers(std::string_view code_object, std::string
 
 bool can_disassemble() { return !std::string_view(LLVM_OBJDUMP).ends_with("NOTFOUND"); }
 
+// LLVM 15 and 16 know the instructions of gfx942 only as those of gfx940.
 std::string disassemble(std::string_view code_object) {
-  return run_on_text(code_object, quoted_word(LLVM_OBJDUMP) + " --disassemble input >output");
+  const std::string command = quoted_word(LLVM_OBJDUMP) + " --disassemble input >output";
+  return run_on_text(code_object, "{ " + command + " || " + command + " --triple=amdgcn-amd-amdhsa --mcpu=gfx940; }");
 }
 
 }  // namespace upsweep::test

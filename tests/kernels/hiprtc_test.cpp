@@ -1,9 +1,10 @@
-// Compiles each kind of kernel for AMD's GPUs, which needs none of them. It is built once for each release of ROCm,
-// with a GPU of 64 lanes in CDNA_ARCHITECTURE and one of 32 in RDNA_ARCHITECTURE.
+// Compiles each kind of kernel for AMD's GPUs, which needs none of them. It is run once for each release of ROCm,
+// with a GPU of 64 lanes in the variable CDNA_ARCHITECTURE and one of 32 in RDNA_ARCHITECTURE.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <string>
 #include <upsweep/error.hpp>
 
@@ -11,6 +12,7 @@
 #include "gpu/source.hpp"
 #include "hip/amd.hpp"
 #include "samples.hpp"
+#include "support/text.hpp"
 
 namespace upsweep::test {
 namespace {
@@ -27,9 +29,16 @@ using testing::Throws;
 
 constexpr std::size_t kSharedBytes = 64 << 10;
 
+std::string architecture_in(const char* variable, std::string_view usual) {
+  const std::string_view named = detail::environment(variable);
+  return std::string(named.empty() ? usual : named);
+}
+
+std::string cdna() { return architecture_in("CDNA_ARCHITECTURE", "gfx90a"); }
+
 gpu::Target target_with(std::size_t lanes) { return hip::amd_target(lanes, 100, kSharedBytes); }
 
-void expect_code_objects(const char* architecture, const gpu::Target& target) {
+void expect_code_objects(const std::string& architecture, const gpu::Target& target) {
   const hip::Compiler compiler = hip::amd_compiler(architecture);
   for (const Sample& sample : samples()) {
     SCOPED_TRACE(sample.name);
@@ -50,14 +59,16 @@ void expect_code_objects(const char* architecture, const gpu::Target& target) {
   }
 }
 
-TEST(Hiprtc, CompilesFor64Lanes) { expect_code_objects(CDNA_ARCHITECTURE ":sramecc+:xnack-", target_with(64)); }
+TEST(Hiprtc, CompilesFor64Lanes) { expect_code_objects(cdna() + ":sramecc+:xnack-", target_with(64)); }
 
-TEST(Hiprtc, CompilesFor32Lanes) { expect_code_objects(RDNA_ARCHITECTURE, target_with(32)); }
+TEST(Hiprtc, CompilesFor32Lanes) {
+  expect_code_objects(architecture_in("RDNA_ARCHITECTURE", "gfx1030"), target_with(32));
+}
 
 TEST(Hiprtc, CompilesTwoPasses) {
   gpu::Target target = target_with(64);
   target.tuning.two_pass = 1;
-  expect_code_objects(CDNA_ARCHITECTURE, target);
+  expect_code_objects(cdna(), target);
 }
 
 /// The instructions of one statement on `float* x` and `u64* slot`, for a GPU that every disassembler knows.
@@ -81,6 +92,37 @@ TEST(Disassembly, SpinsPastTheCacheAndSleeps) {
               AllOf(ContainsRegex("load_dwordx2 [^\n]* glc"), HasSubstr("s_sleep")));
 }
 
+std::string source_of_reduce() {
+  const Sample& sample = *std::ranges::find(samples(), "reduce", &Sample::name);
+  return gpu::make_source(sample.program, target_with(64), sample.lines).text;
+}
+
+/// The instructions from the write-back of the cache to the atomic with which a block counts itself in.
+std::string release_on_gfx942(const std::string& source) {
+  const std::string code = disassemble(hip::amd_compiler("gfx942").compile(source));
+  const std::size_t start = code.find("buffer_wbl2");
+  const std::size_t end = code.find("atomic_add", start);
+  EXPECT_NE(end, std::string::npos) << "the kernel releases nothing";
+  EXPECT_EQ(code.rfind("buffer_wbl2"), start) << "there is a second release to check";
+  return code.substr(start, end - start);
+}
+
+auto waits_for_memory() { return ContainsRegex("s_waitcnt vmcnt\\(0\\)"); }
+
+TEST(Gfx942Disassembly, AReduceWaitsForItsWriteBack) {
+  if (cdna() != "gfx942" || !can_disassemble()) GTEST_SKIP() << "this needs ROCm 6 and llvm-objdump";
+  EXPECT_THAT(release_on_gfx942(source_of_reduce()), waits_for_memory());
+}
+
+// The compiler of ROCm 6.3 has the fault.
+TEST(Gfx942Disassembly, NoticesAMutantThatLeavesTheWaitToTheCompiler) {
+  if (cdna() != "gfx942" || !can_disassemble()) GTEST_SKIP() << "this needs ROCm 6 and llvm-objdump";
+  constexpr std::string_view kWait = "s_waitcnt vmcnt(0)";
+  std::string mutant = source_of_reduce();
+  mutant.erase(mutant.find(kWait), kWait.size());
+  EXPECT_THAT(release_on_gfx942(mutant), Not(waits_for_memory()));
+}
+
 auto fails_with(Errc code, const char* text) {
   return Throws<Error>(AllOf(Property(&Error::code, code), Property(&Error::what, HasSubstr(text))));
 }
@@ -90,7 +132,7 @@ TEST(Hiprtc, RefusesAnArchitectureThatItDoesNotKnow) {
 }
 
 TEST(Hiprtc, ReportsWhatTheCompilerSaid) {
-  EXPECT_THAT([] { return hip::amd_compiler(CDNA_ARCHITECTURE).compile("int f() { return missing_name; }"); },
+  EXPECT_THAT([] { return hip::amd_compiler(cdna()).compile("int f() { return missing_name; }"); },
               fails_with(Errc::compile_failed, "missing_name"));
 }
 

@@ -1,7 +1,6 @@
-// Compiles each kind of kernel for NVIDIA's GPUs, which needs none of them.
+// Compiles each kind of kernel for NVIDIA's GPUs, which needs none of them. UPSWEEP_NVRTC chooses the release.
 
 #include <gtest/gtest.h>
-#include <nvrtc.h>
 
 #include <algorithm>
 #include <string>
@@ -17,8 +16,11 @@
 namespace upsweep::test {
 namespace {
 
+/// With a driver that refuses no NVRTC.
+cuda::Compiler compiler_for(int capability) { return {capability, 13990}; }
+
 void expect_cubins(int capability, const gpu::Target& target) {
-  const cuda::Compiler compiler(capability);
+  const cuda::Compiler compiler = compiler_for(capability);
   for (const Sample& sample : samples()) {
     SCOPED_TRACE(sample.name);
     const gpu::Source source = gpu::make_source(sample.program, target, sample.lines);
@@ -31,6 +33,9 @@ void expect_cubins(int capability, const gpu::Target& target) {
 
 TEST(Nvrtc, CompilesForHopper) { expect_cubins(90, gpu::nvidia_target(132, 227 << 10, true)); }
 
+// NVRTC 13 cannot.
+TEST(Nvrtc, CompilesForVolta) { expect_cubins(70, gpu::nvidia_target(80, 96 << 10, false)); }
+
 TEST(Nvrtc, CompilesTwoPassesForTuring) {
   gpu::Target target = gpu::nvidia_target(40, 64 << 10, false);
   target.tuning.two_pass = 1;
@@ -39,7 +44,7 @@ TEST(Nvrtc, CompilesTwoPassesForTuring) {
 
 TEST(Nvrtc, GivesPtxForAGpuNewerThanItself) {
   const gpu::Source source = gpu::make_source(samples().front().program, gpu::nvidia_target(132, 227 << 10, true));
-  const std::string ptx = cuda::Compiler(990).compile(source.text);
+  const std::string ptx = compiler_for(990).compile(source.text);
   EXPECT_NE(ptx.find(".entry upsweep_map"), std::string::npos);
   EXPECT_EQ(ptx.find("fma."), std::string::npos) << "2 * v + 1 must round twice";
 }
@@ -47,7 +52,7 @@ TEST(Nvrtc, GivesPtxForAGpuNewerThanItself) {
 TEST(Nvrtc, ConvertsShortFloatsInHardware) {
   const auto ptx_of = [](std::string_view name) {
     const ir::Program& program = std::ranges::find(samples(), name, &Sample::name)->program;
-    return cuda::Compiler(990).compile(gpu::make_source(program, gpu::nvidia_target(132, 227 << 10, true)).text);
+    return compiler_for(990).compile(gpu::make_source(program, gpu::nvidia_target(132, 227 << 10, true)).text);
   };
   const std::string scan = ptx_of("scan_half");
   EXPECT_NE(scan.find("cvt.f32.f16"), std::string::npos);
@@ -62,27 +67,13 @@ TEST(Nvrtc, KeepsAReducesNodesInRegisters) {
   for (const Sample& sample : samples()) {
     if (ir::stores_each_item(sample.program.kind) || sample.program.layout != ir::Layout::whole) continue;
     const gpu::Source source = gpu::make_source(sample.program, gpu::nvidia_target(132, 227 << 10, true));
-    EXPECT_EQ(cuda::Compiler(990).compile(source.text).find(".local"), std::string::npos) << sample.name;
-  }
-}
-
-TEST(Nvrtc, RefusesADriverOfAnEarlierMajorVersion) {
-  int major = 0;
-  int minor = 0;
-  ASSERT_EQ(nvrtcVersion(&major, &minor), NVRTC_SUCCESS);
-  EXPECT_NO_THROW(cuda::Compiler::check_driver(major * 1000));
-  try {
-    cuda::Compiler::check_driver((major - 1) * 1000 + 80);
-    FAIL() << "no error";
-  } catch (const Error& error) {
-    EXPECT_EQ(error.code(), Errc::no_device);
-    EXPECT_NE(std::string(error.what()).find("CUDA " + std::to_string(major - 1) + ".8"), std::string::npos);
+    EXPECT_EQ(compiler_for(990).compile(source.text).find(".local"), std::string::npos) << sample.name;
   }
 }
 
 TEST(Nvrtc, ReportsWhatTheCompilerSaid) {
   try {
-    std::ignore = cuda::Compiler(90).compile("int f() { return undeclared; }");
+    std::ignore = compiler_for(90).compile("int f() { return undeclared; }");
     FAIL() << "no error";
   } catch (const Error& error) {
     EXPECT_EQ(error.code(), Errc::compile_failed);

@@ -15,7 +15,7 @@ set(environment
   CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER}
   CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
   SOURCE=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR} WORK=${CMAKE_CURRENT_BINARY_DIR}/work
-  BINDIR=${CMAKE_INSTALL_BINDIR} LIBDIR=${CMAKE_INSTALL_LIBDIR} PLUGINS=${plugins}
+  BINDIR=${CMAKE_INSTALL_BINDIR} LIBDIR=${CMAKE_INSTALL_LIBDIR} PLUGINS=${plugins} HIP_PLATFORM=${UPSWEEP_HIP_PLATFORM}
   EXAMPLE_IN_CPP=$<TARGET_FILE:upsweep-example-in-cpp> FC=${CMAKE_Fortran_COMPILER})
 
 # package_test(CASE PROPERTY VALUE ...)
@@ -27,6 +27,8 @@ endfunction()
 package_test(install_and_move FIXTURES_SETUP installed_tree)
 package_test(find_package FIXTURES_REQUIRED installed_tree)
 package_test(exports FIXTURES_REQUIRED installed_tree)
+package_test(names_no_checkout FIXTURES_REQUIRED installed_tree)
+package_test(links_no_toolkit FIXTURES_REQUIRED installed_tree)
 package_test(soname FIXTURES_REQUIRED installed_tour)
 if(PROJECT_IS_TOP_LEVEL)
   package_test(cpack)

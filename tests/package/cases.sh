@@ -71,6 +71,25 @@ install_and_move() {
 
 find_package() { expect_consumer "$WORK/find_package" "$tree"; }
 
+# Debugging information may name the sources, so of a binary only what is loaded is read.
+names_no_checkout() {
+  local file
+  while read -r file; do
+    if strings --data "$file" | grep -F -e "$SOURCE" -e "$BUILD_DIR"; then fail "$file names the checkout"; fi
+  done < <(find "$tree" -type f)
+  [[ -z $(find "$tree" -type l -lname '*/*') ]] || fail "a link leads out of its folder"
+}
+
+links_no_toolkit() {
+  local plugin section
+  for plugin in $PLUGINS; do
+    [[ $plugin == hip && $HIP_PLATFORM == NVIDIA ]] && continue # which is only for testing
+    section=$(readelf -d "$tree/$LIBDIR/libupsweep_$plugin.so")
+    [[ $section == *NEEDED* ]] || fail "the $plugin plugin has no dynamic section"
+    if grep -E 'PATH|lib(cuda|nvrtc|amdhip64|hiprtc)' <<<"$section"; then fail "the $plugin plugin is tied to a toolkit"; fi
+  done
+}
+
 cpack() {
   local folder=$WORK/cpack prefix="$WORK/cpack/unpacked here"
   rm -rf "$folder"
@@ -150,7 +169,8 @@ backend_not_built() {
 
 no_gpu_library() {
   # Empty files hide the vendors' libraries, whichever of them this machine has.
-  export LD_LIBRARY_PATH=$WORK/no_libraries
+  export ROCM_PATH=$WORK/no_libraries
+  export LD_LIBRARY_PATH=$ROCM_PATH/lib
   mkdir -p "$LD_LIBRARY_PATH"
   touch "$LD_LIBRARY_PATH"/{libcuda.so.1,libnvrtc.so.{12,13},lib{amdhip64,hiprtc}.so.{5,6,7},libOpenCL.so.1}
 
