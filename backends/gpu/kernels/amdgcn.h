@@ -52,8 +52,14 @@ FUNCTION void store_relaxed(u64* address, u64 value) {
   __hip_atomic_store(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
 
+// On gfx942 a release writes the second-level cache back, and must then wait for that. Some releases of LLVM drop the
+// wait if no other access is under way (llvm-project#178316), so it is written out.
 FUNCTION u32 count_in(u32* counter) {
-  return __hip_atomic_fetch_add(counter, 1U, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_AGENT);
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
+#ifdef __GFX9__
+  asm volatile("s_waitcnt vmcnt(0)" ::: "memory");
+#endif
+  return __hip_atomic_fetch_add(counter, 1U, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
 }
 
 // About 128 cycles. On early gfx908, a spin with no sleep can starve the wavefront that it waits for.
