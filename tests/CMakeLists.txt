@@ -37,3 +37,8 @@ add_subdirectory(soak)
 add_subdirectory(bindings)
 add_subdirectory(docs)
 add_subdirectory(sanitizers EXCLUDE_FROM_ALL)
+
+# The conformance suite is installed, so it names its sources without the folder that held them.
+foreach(target upsweep_harness upsweep_suite upsweep-conformance upsweep-conformance-statics)
+  target_compile_options(${target} PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endforeach()

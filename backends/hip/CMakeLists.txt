@@ -13,7 +13,7 @@ if(UPSWEEP_HIP_PLATFORM STREQUAL "NVIDIA")
   target_sources(upsweep_hip_api PRIVATE platform_nvidia.cpp ../cuda/driver.cpp ../cuda/entries.cpp)
   # This build is for testing, so it links the toolkit that built it.
   target_link_libraries(upsweep_hip_api PUBLIC Sdk::hip)
-  set_target_properties(upsweep_hip PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(upsweep_hip PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 else()
   target_sources(upsweep_hip_api PRIVATE amd.cpp platform_amd.cpp rocm.cpp)
 endif()
