@@ -33,7 +33,8 @@ need_packages() {
 
 # need_wheels NAME REQUIREMENT...: makes .deps/NAME a virtual environment with those PyPI packages.
 need_wheels() {
-  local venv=$deps/$1
+  local venv
+  venv=$(realpath -m -- "$deps/$1") # through a link, it would look out of date and be emptied
   shift
   [[ -f $venv/installed && $(<"$venv/installed") == "$venv $*" ]] && return
 
