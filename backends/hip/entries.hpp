@@ -10,11 +10,13 @@
 
 #include "gpu/library.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is being declared
 #ifdef __HIP_PLATFORM_NVIDIA__
 #define UPSWEEP_HIP_ENTRY(member, name) decltype(&(name)) member = &(name)
 #else
 #define UPSWEEP_HIP_ENTRY(member, name) decltype(&(name)) member = library.find(#name)
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace upsweep::hip {
 

@@ -86,7 +86,7 @@ links_no_toolkit() {
     [[ $plugin == hip && $HIP_PLATFORM == NVIDIA ]] && continue # which is only for testing
     section=$(readelf -d "$tree/$LIBDIR/libupsweep_$plugin.so")
     [[ $section == *NEEDED* ]] || fail "the $plugin plugin has no dynamic section"
-    if grep -E 'PATH|lib(cuda|nvrtc|amdhip64|hiprtc)' <<<"$section"; then fail "the $plugin plugin is tied to a toolkit"; fi
+    if grep -E 'PATH|lib(cuda|nvrtc|amdhip64|hiprtc)' <<<"$section"; then fail "$plugin is tied to a toolkit"; fi
   done
 }
 

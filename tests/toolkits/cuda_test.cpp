@@ -51,6 +51,7 @@ struct Pairing {
   int nvrtc;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture a parameter
 class CudaPairing : public CudaWithNvrtc, public testing::WithParamInterface<Pairing> {};
 
 TEST_P(CudaPairing, GetsACubinFromTheRightNvrtc) {

@@ -48,6 +48,7 @@ class Hip : public Machine {
   }
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture a parameter
 class EachRocm : public Hip, public testing::WithParamInterface<int> {};
 
 INSTANTIATE_TEST_SUITE_P(, EachRocm, testing::Values(5, 6, 7), testing::PrintToStringParamName());

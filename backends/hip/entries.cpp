@@ -1,5 +1,7 @@
 // Finds AMD's HIP runtime, and the hipRTC of the same release.
 
+#include "hip/entries.hpp"
+
 #include <fmt/format.h>
 
 #include <cstddef>
@@ -11,7 +13,6 @@
 
 #include "backend/unusable_gpu.hpp"
 #include "gpu/places.hpp"
-#include "hip/entries.hpp"
 
 namespace upsweep::hip {
 namespace {
