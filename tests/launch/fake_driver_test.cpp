@@ -5,11 +5,15 @@
 
 #include <array>
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "support.hpp"
 
 namespace {
+
+constexpr int kMostSharedBytes = 100 << 10;
+constexpr int kOwnSharedBytes = 400;
 
 /// A device of 10 multiprocessors, each with room for 2048 threads, and a kernel `(int* p, int n)`.
 struct Fake {
@@ -18,6 +22,7 @@ struct Fake {
   std::array<unsigned, 7> launched = {};  ///< The grid, the block and the shared bytes.
   CUstream stream = nullptr;
   int n = 0;
+  std::function<void()> before_setting = {};  ///< What another thread does just before the limit is next set.
 
   [[nodiscard]] bool has_room(std::size_t bytes) const { return std::cmp_less_equal(bytes, allowed_shared_bytes); }
 } fake;
@@ -40,16 +45,18 @@ CUresult answer(T* out, T value) {
 CUresult cuGetErrorName(CUresult /*status*/, const char** name) { return answer(name, "ITS_NAME"); }
 CUresult cuCtxGetDevice(CUdevice* device) { return answer(device, 0); }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
-  return answer(value, which == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? 10 : 0);
+  return answer(value, which == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? 10 : kMostSharedBytes + kOwnSharedBytes);
 }
 CUresult cuGetProcAddress(const char*, void** address, int, cuuint64_t, CUdriverProcAddressQueryResult*) {
   return answer(address, reinterpret_cast<void*>(&describe));
 }
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction) {
+  if (which == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) return answer(value, kOwnSharedBytes);
   return answer(value, which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 512 : fake.allowed_shared_bytes);
 }
 CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int value) {
-  return value > 100 << 10 ? CUDA_ERROR_INVALID_VALUE : answer(&fake.allowed_shared_bytes, value);
+  if (fake.before_setting) std::exchange(fake.before_setting, {})();
+  return value > kMostSharedBytes ? CUDA_ERROR_INVALID_VALUE : answer(&fake.allowed_shared_bytes, value);
 }
 CUresult cuOccupancyMaxPotentialBlockSize(int*, int* threads, CUfunction, CUoccupancyB2DSize, size_t bytes, int most) {
   return answer(threads, fake.has_room(bytes) ? most : 0);
@@ -94,8 +101,14 @@ TEST(FakeDriver, RaisesTheSharedLimitBeforeAskingForOccupancyAndNeverLowersIt) {
   fake = {};
   EXPECT_EQ(launched({.shared_bytes = 60000}), (Launched{40, 1, 1, 512, 1, 1, 60000}));
   launched({.shared_bytes = 16});
-  EXPECT_EQ(fake.allowed_shared_bytes, 60000);
+  EXPECT_TRUE(fake.has_room(60000));
   EXPECT_TRUE(fails_with(Errc::invalid_argument, {"shared_bytes"}, [] { launched({.shared_bytes = 200000}); }));
+}
+
+TEST(FakeDriver, LeavesAnotherThreadTheSharedLimitThatItRaised) {
+  fake = {.before_setting = [] { launched({.shared_bytes = 90000}); }};
+  launched({.shared_bytes = 60000});
+  EXPECT_TRUE(fake.has_room(90000));
 }
 
 TEST(FakeDriver, RefusesBeforeLaunching) {

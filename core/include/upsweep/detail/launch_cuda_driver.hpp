@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -77,6 +78,14 @@ struct Launcher<CUfunction> {
     check_argument_count(count, arguments.size());
   }
 
+  static int device_attribute(CUdevice_attribute which) {
+    CUdevice device = 0;
+    int value = 0;
+    check(cuCtxGetDevice(&device), "finding the device");
+    check(cuDeviceGetAttribute(&value, which, device), "asking about the device");
+    return value;
+  }
+
   static KernelLimits limits(CUfunction kernel) {
     KernelLimits result{};
     check(cuFuncGetAttribute(&result.threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel),
@@ -87,7 +96,11 @@ struct Launcher<CUfunction> {
   }
 
   static void allow_shared_bytes(CUfunction kernel, std::size_t bytes) {
-    check(cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes)),
+    int own = 0;
+    check(cuFuncGetAttribute(&own, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel), "asking about the kernel");
+    const int most = device_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - own;
+    check(cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                             std::max(static_cast<int>(bytes), most)),
           "asking for that many shared_bytes");
   }
 
@@ -100,14 +113,9 @@ struct Launcher<CUfunction> {
   }
 
   static int resident_blocks(CUfunction kernel, int threads, std::size_t shared_bytes) {
-    CUdevice device = 0;
-    int multiprocessors = 0;
     int blocks = 0;
-    check(cuCtxGetDevice(&device), "finding the device");
-    check(cuDeviceGetAttribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device),
-          "asking about the device");
     check(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes), "choosing a grid size");
-    return blocks * multiprocessors;
+    return blocks * device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   }
 
   static void launch(CUfunction kernel, const Dim3& grid, const Dim3& block, std::size_t shared_bytes, void* stream,

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <upsweep/detail/launch_stream.hpp>
@@ -39,14 +40,30 @@ struct CudaGlobals {
     if (status != cudaSuccess) fail(status, action);
   }
 
-  static KernelLimits limits(const void* kernel) {
+  static int device_attribute(cudaDeviceAttr which) {
+    int device = 0;
+    int value = 0;
+    check(cudaGetDevice(&device), "finding the device");
+    check(cudaDeviceGetAttribute(&value, which, device), "asking about the device");
+    return value;
+  }
+
+  static cudaFuncAttributes attributes_of(const void* kernel) {
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, kernel), "finding the __global__ function");
+    return attributes;
+  }
+
+  static KernelLimits limits(const void* kernel) {
+    const cudaFuncAttributes attributes = attributes_of(kernel);
     return {attributes.maxThreadsPerBlock, attributes.maxDynamicSharedSizeBytes};
   }
 
   static void allow_shared_bytes(const void* kernel, std::size_t bytes) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+    const int most = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
+                     static_cast<int>(attributes_of(kernel).sharedSizeBytes);
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               std::max(static_cast<int>(bytes), most)),
           "asking for that many shared_bytes");
   }
 
@@ -59,14 +76,10 @@ struct CudaGlobals {
   }
 
   static int resident_blocks(const void* kernel, int threads, std::size_t shared_bytes) {
-    int device = 0;
-    int multiprocessors = 0;
     int blocks = 0;
-    check(cudaGetDevice(&device), "finding the device");
-    check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device), "asking about the device");
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes),
           "choosing a grid size");
-    return blocks * multiprocessors;
+    return blocks * device_attribute(cudaDevAttrMultiProcessorCount);
   }
 
   static void launch(const void* kernel, const Dim3& grid, const Dim3& block, std::size_t shared_bytes, void* stream,

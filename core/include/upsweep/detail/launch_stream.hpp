@@ -1,7 +1,7 @@
 // A launch on a CUDA or HIP stream. An Api is one vendor's calls on one kind of kernel handle:
 //
 //   limits(kernel)                                       a KernelLimits, on the current device
-//   allow_shared_bytes(kernel, bytes)                    raises its limit, or throws
+//   allow_shared_bytes(kernel, bytes)                    raises its limit as far as it goes, or throws
 //   best_block(kernel, shared_bytes, most_threads)       the block size of the highest occupancy, or 0
 //   resident_blocks(kernel, threads, shared_bytes)       how many such blocks the whole device holds at once
 //   launch(kernel, grid, block, shared_bytes, stream, arguments)
@@ -32,7 +32,7 @@ void launch_on_stream(Kernel kernel, const ExecutionPolicy& policy, void* stream
   };
 
   const KernelLimits limits = Api::limits(kernel);
-  // This comes first, as the occupancy queries heed it.
+  // This comes first, as the occupancy queries heed it. The limit is the function's, so every thread sets the same.
   if (std::cmp_greater(shared_bytes, limits.shared_bytes)) Api::allow_shared_bytes(kernel, shared_bytes);
 
   const Dim3 block =
