@@ -1,7 +1,7 @@
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(upsweep_xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(upsweep_xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 # The library and each plugin hold their own copy of the IR, so that none of it needs to be exported.
 add_library(upsweep_ir STATIC
@@ -21,8 +21,8 @@ add_library(upsweep_runtime OBJECT
   maths/maths.cpp maths/narrowing.cpp
   memory/cells.cpp memory/pool.cpp memory/storage.cpp
   queue/copy.cpp queue/fault_batch.cpp queue/fault_log.cpp queue/fault_message.cpp queue/native.cpp queue/queue.cpp
-  queue/queue_state.cpp queue/retention.cpp
-  support/fork_safe_mutex.cpp
+  queue/graph_pins.cpp queue/queue_list.cpp queue/queue_state.cpp queue/retention.cpp
+  support/fork_safe_mutex.cpp support/robust_mutex.cpp
   trace/division.cpp trace/mixed_signs.cpp trace/recorder.cpp trace/trace.cpp trace/trace_memory.cpp)
 target_link_libraries(upsweep_runtime PUBLIC upsweep_ir PkgConfig::upsweep_xxhash Threads::Threads ${CMAKE_DL_LIBS})
 upsweep_precompile(upsweep_runtime)

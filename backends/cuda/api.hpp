@@ -51,6 +51,7 @@ struct Api {
   static constexpr unsigned kNonBlocking = CU_STREAM_NON_BLOCKING;
   static constexpr unsigned kUntimedEvent = CU_EVENT_DISABLE_TIMING;
   static constexpr auto kMostThreads = CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+  static constexpr bool kEventsUseTheirStream = false;
 
   static constexpr auto kAllocate = kEntry<&Driver::allocate>;
   static constexpr auto kFree = kEntry<&Driver::free>;
@@ -80,6 +81,9 @@ struct Api {
   static void check(CUresult status, const char* action) { cuda::check(status, action); }
   static int ordinal_of(Stream stream) { return cuda::ordinal_of(stream); }
   static gpu::Whereabouts find_memory(void* address) { return cuda::find_memory(address); }
+  static gpu::Whereabouts find_in_capture(Stream stream, void* address) {
+    return cuda::find_in_capture(stream, address);
+  }
   static std::uint64_t capture_id(Stream stream) { return cuda::capture_id(stream); }
   static bool tie_to_graph(Stream stream, void (*release)(void*), void* data) {
     return cuda::tie_to_graph(stream, release, data);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <vector>
 
 #include "cuda/entries.hpp"
 #include "gpu/device.hpp"
@@ -38,6 +39,14 @@ bool is_known(CUdeviceptr pointer) {
   unsigned type = 0;
   void* value = &type;
   return driver().pointer_attributes(1, &name, &value, pointer) == CUDA_SUCCESS && type != 0;
+}
+
+/// Null unless the stream is in a sound capture.
+CUgraph graph_of(CUstream stream) {
+  CUstreamCaptureStatus status{};
+  CUgraph graph = nullptr;
+  const bool is_answered = driver().capture_info(stream, &status, nullptr, &graph, nullptr, nullptr) == CUDA_SUCCESS;
+  return is_answered && status == CU_STREAM_CAPTURE_STATUS_ACTIVE ? graph : nullptr;
 }
 
 }  // namespace
@@ -100,6 +109,26 @@ gpu::Whereabouts find_memory(void* address) {
   return found;
 }
 
+gpu::Whereabouts find_in_capture(CUstream stream, void* address) {
+  CUgraph graph = graph_of(stream);
+  std::size_t count = 0;
+  if (graph != nullptr) check(driver().graph_nodes(graph, nullptr, &count), "asking about the graph");
+  if (count == 0) return {};
+  std::vector<CUgraphNode> nodes(count);
+  check(driver().graph_nodes(graph, nodes.data(), &count), "asking about the graph");
+  // The latest come first, as the address of what was freed may have been given out again.
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    CUgraphNodeType type{};
+    check(driver().node_type(*node, &type), "asking about the graph");
+    if (type != CU_GRAPH_NODE_TYPE_MEM_ALLOC) continue;
+    CUDA_MEM_ALLOC_NODE_PARAMS allocation{};
+    check(driver().node_allocation(*node, &allocation), "asking about the graph");
+    const std::size_t offset = reinterpret_cast<CUdeviceptr>(address) - allocation.dptr;
+    if (offset < allocation.bytesize) return {address, allocation.poolProps.location.id, allocation.bytesize - offset};
+  }
+  return {};
+}
+
 void refuse_to_spoil_capture(CUstream stream) {
   CUstreamCaptureStatus status{};
   if (is_legacy(stream)) check(driver().is_capturing(stream, &status), "asking about the stream");
@@ -114,11 +143,9 @@ std::uint64_t capture_id(CUstream stream) {
 
 // An object that the graph refuses is left alive, as its end would call `release`.
 bool tie_to_graph(CUstream stream, void (*release)(void*), void* data) {
-  CUstreamCaptureStatus status{};
-  CUgraph graph = nullptr;
+  CUgraph graph = graph_of(stream);
   CUuserObject object = nullptr;
-  return driver().capture_info(stream, &status, nullptr, &graph, nullptr, nullptr) == CUDA_SUCCESS &&
-         status == CU_STREAM_CAPTURE_STATUS_ACTIVE &&
+  return graph != nullptr &&
          driver().create_user_object(&object, data, release, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC) == CUDA_SUCCESS &&
          driver().give_to_graph(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE) == CUDA_SUCCESS;
 }

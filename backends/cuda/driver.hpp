@@ -18,6 +18,8 @@ void check(CUresult status, const char* action);
 /// These two throw `invalid_argument` for what belongs to any context but a device's primary one.
 int ordinal_of(CUstream stream);
 gpu::Whereabouts find_memory(void* address);
+/// For what has been allocated in the capture that the stream is in, if any. Only the graph knows of that as yet.
+gpu::Whereabouts find_in_capture(CUstream stream, void* address);
 
 /// Throws `invalid_argument` for the legacy stream while a blocking stream is being captured, when any work on it would
 /// spoil that capture. So does `check`, on the status of asking such a stream about capture, which spoils nothing.

@@ -55,6 +55,9 @@ struct Driver : DriverBasics {
   PFN_cuStreamGetCaptureInfo_v11030 capture_info = library.find("cuStreamGetCaptureInfo_v2");
   PFN_cuUserObjectCreate_v11030 create_user_object = library.find("cuUserObjectCreate");
   PFN_cuGraphRetainUserObject_v11030 give_to_graph = library.find("cuGraphRetainUserObject");
+  PFN_cuGraphGetNodes_v10000 graph_nodes = library.find("cuGraphGetNodes");
+  PFN_cuGraphNodeGetType_v10000 node_type = library.find("cuGraphNodeGetType");
+  PFN_cuGraphMemAllocNodeGetParams_v11040 node_allocation = library.find("cuGraphMemAllocNodeGetParams");
 
   PFN_cuEventCreate_v2000 create_event = library.find("cuEventCreate");
   PFN_cuEventDestroy_v4000 destroy_event = library.find("cuEventDestroy_v2");

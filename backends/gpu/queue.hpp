@@ -36,9 +36,8 @@ class Queue : public backend::Queue {
   }
 
   virtual void dispatch(const Dispatch& dispatch) = 0;
-  /// Fills memory with zeros, in order with the launches. A graph must be able to capture it. `bytes` is a multiple
-  /// of 4.
-  virtual void clear(void* handle, std::size_t bytes) = 0;
+  /// It must not wait, and a graph must be able to capture it.
+  void clear(void* handle, std::size_t bytes) override = 0;
 
  protected:
   explicit Queue(Device& device) : device_(device), launcher_(*this, device.host(), device.tuning()) {}

@@ -94,9 +94,12 @@ class StreamBackend final : public backend::Backend {
       return std::make_unique<VendorQueue<Api>>(*this, context_, lent);
     }
 
-    backend::Borrowed borrow(void* address) override {
+    void await_all() override { call_on<Api>(context_, "waiting for the device", Api::kAwaitDevice); }
+
+    backend::Borrowed borrow(void* address, void* stream) override {
       const typename Api::Scope scope(context_);
-      const Whereabouts found = Api::find_memory(address);
+      Whereabouts found = Api::find_memory(address);
+      if (found.address == nullptr) found = Api::find_in_capture(static_cast<typename Api::Stream>(stream), address);
       if (found.address == nullptr) {
         throw Error(Errc::invalid_argument,
                     "the GPU cannot reach this address; wrap device, managed or pinned memory, "

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -64,6 +65,9 @@ class VendorMemory final : public backend::Memory {
 };
 
 template <class Api>
+using SharedStream = std::shared_ptr<const Owned<Api, typename Api::Stream, Api::kDestroyStream>>;
+
+template <class Api>
 class VendorEvent final : public backend::Event {
  public:
   VendorEvent(typename Api::Context context, bool is_captured, unsigned flags = 0)
@@ -71,6 +75,9 @@ class VendorEvent final : public backend::Event {
         event_(context, "creating an event", [=](auto* event) { return Api::kCreateEvent(event, flags); }) {}
 
   [[nodiscard]] auto get() const { return event_.get(); }
+
+  /// AMD's runtime looks at the stream of an event's last record whenever the event is used.
+  void keep(SharedStream<Api> stream) { stream_ = std::move(stream); }
 
   bool has_happened() override {
     bool is_pending = false;
@@ -99,6 +106,7 @@ class VendorEvent final : public backend::Event {
 
  private:
   bool is_captured_;
+  SharedStream<Api> stream_;
   Owned<Api, typename Api::Event, Api::kDestroyEvent> event_;
 };
 

@@ -17,12 +17,11 @@ template <class Api>
 class VendorQueue final : public Queue {
  public:
   VendorQueue(Device& device, typename Api::Context context, std::optional<void*> lent)
-      : Queue(device), context_(context), stream_(static_cast<Handle>(lent.value_or(nullptr))) {
-    if (lent) return;
-    stream_ = own_.emplace(context, "creating a stream",
-                           [](auto* stream) { return Api::kCreateStream(stream, Api::kNonBlocking); })
-                  .get();
-  }
+      : Queue(device),
+        context_(context),
+        is_lent_(lent.has_value()),
+        own_(lent ? nullptr : new_stream()),
+        stream_(lent ? static_cast<Handle>(*lent) : own_->get()) {}
 
   void start_write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
     // HIP 5 takes the source without const.
@@ -52,23 +51,37 @@ class VendorQueue final : public Queue {
     await();
   }
 
+  // Nothing can be asked of a stream that may have gone, so an event marks the end of each call. NVIDIA's driver
+  // records one in about 0.1 µs, and still overlaps the launches on its two sides.
+  void end_call() override {
+    if (!is_lent_) return;
+    end_is_marked_ = false;
+    record_fence(end_);
+    end_is_marked_ = true;
+  }
+
   void settle() override {
-    if (own_) {
+    if (!is_lent_) {
       finish();
+    } else if (end_is_marked_) {
+      end_->wait();
     } else {
       call_on<Api>(context_, "waiting for the device", Api::kAwaitDevice);
     }
   }
 
+  bool is_busy_on_loan() override { return is_lent_ && !(end_is_marked_ && end_->has_happened()); }
+
   std::unique_ptr<backend::Event> record() override {
-    auto event = std::make_unique<VendorEvent<Api>>(context_, is_capturing());
-    call("recording an event", Api::kRecordEvent, event->get(), stream_);
+    const bool is_captured = is_capturing();
+    auto event = std::make_unique<VendorEvent<Api>>(context_, is_captured);
+    record(*event, is_captured);
     return event;
   }
 
   void record_fence(std::unique_ptr<backend::Event>& fence) override {
     if (!fence) fence = std::make_unique<VendorEvent<Api>>(context_, false, Api::kUntimedEvent);
-    call("recording an event", Api::kRecordEvent, static_cast<VendorEvent<Api>&>(*fence).get(), stream_);
+    record(static_cast<VendorEvent<Api>&>(*fence), false);
   }
 
   void wait(backend::Event& event) override {
@@ -88,8 +101,39 @@ class VendorQueue final : public Queue {
     return status != Api::kNotCapturing;
   }
 
+  std::uint64_t capture_id() override {
+    const typename Api::Scope scope(context_);
+    if (const std::uint64_t id = Api::capture_id(stream_); id != 0) return id;
+    throw Error(Errc::invalid_argument,
+                "an earlier call has spoilt the capture that the stream is in; end it, and begin again");
+  }
+
+  bool give_to_graph(std::unique_ptr<backend::Resource> token) override {
+    const typename Api::Scope scope(context_);
+    const auto destroy = [](void* given) { delete static_cast<backend::Resource*>(given); };
+    return Api::tie_to_graph(stream_, destroy, token.get()) && token.release() != nullptr;
+  }
+
  private:
   using Handle = typename Api::Stream;
+
+  [[nodiscard]] SharedStream<Api> new_stream() const {
+    return std::make_shared<typename SharedStream<Api>::element_type>(
+        context_, "creating a stream", [](auto* stream) { return Api::kCreateStream(stream, Api::kNonBlocking); });
+  }
+
+  // An event can keep only a stream of ours. So where it must, one of those follows the lent stream and takes it.
+  void record(VendorEvent<Api>& event, bool is_captured) {
+    const bool is_relayed = Api::kEventsUseTheirStream && is_lent_ && stream_ != nullptr && !is_captured;
+    if (is_relayed) {
+      if (!own_) own_ = new_stream();
+      if (!baton_) baton_.emplace(context_, false, Api::kUntimedEvent);
+      call("recording an event", Api::kRecordEvent, baton_->get(), stream_);
+      call("ordering after an event", Api::kStreamWaitEvent, own_->get(), baton_->get(), 0U);
+    }
+    call("recording an event", Api::kRecordEvent, event.get(), is_relayed ? own_->get() : stream_);
+    event.keep(own_);
+  }
 
   static auto pointer(void* handle, std::size_t offset) {
     return reinterpret_cast<typename Api::Pointer>(static_cast<std::byte*>(handle) + offset);
@@ -127,8 +171,12 @@ class VendorQueue final : public Queue {
   }
 
   typename Api::Context context_;
-  std::optional<Owned<Api, Handle, Api::kDestroyStream>> own_;
+  bool is_lent_;
+  SharedStream<Api> own_;
   Handle stream_;
+  std::optional<VendorEvent<Api>> baton_;  // from the lent stream to our own
+  std::unique_ptr<backend::Event> end_;    // of the last call on a lent stream
+  bool end_is_marked_ = false;
   std::thread::id maker_ = std::this_thread::get_id();
   std::vector<void*> arguments_;
 };

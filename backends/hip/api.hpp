@@ -55,6 +55,7 @@ struct Api : Platform {
   static constexpr unsigned kNonBlocking = hipStreamNonBlocking;
   static constexpr unsigned kUntimedEvent = hipEventDisableTiming;
   static constexpr auto kMostThreads = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+  static constexpr bool kEventsUseTheirStream = true;
 
   static constexpr auto kAllocate = &allocate;
   static constexpr auto kFree = kEntry<&Runtime::free>;

@@ -26,7 +26,8 @@ struct Platform {
   static hipError_t ask_about_capture(hipStream_t stream, hipStreamCaptureStatus* status);
   static void exchange_capture_mode(hipStreamCaptureMode& mode);
 
-  /// cuda/driver.hpp describes these three.
+  /// cuda/driver.hpp describes these four.
+  static gpu::Whereabouts find_in_capture(hipStream_t stream, void* address);
   static void refuse_to_spoil_capture(hipStream_t stream);
   static std::uint64_t capture_id(hipStream_t stream);
   static bool tie_to_graph(hipStream_t stream, void (*release)(void*), void* data);

@@ -97,6 +97,9 @@ gpu::Whereabouts Platform::find_memory(void* address) {
   return {facts.devicePointer, facts.device, bytes_from(address)};
 }
 
+// AMD's runtime makes such memory known at once, so `find_memory` has found it.
+gpu::Whereabouts Platform::find_in_capture(hipStream_t /*stream*/, void* /*address*/) { return {}; }
+
 // The null stream is never captured. Asking it fails while a blocking stream is, although AMD's runtime, unlike CUDA,
 // lets work on it go ahead and leaves the capture sound.
 hipError_t Platform::ask_about_capture(hipStream_t stream, hipStreamCaptureStatus* status) {

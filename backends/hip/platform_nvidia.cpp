@@ -63,6 +63,10 @@ int Platform::ordinal_of(hipStream_t stream) { return cuda::ordinal_of(stream); 
 
 gpu::Whereabouts Platform::find_memory(void* address) { return cuda::find_memory(address); }
 
+gpu::Whereabouts Platform::find_in_capture(hipStream_t stream, void* address) {
+  return cuda::find_in_capture(stream, address);
+}
+
 hipError_t Platform::ask_about_capture(hipStream_t stream, hipStreamCaptureStatus* status) {
   refuse_to_spoil_capture(stream);
   return hipCUDAErrorTohipError(cudaStreamIsCapturing(stream, status));

@@ -45,7 +45,7 @@ class Device final : public gpu::Device {
                                                 cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE}));
   }
 
-  backend::Borrowed borrow(void* memory) override {
+  backend::Borrowed borrow(void* memory, void* /*queue*/) override {
     return opencl::borrow(static_cast<cl_mem>(memory), context_.get());
   }
   [[nodiscard]] bool has_addresses() const override { return false; }

@@ -110,7 +110,7 @@ struct Launch {
   std::span<const std::uint64_t> arguments;
   Binding fault;  ///< A Fault, if the program can have one.
   std::uint32_t fault_code = 0;
-  bool is_captured = false;  ///< It goes into a graph, which may run it any number of times while the queue lives.
+  bool is_captured = false;  ///< It goes into a graph, which may run it any number of times.
   Temporaries* temporaries = nullptr;
 };
 
@@ -127,6 +127,8 @@ class Queue : public Resource {
   virtual void start_read(void* handle, std::size_t offset, void* destination, std::size_t bytes) {
     read(handle, offset, destination, bytes);
   }
+  /// Fills the start of the memory with zeros, in order with the rest. `bytes` is a multiple of 4.
+  virtual void clear(void* handle, std::size_t bytes) { write(handle, 0, std::vector<std::byte>(bytes).data(), bytes); }
   virtual void launch(const Kernel& kernel, const Launch& launch) = 0;
   virtual void finish() = 0;
   virtual std::unique_ptr<Event> record() = 0;
@@ -139,10 +141,20 @@ class Queue : public Resource {
   [[nodiscard]] virtual void* native() const { return nullptr; }
   /// Lets the user add work of their own to `native`.
   virtual void run_native(const std::function<void(void*)>& enqueue) { enqueue(native()); }
+
   /// Whether work now goes into a graph. The queue then refuses to wait.
   virtual bool is_capturing() { return false; }
-  /// Waits for the work so far, even if the user has since destroyed a stream that they lent.
+  /// These two are for then. No other capture has the same number.
+  virtual std::uint64_t capture_id() { return 0; }
+  /// Has the graph keep the token until it, and every copy, has gone and stopped running. Returns false if it cannot.
+  virtual bool give_to_graph(std::unique_ptr<Resource> /*token*/) { return false; }
+
+  /// Follows each call that has added work, outside a capture. The user may now destroy a stream that they lent.
+  virtual void end_call() {}
+  /// Waits for the calls so far, even then.
   virtual void settle() { finish(); }
+  /// Whether such a stream may still have work from them.
+  virtual bool is_busy_on_loan() { return false; }
 };
 
 /// Its functions may be called from several threads at once.
@@ -156,8 +168,12 @@ class Device : public Resource {
   virtual std::unique_ptr<Queue> create_queue(std::optional<void*> lent) = 0;
   virtual std::unique_ptr<Kernel> compile(const ir::Program& program) = 0;
 
-  /// Throws `invalid_argument` for memory that this device cannot use. The handle is not null.
-  virtual Borrowed borrow(void* handle) { return Borrowed::at(handle); }
+  /// Waits for graphs too, and for all else on the device. That spoils any capture under way.
+  virtual void await_all() {}
+
+  /// Throws `invalid_argument` for memory that this device cannot use. The handle is not null. `queue` is the vendor's
+  /// handle of the one for which it is wrapped.
+  virtual Borrowed borrow(void* handle, void* /*queue*/) { return Borrowed::at(handle); }
   /// Whether handles of memory are addresses, so that memory with different handles may overlap.
   [[nodiscard]] virtual bool has_addresses() const { return true; }
   [[nodiscard]] virtual detail::NativeDevice native() const { return {}; }

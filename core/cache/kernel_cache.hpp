@@ -16,12 +16,13 @@
 #include "ir/tape.hpp"
 #include "support/batch_mark.hpp"
 #include "support/fork_safe_mutex.hpp"
+#include "support/robust_mutex.hpp"
 
 namespace upsweep::detail {
 
 /// A tape's kernel, and what the runtime must know about its program.
 struct CachedKernel {
-  std::mutex building;
+  RobustMutex building;
   std::atomic<bool> ready = false;  // the members below are set
   std::unique_ptr<backend::Kernel> kernel;
   bool has_seed = false;

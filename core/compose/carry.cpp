@@ -2,18 +2,19 @@
 
 #include <atomic>
 #include <mutex>
-#include <thread>
 #include <upsweep/carry.hpp>
 #include <vector>
 
 #include "compose/stretch.hpp"
 #include "queue/queue_state.hpp"
+#include "support/robust_mutex.hpp"
+#include "support/thread_number.hpp"
 
 namespace upsweep::detail {
 
 struct CarryState {
-  std::mutex mutex;
-  std::atomic<std::thread::id> user;     ///< Who holds the mutex.
+  RobustMutex mutex;
+  std::atomic<std::uint64_t> user = 0;   ///< Who holds the mutex.
   std::atomic<std::uint64_t> items = 0;  ///< A lambda may ask for it while the call holds the mutex.
 
   // Of the last call, whose queue and stream may be gone. There is no table before the first.
@@ -27,14 +28,14 @@ namespace {
 /// One call's turn with a Carry.
 class Turn {
  public:
-  explicit Turn(CarryState& carry) : lock_(carry.mutex), user_(carry.user) { user_ = std::this_thread::get_id(); }
+  explicit Turn(CarryState& carry) : lock_(carry.mutex), user_(carry.user) { user_ = thread_number(); }
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
-  ~Turn() { user_ = std::thread::id(); }
+  ~Turn() { user_ = 0; }
 
  private:
-  std::scoped_lock<std::mutex> lock_;
-  std::atomic<std::thread::id>& user_;
+  std::scoped_lock<RobustMutex> lock_;
+  std::atomic<std::uint64_t>& user_;
 };
 
 /// A copy of the carry's summary, so that a call that fails leaves it as it was.
@@ -63,7 +64,7 @@ std::shared_ptr<CarryState> new_carry() try {
 std::uint64_t items_carried(const CarryState& carry) { return carry.items; }
 
 void submit_carried(const Queue& queue, const Call& call, CarryState& carry) try {
-  if (carry.user.load() == std::this_thread::get_id()) {
+  if (carry.user.load() == thread_number()) {
     refuse(*queue.state(), call,
            "the Carry is in use by the call whose lambda made this one; make this call before or after that one, or "
            "give it a Carry of its own");

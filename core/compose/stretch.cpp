@@ -36,7 +36,7 @@ bool Stretch::writes_over(const Stretch& other) const {
 }
 
 View Stretch::new_table(std::size_t entries) const {
-  View table = steps_->as_part_of_call([&] { return queue_.device().cells().take(entries * entry_bytes()); });
+  View table = steps_->as_part_of_call([&] { return queue_.cell(entries * entry_bytes()); });
   table.count = entries;
   return table;
 }

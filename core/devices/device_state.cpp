@@ -32,10 +32,7 @@ struct Unchecked {
   }
 };
 
-Unchecked& unchecked() {
-  static auto* const kUnchecked = new Unchecked;  // it is used as the process ends
-  return *kUnchecked;
-}
+Unchecked& unchecked = *new Unchecked;  // it is used as the process ends
 
 }  // namespace
 
@@ -45,9 +42,10 @@ DeviceState::DeviceState(DeviceInfo info, backend::Backend& backend, backend::Ho
 }
 
 DeviceState::~DeviceState() {
+  queues_.reclaim();
   if (!is_checked_at_exit_) return;
-  const std::scoped_lock lock(unchecked().mutex);
-  unchecked().devices.erase(this);
+  const std::scoped_lock lock(unchecked.mutex);
+  unchecked.devices.erase(this);
 }
 
 Statistics DeviceState::statistics() const {
@@ -72,34 +70,25 @@ void DeviceState::refuse_after_fork() {
               "first, or use the cpu backend in the child");
 }
 
-std::vector<std::shared_ptr<QueueState>> DeviceState::live_queues() {
-  std::vector<std::shared_ptr<QueueState>> live;  // it outlives the lock, as it may be a queue's last owner
-  const std::scoped_lock lock(queues_mutex_);
-  live.reserve(queues_.size());
-  for (const auto& known : queues_) {
-    if (auto queue = known.lock()) live.push_back(std::move(queue));
-  }
-  return live;
-}
-
 void DeviceState::reclaim(const QueueState* caller) {
-  for (const auto& queue : live_queues()) {
+  for (const auto& queue : queues_.all()) {
     if (queue.get() != caller) queue->drain(caller == nullptr);
   }
+  queues_.reclaim();
   pool_.trim();
 }
 
 // Each device registers a handler, which so runs before any that its driver registered as it started.
 void DeviceState::check_faults_at_exit() {
   if (is_checked_at_exit_) return;
-  const std::scoped_lock lock(unchecked().mutex);
-  unchecked().devices.insert(this);
+  const std::scoped_lock lock(unchecked.mutex);
+  unchecked.devices.insert(this);
   is_checked_at_exit_ = true;
   std::ignore = std::atexit([] {
     try {
-      for (DeviceState* const device : unchecked().take()) {
+      for (DeviceState* const device : unchecked.take()) {
         if (device->is_inherited()) continue;
-        for (const auto& queue : device->live_queues()) queue->find_faults_at_exit();
+        for (const auto& queue : device->queues_.all()) queue->find_faults_at_exit();
       }
       FaultBatch::report_all_unseen();
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): an exception here would abort the process
@@ -120,6 +109,7 @@ auto DeviceState::with_room(const Make& make) {
 }
 
 std::shared_ptr<Storage> DeviceState::allocate(std::size_t bytes, Purpose purpose) {
+  queues_.collect();
   return with_room([&] { return pool_.take(bytes, purpose); });
 }
 
@@ -139,11 +129,8 @@ std::unique_ptr<backend::Memory> DeviceState::allocate_pinned(std::size_t bytes)
 }
 
 std::shared_ptr<QueueState> DeviceState::create_queue(std::optional<void*> lent) {
-  auto queue = std::make_shared<QueueState>(*this, with_room([&] { return device_->create_queue(lent); }));
-  const std::scoped_lock lock(queues_mutex_);
-  std::erase_if(queues_, [](const auto& known) { return known.expired(); });
-  queues_.push_back(queue);
-  return queue;
+  queues_.collect();
+  return queues_.add(std::make_shared<QueueState>(*this, with_room([&] { return device_->create_queue(lent); })));
 }
 
 KernelCache::Handle DeviceState::kernel(const ir::Tape& tape) {

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <upsweep/device.hpp>
 #include <upsweep/error.hpp>
-#include <vector>
 
 #include "backend/backend.hpp"
 #include "backend/shortage.hpp"
@@ -16,7 +15,7 @@
 #include "cache/kernel_cache.hpp"
 #include "memory/cells.hpp"
 #include "memory/pool.hpp"
-#include "support/fork_safe_mutex.hpp"
+#include "queue/queue_list.hpp"
 
 namespace upsweep::detail {
 
@@ -40,6 +39,7 @@ class DeviceState final : private backend::Host {
   [[nodiscard]] backend::Device& backend() { return *device_; }
   [[nodiscard]] Pool& pool() { return pool_; }
   [[nodiscard]] Cells& cells() { return cells_; }
+  [[nodiscard]] QueueList& queues() { return queues_; }
 
   /// Runs the body of the public function `name`, and puts that name and this device's id on any error.
   template <class Body>
@@ -95,7 +95,6 @@ class DeviceState final : private backend::Host {
   [[noreturn]] static void refuse_after_fork();
   template <class Make>
   auto with_room(const Make& make);
-  std::vector<std::shared_ptr<QueueState>> live_queues();
   DiskCache& disk();
   void build(CachedKernel& entry, const ir::Tape& tape);
 
@@ -106,8 +105,7 @@ class DeviceState final : private backend::Host {
   Pool pool_{*this};
   Cells cells_{*this};
 
-  ForkSafeMutex queues_mutex_;
-  std::vector<std::weak_ptr<QueueState>> queues_;
+  QueueList queues_;
   std::atomic<bool> is_checked_at_exit_ = false;
 
   std::size_t disk_limit_ = disk_cache_limit();

@@ -7,12 +7,14 @@
 namespace upsweep::detail {
 namespace {
 
+std::atomic<bool> claimed = false;
 std::atomic<bool> inherited = false;
+[[maybe_unused]] const int kWatching = pthread_atfork(nullptr, nullptr, [] { inherited = claimed.load(); });
 
 }  // namespace
 
 bool claim_drivers() {
-  [[maybe_unused]] static const int kWatching = pthread_atfork(nullptr, nullptr, [] { inherited = true; });
+  claimed = true;
   return !inherited;
 }
 

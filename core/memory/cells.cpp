@@ -13,6 +13,18 @@ namespace {
 constexpr std::size_t kSmallestCell = 16;
 constexpr std::size_t kSlabBytes = 16 << 10;
 
+class WholeCell final : public Storage {
+ public:
+  explicit WholeCell(std::shared_ptr<Storage> lease)
+      : Storage(lease->device(), lease->handle(), *lease->block()), lease_(std::move(lease)) {}
+
+  [[nodiscard]] Suspects* suspects() override { return &suspects_; }
+
+ private:
+  std::shared_ptr<Storage> lease_;
+  Suspects suspects_;
+};
+
 }  // namespace
 
 class Cells::Lease final : public Storage {
@@ -56,6 +68,8 @@ View Cells::take(std::size_t bytes) {
   if (slab.free.empty()) list.splice(list.end(), list, list.begin());
   return view;
 }
+
+View Cells::whole(std::shared_ptr<Storage> block) { return {std::make_shared<WholeCell>(std::move(block)), 0, 1}; }
 
 void Cells::give_back(Slabs& slabs, std::list<Slab>::iterator slab, std::size_t offset) {
   std::list<Slab> unwanted;  // it goes after the lock, as freeing may wait for the device

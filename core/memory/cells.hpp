@@ -17,6 +17,8 @@ class Cells {
   explicit Cells(DeviceState& device) : device_(device) {}
 
   View take(std::size_t bytes);
+  /// A cell that has a block of the pool to itself.
+  static View whole(std::shared_ptr<Storage> block);
 
  private:
   struct Slab {

@@ -23,17 +23,14 @@ std::size_t usual_limit(const DeviceInfo& device) {
 /// By how much a block may be larger than what was asked for.
 std::size_t slack(std::size_t bytes) { return std::max<std::size_t>(bytes / 8, 512); }
 
-}  // namespace
-
-struct Pool::Pools {
+struct Pools {
   ForkSafeMutex mutex;
   std::vector<Pool*> all;
 };
 
-Pool::Pools& Pool::pools() {
-  static auto* const kPools = new Pools;  // static Buffers may outlive anything
-  return *kPools;
-}
+Pools& pools = *new Pools;  // static Buffers may outlive anything
+
+}  // namespace
 
 /// Blocks to free. Declare it before a lock, as freeing may wait for the device.
 struct Pool::Doomed {
@@ -74,16 +71,14 @@ class Pool::Lease final : public Storage {
 };
 
 Pool::Pool(DeviceState& device)
-    : pools_(pools()),
-      device_(device),
-      most_idle_bytes_(memory_limit("UPSWEEP_POOL_MIB", usual_limit(device.info()), "none")) {
-  const std::scoped_lock lock(pools_.mutex);
-  pools_.all.push_back(this);
+    : device_(device), most_idle_bytes_(memory_limit("UPSWEEP_POOL_MIB", usual_limit(device.info()), "none")) {
+  const std::scoped_lock lock(pools.mutex);
+  pools.all.push_back(this);
 }
 
 Pool::~Pool() {
-  const std::scoped_lock lock(pools_.mutex);
-  std::erase(pools_.all, this);
+  const std::scoped_lock lock(pools.mutex);
+  std::erase(pools.all, this);
 }
 
 std::shared_ptr<Storage> Pool::take_idle(std::size_t bytes, Purpose purpose) {
@@ -218,9 +213,9 @@ bool Pool::trim() {
 }
 
 bool Pool::trim_all() {
-  const std::scoped_lock lock(pools().mutex);
+  const std::scoped_lock lock(pools.mutex);
   bool has_freed = false;
-  for (Pool* const pool : pools().all) has_freed |= pool->trim();
+  for (Pool* const pool : pools.all) has_freed |= pool->trim();
   return has_freed;
 }
 

@@ -76,12 +76,9 @@ class Pool {
   class Lease;
   struct EndLease;
   struct Doomed;
-  struct Pools;
   using Blocks = std::list<PoolBlock>;
   using Key = std::tuple<QueueId, Purpose, std::size_t>;  // an idle block has no queue, and counts as a buffer
   using Index = std::multimap<Key, PoolBlock*>;
-
-  static Pools& pools();
 
   std::shared_ptr<Storage> take_between(const Key& least, std::size_t most_bytes, Purpose purpose);
   std::shared_ptr<Storage> take_new(std::size_t bytes, Purpose purpose);
@@ -92,7 +89,6 @@ class Pool {
   void unlist(PoolBlock& block);
   void shrink_to(std::size_t bytes, Doomed& doomed);
 
-  Pools& pools_;  // first, so that its mutex is the older
   DeviceState& device_;
   std::size_t most_idle_bytes_;
 

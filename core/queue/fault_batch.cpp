@@ -20,10 +20,7 @@ struct Failed {
   std::set<FaultBatch*> batches;
 };
 
-Failed& failed() {
-  static auto* const kFailed = new Failed;  // static Queues and Scalars may outlive anything
-  return *kFailed;
-}
+Failed& failed = *new Failed;  // static Queues and Scalars may outlive anything
 
 }  // namespace
 
@@ -39,8 +36,8 @@ void CallSet::add(const CallSet& other) {
 
 FaultBatch::~FaultBatch() {
   if (is_listed_) {
-    const std::scoped_lock lock(failed().mutex);
-    failed().batches.erase(this);
+    const std::scoped_lock lock(failed.mutex);
+    failed.batches.erase(this);
   }
   report_unseen();
 }
@@ -53,8 +50,8 @@ void FaultBatch::read(std::size_t count, backend::Queue& queue) {
     const auto place = std::ranges::lower_bound(failures_, call, {}, &Failure::call);
     if (place == failures_.end() || place->call != call) failures_.insert(place, {call, records[call]});
     if (is_listed_) continue;
-    const std::scoped_lock lock(failed().mutex);
-    failed().batches.insert(this);
+    const std::scoped_lock lock(failed.mutex);
+    failed.batches.insert(this);
     is_listed_ = true;
   }
 }
@@ -126,8 +123,8 @@ void FaultBatch::report_unseen() noexcept try {
 }
 
 void FaultBatch::report_all_unseen() {
-  const std::scoped_lock lock(failed().mutex);
-  for (FaultBatch* const batch : failed().batches) {
+  const std::scoped_lock lock(failed.mutex);
+  for (FaultBatch* const batch : failed.batches) {
     // Another thread that has the batch may be waiting for the list.
     if (const std::unique_lock own(batch->mutex_, std::try_to_lock); own) batch->report_unseen();
   }

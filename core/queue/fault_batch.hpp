@@ -12,6 +12,7 @@
 
 #include "backend/backend.hpp"
 #include "memory/pool.hpp"
+#include "support/robust_mutex.hpp"
 
 namespace upsweep::detail {
 
@@ -66,7 +67,7 @@ class FaultBatch {
   void report_unseen() noexcept;
 
   DeviceState& device_;
-  mutable std::mutex mutex_;
+  mutable RobustMutex mutex_;
   View table_;                          // it has no storage once the batch is closed
   std::atomic<bool> is_clean_ = false;  // closed, with no failure
   bool is_listed_ = false;              // for the end of the process

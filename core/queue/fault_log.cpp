@@ -1,45 +1,33 @@
 #include "queue/fault_log.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
 #include "devices/device_state.hpp"
+#include "support/thread_number.hpp"
 
 namespace upsweep::detail {
 namespace {
 
 constexpr std::size_t kRecordBytes = sizeof(backend::Fault);
-
-/// Unlike a std::thread::id, it never passes to a later thread.
-std::uint64_t thread_number() {
-  static std::atomic<std::uint64_t> count = 0;
-  thread_local const std::uint64_t kNumber = ++count;
-  return kNumber;
-}
+constexpr std::size_t kTableBytes = (kBatchCalls + 1) * kRecordBytes;
+constexpr std::size_t kMostSealed = 64;
 
 }  // namespace
 
 FaultLog::Record FaultLog::add_call(backend::Queue& queue, bool is_captured) {
+  if (!is_captured && (callers_.size() == kBatchCalls || sealed_.size() == kMostSealed)) make_room(queue);
   if (!records_) {
+    if (is_captured) queue.finish();  // it refuses: a graph that cleared the records would lose errors
     device_.check_faults_at_exit();
-    auto records = device_.allocate_in_launch((kBatchCalls + 1) * kRecordBytes);
-    const std::vector<backend::Fault> none(kBatchCalls + 1);
-    queue.write(records->handle(), 0, none.data(), none.size() * kRecordBytes);
+    auto records = device_.allocate_in_launch(kTableBytes);
+    queue.clear(records->handle(), kTableBytes);
     records_ = std::move(records);
   }
   if (is_captured) {
     open(graphs_, queue);
     has_graphs_ = true;
     return {{records_->handle(), graphs_.first * kRecordBytes, 1}, nullptr, 0};
-  }
-  if (callers_.size() == kBatchCalls) {
-    queue.finish();
-    close(queue);
-    if (has_graphs_) open(graphs_, queue);
-    Suspects remaining;
-    remaining.add(unreported_);
-    unreported_ = std::move(remaining);
   }
   open(calls_, queue);
   const std::size_t call = callers_.size();
@@ -48,7 +36,22 @@ FaultLog::Record FaultLog::add_call(backend::Queue& queue, bool is_captured) {
   return {{records_->handle(), call * kRecordBytes, 1}, calls_.batch, call};
 }
 
-void FaultLog::pass_on(Suspects& later) const {
+void FaultLog::make_room(backend::Queue& queue) {
+  queue.finish();
+  close(queue);
+  if (has_graphs_) open(graphs_, queue);
+  Suspects remaining;
+  remaining.add(unreported_);
+  unreported_ = std::move(remaining);
+}
+
+void FaultLog::pass_on(Suspects& later) {
+  // Memory with no addresses may not be read by one queue while another writes any part of it.
+  if (calls_.batch && !device_.has_addresses()) {
+    sealed_.reserve(kMostSealed);
+    sealed_.push_back({std::move(calls_.batch), std::exchange(callers_, {})});
+    records_.reset();
+  }
   later.add(unreported_);
   const auto own = std::ranges::find(owed_, thread_number(), &Owed::thread);
   if (own != owed_.end()) later.add(own->batch, own->call);
@@ -69,14 +72,22 @@ void FaultLog::clear(Table& table, backend::Queue& queue) {
   table.dirty_records = 0;
 }
 
+std::size_t FaultLog::close(const std::shared_ptr<FaultBatch>& batch, const std::vector<std::uint64_t>& callers,
+                            backend::Queue& queue) {
+  const std::vector<std::size_t> failed = batch->close(callers.size(), queue);
+  for (const std::size_t call : failed) {
+    if (std::ranges::find(owed_, callers[call], &Owed::thread) == owed_.end())
+      owed_.push_back({callers[call], batch, call});
+  }
+  return failed.empty() ? 0 : failed.back() + 1;
+}
+
 // If any step fails, the next wait takes up from there.
 void FaultLog::close(backend::Queue& queue) {
+  for (const Sealed& sealed : sealed_) close(sealed.batch, sealed.callers, queue);
+  sealed_.clear();
   if (calls_.batch) {
-    for (const std::size_t call : calls_.batch->close(callers_.size(), queue)) {
-      calls_.dirty_records = call + 1;
-      if (std::ranges::find(owed_, callers_[call], &Owed::thread) == owed_.end())
-        owed_.push_back({callers_[call], calls_.batch, call});
-    }
+    calls_.dirty_records = close(calls_.batch, callers_, queue);
     calls_.batch.reset();
     callers_.clear();
   }

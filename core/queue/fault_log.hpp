@@ -23,14 +23,14 @@ class FaultLog {
 
   FaultLog(DeviceState& device, QueueId id) : device_(device), id_(id) {}
 
-  /// Waits for the queue if it is the first, or if a batch is full. Throws ScratchShortage.
+  /// Waits for the queue if there is no room for more. Throws ScratchShortage.
   Record add_call(backend::Queue& queue, bool is_captured);
 
-  /// Adds the calls that this thread's next wait answers for.
-  void pass_on(Suspects& later) const;
+  /// Adds the calls that this thread's next wait answers for. Another queue may then read their records.
+  void pass_on(Suspects& later);
   void inherit(const Suspects& earlier) { unreported_.add(earlier); }
 
-  [[nodiscard]] bool has_open_calls() const { return calls_.batch || graphs_.batch; }
+  [[nodiscard]] bool has_open_calls() const { return calls_.batch || graphs_.batch || !sealed_.empty(); }
   /// Reads their records, once they have ended, through any idle queue of the device.
   void close(backend::Queue& queue);
 
@@ -48,6 +48,12 @@ class FaultLog {
     std::size_t dirty_records = 0;
   };
 
+  /// A batch that takes no more calls, and has kept its table.
+  struct Sealed {
+    std::shared_ptr<FaultBatch> batch;
+    std::vector<std::uint64_t> callers;
+  };
+
   /// An error that a thread has yet to hear of.
   struct Owed {
     std::uint64_t thread;
@@ -55,6 +61,10 @@ class FaultLog {
     std::size_t call;
   };
 
+  void make_room(backend::Queue& queue);
+  /// Returns how many of its records may be dirty.
+  std::size_t close(const std::shared_ptr<FaultBatch>& batch, const std::vector<std::uint64_t>& callers,
+                    backend::Queue& queue);
   void open(Table& table, backend::Queue& queue);
   void clear(Table& table, backend::Queue& queue);
   void throw_next(backend::Queue& queue);
@@ -66,6 +76,7 @@ class FaultLog {
   Table graphs_{kBatchCalls};  // they share one record, and may fault whenever the user launches them
   bool has_graphs_ = false;
   std::vector<std::uint64_t> callers_;  // the thread of each call in the batch
+  std::vector<Sealed> sealed_;          // the oldest first
   Suspects unreported_;
   std::vector<Owed> owed_;  // at most one for each thread
 };

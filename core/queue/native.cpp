@@ -55,7 +55,7 @@ View wrap_memory(Vendor vendor, const Queue& queue, const Loan& loan) {
   return call_as(vendor, "wrap", device, [&]() -> View {
     if (loan.count == 0) return {};
     if (loan.handle == nullptr) throw Error(Errc::invalid_argument, "the memory is null; allocate it first");
-    backend::Borrowed borrowed = device.backend().borrow(loan.handle);
+    backend::Borrowed borrowed = device.backend().borrow(loan.handle, queue.state()->native());
     const std::size_t count = checked_count(loan, borrowed.bytes, device.has_addresses());
     if (borrowed.offset % loan.item_alignment != 0) {
       throw Error(

@@ -60,7 +60,7 @@ void refuse_host_memory(const QueueState& queue, std::string_view call, std::siz
 
 Cell allocate_cell(const std::shared_ptr<QueueState>& queue, Primitive primitive, std::size_t fields) {
   DeviceState& device = queue->device();
-  return device.call(name_of(primitive), [&] { return Cell{queue, device.cells().take(8 * fields)}; });
+  return device.call(name_of(primitive), [&] { return Cell{queue, queue->cell(8 * fields)}; });
 }
 
 void read_cell(const Cell& cell, std::uint64_t* fields, std::size_t count) {

@@ -1,6 +1,7 @@
 #include "queue/queue_state.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <new>
 #include <optional>
 #include <tuple>
@@ -41,7 +42,8 @@ QueueState::~QueueState() {
     if (device_.is_inherited()) {
       retention_.abandon_events();
     } else {
-      if (may_be_busy_ || retention_.has_pins()) queue_->settle();
+      const auto turn = take_turn();
+      release_after_work();
       close_faults();
     }
   } catch (const std::exception&) {
@@ -51,10 +53,40 @@ QueueState::~QueueState() {
   device_.dispose(queue_);
 }
 
+inline std::unique_lock<RobustMutex> QueueState::take_turn() {
+  std::unique_lock turn(mutex_);
+  if (mutex_.was_abandoned()) recover_from_fork();
+  return turn;
+}
+
+// Another thread was in a call as this process was forked, so these are left as they lie. The errors in them are the
+// parent's to throw. The device is the host, whose queues keep nothing else.
+void QueueState::recover_from_fork() {
+  std::ignore = std::exchange(queue_, device_.backend().create_queue({})).release();
+  std::construct_at(&faults_, device_, retention_.id());
+  mutex_.mark_consistent();
+}
+
+template <class Enqueue>
+void QueueState::add_work(const Enqueue& enqueue) {
+  const auto turn = take_turn();
+  if (start_work()) return enqueue(true);
+  try {
+    enqueue(false);
+  } catch (...) {
+    queue_->end_call();  // some of the work may be under way
+    throw;
+  }
+  queue_->end_call();
+  if (!waits_after_each_call_) return;
+  queue_->finish();
+  after_wait();
+}
+
 template <class Shared>
 void QueueState::hold(const Shared& shared, bool is_captured) {
   if (is_captured) {
-    retention_.pin(shared);
+    graphs_.pin(shared);
   } else if (!device_.is_host()) {
     retention_.hold(shared);
   }
@@ -88,14 +120,17 @@ class QueueState::LaunchTemporaries final : public backend::Temporaries {
 };
 
 void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
-  const std::scoped_lock lock(mutex_);
-  const bool is_captured = start_work();
+  add_work([&](bool is_captured) { enqueue(primitive, jobs, is_captured); });
+}
+
+void QueueState::enqueue(Primitive primitive, std::span<const Job> jobs, bool is_captured) {
   const auto with_room = [&](const auto& step) {
     try {
       step();
     } catch (const backend::ScratchShortage&) {
       if (is_captured) throw;
-      release_after_work();
+      queue_->finish();
+      retention_.release_all();
       device_.reclaim(this);
       step();
     }
@@ -117,7 +152,6 @@ void QueueState::launch(Primitive primitive, std::span<const Job> jobs) {
     if (!is_captured) pass_on_suspicion(job, record);  // a graph fills its Scalars anew each time
     with_room([&] { enqueue(job, launch); });
   }
-  end_work(is_captured);
 }
 
 inline void QueueState::enqueue(const Job& job, backend::Launch& launch) {
@@ -129,20 +163,22 @@ inline void QueueState::enqueue(const Job& job, backend::Launch& launch) {
 }
 
 void QueueState::run_native(std::span<const View> views, const std::function<void(void*)>& enqueue) {
-  const std::scoped_lock lock(mutex_);
-  const bool is_captured = start_work();
-  for (const View& view : views) use(view.storage, is_captured);
-  queue_->run_native(enqueue);
-  end_work(is_captured);
+  add_work([&](bool is_captured) {
+    for (const View& view : views) use(view.storage, is_captured);
+    queue_->run_native(enqueue);
+  });
 }
 
 bool QueueState::is_capturing() {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   return queue_->is_capturing();
 }
 
 inline bool QueueState::start_work() {
-  if (queue_->is_capturing()) return true;
+  if (queue_->is_capturing()) {
+    graphs_.enter_capture(*queue_);
+    return true;
+  }
   may_be_busy_ = true;
   if (retention_.is_due()) {
     retention_.collect(*queue_);
@@ -150,12 +186,6 @@ inline bool QueueState::start_work() {
     retention_.poll(*queue_);
   }
   return false;
-}
-
-void QueueState::end_work(bool is_captured) {
-  if (!waits_after_each_call_ || is_captured) return;
-  queue_->finish();
-  after_wait();
 }
 
 std::shared_ptr<Storage> QueueState::allocate(std::size_t bytes) {
@@ -166,7 +196,7 @@ std::shared_ptr<Storage> QueueState::allocate(std::size_t bytes) {
 // A queue whose new buffers go to other queues would keep them waiting for its own work, so it stops doing this.
 std::shared_ptr<Storage> QueueState::take_own_buffer(std::size_t bytes) {
   if (!device_.pool().has_dropped_blocks() || fencer_->has_delayed_others) return nullptr;
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   if (queue_->is_capturing()) return nullptr;
   auto storage = device_.pool().take_held(bytes, Purpose::buffer, retention_.id());
   if (storage) storage->block()->fence(*queue_, fencer_);
@@ -177,6 +207,11 @@ std::shared_ptr<Storage> QueueState::temporary(std::size_t bytes) {
   return or_new(device_.pool().take_held(bytes, Purpose::scratch, retention_.id()), bytes, Purpose::scratch);
 }
 
+// Where memory has no addresses, as in OpenCL, one queue may not use an allocation while another writes any part of it.
+View QueueState::cell(std::size_t bytes) {
+  return device_.has_addresses() ? device_.cells().take(bytes) : Cells::whole(temporary(bytes));
+}
+
 std::shared_ptr<Storage> QueueState::or_new(std::shared_ptr<Storage> reused, std::size_t bytes, Purpose purpose) {
   if (!reused || device_.pool().is_over_limit()) collect();
   return reused ? std::move(reused) : device_.allocate(bytes, purpose);
@@ -185,7 +220,7 @@ std::shared_ptr<Storage> QueueState::or_new(std::shared_ptr<Storage> reused, std
 void QueueState::write(const View& view, const void* source, std::size_t bytes) {
   if (bytes == 0) return;
   if (!view.storage->rights().host_writes) throw read_only_error();
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   use(view.storage, false);
   queue_->write(view.storage->handle(), view.offset, source, bytes);
 }
@@ -199,32 +234,31 @@ void QueueState::transfer(const View& from, const View& to, std::size_t bytes) {
     is_upload ? write(ours, address, bytes) : read(ours, address, bytes);
     return;
   }
-  const std::scoped_lock lock(mutex_);
-  const bool is_captured = start_work();
-  use(ours.storage, is_captured);
-  hold(host.storage, is_captured);
-  if (is_upload) {
-    queue_->start_write(ours.storage->handle(), ours.offset, address, bytes);
-  } else {
-    queue_->start_read(ours.storage->handle(), ours.offset, address, bytes);
-  }
-  end_work(is_captured);
+  add_work([&](bool is_captured) {
+    use(ours.storage, is_captured);
+    hold(host.storage, is_captured);
+    if (is_upload) {
+      queue_->start_write(ours.storage->handle(), ours.offset, address, bytes);
+    } else {
+      queue_->start_read(ours.storage->handle(), ours.offset, address, bytes);
+    }
+  });
 }
 
 std::unique_ptr<backend::Event> QueueState::record(Suspects& before) {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   faults_.pass_on(before);
   return queue_->record();
 }
 
 void QueueState::wait(backend::Event* event, const Suspects& before) {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   if (event != nullptr) queue_->wait(*event);
   faults_.inherit(before);
 }
 
 void QueueState::read(const View& view, void* destination, std::size_t bytes) {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   if (bytes == 0) {
     queue_->finish();
   } else {
@@ -235,37 +269,56 @@ void QueueState::read(const View& view, void* destination, std::size_t bytes) {
 }
 
 void QueueState::peek(const View& view, void* destination, std::size_t bytes) {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   queue_->read(view.storage->handle(), view.offset, destination, bytes);
 }
 
 void QueueState::finish() {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
   queue_->finish();
   after_wait();
 }
 
 void QueueState::collect() {
-  const std::scoped_lock lock(mutex_);
+  const auto turn = take_turn();
+  graphs_.release_ended();
   if (!queue_->is_capturing()) retention_.collect(*queue_);
 }
 
 void QueueState::release_after_work() {
+  graphs_.release_ended();
   if (may_be_busy_) queue_->settle();
+  may_be_busy_ = false;
   retention_.release_all();
 }
 
 void QueueState::drain(bool awaits_lock) {
-  const auto lock = awaits_lock ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
+  const auto turn = awaits_lock ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
   try {
-    if (lock) release_after_work();
+    if (turn) release_after_work();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it keeps its storage, and its own next wait reports why
   }
+}
+
+bool QueueState::wind_up(bool may_wait) noexcept try {
+  if (device_.is_inherited()) return true;
+  const auto turn = take_turn();
+  if (!may_wait && may_be_busy_ && queue_->is_busy_on_loan()) return false;
+  release_after_work();
+  if (may_wait && graphs_.has_untold()) {
+    device_.backend().await_all();
+    graphs_.release_untold();
+  }
+  return graphs_.empty();
+} catch (const std::exception&) {
+  return false;  // it may go better next time
 }
 
 void QueueState::after_wait() {
   may_be_busy_ = false;
   retention_.release_all();
+  graphs_.release_ended();
+  device_.queues().collect();
   faults_.throw_delayed(*queue_);
 }
 
@@ -275,9 +328,9 @@ void QueueState::close_faults() {
 }
 
 void QueueState::find_faults_at_exit() try {
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || !faults_.has_open_calls()) return;
-  queue_->settle();
+  const std::unique_lock turn(mutex_, std::try_to_lock);
+  if (!turn || mutex_.was_abandoned() || !faults_.has_open_calls()) return;
+  graphs_.empty() ? queue_->settle() : device_.backend().await_all();
   close_faults();
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the driver may have shut down
 }

@@ -13,7 +13,9 @@
 #include "calls/primitive.hpp"
 #include "devices/device_state.hpp"
 #include "queue/fault_log.hpp"
+#include "queue/graph_pins.hpp"
 #include "queue/retention.hpp"
+#include "support/robust_mutex.hpp"
 
 namespace upsweep::detail {
 
@@ -41,6 +43,8 @@ class QueueState {
   std::shared_ptr<Storage> allocate(std::size_t bytes);
   /// Memory that only this queue may use, and only in one `launch`.
   std::shared_ptr<Storage> temporary(std::size_t bytes);
+  /// Memory for a Scalar or the like. Its first use is on this queue.
+  View cell(std::size_t bytes);
   void write(const View& view, const void* source, std::size_t bytes);
   /// Copies between this device's memory and the host's. Unless that is pinned, it is done with it on return.
   void transfer(const View& from, const View& to, std::size_t bytes);
@@ -64,15 +68,21 @@ class QueueState {
   void collect();
   /// Waits, if it can, and lets go of all storage. A bad index is still reported by the next wait.
   void drain(bool awaits_lock);
+  /// For a queue that the user has dropped: lets go of what it can, and says whether the rest may be destroyed.
+  bool wind_up(bool may_wait) noexcept;
   /// Waits if there are calls that can fault, unless another thread has the queue.
   void find_faults_at_exit();
 
  private:
   class LaunchTemporaries;
 
-  /// These two go before and after work is enqueued. The first says whether it goes into a graph.
+  std::unique_lock<RobustMutex> take_turn();
+  void recover_from_fork();
+  /// Takes a turn to call `enqueue(is_captured)`.
+  template <class Enqueue>
+  void add_work(const Enqueue& enqueue);
+  /// Says whether the work goes into a graph.
   bool start_work();
-  void end_work(bool is_captured);
   /// Takes a storage or a kernel.
   template <class Shared>
   void hold(const Shared& shared, bool is_captured);
@@ -81,6 +91,7 @@ class QueueState {
   std::shared_ptr<Storage> take_own_buffer(std::size_t bytes);
   /// Lets go of ended work first, if there is nothing to reuse or if dropped memory is piling up.
   std::shared_ptr<Storage> or_new(std::shared_ptr<Storage> reused, std::size_t bytes, Purpose purpose);
+  void enqueue(Primitive primitive, std::span<const Job> jobs, bool is_captured);
   void enqueue(const Job& job, backend::Launch& launch);
   void release_after_work();
   void after_wait();
@@ -90,8 +101,9 @@ class QueueState {
   std::unique_ptr<backend::Queue> queue_;
   bool waits_after_each_call_;
 
-  std::mutex mutex_;
+  RobustMutex mutex_;
   Retention retention_;
+  GraphPins graphs_{retention_.id()};
   std::shared_ptr<Fencer> fencer_ = std::make_shared<Fencer>(retention_.id());
   unsigned calls_ = 0;
   FaultLog faults_{device_, retention_.id()};

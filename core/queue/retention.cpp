@@ -11,13 +11,6 @@ Retention::Retention() {
   id_ = batch_;
 }
 
-// A graph runs in the queue's order, so the queue's later calls may share its temporaries.
-void Retention::pin(const std::shared_ptr<Storage>& storage) {
-  PoolBlock* const block = storage->block();
-  pinned_.insert(block != nullptr && block->purpose() == Purpose::scratch ? Held(Pool::hold(*block, id_))
-                                                                          : Held(storage));
-}
-
 void Retention::start_batch() {
   static std::atomic<std::uint64_t> last = 0;
   batch_ = ++last;

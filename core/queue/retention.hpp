@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <list>
 #include <memory>
-#include <set>
 #include <variant>
 #include <vector>
 
@@ -12,6 +11,8 @@
 #include "memory/pool.hpp"
 
 namespace upsweep::detail {
+
+using Held = std::variant<std::shared_ptr<Storage>, KernelCache::Handle, Pool::Hold>;
 
 /// Keeps storage and kernels alive until a queue's work with them has ended. An event costs as much as a launch, so
 /// they are held in batches with one event each, and calls that reuse the same ones add nothing.
@@ -35,10 +36,6 @@ class Retention {
     }
   }
 
-  /// Keeps it for as long as this lives. A graph may use it at any time.
-  void pin(const KernelCache::Handle& kernel) { pinned_.insert(kernel); }
-  void pin(const std::shared_ptr<Storage>& storage);
-
   [[nodiscard]] bool is_due() const { return open_.size() >= kBatchSize; }
 
   /// Closes the open batch, and lets go of the batches whose work has ended.
@@ -50,9 +47,6 @@ class Retention {
   /// Call when the queue is idle.
   void release_all();
 
-  /// Whether a graph may be using anything.
-  [[nodiscard]] bool has_pins() const { return !pinned_.empty(); }
-
   /// For a forked process, which must not call the driver.
   void abandon_events();
 
@@ -60,8 +54,6 @@ class Retention {
   static constexpr std::size_t kBatchSize = 128;
   /// More than a driver lets be pending. It bounds the memory of Scalars that are made faster than they are filled.
   static constexpr std::size_t kMostBatches = 24;
-
-  using Held = std::variant<std::shared_ptr<Storage>, KernelCache::Handle, Pool::Hold>;
 
   struct Batch {
     std::unique_ptr<backend::Event> end;
@@ -82,7 +74,6 @@ class Retention {
   QueueId id_;
   std::vector<Held> open_;
   std::list<Batch> closed_;
-  std::set<Held> pinned_;
 };
 
 }  // namespace upsweep::detail

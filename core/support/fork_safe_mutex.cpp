@@ -2,48 +2,40 @@
 
 #include <pthread.h>
 
-#include <new>
-#include <vector>
-
 namespace upsweep::detail {
-namespace {
 
-struct Registry {
-  std::mutex mutex;
-  std::vector<ForkSafeMutex*> all;
+/// All of them, oldest first. It needs no constructor, as some are made while the library loads.
+struct ForkSafeMutex::List {
+  static inline std::mutex mutex;
+  static inline ForkSafeMutex* oldest = nullptr;
+  static inline ForkSafeMutex* youngest = nullptr;
+
+  static void lock_all() {
+    mutex.lock();
+    for (ForkSafeMutex* one = oldest; one != nullptr; one = one->younger_) one->lock();
+  }
+
+  static void unlock_all() {
+    for (ForkSafeMutex* one = oldest; one != nullptr; one = one->younger_) one->unlock();
+    mutex.unlock();
+  }
+
+  static const int kWatching;
 };
 
-Registry& registry();
-
-void lock_all() {
-  registry().mutex.lock();
-  for (ForkSafeMutex* const mutex : registry().all) mutex->lock();
-}
-
-void unlock_all() {
-  for (ForkSafeMutex* const mutex : registry().all) mutex->unlock();
-  registry().mutex.unlock();
-}
-
-Registry& registry() {
-  static auto* const kRegistry = [] {
-    auto* const made = new Registry;  // devices outlive static destructors
-    if (pthread_atfork(lock_all, unlock_all, unlock_all) != 0) throw std::bad_alloc();
-    return made;
-  }();
-  return *kRegistry;
-}
-
-}  // namespace
+const int ForkSafeMutex::List::kWatching = pthread_atfork(lock_all, unlock_all, unlock_all);
 
 ForkSafeMutex::ForkSafeMutex() {
-  const std::scoped_lock lock(registry().mutex);
-  registry().all.push_back(this);
+  const std::scoped_lock lock(List::mutex);
+  older_ = List::youngest;
+  (older_ != nullptr ? older_->younger_ : List::oldest) = this;
+  List::youngest = this;
 }
 
 ForkSafeMutex::~ForkSafeMutex() {
-  const std::scoped_lock lock(registry().mutex);
-  std::erase(registry().all, this);
+  const std::scoped_lock lock(List::mutex);
+  (older_ != nullptr ? older_->younger_ : List::oldest) = younger_;
+  (younger_ != nullptr ? younger_->older_ : List::youngest) = older_;
 }
 
 }  // namespace upsweep::detail

@@ -12,6 +12,12 @@ class ForkSafeMutex : public std::mutex {
   ForkSafeMutex(const ForkSafeMutex&) = delete;
   ForkSafeMutex& operator=(const ForkSafeMutex&) = delete;
   ~ForkSafeMutex();
+
+ private:
+  struct List;
+
+  ForkSafeMutex* older_ = nullptr;
+  ForkSafeMutex* younger_ = nullptr;
 };
 
 }  // namespace upsweep::detail

@@ -66,13 +66,11 @@ TEST_F(Kernels, InFlightStayLoadedUntilTheirWorkEnds) {
 }
 
 TEST_F(Kernels, InAGraphStayLoaded) {
-  vendor.is_capturing = true;
-  run_variants(0, 1, false);
-  vendor.is_capturing = false;
+  const auto graph = vendor.capture([&] { run_variants(0, 1, false); });
   run_variants(1, kMostKernels + 10, true);
   run_variants(0, 1, true);
   EXPECT_EQ(built(), kMostKernels + 11);
-  vendor.in_graph.clear();
+  vendor.destroy_graph(graph);
 }
 
 // The threads share some kernels, and push those out with others while they run.

@@ -4,10 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "backend/backend.hpp"
@@ -25,6 +27,14 @@ struct FakeVendor {
     std::size_t device_bytes = 0;
     bool is_module = false;
     std::uint64_t busy_until = 0;
+    std::uint64_t serial = 0;
+    std::uint64_t recorded_on =
+        0;  ///< An event's stream. As on AMD, using the event once that has gone fails the test.
+  };
+
+  struct Graph {
+    std::set<const Object*> uses;  ///< Releasing one of these, or an object that is busy, fails the test.
+    std::vector<std::function<void()>> releases;
   };
 
   FakeVendor();
@@ -36,18 +46,31 @@ struct FakeVendor {
   [[nodiscard]] std::size_t free_bytes() const;
   [[nodiscard]] std::size_t modules() const;
 
+  /// These are for the user's own streams.
+  void* create_stream();
+  void destroy_stream(void* stream);
+
+  /// The calls go into a graph, on whichever stream they are. Returns its number.
+  std::uint64_t capture(const std::function<void()>& calls);
+  void destroy_graph(std::uint64_t graph);
+
   std::unique_ptr<backend::Backend> backend;
   Countdown countdown;
   Status failure = Status::broken;
   std::size_t capacity = 1 << 30;
   int most_threads = 1024;  ///< In a block, as each kernel reports it.
-  bool is_capturing = false;
-  std::set<const Object*> in_graph;  ///< Releasing one of these, or one that is busy, fails the test.
+  bool has_user_objects = true;
+  std::span<std::byte> allocated_in_capture;
+
+  std::uint64_t capturing = 0;  ///< Which graph, if any.
+  std::map<std::uint64_t, Graph> graphs;
 
   std::recursive_mutex mutex;
   std::map<void*, Object> objects;
   std::uint64_t launched = 0;
   std::uint64_t finished = 0;
+  std::uint64_t serials = 0;
+  std::size_t device_waits = 0;
   std::size_t stream_waits = 0;  ///< For events.
 };
 

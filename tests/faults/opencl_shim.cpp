@@ -45,6 +45,11 @@ struct Real<Result(Args...)> {
   }
 };
 
+void note_use(cl_mem memory) {
+  const std::scoped_lock lock(shim().mutex);
+  if (memory != nullptr) shim().used.insert(memory);
+}
+
 template <std::size_t I, class Result, class... Args>
 std::tuple_element_t<I, std::tuple<Args...>> parameter_of(Result (*)(Args...));
 
@@ -80,7 +85,7 @@ SHIM(cl_int, clReleaseKernel, 1, -1)
 SHIM(cl_int, clBuildProgram, 6, 0)
 SHIM(cl_int, clEnqueueBarrierWithWaitList, 4, 0)
 SHIM(void*, clEnqueueMapBuffer, 10, 0)
-SHIM(cl_int, clEnqueueReadBuffer, 9, 0)
+SHIM(cl_int, clEnqueueFillBuffer, 9, 0)
 SHIM(cl_int, clEnqueueWriteBuffer, 9, 0)
 SHIM(cl_int, clFinish, 1, 0)
 SHIM(cl_int, clFlush, 1, 0)
@@ -90,7 +95,6 @@ SHIM(cl_int, clGetEventInfo, 5, 0)
 SHIM(cl_int, clGetEventProfilingInfo, 5, 0)
 SHIM(cl_int, clGetKernelWorkGroupInfo, 6, 0)
 SHIM(cl_int, clSetEventCallback, 4, 0)
-SHIM(cl_int, clSetKernelArg, 4, 0)
 SHIM(cl_int, clWaitForEvents, 2, 0)
 
 [[gnu::visibility("default")]] cl_int clEnqueueNDRangeKernel(LIST_9(PARAMETER, clEnqueueNDRangeKernel)) {
@@ -98,6 +102,16 @@ SHIM(cl_int, clWaitForEvents, 2, 0)
   const std::scoped_lock lock(shim().mutex);
   if (status == CL_SUCCESS && p8 != nullptr) shim().launches.insert(*p8);
   return status;
+}
+
+[[gnu::visibility("default")]] cl_int clSetKernelArg(LIST_4(PARAMETER, clSetKernelArg)) {
+  if (p2 == sizeof(cl_mem) && p3 != nullptr) note_use(*static_cast<const cl_mem*>(p3));
+  return Real<decltype(clSetKernelArg)>{__func__, 0}(LIST_4(ARGUMENT, ));
+}
+
+[[gnu::visibility("default")]] cl_int clEnqueueReadBuffer(LIST_9(PARAMETER, clEnqueueReadBuffer)) {
+  note_use(p1);
+  return Real<decltype(clEnqueueReadBuffer)>{__func__, 0}(LIST_9(ARGUMENT, ));
 }
 
 [[gnu::visibility("default")]] cl_int clReleaseEvent(cl_event event) {

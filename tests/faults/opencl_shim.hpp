@@ -18,6 +18,7 @@ struct Shim {
   std::atomic<int> live_objects = 0;  ///< Buffers, queues, programs, kernels and markers.
   std::mutex mutex;
   std::set<cl_event> launches;  ///< On PoCL, a kernel keeps the events of its last ones.
+  std::set<cl_mem> used;        ///< What has been given to a kernel, or read.
 };
 
 Shim& shim();

@@ -88,9 +88,7 @@ TEST_F(Pool, KeepsAnotherQueueWaitingOnlyOnce) {
 TEST_F(Pool, RefusesAWriteInACaptureWithoutOrderingTheStream) {
   drop_a_busy_buffer(q, 4);
   const Bytes again = q.allocate<std::uint8_t>(4);
-  vendor.is_capturing = true;
-  EXPECT_THROW(other.write(again, std::vector<std::uint8_t>(4)), Error);
-  vendor.is_capturing = false;
+  vendor.capture([&] { EXPECT_THROW(other.write(again, std::vector<std::uint8_t>(4)), Error); });
   EXPECT_EQ(vendor.stream_waits, 0U);
 }
 
@@ -194,13 +192,11 @@ TEST_F(Pool, LeavesAGraphItsBuffers) {
   std::optional buffer = q.allocate<std::uint8_t>(kMiB);
   void* const captured = address_of(*buffer);
   fill(q, *buffer, 0);
-  vendor.is_capturing = true;
-  fill(q, *buffer, 0);
-  vendor.is_capturing = false;
+  const auto graph = vendor.capture([&] { fill(q, *buffer, 0); });
   buffer.reset();
   EXPECT_NE(address_of(q.allocate<std::uint8_t>(kMiB)), captured);
   q.device().trim();  // the vendor fails the test if this frees it
-  vendor.in_graph.clear();
+  vendor.destroy_graph(graph);
 }
 
 TEST_F(Pool, LetsOnlyTheQueuesOwnCallsShareAGraphsTemporaries) {
@@ -208,16 +204,16 @@ TEST_F(Pool, LetsOnlyTheQueuesOwnCallsShareAGraphsTemporaries) {
   q.finish();
   const Statistics before = statistics();
   ASSERT_GT(before.cached_bytes, 0U);
-  vendor.is_capturing = true;
-  for (int round = 0; round < 10; ++round) sum_by_offsets();
-  vendor.is_capturing = false;
+  const auto graph = vendor.capture([&] {
+    for (int round = 0; round < 10; ++round) sum_by_offsets();
+  });
   sum_by_offsets();
   q.device().trim();
   EXPECT_EQ(statistics().allocations, before.allocations);
   EXPECT_EQ(statistics().scratch_bytes, before.scratch_bytes + before.cached_bytes);
   std::ignore = q.allocate<std::uint8_t>(before.cached_bytes);
   EXPECT_EQ(statistics().allocations, before.allocations + 1);
-  vendor.in_graph.clear();
+  vendor.destroy_graph(graph);
 }
 
 TEST(PoolLimit, IsTheUsersToSet) {

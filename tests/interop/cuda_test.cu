@@ -6,9 +6,12 @@
 #include <thrust/sequence.h>
 
 #include <algorithm>
+#include <array>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <iostream>
+#include <optional>
 #include <random>
 #include <thread>
 #include <upsweep/cuda.hpp>
@@ -39,18 +42,30 @@ std::vector<Item> random_items(unsigned seed) {
   return items;
 }
 
+cudaGraph_t capture(cudaStream_t stream, const std::function<void()>& calls) {
+  EXPECT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  EXPECT_NO_THROW(calls());
+  cudaGraph_t graph = nullptr;
+  EXPECT_CUDA(cudaStreamEndCapture(stream, &graph));
+  return graph;
+}
+
+/// An executable graph. It destroys those that it is made from, as frameworks do.
 class Graph {
  public:
-  Graph(cudaStream_t stream, const std::function<void()>& calls) : stream_(stream) {
-    EXPECT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    EXPECT_NO_THROW(calls());
-    cudaGraph_t graph = nullptr;
-    EXPECT_CUDA(cudaStreamEndCapture(stream, &graph));
+  Graph(cudaStream_t stream, cudaGraph_t graph) : stream_(stream) {
     EXPECT_CUDA(cudaGraphInstantiate(&ready_, graph, 0));
     EXPECT_CUDA(cudaGraphDestroy(graph));
   }
+  Graph(cudaStream_t stream, const std::function<void()>& calls) : Graph(stream, capture(stream, calls)) {}
   Graph(const Graph&) = delete;
   ~Graph() { cudaGraphExecDestroy(ready_); }
+
+  void update(cudaGraph_t graph) {
+    cudaGraphExecUpdateResultInfo result{};
+    EXPECT_CUDA(cudaGraphExecUpdate(ready_, graph, &result));
+    EXPECT_CUDA(cudaGraphDestroy(graph));
+  }
 
   void replay() const { EXPECT_CUDA(cudaGraphLaunch(ready_, stream_)); }
 
@@ -178,14 +193,120 @@ TEST_F(Cuda, ReplaysEveryPrimitiveOnNewData) {
   }
 }
 
-TEST_F(Cuda, RefusesWhatACaptureAllocates) {
+TEST_F(Cuda, WrapsWhatACaptureAllocates) {
+  const auto items = random_items(1);
+  const auto x = q.upload(items);
+  const auto y = q.allocate<Item>(kCount);
+  up::inclusive_scan(q, x, y);
+  up::fill(q, y, 0U);
+  std::vector<Item> host(1);
   const Graph graph(stream, [&] {
     Item* between = nullptr;
-    EXPECT_CUDA(cudaMallocAsync(&between, kCount * sizeof(Item), stream));
-    EXPECT_TRUE(is_refused("cannot reach", [&] { return wrap(q, between, kCount); }));
+    EXPECT_CUDA(cudaMallocAsync(&between, (kCount + 4) * sizeof(Item), stream));
+    up::inclusive_scan(q, x, wrap(q, between + 4, kCount));
+    up::map(q, wrap(q, between + 4, kCount), y);
+    EXPECT_TRUE(is_refused("not of bytes", [&] { return wrap(q, between + 5, kCount); }, up::Errc::out_of_range));
+    EXPECT_TRUE(is_refused("cannot reach", [&] { return wrap(q, host.data(), 1); }));
     EXPECT_CUDA(cudaFreeAsync(between, stream));
   });
   graph.replay();
+  EXPECT_TRUE(q.download(y) == up::reference::inclusive_scan(items));
+}
+
+TEST_F(Cuda, FreesMemoryWithItsGraph) {
+  const auto step = [&] { up::fill(q, q.allocate<Item>(kCount), 1U); };
+  step();
+  const std::size_t before = q.device().statistics().allocations;
+  for (int round = 0; round < 1000; ++round) {
+    Graph(stream, step).replay();
+    q.finish();
+  }
+  EXPECT_LT(q.device().statistics().allocations, before + 50);
+}
+
+TEST_F(Cuda, KeepsMemoryForAnUpdatedGraphThatOutlivesItsQueue) {
+  const auto y = q.allocate<Item>(kCount);
+  const auto graph_of_ramp = [&](Item step) {
+    const up::Queue brief = wrap(stream);
+    const auto x = brief.upload(std::vector(kCount, step));
+    up::inclusive_scan(brief, x, y);
+    return capture(stream, [&] { up::inclusive_scan(brief, x, y); });
+  };
+  Graph graph(stream, graph_of_ramp(1));
+  graph.update(graph_of_ramp(2));
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));  // for the driver to let go of what it will
+  q.device().trim();
+  const auto others = std::array{q.upload(random_items(1)), q.upload(random_items(2))};
+  up::fill(q, y, 0U);
+  graph.replay();
+  EXPECT_EQ(q.download(y).back(), 2 * kCount);
+}
+
+__global__ void wait_for_host(const volatile int* is_free) {
+  while (*is_free == 0) continue;
+}
+
+TEST_F(Cuda, DropsABusyQueueWithoutWaitingOrSpoilingACapture) {
+  const auto x = q.upload(std::vector<Item>(kCount, 1));
+  const auto y = q.allocate<Item>(kCount);
+  up::inclusive_scan(q, x, y);
+  EXPECT_EQ(up::reduce(q, x).get(), kCount);
+  int* is_free = nullptr;
+  EXPECT_CUDA(cudaMallocHost(&is_free, sizeof(int)));
+  *is_free = 0;
+  cudaStream_t busy = make_stream();
+  std::optional<up::Queue> brief = wrap(busy);
+  up::inclusive_scan(*brief, x, y);
+  wait_for_host<<<1, 1, 0, busy>>>(is_free);
+  up::inclusive_scan(*brief, y, y);
+  auto last = up::reduce(*brief, x);
+  const up::Event end = brief->record();
+  EXPECT_CUDA(cudaStreamDestroy(busy));
+  const Graph graph(stream, [&] {
+    brief.reset();
+    last = {};
+    up::inclusive_scan(q, x, x);
+  });
+  const std::size_t held = q.device().statistics().scratch_bytes;
+  *is_free = 1;
+  end.wait();
+  EXPECT_EQ(q.download(y)[99], 5050U);
+  EXPECT_LT(q.device().statistics().scratch_bytes, held);
+  graph.replay();
+  EXPECT_EQ(q.download(x).back(), kCount);
+  EXPECT_CUDA(cudaFreeHost(is_free));
+}
+
+TEST_F(Cuda, RefusesTheLegacyStreamWhereItWouldSpoilACapture) {
+  const up::Queue legacy = wrap(cudaStreamLegacy);
+  const auto x = q.upload<Item>({1, 2, 3});
+  up::inclusive_scan(legacy, x, x);
+  legacy.finish();
+  const Graph harmless(stream, [&] { up::inclusive_scan(legacy, x, x); });
+  cudaStream_t blocking = nullptr;
+  EXPECT_CUDA(cudaStreamCreate(&blocking));
+  const Graph sound(blocking, [&] { EXPECT_TRUE(is_refused("capture", [&] { up::inclusive_scan(legacy, x, x); })); });
+  EXPECT_EQ(legacy.download(x), (std::vector<Item>{1, 4, 10}));
+  EXPECT_CUDA(cudaStreamDestroy(blocking));
+}
+
+TEST_F(Cuda, FreesADroppedQueuesMemoryInAnotherCapture) {
+  const auto x = q.upload<Item>({1, 2, 3});
+  cudaStream_t other = make_stream();
+  {
+    const up::Queue brief = wrap(other);
+    const auto y = brief.allocate<Item>(3);
+    EXPECT_NE(native(y), nullptr);  // so it goes back to the driver, and not to the pool
+    up::map(brief, x, y, [&](auto i) { return x[i - 1U]; });
+  }
+  EXPECT_CUDA(cudaStreamSynchronize(other));
+  const Graph graph(stream, [&] {
+    const up::Queue looks_at_those_set_aside(q.device());
+    up::inclusive_scan(q, x, x);
+  });
+  graph.replay();
+  EXPECT_EQ(q.download(x), (std::vector<Item>{1, 3, 6}));
+  EXPECT_CUDA(cudaStreamDestroy(other));
 }
 
 TEST_F(Cuda, SurvivesAFreeInACapture) {

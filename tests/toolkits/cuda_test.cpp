@@ -174,6 +174,22 @@ TEST_F(Cuda, TiesAnObjectToAGraph) {
   EXPECT_FALSE(ties_to_graph<cuda::Api>(gpu));
 }
 
+TEST_F(CudaWithNvrtc, WrapsWhatTheCaptureLastAllocatedAtAnAddress) {
+  FakeGpu& gpu = driver(12000);
+  std::array<char, 100> memory{};
+  const Queue queue(Device("cuda"));
+  gpu.nodes = {{memory.data(), 20}, {memory.data(), 60}, {}};
+  const auto wrap = [&](std::size_t first, std::size_t count) {
+    return [&, first, count] { return cuda::wrap(queue, &memory.at(first), count).size(); };
+  };
+  EXPECT_THAT(wrap(0, 1), fails_with(Errc::invalid_argument, "cannot reach"));
+  gpu.captured_stream = cuda::native(queue);
+  EXPECT_EQ(wrap(10, 50)(), 50U);
+  EXPECT_THAT(wrap(10, 51), fails_with(Errc::out_of_range, "room for 50"));
+  EXPECT_THAT(wrap(60, 1), fails_with(Errc::invalid_argument, "cannot reach"));
+  gpu.captured_stream = nullptr;
+}
+
 TEST_F(Cuda, RefusesAnOldDriver) {
   driver(11040);
   EXPECT_THAT(why_unusable(), HasSubstr("is for CUDA 11.4; update it"));

@@ -105,6 +105,18 @@ FAKE_ENTRY(cuUserObjectCreate, void** object, void* data, CUhostFn destroy, unsi
 FAKE_ENTRY(cuGraphRetainUserObject, CUgraph graph, void* object, unsigned references, unsigned flags) {
   return gpu().give_to_graph(graph, object, references, flags) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
+FAKE_ENTRY(cuGraphGetNodes, CUgraph, FakeGpu::Range** nodes, std::size_t* count) {
+  for (std::size_t at = 0; nodes != nullptr && at < *count; ++at) nodes[at] = &gpu().nodes.at(at);
+  return give(count, gpu().nodes.size());
+}
+FAKE_ENTRY(cuGraphNodeGetType, FakeGpu::Range* node, CUgraphNodeType* type) {
+  return give(type, node->bytes == 0 ? CU_GRAPH_NODE_TYPE_KERNEL : CU_GRAPH_NODE_TYPE_MEM_ALLOC);
+}
+FAKE_ENTRY(cuGraphMemAllocNodeGetParams, FakeGpu::Range* node, CUDA_MEM_ALLOC_NODE_PARAMS* allocation) {
+  allocation->dptr = reinterpret_cast<CUdeviceptr>(node->start);
+  allocation->bytesize = node->bytes;
+  return node->bytes == 0 ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
 
 FAKE_ENTRY(cuEventCreate, CUevent* event, unsigned) { return make_handle(event); }
 FAKE_ENTRY(cuEventDestroy_v2, CUevent event) { return release(event); }

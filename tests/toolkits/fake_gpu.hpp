@@ -30,6 +30,7 @@ struct FakeGpu {
   int lanes = 64;
   int multiprocessors = 48;
   std::vector<Range> ranges;  ///< The user's device memory.
+  std::vector<Range> nodes;   ///< Of the graph being captured. Each allocates its range, unless that is empty.
   bool fails_to_give_ranges = false;
   bool graph_refuses_objects = false;
   void* captured_stream = nullptr;

@@ -10,7 +10,6 @@ struct CUstream_st;  // NOLINT(readability-identifier-naming): what cudaStream_t
 namespace upsweep::cuda {
 
 /// A queue whose work goes into `stream`, which stays the caller's. A default stream is that of the current device.
-/// Wrap a stream once and keep the queue: if its last copy goes with work left, it waits for the whole device.
 [[nodiscard]] static inline Queue wrap(CUstream_st* stream) {
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM  // which differs from file to file, so this function is static
   if (stream == nullptr) return detail::wrap_queue(detail::Vendor::cuda, detail::per_thread_stream());

@@ -10,7 +10,6 @@
 namespace upsweep::hip {
 
 /// A queue whose work goes into `stream`, which stays the caller's. A default stream is that of the current device.
-/// Wrap a stream once and keep the queue: if its last copy goes with work left, it waits for the whole device.
 [[nodiscard]] static inline Queue wrap(hipStream_t stream) {
 // These differ from file to file, so this function is static.
 #if defined(HIP_API_PER_THREAD_DEFAULT_STREAM) || defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
