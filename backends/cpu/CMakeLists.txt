@@ -18,11 +18,11 @@ add_library(upsweep_cpu OBJECT
   native/build_folder.cpp native/check.cpp native/compiler.cpp native/loader.cpp native/loops.cpp native/promoter.cpp
   native/shared_quotient.cpp native/source.cpp native/tile_writer.cpp
   primitives/direct.cpp primitives/map.cpp primitives/reduce.cpp primitives/scan.cpp
-  threads/arena.cpp threads/effort.cpp threads/launch.cpp threads/workers.cpp
+  threads/arena.cpp threads/cores.cpp threads/crew.cpp threads/effort.cpp threads/helper.cpp threads/launch.cpp
   trees/accumulators.cpp trees/chunk.cpp trees/lane.cpp trees/levels.cpp trees/plan.cpp trees/strip.cpp
   trees/total_stack.cpp trees/transposed.cpp)
 target_include_directories(upsweep_cpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(upsweep_cpu PUBLIC upsweep_ir OpenMP::OpenMP_CXX PkgConfig::upsweep_highway)
+target_link_libraries(upsweep_cpu PUBLIC upsweep_ir OpenMP::OpenMP_CXX PkgConfig::upsweep_highway PkgConfig::upsweep_xxhash)
 # Neither errno nor the exception flags are part of a result, and keeping them up would stop loops from vectorising.
 # Steps see the same bytes as several types.
 target_compile_options(upsweep_cpu PRIVATE -fno-math-errno -fno-trapping-math -fno-strict-aliasing)

@@ -3,7 +3,6 @@
 #include "backend/backend.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
@@ -148,7 +147,9 @@ class Backend final : public backend::Backend {
   std::vector<DeviceInfo> devices() override {
     const auto system = system_information();
     DeviceInfo host;
-    host.name = fmt::format("{} processors with {}", omp_get_num_procs(), instruction_set());
+    Cores cores;
+    cores.find();
+    host.name = fmt::format("{} processors with {}", cores.count(), instruction_set());
     host.memory = system.totalram * system.mem_unit;
     return {host};
   }

@@ -158,10 +158,8 @@ class UpsweepSuite final : public Suite {
   }
 
   std::vector<Contender> contenders(const Task& task) override {
-    const std::string& id = q_.device().info().id;
-    const std::string pool = id.starts_with("cpu") ? "openmp" : id;
     Contender ours = contender(task);
-    if (!q_.device().info().is_gpu) ours.threads = pool;
+    if (!q_.device().info().is_gpu) ours.threads = q_.device().id();
     return {ours};
   }
 

@@ -24,6 +24,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   environment.cpp
   float_modes.cpp
   guarded_reads.cpp
+  hosts.cpp
   huge.cpp
   indexing.cpp
   layouts.cpp
@@ -88,7 +89,7 @@ function(add_cpu_conformance name suites)
   list(JOIN suites : part)
   add_test(NAME conformance.${name} COMMAND upsweep-conformance --gtest_filter=${part})
   add_test(NAME conformance.${name}.rest ${only_in_full} COMMAND upsweep-conformance --gtest_filter=-${part})
-  set(environment UPSWEEP_BACKEND=cpu OMP_WAIT_POLICY=passive UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  set(environment UPSWEEP_BACKEND=cpu UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
   set_tests_properties(conformance.${name} conformance.${name}.rest PROPERTIES ENVIRONMENT "${environment};${ARGN}"
     SKIP_REGULAR_EXPRESSION "UPSWEEP_CPU_TARGET is .* this processor has only")
 endfunction()

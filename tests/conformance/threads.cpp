@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <exception>
-#include <filesystem>
 #include <functional>
 #include <iterator>
 #include <latch>
@@ -13,12 +12,13 @@
 #include <vector>
 
 #include "support/child.hpp"
+#include "support/processors.hpp"
 #include "support/segments.hpp"
 
 namespace conformance {
 namespace {
 
-#define NEEDS_OPENMP(q) SKIP_UNLESS(is_cpu(q), "only the cpu backend uses OpenMP")
+#define NEEDS_OPENMP(q) SKIP_UNLESS(is_cpu(q), "only the cpu backend follows OpenMP's settings")
 
 constexpr std::size_t kThreads = 6;
 
@@ -94,8 +94,6 @@ DEVICE_TEST(Threads, AnyNumberGivesTheSameBits) {
       {{"OMP_NUM_THREADS", "1"}},
       {{"OMP_NUM_THREADS", "3"}, {"OMP_MAX_ACTIVE_LEVELS", "2"}},
       {{"OMP_NUM_THREADS", "16"}, {"OMP_THREAD_LIMIT", "2"}},
-      {{"OMP_NUM_THREADS", "16"}, {"OMP_THREAD_LIMIT", "1"}},  // too few even on two processors
-      {{"OMP_NUM_THREADS", "16"}, {"OMP_DYNAMIC", "true"}},
       {{"OMP_NUM_THREADS", "128"}},
   };
   for (const Environment& setting : settings) {
@@ -103,20 +101,28 @@ DEVICE_TEST(Threads, AnyNumberGivesTheSameBits) {
   }
 }
 
-std::ptrdiff_t count_threads() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
-
 CHILD_PROGRAM(count_threads_after_work) {
-  const up::Queue q;
-  const std::ptrdiff_t before = count_threads();
-  EXPECT_TRUE(does_ordinary_work(q, 8'000'003));
-  EXPECT_LT(count_threads() - before, omp_get_num_procs());
+  in_threads([](std::size_t index) { work_as_caller(up::Queue(), index); });
+  EXPECT_LT(std::ssize(backend_threads()), count_processors());
 }
 
-// Threads wait for each other's totals, so one that has no processor holds up the rest.
 DEVICE_TEST(Threads, NeverOutnumberTheProcessors) {
   NEEDS_OPENMP(q);
-  const Environment too_many = {{"OMP_NUM_THREADS", std::to_string(omp_get_num_procs() + 126)}};
+  const Environment too_many = {{"OMP_NUM_THREADS", std::to_string(count_processors() + 126)}};
   EXPECT_TRUE(Child(q, "count_threads_after_work", too_many).succeeds());
+}
+
+CHILD_PROGRAM(work_on_one_thread) {
+  if (argument == "set") omp_set_num_threads(1);
+  EXPECT_TRUE(does_ordinary_work(up::Queue(), 2'000'003));
+  EXPECT_TRUE(backend_threads().empty());
+}
+
+DEVICE_TEST(Threads, KeepToOpenMpsLimits) {
+  NEEDS_OPENMP(q);
+  EXPECT_TRUE(Child(q, "work_on_one_thread", {{"OMP_NUM_THREADS", "1"}}).succeeds());
+  EXPECT_TRUE(Child(q, "work_on_one_thread", {{"OMP_THREAD_LIMIT", "1"}}).succeeds());
+  EXPECT_TRUE(Child(q, "work_on_one_thread", {}, "set").succeeds());
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 // What holds only for launches on the CPU.
 
 #include <omp.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <set>
 #include <stdexcept>
@@ -13,10 +15,16 @@
 namespace launch_test {
 namespace {
 
-DEVICE_TEST(Cpu, UsesEachOpenMpThread) {
+// Each waits for the rest, as the caller would otherwise take the share of any that is slow to start.
+DEVICE_TEST(Cpu, UsesAsManyThreadsAsOpenMpWould) {
   const auto threads = static_cast<std::size_t>(std::min(omp_get_max_threads(), omp_get_num_procs()));
   std::vector<std::thread::id> ids(threads);
-  up::launch(q, [&] { ids.at(up::thread_index()) = std::this_thread::get_id(); });
+  std::atomic<std::size_t> arrived = 0;
+  up::launch(q, [&] {
+    ids.at(up::thread_index()) = std::this_thread::get_id();
+    ++arrived;
+    for (int round = 0; round < 10'000 && arrived < threads; ++round) usleep(1000);
+  });
   const std::set distinct(ids.begin(), ids.end());
   EXPECT_EQ(distinct.size(), threads);
   EXPECT_FALSE(distinct.contains({}));

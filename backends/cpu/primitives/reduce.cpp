@@ -56,14 +56,14 @@ class Reducer {
         shared_(shared),
         stack_(accumulators, plan.launch.inputs, plan.width) {}
 
-  void run(const Worker& worker, bool is_dealt) {
+  void run(const Worker& worker) {
     if (plan_.is_shared) {
       const std::uint64_t spans = shared_.whole_spans + 1;
-      Assignment assignment(worker, plan_.bundles * spans, shared_.tickets, is_dealt);
+      Assignment assignment(worker, plan_.bundles * spans, shared_.tickets, worker.is_dealt);
       for (std::uint64_t s = 0; assignment.take(s);) reduce_span(s / spans, s % spans);
       return;
     }
-    Assignment assignment(worker, plan_.batches(), shared_.tickets, is_dealt);
+    Assignment assignment(worker, plan_.batches(), shared_.tickets, worker.is_dealt);
     for (std::uint64_t batch = 0; assignment.take(batch);) {
       const std::uint64_t first = batch * plan_.batch;
       for (std::uint64_t bundle = first; bundle < std::min(first + plan_.batch, plan_.bundles); ++bundle) {
@@ -120,14 +120,13 @@ class Reducer {
 }  // namespace
 
 void run_reduce(const Kernel& kernel, const Context& context, Workers& workers) {
-  const Plan plan(kernel, context.launch);
+  const Effort effort(kernel, context);
+  const Plan plan(kernel, context.launch, effort.threads());
   SharedTotals shared(kernel, plan, workers.shared_arena());
   const std::uint64_t items = context.launch.lines.count * std::max<std::uint64_t>(context.launch.inputs, 1);
-  const Effort effort = effort_of(kernel, context, items, items / kernel.chunk());
-  workers.run(effort.workers, [&](const Worker& worker) {
+  workers.run(effort, items / kernel.chunk(), [&](const Worker& worker) {
     Accumulators accumulators(kernel, context, worker.arena, plan);
-    with_tree(accumulators, plan,
-              [&](Tree& tree) { Reducer(accumulators, plan, tree, shared).run(worker, effort.is_dealt); });
+    with_tree(accumulators, plan, [&](Tree& tree) { Reducer(accumulators, plan, tree, shared).run(worker); });
   });
 }
 

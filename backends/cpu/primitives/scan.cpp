@@ -3,10 +3,10 @@
 // overlap. Where there are enough bundles of lines, threads draw whole ones instead, and publish nothing.
 
 #include <algorithm>
-#include <atomic>
+#include <chrono>
 #include <memory>
-#include <thread>
 
+#include "cpu/primitives/chunk_status.hpp"
 #include "cpu/primitives/primitives.hpp"
 #include "cpu/trees/trees.hpp"
 
@@ -18,18 +18,20 @@ namespace {
 struct SharedTotals {
   std::uint64_t chunks;  ///< In each bundle.
   Columns totals;
-  std::atomic<bool>* is_published;
+  ChunkStatus* statuses;
   Tickets tickets;
 };
 
 class Scanner {
  public:
-  Scanner(Accumulators& accumulators, const Plan& plan, Tree& tree, SharedTotals& shared, Assignment assignment)
+  Scanner(Accumulators& accumulators, const Plan& plan, Tree& tree, SharedTotals& shared, const Worker& worker)
       : accumulators_(accumulators),
         plan_(plan),
         tree_(tree),
         shared_(shared),
-        assignment_(assignment),
+        assignment_(worker, plan.is_shared ? plan.bundles * shared.chunks : plan.batches(), shared.tickets,
+                    worker.is_dealt && !plan.is_shared),
+        has_company_(plan.is_shared && worker.count > 1),
         stack_(accumulators, shared.chunks, plan.width),
         start_(accumulators.start()),
         bounds_(accumulators.allocate(2 * plan.width)),
@@ -39,11 +41,14 @@ class Scanner {
     for (Piece current;;) {
       // Waiting comes before drawing, so a thread never holds an unpublished chunk while it waits.
       if (current.width != 0) descend(current);
+      const Clock::time_point start = has_company_ ? Clock::now() : Clock::time_point();
       const Piece next = draw();
       tree_.finish_and_take(current, next);
       if (next.width == 0) return;
       tree_.close(next, total_of(number_));
-      if (plan_.is_shared) shared_.is_published[number_].store(true, std::memory_order_release);
+      if (plan_.is_shared) shared_.statuses[number_].publish();
+      // The chunks that it will wait for were drawn before this one.
+      if (has_company_) deadline_ = start + 3 * (Clock::now() - start) + std::chrono::microseconds(20);
       current = next;
     }
   }
@@ -57,30 +62,40 @@ class Scanner {
       number_ *= count;
       drawn_end_ = number_ + count;
     }
-    const std::uint64_t bundle = number_ / shared_.chunks;
-    return bundle < plan_.bundles ? plan_.piece(bundle, number_ % shared_.chunks << plan_.chunk_height) : Piece{};
+    return number_ < plan_.bundles * shared_.chunks ? piece_of(number_) : Piece{};
+  }
+
+  [[nodiscard]] Piece piece_of(std::uint64_t number) const {
+    return plan_.piece(number / shared_.chunks, number % shared_.chunks << plan_.chunk_height);
   }
 
   [[nodiscard]] Columns total_of(std::uint64_t number) const {
     return plan_.is_shared ? shared_.totals + number * plan_.width : own_total_;
   }
 
-  void wait_for(std::uint64_t number) const {
-    constexpr int kSpinsBeforeYielding = 2000;
-    for (int spins = 0; !shared_.is_published[number].load(std::memory_order_acquire);) {
-      if (spins == kSpinsBeforeYielding) {
-        std::this_thread::yield();
-      } else {
-        ++spins;
-      }
-    }
+  void take_again(std::uint64_t number) {
+    const Piece piece = piece_of(number);
+    tree_.finish_and_take({}, piece);
+    tree_.close(piece, own_total_);
+  }
+
+  /// Returns false, having put the total in `own_total_`, if the chunk's owner is too long about it.
+  bool awaits_total(std::uint64_t number) {
+    ChunkStatus& status = shared_.statuses[number];
+    if (spin_until(deadline_, [&] { return status.is_published(); }) || !status.start_reading()) return true;
+    take_again(number);
+    status.stop_reading();
+    return false;
   }
 
   Columns prefix_before(std::uint64_t number) {
+    bool tree_is_spoilt = false;
     for (std::uint64_t known = stack_first_ + stack_.length(); known < number; ++known) {
-      if (plan_.is_shared) wait_for(known);
-      stack_.push(0, total_of(known), plan_.is_shared);
+      const bool is_published = plan_.is_shared && awaits_total(known);
+      stack_.push(0, is_published ? total_of(known) : own_total_, is_published);
+      tree_is_spoilt |= plan_.is_shared && !is_published;
     }
+    if (tree_is_spoilt) take_again(number_);
     return stack_.fold(start_, accumulators_.has_start());
   }
 
@@ -104,6 +119,8 @@ class Scanner {
   Tree& tree_;
   SharedTotals& shared_;
   Assignment assignment_;
+  bool has_company_;
+  Clock::time_point deadline_;
   TotalStack stack_;  // its items are the chunks from stack_first_ on
   Columns start_;
   Columns bounds_;
@@ -116,25 +133,21 @@ class Scanner {
 }  // namespace
 
 void run_scan(const Kernel& kernel, const Context& context, Workers& workers) {
-  const Plan plan(kernel, context.launch);
+  const Effort effort(kernel, context);
+  const Plan plan(kernel, context.launch, effort.threads());
   const std::uint64_t chunks = ((context.launch.outputs - 1) >> plan.chunk_height) + 1;
   const std::uint64_t published = plan.is_shared ? plan.bundles * chunks : 0;
   Arena& arena = workers.shared_arena();
-  SharedTotals shared{chunks,
-                      Accumulators::allocate(kernel, arena, published * plan.width),
-                      arena.take<std::atomic<bool>>(published),
-                      {}};
-  std::uninitialized_value_construct_n(shared.is_published, published);
+  SharedTotals shared{
+      chunks, Accumulators::allocate(kernel, arena, published * plan.width), arena.take<ChunkStatus>(published), {}};
+  std::uninitialized_value_construct_n(shared.statuses, published);
   const std::uint64_t items = context.launch.lines.count * context.launch.outputs;
   // Shared chunks cannot be dealt, so they seldom meet the same cache twice. For a light operator, two or three of them
   // lose more by that than they gain.
   const bool are_too_few = plan.is_shared && kernel.plain_input && items < 4 * kernel.chunk();
-  const Effort effort = effort_of(kernel, context, items, are_too_few ? 1 : items / kernel.chunk());
-  workers.run(effort.workers, [&](const Worker& worker) {
+  workers.run(effort, are_too_few ? 1 : items / kernel.chunk(), [&](const Worker& worker) {
     Accumulators accumulators(kernel, context, worker.arena, plan);
-    const Assignment assignment(worker, plan.is_shared ? published : plan.batches(), shared.tickets,
-                                effort.is_dealt && !plan.is_shared);
-    with_tree(accumulators, plan, [&](Tree& tree) { Scanner(accumulators, plan, tree, shared, assignment).run(); });
+    with_tree(accumulators, plan, [&](Tree& tree) { Scanner(accumulators, plan, tree, shared, worker).run(); });
   });
 }
 

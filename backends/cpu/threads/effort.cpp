@@ -13,11 +13,18 @@ constexpr double kVectorByte = 0.003;
 constexpr double kScalarStep = 0.7;
 constexpr double kLoop = 5;
 constexpr double kLongestDealtShare = 200'000;
-/// To start and join a parallel region whose threads are awake.
-constexpr double kRegion = 500;
-constexpr double kRegionThread = 300;
+/// To start and join a crew whose helpers are awake.
+constexpr double kCrew = 500;
+constexpr double kCrewThread = 300;
 
 constexpr double kInterpreterSlowdown = 4;
+
+thread_local constinit Cores latest_cores;
+
+/// Whether it pays to share the work among `workers`, of the `threads` that there are.
+bool pays(double nanoseconds, unsigned workers, unsigned threads) {
+  return nanoseconds - nanoseconds / workers >= 1.5 * (kCrew + kCrewThread * threads);
+}
 
 }  // namespace
 
@@ -44,15 +51,28 @@ Cost cost_of(const Kernel& kernel) {
   return cost;
 }
 
-Effort effort_of(const Kernel& kernel, const Context& context, std::uint64_t items, std::uint64_t pieces) {
-  const double time =
+Effort::Effort(const Kernel& kernel, const Context& context) : cores_(latest_cores), is_even_(kernel.cost.is_even) {
+  const backend::Launch& launch = context.launch;
+  const std::uint64_t items =
+      launch.lines.count * (ir::stores_each_item(kernel.kind) ? launch.outputs : launch.inputs + 1);
+  nanoseconds_ =
       static_cast<double>(items) * (&context.native == &kNoNativeCode ? kernel.cost.interpreted : kernel.cost.native);
-  if (pieces <= 1 || time < 2 * kRegion) return {1, true};
-  const unsigned threads = Workers::available_threads();
-  const auto workers = static_cast<unsigned>(std::min<std::uint64_t>(pieces, threads));
-  const double share = time / workers;
-  if (time - share < 1.5 * (kRegion + kRegionThread * threads)) return {1, true};
-  return {workers, kernel.cost.is_even && share < kLongestDealtShare};
+  // Asking the system would slow a call that is too brief for the cores that the last one had.
+  if (const unsigned last = std::max(cores_.threads(), 2U); !pays(nanoseconds_, last, last)) return;
+  cores_.find();
+  threads_ = cores_.threads();
+}
+
+unsigned Effort::workers(std::uint64_t pieces) const {
+  const auto most = static_cast<unsigned>(std::clamp<std::uint64_t>(pieces, 1, threads_));
+  return pays(nanoseconds_, most, threads_) ? most : 1;
+}
+
+bool Effort::is_dealt(unsigned workers) const { return is_even_ && nanoseconds_ < kLongestDealtShare * workers; }
+
+std::optional<Duration> Effort::time() const {
+  if (!is_even_) return std::nullopt;
+  return Duration(static_cast<Duration::rep>(nanoseconds_));
 }
 
 }  // namespace upsweep::cpu

@@ -2,6 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+
+#include "cpu/threads/cores.hpp"
+#include "cpu/threads/spin.hpp"
 
 namespace upsweep::cpu {
 
@@ -17,12 +21,27 @@ struct Cost {
 
 Cost cost_of(const Kernel& kernel);
 
-struct Effort {
-  unsigned workers;
-  bool is_dealt;  ///< The work is even and brief, so the caches matter more than the balance. See Assignment.
-};
+/// How one call is to be shared out.
+class Effort {
+ public:
+  /// Finds the caller's cores anew, if the work may be worth more than one.
+  Effort(const Kernel& kernel, const Context& context);
 
-/// For `items` that can be cut into at most `pieces`.
-Effort effort_of(const Kernel& kernel, const Context& context, std::uint64_t items, std::uint64_t pieces);
+  [[nodiscard]] const Cores& cores() const { return cores_; }
+  /// The most that it may have.
+  [[nodiscard]] unsigned threads() const { return threads_; }
+  /// How many it is worth, if it can be cut into at most `pieces`.
+  [[nodiscard]] unsigned workers(std::uint64_t pieces) const;
+  /// Whether their shares are even and brief, so that the caches matter more than the balance. See Assignment.
+  [[nodiscard]] bool is_dealt(unsigned workers) const;
+  /// On one thread, unless there is no telling.
+  [[nodiscard]] std::optional<Duration> time() const;
+
+ private:
+  Cores& cores_;
+  double nanoseconds_;
+  bool is_even_;
+  unsigned threads_ = 1;
+};
 
 }  // namespace upsweep::cpu

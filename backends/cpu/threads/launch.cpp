@@ -5,7 +5,7 @@
 #include <exception>
 #include <upsweep/detail/launch_threads.hpp>
 
-#include "cpu/threads/workers.hpp"
+#include "cpu/threads/crew.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -15,16 +15,23 @@ thread_local ThreadPlace current_place{0, 1};
 
 }  // namespace
 
-std::size_t host_thread_limit() { return cpu::Workers::available_threads(); }
+std::size_t host_thread_limit() {
+  cpu::Cores cores;
+  cores.find();
+  return cores.threads();
+}
 
 ThreadPlace host_thread_place() { return current_place; }
 
 void run_host_threads(std::size_t count, void (*body)(const void*), const void* context) {
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
-  const auto run_share = [&](int worker, int workers) {
+  cpu::Cores cores;
+  if (count > 1) cores.find();
+  cpu::Crew crew(cores, static_cast<unsigned>(std::min<std::size_t>(count, cores.threads())), std::nullopt);
+  crew.run([&](unsigned rank) {
     const ThreadPlace outer = current_place;
-    const Share<std::size_t, false> share(count, {static_cast<std::size_t>(worker), static_cast<std::size_t>(workers)});
+    const Share<std::size_t, false> share(count, {rank, crew.size()});
     try {
       for (const std::size_t index : share) {
         if (has_failed.load(std::memory_order_relaxed)) break;
@@ -35,15 +42,7 @@ void run_host_threads(std::size_t count, void (*body)(const void*), const void* 
       if (!has_failed.exchange(true)) failure = std::current_exception();
     }
     current_place = outer;
-  };
-
-  const auto workers = static_cast<int>(std::min(count, host_thread_limit()));
-  if (workers <= 1) {
-    run_share(0, 1);
-  } else {
-#pragma omp parallel num_threads(workers)
-    run_share(omp_get_thread_num(), omp_get_num_threads());
-  }
+  });
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <new>
-#include <utility>
 #include <vector>
 
 #include "cpu/threads/arena.hpp"
+#include "cpu/threads/crew.hpp"
+#include "cpu/threads/effort.hpp"
 #include "cpu/vector/steps.hpp"
 #include "ir/float_mode.hpp"
 
@@ -30,6 +29,7 @@ struct Worker {
   Arena& arena;
   unsigned rank;
   unsigned count;
+  bool is_dealt;  ///< Whether pieces of work should be, if they can be.
 };
 
 /// The pieces of work that one worker takes. If they are dealt, it gets the same ones in every call, and may find their
@@ -58,8 +58,6 @@ class Workers {
  public:
   explicit Workers(backend::Host& host) : host_(host), shared_(host) {}
 
-  static unsigned available_threads();
-
   /// Memory that all the threads of a call can use. Calling this frees what was there.
   Arena& shared_arena() {
     shared_.reset();
@@ -69,34 +67,35 @@ class Workers {
   /// Call after a launch. What grows with the input goes back to the pool.
   void end_launch() { shared_.release_above(256 << 10); }
 
-  /// Calls `work(worker)` for each of `workers`, side by side as far as there are threads. Each takes the same memory,
-  /// and all of it before it starts. So those that find none run afterwards in an arena that has served another, and
-  /// if this throws, nothing has been written.
+  /// Calls `work(worker)` for each of some workers, at most `pieces`, side by side as far as there are threads. Each
+  /// takes the same memory, and all of it before it starts. So those that find none run afterwards in an arena that has
+  /// served another, and if this throws, nothing has been written.
   template <class Work>
-  void run(unsigned workers, const Work& work) {
+  void run(const Effort& effort, std::uint64_t pieces, const Work& work) {
+    Crew crew(effort.cores(), effort.workers(pieces), effort.time());
+    const unsigned workers = crew.size();
+    const bool is_dealt = effort.is_dealt(workers);
     while (workspaces_.size() < workers) workspaces_.push_back({Arena(host_)});
     const auto run_one = [&](unsigned rank, Arena& arena) {
       const ir::StandardFloatMode mode;
       arena.reset();
-      work(Worker{arena, rank, workers});
+      work(Worker{arena, rank, workers, is_dealt});
       finish_streaming();
       arena.settle();
     };
     if (workers == 1) return run_one(0, workspaces_[0].arena);
 
-    // The region has every thread, as libgomp ends those that one leaves out, and has to start them again for the next.
     bool has_failed = false;
-#pragma omp parallel num_threads(available_threads())
-    for (int rank = omp_get_thread_num(); std::cmp_less(rank, workers); rank += omp_get_num_threads()) {
-      Workspace& workspace = workspaces_[static_cast<std::size_t>(rank)];
+    crew.run([&](unsigned rank) {
+      Workspace& workspace = workspaces_[rank];
       try {
         workspace.has_failed = false;
-        run_one(static_cast<unsigned>(rank), workspace.arena);
+        run_one(rank, workspace.arena);
       } catch (const std::bad_alloc&) {
         workspace.has_failed = true;
         std::atomic_ref(has_failed).store(true, std::memory_order_relaxed);
       }
-    }
+    });
     if (!has_failed) return;
     // If no arena has served, the last is tried again.
     Arena& arena =

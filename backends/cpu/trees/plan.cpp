@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "cpu/threads/workers.hpp"
-
 namespace upsweep::cpu {
 namespace {
 
@@ -25,12 +23,12 @@ unsigned height_above(std::uint64_t count) { return static_cast<unsigned>(std::b
 /// Larger than the usual tile, as each step takes only one of its planes.
 std::size_t transposed_tile(const Kernel& kernel) { return 4 * kernel.tile; }
 
-bool suits_lanes(const Kernel& kernel, const backend::Lines& lines) {
+bool suits_lanes(const Kernel& kernel, const backend::Lines& lines, unsigned threads) {
   if (kernel.fused.lanes.scan == nullptr || lines.length == 0) return false;
   if (lines.stride != 1) return true;
   // Long rows are as well off alone, unless there are enough of them to fill the lanes and to dwarf the scratch.
   if (lines.count * kernel.fields[0].item_bytes < kLaneVectorBytes) return lines.length < kernel.tile;
-  const bool are_many = lines.count >= std::uint64_t{512} * Workers::available_threads();
+  const bool are_many = lines.count >= std::uint64_t{512} * threads;
   return lines.length < (are_many ? kLongestLaneRow : kLongestLaneRow / 4);
 }
 
@@ -46,7 +44,7 @@ unsigned band_height(const Kernel& kernel, std::size_t width) {
 
 }  // namespace
 
-Plan::Plan(const Kernel& kernel, const backend::Launch& whole)
+Plan::Plan(const Kernel& kernel, const backend::Launch& whole, unsigned threads)
     : launch(whole),
       tile(std::min<std::uint64_t>(kernel.tile, whole.inputs + 2)),
       bundles(whole.lines.count),
@@ -54,14 +52,13 @@ Plan::Plan(const Kernel& kernel, const backend::Launch& whole)
   const backend::Lines& lines = launch.lines;
   if (lines.count == 1) return;
   if (lines.stride > transposed_tile(kernel) / kGroupItems) {
-    plan_strips(kernel);
-  } else if (suits_lanes(kernel, lines)) {
+    plan_strips(kernel, threads);
+  } else if (suits_lanes(kernel, lines, threads)) {
     plan_lanes(kernel);
   } else if (lines.stride > 1 || lines.length < transposed_tile(kernel)) {
     plan_transposed(kernel);
   }
 
-  const unsigned threads = Workers::available_threads();
   const bool divides_evenly = method == Method::strip && bundles % threads == 0;
   is_shared = lines.length > chunk() && bundles < kBundlesToBalance * threads && !divides_evenly;
   if (is_shared) return;
@@ -101,12 +98,12 @@ void Plan::plan_lanes(const Kernel& kernel) {
   chunk_height = blocks == 0 ? std::max(band_height(kernel, width), pass_height + 1) : pass_height;
 }
 
-void Plan::plan_strips(const Kernel& kernel) {
+void Plan::plan_strips(const Kernel& kernel, unsigned threads) {
   const backend::Lines& lines = launch.lines;
   method = Method::strip;
   std::uint64_t strips = divide_up(lines.stride, kernel.tile);
   // Somewhat narrower strips cost less than sharing them would.
-  const std::uint64_t even = divide_up(strips, Workers::available_threads()) * Workers::available_threads();
+  const std::uint64_t even = divide_up(strips, threads) * threads;
   if (even <= 2 * strips && lines.count == lines.stride) strips = even;
   width = divide_up(divide_up(lines.stride, strips), kEvenWidth) * kEvenWidth;
   tile = width;

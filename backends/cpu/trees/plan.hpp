@@ -28,7 +28,7 @@ struct Plan {
     strip,       ///< Wide columns, where a bundle's items at one position lie side by side.
   };
 
-  Plan(const Kernel& kernel, const backend::Launch& whole);
+  Plan(const Kernel& kernel, const backend::Launch& whole, unsigned threads);
 
   [[nodiscard]] std::uint64_t chunk() const { return std::uint64_t{1} << chunk_height; }
   [[nodiscard]] std::uint64_t batches() const { return (bundles + batch - 1) / batch; }
@@ -50,7 +50,7 @@ struct Plan {
  private:
   void plan_transposed(const Kernel& kernel);
   void plan_lanes(const Kernel& kernel);
-  void plan_strips(const Kernel& kernel);
+  void plan_strips(const Kernel& kernel, unsigned threads);
 
   std::uint64_t strips_ = 1;  // bundles across the stride
 };

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <sched.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace upsweep::cpu {
+
+/// The processors on which a call may run, and how many threads it may have there.
+class Cores {
+ public:
+  /// Becomes those of the calling thread as it is now: its affinity, within the program's OpenMP settings.
+  void find();
+
+  [[nodiscard]] unsigned threads() const { return threads_; }
+  [[nodiscard]] unsigned count() const { return count_; }
+  /// The number of the first processor from `core` on. There must be one.
+  [[nodiscard]] std::size_t first_from(std::size_t core) const;
+
+  /// It differs between sets of processors.
+  [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
+  /// Keeps the calling thread to these processors.
+  void confine_this_thread() const;
+
+ private:
+  void add_openmp_places();
+
+  std::array<cpu_set_t, 8> set_{};  // Linux has at most 8192 processors
+  std::uint64_t fingerprint_ = 0;
+  unsigned count_ = 1;
+  unsigned threads_ = 1;
+};
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,89 @@
+#include "cpu/threads/crew.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace upsweep::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Each helper that the caller has to wake needs this much work to pay for it. A run of brief calls wakes them in turn.
+constexpr Duration kWorkToWake = 20us;
+
+/// A helper that loses its processor in the middle of a share does keep the caller waiting, for a turn of the system's
+/// scheduler. This weighs those stalls against the time that helpers save. Once they have cost more, brief work goes
+/// without them for long enough to make the loss small. Races among callers only blur the figures.
+class Ledger {
+ public:
+  [[nodiscard]] bool bars_helpers(Duration time) const {
+    return time < kLongWork && credit_.load(kLoose) == Duration{} && Clock::now() < barred_until_.load(kLoose);
+  }
+
+  void enter(Duration saved, Duration stalled) {
+    const Duration before = credit_.load(kLoose);
+    const Duration balance = std::min(before + saved - stalled, kMostCredit);
+    if (balance != before) credit_.store(std::max(balance, Duration{}), kLoose);
+    if (balance < Duration{}) barred_until_.store(Clock::now() + 32 * std::min(-balance, kMostCredit), kLoose);
+  }
+
+ private:
+  static constexpr auto kLoose = std::memory_order_relaxed;
+  static constexpr Duration kLongWork = 4ms;
+  static constexpr Duration kMostCredit = 10ms;
+
+  std::atomic<Duration> credit_{};
+  std::atomic<Clock::time_point> barred_until_{};
+};
+
+constinit Ledger ledger;
+
+}  // namespace
+
+Crew::Crew(const Cores& cores, unsigned threads, std::optional<Duration> time) : cores_(cores), time_(time) {
+  if (threads <= 1 || (time && ledger.bars_helpers(*time))) return;
+  std::int64_t wakings = time ? 1 + *time / kWorkToWake : threads;
+  Helper** end = &first_;
+  std::size_t core = cores.first_from(0);  // this one stands for the caller
+  for (unsigned others = cores.count() - 1; others != 0 && size_ < threads; --others) {
+    Helper& helper = Helper::of(core = cores.first_from(core + 1));
+    if (!helper.reserve()) continue;
+    if (!helper.is_awake() && wakings-- <= 0) {
+      helper.release();
+      continue;
+    }
+    *end = &helper;
+    end = &helper.next;
+    ++size_;
+  }
+  *end = nullptr;
+}
+
+Crew::~Crew() {
+  while (first_ != nullptr) std::exchange(first_, first_->next)->release();
+}
+
+void Crew::run(decltype(Share::run) run_share, const void* work) {
+  Share share{run_share, work, 1, &cores_, cores_.fingerprint()};
+  Helper* unasked = first_;
+  for (; unasked != nullptr && unasked->offer(share); unasked = unasked->next) ++share.rank;
+  const unsigned offered = share.rank;
+
+  run_share(work, 0);
+  unsigned helped = 0;
+  Helper* helper = first_;
+  for (unsigned rank = 1; rank < size_; ++rank, helper = helper->next) {
+    if (rank >= offered || helper->withdraw()) {
+      run_share(work, rank);
+    } else {
+      ++helped;
+    }
+  }
+  if (helped == 0) return;
+  Duration stalled{};
+  for (helper = first_; helper != unasked; helper = helper->next) stalled += helper->await();
+  if (time_) ledger.enter(*time_ * helped / (helped + 1), stalled);
+}
+
+}  // namespace upsweep::cpu
