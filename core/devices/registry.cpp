@@ -40,10 +40,12 @@ class StartedBackend {
     }
     for (std::size_t index = 0; index < info_.devices.size(); ++index) {
       info_.devices[index].id = fmt::format("{}:{}", name, index);
+      facts_.push_back(facts_of(info_.devices[index]));
     }
   }
 
   [[nodiscard]] const BackendInfo& info() const { return info_; }
+  [[nodiscard]] BackendFacts facts() const { return {info_.name, facts_.data(), facts_.size(), info_.reason}; }
 
   DeviceState& open(const Choice& choice) {
     if (info_.devices.empty()) throw Error(Errc::no_device, info_.reason);
@@ -91,6 +93,7 @@ class StartedBackend {
 
   Vendor vendor_;
   BackendInfo info_;
+  std::vector<DeviceFacts> facts_;  // views of info_.devices
   std::unique_ptr<backend::Backend> backend_;
   std::mutex mutex_;
   std::map<std::pair<std::size_t, void*>, std::unique_ptr<DeviceState>> open_;  // by Home
@@ -139,6 +142,16 @@ DeviceState* choose(std::string_view name, std::string_view selector) {
 
 std::string_view name_of(Vendor vendor) { return kBackendNames.at(static_cast<std::size_t>(vendor)); }
 
+DeviceFacts device_facts(const DeviceState& device) { return facts_of(device.info()); }
+
+std::size_t backend_count() { return kBackendNames.size(); }
+
+BackendFacts backend_facts(std::string_view name, std::size_t backend) {
+  return call(name, [&] { return started(backend).facts(); });
+}
+
+void refuse_result_memory(std::string_view name) { backend::fail_without_device(name, std::bad_alloc()); }
+
 Device device_in_turn(std::size_t turn) {
   const Device chosen;
   if (!chosen.info().is_gpu) return chosen;
@@ -158,29 +171,9 @@ DeviceState& device_of(Vendor vendor, void* queue) {
 
 std::string_view version() { return UPSWEEP_VERSION; }
 
-std::vector<BackendInfo> backends() {
-  return detail::call("backends", [] {
-    std::vector<BackendInfo> all(detail::kBackendNames.size());
-    for (std::size_t backend = 0; backend < all.size(); ++backend) all[backend] = detail::started(backend).info();
-    return all;
-  });
-}
-
-std::vector<DeviceInfo> devices() {
-  return detail::call("devices", [] {
-    std::vector<DeviceInfo> all;
-    for (std::size_t backend = 0; backend < detail::kBackendNames.size(); ++backend) {
-      std::ranges::copy(detail::started(backend).info().devices, std::back_inserter(all));
-    }
-    return all;
-  });
-}
-
 Device::Device() : state_(detail::choose("Device, from UPSWEEP_BACKEND", detail::environment("UPSWEEP_BACKEND"))) {}
 
 Device::Device(std::string_view name) : state_(detail::choose("Device", name)) {}
-
-const DeviceInfo& Device::info() const { return state_->info(); }
 
 Statistics Device::statistics() const { return state_->statistics(); }
 

@@ -19,3 +19,5 @@ target_link_libraries(upsweep-loading-test PRIVATE GTest::gtest_main ${CMAKE_DL_
 target_compile_definitions(upsweep-loading-test PRIVATE LIBRARY="$<TARGET_FILE:upsweep>")
 add_dependencies(upsweep-loading-test upsweep)
 add_test(NAME unit.loading COMMAND upsweep-loading-test)
+
+add_subdirectory(../modes modes)

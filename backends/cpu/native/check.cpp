@@ -7,18 +7,18 @@
 #include "cpu/native/loader.hpp"
 #include "cpu/native/source.hpp"
 
-namespace upsweep::cpu {
+namespace upsweep::detail {
 
-CompilerInfo check_compiler() try {
+void try_compiler(void (*take)(void* to, std::string_view path, std::string_view reason), void* to) try {
   try {
-    const Compiler compiler;
-    load_native_code(compiler.compile(trial_source()));
-    return {compiler.path(), ""};
+    const cpu::Compiler compiler;
+    cpu::load_native_code(compiler.compile(cpu::trial_source()));
+    take(to, compiler.path().native(), "");
   } catch (const Error& error) {
-    return {"", error.what()};
+    take(to, "", error.what());
   }
 } catch (const std::bad_alloc& failure) {
   backend::fail_without_device("cpu::check_compiler", failure);
 }
 
-}  // namespace upsweep::cpu
+}  // namespace upsweep::detail

@@ -5,8 +5,17 @@
 #include <ranges>
 #include <span>
 #include <string>
+#include <string_view>
+#include <upsweep/detail/facts.hpp>
 #include <upsweep/detail/native.hpp>
 #include <upsweep/upsweep.hpp>
+
+namespace upsweep::detail {
+
+/// Calls `take` with the fields of a cpu::CompilerInfo, which live only as long as that call.
+UPSWEEP_EXPORT void try_compiler(void (*take)(void* to, std::string_view path, std::string_view reason), void* to);
+
+}  // namespace upsweep::detail
 
 namespace upsweep::cpu {
 
@@ -31,12 +40,19 @@ template <class T>
 }
 
 /// Where the cpu backend's native code comes from.
-struct CompilerInfo {
+struct UPSWEEP_DETAIL_MODE_TAG CompilerInfo {
   std::string path;    ///< Of the C compiler. Empty if only the interpreter runs.
   std::string reason;  ///< Why only the interpreter runs.
 };
 
 /// Compiles and loads a small function to find out, which takes about a tenth of a second.
-UPSWEEP_EXPORT CompilerInfo check_compiler();
+inline CompilerInfo check_compiler() {
+  const auto take = [](void* to, std::string_view path, std::string_view reason) {
+    *static_cast<CompilerInfo*>(to) = {std::string(path), std::string(reason)};
+  };
+  CompilerInfo info;
+  detail::try_compiler(take, &info);
+  return info;
+}
 
 }  // namespace upsweep::cpu

@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
 #include <upsweep/views.hpp>
 #include <utility>
-#include <vector>
 
 namespace upsweep {
 
@@ -23,13 +23,32 @@ namespace detail {
 template <class T>
 concept Foldable = Input<T> || Segmented<T>;
 
+/// A copy of an array's extents. It goes to the library, which a std::vector may not: see detail/facts.hpp.
+class Extents {
+ public:
+  Extents() = default;
+  template <class Iterator>
+  Extents(Iterator first, Iterator last)
+      : count_(static_cast<std::size_t>(last - first)), items_(new std::size_t[count_]) {
+    std::uninitialized_copy(first, last, items_.get());
+  }
+
+  [[nodiscard]] const std::size_t* begin() const { return items_.get(); }
+  [[nodiscard]] const std::size_t* end() const { return items_ ? begin() + count_ : nullptr; }
+  std::size_t operator[](std::size_t axis) const { return begin()[axis]; }
+
+ private:
+  std::size_t count_ = 0;
+  std::shared_ptr<std::size_t[]> items_;  // NOLINT(modernize-avoid-c-arrays)
+};
+
 /// Lines of equal length, as the user gave them. The call checks them.
 struct Cut {
   enum class Form : std::uint8_t { rows, columns, along };
 
   Form form;
   std::size_t number;  ///< The length, the width or the axis.
-  std::vector<std::size_t> extents;
+  Extents extents;
 };
 
 UPSWEEP_EXPORT Cut cut_along(std::span<const std::size_t> extents, std::size_t axis);
