@@ -17,7 +17,8 @@ add_library(upsweep_runtime OBJECT
   calls/access.cpp calls/job.cpp calls/lines.cpp calls/steps.cpp calls/submit.cpp
   compose/by_key.cpp compose/by_offsets.cpp compose/carry.cpp compose/copy_if.cpp compose/fingerprint.cpp
   compose/ranks.cpp compose/results.cpp compose/segmented.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
-  devices/device_state.cpp devices/fork.cpp devices/plugin.cpp devices/registry.cpp devices/selector.cpp
+  devices/device_state.cpp devices/fork.cpp devices/gpu_presence.cpp devices/plugin.cpp devices/registry.cpp
+  devices/selector.cpp
   maths/maths.cpp maths/narrowing.cpp
   memory/cells.cpp memory/pool.cpp memory/storage.cpp
   queue/copy.cpp queue/fault_batch.cpp queue/fault_log.cpp queue/fault_message.cpp queue/native.cpp queue/queue.cpp

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cstdio>
 #include <iterator>
 #include <map>
 #include <memory>
@@ -15,8 +17,10 @@
 #include <upsweep/device.hpp>
 #include <utility>
 
+#include "backend/unusable_gpu.hpp"
 #include "devices/device_state.hpp"
 #include "devices/fork.hpp"
+#include "devices/gpu_presence.hpp"
 #include "devices/plugin.hpp"
 #include "devices/selector.hpp"
 #include "support/log.hpp"
@@ -35,8 +39,15 @@ class StartedBackend {
       check_fork();
       backend_ = vendor == Vendor::cpu ? backend::create_builtin() : load_plugin(name);
       info_.devices = backend_->devices();
+      has_gpu_ = std::ranges::any_of(info_.devices, &DeviceInfo::is_gpu);
+    } catch (const backend::UnusableGpu& error) {
+      info_.reason = error.what();
+      has_gpu_ = true;
     } catch (const Error& error) {
       info_.reason = error.what();
+      const auto shown = shown_gpu(vendor, "/");
+      has_gpu_ = shown.has_value();
+      if (shown && !shown->obstacle.empty()) info_.reason += "; also, " + shown->obstacle;
     }
     for (std::size_t index = 0; index < info_.devices.size(); ++index) {
       info_.devices[index].id = fmt::format("{}:{}", name, index);
@@ -46,6 +57,8 @@ class StartedBackend {
 
   [[nodiscard]] const BackendInfo& info() const { return info_; }
   [[nodiscard]] BackendFacts facts() const { return {info_.name, facts_.data(), facts_.size(), info_.reason}; }
+  /// Whether a GPU is there for it, usable or not, that the user has not hidden.
+  [[nodiscard]] bool has_wanted_gpu() const { return has_gpu_ && !gpus_are_hidden(vendor_); }
 
   DeviceState& open(const Choice& choice) {
     if (info_.devices.empty()) throw Error(Errc::no_device, info_.reason);
@@ -76,12 +89,22 @@ class StartedBackend {
   }
 
   DeviceState& state_of(backend::Home home) {
+    if (vendor_ == Vendor::cpu) return host_state();
+    // A fork need not wait for this lock, as check_fork turns the child away before it gets here.
     const std::scoped_lock lock(mutex_);
     const auto& usual = open_[{home.index, nullptr}];
     if (usual && usual->native().context == home.context) return *usual;
     auto& state = open_[{home.index, home.context}];
     if (!state) state = std::make_unique<DeviceState>(info_.devices[home.index], *backend_, home, vendor_);
     return *state;
+  }
+
+  /// A forked child comes here too, so there is no lock. Threads that race each open the device, and one's is kept.
+  DeviceState& host_state() {
+    DeviceState* kept = host_;
+    if (kept != nullptr) return *kept;
+    auto made = std::make_unique<DeviceState>(info_.devices.front(), *backend_, backend::Home{}, vendor_);
+    return host_.compare_exchange_strong(kept, made.get()) ? *made.release() : *kept;
   }
 
   void check_fork() const {
@@ -94,31 +117,48 @@ class StartedBackend {
   Vendor vendor_;
   BackendInfo info_;
   std::vector<DeviceFacts> facts_;  // views of info_.devices
+  bool has_gpu_ = false;
   std::unique_ptr<backend::Backend> backend_;
+  std::atomic<DeviceState*> host_ = nullptr;
   std::mutex mutex_;
   std::map<std::pair<std::size_t, void*>, std::unique_ptr<DeviceState>> open_;  // by Home
 };
 
-/// Never destroyed: a driver may have shut down by the time that static destructors run.
+/// Never destroyed: a driver may have shut down by the time that static destructors run. A forked child finds no
+/// lock held here: these statics are constant-initialised, and glibc starts an unfinished `call_once` again.
 StartedBackend& started(std::size_t backend) {
-  static std::array<std::once_flag, kBackendNames.size()> once;
-  static std::array<StartedBackend*, kBackendNames.size()> all;
+  static constinit std::array<std::once_flag, kBackendNames.size()> once;
+  static constinit std::array<StartedBackend*, kBackendNames.size()> all{};
   std::call_once(once[backend], [&] { all[backend] = new StartedBackend(static_cast<Vendor>(backend)); });
   return *all[backend];
 }
 
+/// Says, once in a process, why `auto` did not take a GPU. Otherwise the program would only be slow.
+void warn_of_gpus(std::string reasons, const DeviceInfo& chosen) {
+  static constinit std::atomic<bool> has_warned = false;
+  if (reasons.empty() || has_warned.exchange(true)) return;
+  std::ranges::replace(reasons, '\n', ' ');
+  std::fprintf(stderr, "upsweep: passed over a GPU, and chose %s. %s. UPSWEEP_BACKEND=%s silences this.\n",
+               chosen.id.c_str(), reasons.c_str(), chosen.id.c_str());
+}
+
 DeviceState& first_that_starts(std::string_view selector) {
   std::string reasons;
+  std::string reasons_of_gpus;
   for (const Choice& choice : parse_selector(selector)) {
+    StartedBackend& backend = started(choice.backend);
     try {
-      DeviceState& device = started(choice.backend).open(choice);
+      DeviceState& device = backend.open(choice);
       log("chose {} ({})", device.info().id, device.info().name);
+      warn_of_gpus(reasons_of_gpus, device.info());
       return device;
     } catch (const Error& error) {
       if (error.code() == Errc::invalid_argument) throw;  // a mistaken setting, which no other device would mend
       const std::string reason = fmt::format("{} cannot start: {}", kBackendNames[choice.backend], error.what());
       log("{}", reason);
-      reasons += (reasons.empty() ? "" : ". ") + reason;
+      const auto add_to = [&](std::string& text) { text += (text.empty() ? "" : ". ") + reason; };
+      add_to(reasons);
+      if (choice.needs_gpu && backend.has_wanted_gpu()) add_to(reasons_of_gpus);
     }
   }
   throw Error(Errc::no_device, reasons);

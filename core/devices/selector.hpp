@@ -17,7 +17,7 @@ inline constexpr auto kBackendNames = std::to_array<std::string_view>({
 struct Choice {
   std::size_t backend = 0;  ///< A position in kBackendNames.
   std::size_t index = 0;
-  bool needs_gpu = false;
+  bool needs_gpu = false;  ///< Only what `auto` tries before the CPU does.
 };
 
 /// The devices to try, in order. Throws `invalid_argument` for text that names none.

@@ -20,4 +20,5 @@ target_compile_definitions(upsweep-loading-test PRIVATE LIBRARY="$<TARGET_FILE:u
 add_dependencies(upsweep-loading-test upsweep)
 add_test(NAME unit.loading COMMAND upsweep-loading-test)
 
+add_subdirectory(choosing)
 add_subdirectory(../modes modes)
