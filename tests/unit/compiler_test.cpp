@@ -76,11 +76,13 @@ TEST_F(Compilers, NeedNoExitStatus) {
   std::signal(SIGCHLD, before);
 }
 
-TEST_F(Compilers, NeedNoUsableTmpdir) {
-  for (const fs::path& path : {folder() / "missing", fs::path("relative"), fs::path()}) {
-    set("TMPDIR", path);
-    EXPECT_EQ(check_compiler().reason, "") << path;
-  }
+TEST_F(Compilers, AreGivenUpWhereTmpdirIsUnusable) {
+  set("TMPDIR", folder() / "missing");
+  EXPECT_TRUE(is_refused_for("TMPDIR names: No such file or directory"));
+  set("TMPDIR", "/dev/null");
+  EXPECT_TRUE(is_refused_for("TMPDIR names: Not a directory"));
+  set("TMPDIR", "/proc");
+  EXPECT_TRUE(is_refused_for("cannot make a folder in /proc (TMPDIR"));
 }
 
 TEST_F(Compilers, AreGivenUpWhereFilesCannotGrowOrBeOpened) {

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <optional>
@@ -23,12 +22,13 @@ namespace fs = std::filesystem;
 constexpr const char* kMessages = "messages";
 
 fs::path make_folder() {
-  for (const std::string_view parent :
-       std::array<std::string_view, 4>{detail::environment("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"}) {
-    std::string path = fmt::format("{}/upsweep-XXXXXX", parent);
-    if (parent.starts_with('/') && mkdtemp(path.data()) != nullptr) return path;
-  }
-  fail_to("make a temporary folder in TMPDIR, /tmp, /var/tmp or /dev/shm");
+  std::error_code error;
+  const fs::path parent = fs::temp_directory_path(error);
+  if (error) fail_to("find the folder for temporary files, which TMPDIR names", error.value());
+  std::string path = parent / "upsweep-XXXXXX";
+  if (mkdtemp(path.data()) != nullptr) return path;
+  const int code = errno;
+  fail_to(fmt::format("make a folder in {} (TMPDIR can name another place)", parent.native()), code);
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
