@@ -17,6 +17,7 @@
 #include <utility>
 #include <vector>
 
+#include "encoding.hpp"
 #include "line_index.hpp"
 #include "scan_digest.hpp"
 #include "source.hpp"
@@ -41,7 +42,10 @@ struct Reader {
     const bool is_first = text.empty();
     if (text.size() != piece.size()) text = q.allocate<std::uint8_t>(piece.size());
     q.write(text, piece);
-    if (is_first) index.add(text, lines);  // compiles the kernels, outside the timing
+    if (is_first) {
+      lines = Lines(encoding_of(piece));
+      index.add(text, lines);  // compiles the kernels, outside the timing
+    }
     q.finish();
 
     const auto start = std::chrono::steady_clock::now();
@@ -76,13 +80,11 @@ void print_table(const std::vector<Reader>& readers, std::size_t bytes) {
     const up::DeviceInfo device = reader.q.device().info();
     const std::string speed =
         bytes == 0 ? "-" : fmt::format("{:.2f}", static_cast<double>(bytes) / reader.indexing.count() / 1e9);
-    fmt::print(kRow, device.id, reader.lines.count, reader.lines.longest, speed,
+    fmt::print(kRow, device.id, reader.lines.count, reader.lines.longest_bytes(), speed,
                fmt::format("{:016x}", reader.digest.value()), device.name + (device.exact ? "" : " (not exact)"));
   }
-  fmt::print("\nA length leaves out the LF or CRLF. GB/s is for indexing text that is already on the device.\n");
-  if (readers.front().lines.unfinished != 0) {
-    fmt::print("The last line has no newline. It is measured, but as in wc -l it is not counted.\n");
-  }
+  fmt::print("\nA length leaves out the LF, CR or CRLF, and a byte-order mark.\n");
+  fmt::print("GB/s is for indexing text that is already on the device.\n");
 }
 
 /// Returns whether the devices agree as far as they promise to.
