@@ -23,6 +23,8 @@ class StandardFloatMode {
 #ifdef __x86_64__
     constexpr unsigned kFlags = 0x3F;
     return callers_.__control_word == 0x37F && (callers_.__mxcsr & ~kFlags) == 0x1F80;
+#elif defined(__aarch64__)
+    return callers_ == 0;  // FPCR
 #else
     return false;
 #endif

@@ -1,7 +1,6 @@
 #include "cpu/vector/fused.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <bit>
 #include <type_traits>
@@ -78,8 +77,9 @@ struct VectorTree {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
   static constexpr std::size_t kLanes = hn::MaxLanes(D{});
+  static constexpr std::size_t kLeaves = std::size_t{1} << kFusedLevels;
   /// The left operands of each node, numbered as in a binary heap.
-  using Lefts = std::array<V, std::size_t{1} << kFusedLevels>;
+  using Lefts = Uninitialised<V, kLeaves>;
 
   /// Asks for the line, if any, that starts at `item`, as far as the second-level cache.
   static HWY_INLINE void prefetch(const T* ahead, std::size_t item) {
@@ -89,8 +89,8 @@ struct VectorTree {
   template <unsigned Height, unsigned Node = 1>
   static HWY_INLINE V sweep_up(const T* items, Lefts& lefts, const T* ahead = nullptr) {
     if constexpr (Height == 0) {
-      prefetch(ahead, (Node - lefts.size()) * kLanes);
-      const V leaf = hn::LoadU(D{}, items + (Node - lefts.size()) * kLanes);
+      prefetch(ahead, (Node - kLeaves) * kLanes);
+      const V leaf = hn::LoadU(D{}, items + (Node - kLeaves) * kLanes);
       std::atomic_signal_fence(std::memory_order_acq_rel);  // the processor's own prefetcher wants the loads in order
       return leaf;
     } else {
@@ -105,7 +105,7 @@ struct VectorTree {
   template <unsigned Height, unsigned Node = 1, class Leaf>
   static HWY_INLINE void sweep_down(V before, V after, const Lefts& lefts, const Leaf& leaf) {
     if constexpr (Height == 0) {
-      leaf((Node - lefts.size()) * kLanes, before, after);
+      leaf((Node - kLeaves) * kLanes, before, after);
     } else {
       using P = Pairing<T, V, Height>;
       const V middle = combine<Code>(before, lefts[Node]);

@@ -1,7 +1,6 @@
 #include "cpu/vector/lane_steps.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -132,8 +131,8 @@ struct Walk {
   /// Returns the prefix of all the items.
   HWY_INLINE V run(std::size_t length) {
     // The blocks so far, as in a TotalStack, and the prefix before each.
-    std::array<V, 16> totals;
-    std::array<V, 16> starts;
+    Uninitialised<V, 16> totals;
+    Uninitialised<V, 16> starts;
     for (std::size_t done = 0, depth = 0; done < length >> kUnrolled; ++done, ++depth) {
       starts[depth] = before;
       block<kUnrolled>(done << kUnrolled, [&](V total) HWY_ATTR {

@@ -7,6 +7,7 @@
 #define UPSWEEP_CPU_VECTORS
 #endif
 
+#include <cstddef>
 #include <type_traits>
 
 #include "cpu/vector/common_operators.hpp"
@@ -20,6 +21,11 @@ namespace upsweep::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using ir::Op;
+
+/// Vectors that start with no value. On NEON they have a constructor, which that of a std::array could not inline: it
+/// is not compiled for this instruction set.
+template <class V, std::size_t Count>
+using Uninitialised = V[Count];  // NOLINT(modernize-avoid-c-arrays)
 
 template <Op Code, class V>
 HWY_INLINE V combine(V a, V b) {
