@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <system_error>
@@ -67,6 +68,8 @@ Child::Child(const up::Queue& q, const std::string& program, Environment changes
   changes.emplace("UPSWEEP_BACKEND", q.device().id());
   std::vector<std::string> environment = environment_with(changes);
   std::vector<std::string> words = {std::filesystem::read_symlink("/proc/self/exe"), "--child", program, argument};
+  // The kernel cannot start a program of another processor by itself.
+  if (const char* emulator = std::getenv("UPSWEEP_TEST_EMULATOR")) words.insert(words.begin(), emulator);
 
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe2");
