@@ -37,7 +37,7 @@ for form in 16LE 16BE 32LE 32BE; do
   printf '%s\xC4\x8A\xE0\xA8\x8D\xE0\xB4\x80\r\nab\rc' "$mark" | iconv -f UTF-8 -t UTF-$form >wide
   expect wide 3 $((3 * ${form%?E} / 8))
 done
-printf '\xFF\xFEa\0b' >cut && refuse 'marked as UTF-16, but ends within' "${demo[@]}" cut
+printf '\xFF\xFEa\0b' >truncated && refuse 'marked as UTF-16, but ends within' "${demo[@]}" truncated
 
 awk 'BEGIN { for (i = 1; i <= 30000; i++) printf "%" (i * 7919 % 263 + 1) "d\n", i }' >ragged
 expect ragged 30000 "$(wc -L <ragged)"
