@@ -22,3 +22,5 @@ add_test(NAME unit.loading COMMAND upsweep-loading-test)
 
 add_subdirectory(choosing)
 add_subdirectory(../modes modes)
+
+add_test(NAME unit.no_guards COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/no_guards.sh $<TARGET_FILE:upsweep>)
