@@ -32,6 +32,12 @@ void Cores::find() {
   threads_ = std::max(std::min(count_, static_cast<unsigned>(most_openmp_threads())), 1U);
 }
 
+Cores Cores::only(std::size_t core) {
+  Cores one;
+  CPU_SET_S(core, sizeof set_, one.set_.data());
+  return one;
+}
+
 // With OMP_PROC_BIND, OpenMP pins the program's thread to one place, but means its work for all of them.
 void Cores::add_openmp_places() {
   if (omp_get_proc_bind() == omp_proc_bind_false) return;
@@ -48,6 +54,6 @@ std::size_t Cores::first_from(std::size_t core) const {
   return core;
 }
 
-void Cores::confine_this_thread() const { sched_setaffinity(0, sizeof set_, set_.data()); }
+void Cores::confine(pthread_t thread) const { pthread_setaffinity_np(thread, sizeof set_, set_.data()); }
 
 }  // namespace upsweep::cpu

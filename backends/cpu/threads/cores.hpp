@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <array>
@@ -13,6 +14,7 @@ class Cores {
  public:
   /// Becomes those of the calling thread as it is now: its affinity, within the program's OpenMP settings.
   void find();
+  static Cores only(std::size_t core);
 
   [[nodiscard]] unsigned threads() const { return threads_; }
   [[nodiscard]] unsigned count() const { return count_; }
@@ -21,8 +23,8 @@ class Cores {
 
   /// It differs between sets of processors.
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
-  /// Keeps the calling thread to these processors.
-  void confine_this_thread() const;
+  /// Keeps the thread to these processors.
+  void confine(pthread_t thread) const;
 
  private:
   void add_openmp_places();

@@ -1,5 +1,7 @@
 #include "cpu/threads/crew.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <utility>
@@ -45,7 +47,9 @@ Crew::Crew(const Cores& cores, unsigned threads, std::optional<Duration> time) :
   if (threads <= 1 || (time && ledger.bars_helpers(*time))) return;
   std::int64_t wakings = time ? 1 + *time / kWorkToWake : threads;
   Helper** end = &first_;
-  std::size_t core = cores.first_from(0);  // this one stands for the caller
+  const std::size_t spare = cores.first_from(0);  // its helper would stand for the caller
+  const auto here = static_cast<std::size_t>(sched_getcpu());
+  std::size_t core = spare;
   for (unsigned others = cores.count() - 1; others != 0 && size_ < threads; --others) {
     Helper& helper = Helper::of(core = cores.first_from(core + 1));
     if (!helper.reserve()) continue;
@@ -53,6 +57,8 @@ Crew::Crew(const Cores& cores, unsigned threads, std::optional<Duration> time) :
       helper.release();
       continue;
     }
+    // With processors to spare, the system knows best which are free.
+    helper.home = cores.threads() < cores.count() ? std::nullopt : std::optional(core == here ? spare : core);
     *end = &helper;
     end = &helper.next;
     ++size_;
@@ -65,9 +71,9 @@ Crew::~Crew() {
 }
 
 void Crew::run(decltype(Share::run) run_share, const void* work) {
-  Share share{run_share, work, 1, &cores_, cores_.fingerprint()};
+  Share share{run_share, work, 1};
   Helper* unasked = first_;
-  for (; unasked != nullptr && unasked->offer(share); unasked = unasked->next) ++share.rank;
+  for (; unasked != nullptr && unasked->offer(share, cores_); unasked = unasked->next) ++share.rank;
   const unsigned offered = share.rank;
 
   run_share(work, 0);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <ctime>
 #include <utility>
 
 #include "support/futex.hpp"
@@ -37,17 +38,19 @@ Duration processor_time(clockid_t clock) {
 /// share. So it gives way between shares, and once somebody has taken it up on that, does not spin for a while.
 class Helper::Manners {
  public:
+  /// Says whether `is_done()` came true.
   template <class Test>
-  void spin(const Test& is_done) {
+  bool spin(const Test& is_done) {
     Clock::time_point now = Clock::now();
     for (const Clock::time_point end = now + kLongestSpin; now < end && now >= crowded_until_;) {
-      if (now < next_yield_ && spin_until(next_yield_, is_done)) return;
+      if (now < next_yield_ && spin_until(next_yield_, is_done)) return true;
       const Clock::time_point before = Clock::now();
       sched_yield();
       now = Clock::now();
       next_yield_ = now + 20us;
       if (now - before > 500us) crowded_until_ = now + 8 * std::min<Duration>(now - before, 10ms);
     }
+    return false;
   }
 
  private:
@@ -65,81 +68,82 @@ const int Helper::kWatchingForks = pthread_atfork(nullptr, nullptr, [] {
   }
 });
 
-bool Helper::offer(const Share& share) {
+bool Helper::offer(const Share& share, const Cores& cores) {
   share_ = share;
+  if (std::exchange(confinement_, cores.fingerprint()) != cores.fingerprint() && state_ != State::absent)
+    cores.confine(thread_);
   const State before = state_.exchange(State::offered);
-  if (before == State::asleep) detail::wake_sleepers(state_);
-  if (before != State::absent || start()) return true;
-  state_ = State::absent;
-  return false;
+  if (before == State::asleep) wake(cores);
+  return before != State::absent || start(cores);
 }
 
-bool Helper::withdraw() {
-  State offered = State::offered;
-  return state_.load(std::memory_order_relaxed) == offered && state_.compare_exchange_strong(offered, State::idle);
+// Where no processor is idle, the system would wake several helpers on one.
+void Helper::wake(const Cores& cores) {
+  if (home) Cores::only(*home).confine(thread_);
+  detail::wake_sleepers(state_);
+  if (home) cores.confine(thread_);
 }
 
 Duration Helper::await() {
   const auto is_done = [&] { return !is_at_work(); };
   if (spin_for(kBriefWait, is_done)) return {};
-  const clockid_t clock = processor_clock_;
+  clockid_t clock = 0;
+  pthread_getcpuclockid(thread_, &clock);
   const Clock::time_point start = Clock::now();
   const Duration used = processor_time(clock);
   // A thread that is not running may be able to have this processor.
   for (Duration seen = used; !spin_for(kBriefWait, is_done);) {
     if (std::exchange(seen, processor_time(clock)) != seen && Clock::now() - start < kLongestSpin) continue;
-    if (State busy = State::busy; !state_.compare_exchange_strong(busy, State::awaited)) break;
+    if (!moves(State::busy, State::awaited)) break;
     while (!is_done()) detail::sleep_on(state_, State::awaited);
   }
   return std::max(Clock::now() - start - (processor_time(clock) - used), Duration{});
 }
 
-bool Helper::start() {
+bool Helper::start(const Cores& cores) {
   // The program's signals are for its own threads. Those that a thread causes must still reach it.
   sigset_t blocked;
   sigset_t before;
   sigfillset(&blocked);
   for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF}) sigdelset(&blocked, own);
   pthread_sigmask(SIG_BLOCK, &blocked, &before);
-  pthread_t thread{};
   const auto main = [](void* self) -> void* {
     static_cast<Helper*>(self)->serve();
     return nullptr;
   };
-  const bool has_started = pthread_create(&thread, nullptr, main, this) == 0;
+  const bool has_started = pthread_create(&thread_, nullptr, main, this) == 0;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (has_started) pthread_detach(thread);
-  return has_started;
+  if (!has_started) {
+    state_ = State::absent;
+    return false;
+  }
+  cores.confine(thread_);
+  pthread_setname_np(thread_, "upsweep");
+  pthread_detach(thread_);
+  return true;
 }
 
 void Helper::serve() {
-  pthread_setname_np(pthread_self(), "upsweep");
-  clockid_t clock = 0;
-  pthread_getcpuclockid(pthread_self(), &clock);
-  processor_clock_ = clock;
-  std::uint64_t confinement = 0;
-  for (Manners manners; take_offer(manners);) {
-    if (std::exchange(confinement, share_.fingerprint) != share_.fingerprint) share_.cores->confine_this_thread();
-    share_.run(share_.work, share_.rank);
-    if (state_.exchange(State::idle) == State::awaited) detail::wake_sleepers(state_);
-  }
+  const auto takes_offer = [&] { return moves(State::offered, State::busy); };
+  Manners manners;
+  do {
+    // What woke it comes first, but later offers wait until it has given way.
+    for (bool has_share = takes_offer(); has_share || manners.spin(takes_offer) || takes_offer(); has_share = false) {
+      share_.run(share_.work, share_.rank);
+      if (state_.exchange(State::idle) == State::awaited) detail::wake_sleepers(state_);
+    }
+  } while (sleep());
 }
 
-bool Helper::take_offer(Manners& manners) {
-  const auto moves = [&](State from, State to) {
-    return state_.load(std::memory_order_relaxed) == from && state_.compare_exchange_strong(from, to);
-  };
-  bool has_taken = false;
-  const auto takes = [&] { return has_taken = has_taken || moves(State::offered, State::busy); };
-  for (;;) {
-    manners.spin(takes);
-    if (takes()) return true;
-    if (!moves(State::idle, State::asleep)) continue;
-    while (state_ == State::asleep) {
-      if (!detail::sleep_on(state_, State::asleep, &kLongestSleep) && moves(State::asleep, State::absent)) return false;
-    }
-    if (takes()) return true;
+bool Helper::sleep() {
+  moves(State::idle, State::asleep);
+  while (state_ == State::asleep) {
+    if (detail::sleep_on(state_, State::asleep, &kLongestSleep) || !reserve()) continue;
+    const bool ends = moves(State::asleep, State::absent);
+    release();
+    if (ends) return false;
   }
+  return true;
 }
 
 }  // namespace upsweep::cpu

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <ctime>
+#include <optional>
 
 #include "cpu/threads/cores.hpp"
 #include "cpu/threads/spin.hpp"
@@ -15,8 +17,6 @@ struct Share {
   void (*run)(const void* work, unsigned rank) noexcept;
   const void* work;
   unsigned rank;
-  const Cores* cores;
-  std::uint64_t fingerprint;  ///< That of `cores`, in the same cache line.
 };
 
 /// A thread that is offered shares. It starts at its first offer, and ends once it has long had none. An offer binds
@@ -26,39 +26,44 @@ class Helper {
   /// The one for callers that may use this processor. It is not pinned there.
   static Helper& of(std::size_t core);
 
-  /// Only the caller that has reserved it may use the functions below.
+  /// Only the caller that has reserved it may use the functions below. Its thread does not end meanwhile.
   bool reserve() { return !is_reserved_.load(std::memory_order_relaxed) && !is_reserved_.exchange(true); }
   void release() { is_reserved_.store(false, std::memory_order_release); }
 
   [[nodiscard]] bool is_awake() const { return state_.load(std::memory_order_relaxed) == State::idle; }
 
   /// Returns false if the system has no room for the thread.
-  bool offer(const Share& share);
+  bool offer(const Share& share, const Cores& cores);
   /// Returns false if it is too late.
-  bool withdraw();
+  bool withdraw() { return moves(State::offered, State::idle); }
   /// Waits for a share that was taken up. Returns for how much of that time the thread had no processor.
   Duration await();
 
-  /// For the caller's own use.
-  Helper* next = nullptr;
+  Helper* next = nullptr;           ///< For the caller's own use.
+  std::optional<std::size_t> home;  ///< The processor on which to wake it, if that matters.
 
  private:
   enum class State : std::uint32_t { absent, asleep, idle, offered, busy, awaited };
 
   class Manners;
 
-  bool start();
-  void serve();
+  bool start(const Cores& cores);
+  void wake(const Cores& cores);
   /// Returns false if the thread is to end.
-  bool take_offer(Manners& manners);
+  bool sleep();
+  void serve();
+  bool moves(State from, State to) {
+    return state_.load(std::memory_order_relaxed) == from && state_.compare_exchange_strong(from, to);
+  }
   [[nodiscard]] bool is_at_work() const { return state_.load(std::memory_order_acquire) >= State::busy; }
 
   static const int kWatchingForks;
 
   std::atomic<bool> is_reserved_ = false;
+  pthread_t thread_{};
+  std::uint64_t confinement_ = 0;  // the fingerprint of its Cores
 
   alignas(128) std::atomic<State> state_ = State::absent;  // what the thread spins on, apart from what callers write
-  std::atomic<clockid_t> processor_clock_ = 0;
   Share share_{};
 };
 

@@ -22,7 +22,7 @@ inline int count_processors() {
   return CPU_COUNT(&set);
 }
 
-/// The threads that the cpu backend has started. They have named themselves by the time that they have done any work.
+/// The threads that the cpu backend has started.
 inline std::vector<pid_t> backend_threads() {
   std::vector<pid_t> threads;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
