@@ -34,6 +34,20 @@ struct Unchecked {
 
 Unchecked& unchecked = *new Unchecked;  // it is used as the process ends
 
+void check_faults() {
+  try {
+    for (DeviceState* const device : unchecked.take()) {
+      if (device->is_inherited()) continue;
+      for (const auto& queue : device->queues().all()) queue->find_faults_at_exit();
+    }
+    FaultBatch::report_all_unseen();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): an exception here would abort the process
+  }
+}
+
+// This one is for the host. A forked child could find the lock held that `atexit` takes.
+[[maybe_unused]] const int kChecking = std::atexit(check_faults);
+
 }  // namespace
 
 DeviceState::DeviceState(DeviceInfo info, backend::Backend& backend, backend::Home home, Vendor vendor)
@@ -78,22 +92,13 @@ void DeviceState::reclaim(const QueueState* caller) {
   pool_.trim();
 }
 
-// Each device registers a handler, which so runs before any that its driver registered as it started.
+// A device with a driver registers a handler, which so runs before any that the driver registered as it started.
 void DeviceState::check_faults_at_exit() {
   if (is_checked_at_exit_) return;
   const std::scoped_lock lock(unchecked.mutex);
   unchecked.devices.insert(this);
   is_checked_at_exit_ = true;
-  std::ignore = std::atexit([] {
-    try {
-      for (DeviceState* const device : unchecked.take()) {
-        if (device->is_inherited()) continue;
-        for (const auto& queue : device->queues_.all()) queue->find_faults_at_exit();
-      }
-      FaultBatch::report_all_unseen();
-    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): an exception here would abort the process
-    }
-  });
+  if (!is_host()) std::ignore = std::atexit(check_faults);
 }
 
 template <class Make>

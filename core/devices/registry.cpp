@@ -23,6 +23,7 @@
 #include "devices/gpu_presence.hpp"
 #include "devices/plugin.hpp"
 #include "devices/selector.hpp"
+#include "support/fork_delay.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -37,6 +38,7 @@ class StartedBackend {
     info_.name = name;
     try {
       check_fork();
+      const ForkDelay delay;
       backend_ = vendor == Vendor::cpu ? backend::create_builtin() : load_plugin(name);
       info_.devices = backend_->devices();
       has_gpu_ = std::ranges::any_of(info_.devices, &DeviceInfo::is_gpu);
@@ -95,7 +97,9 @@ class StartedBackend {
     const auto& usual = open_[{home.index, nullptr}];
     if (usual && usual->native().context == home.context) return *usual;
     auto& state = open_[{home.index, home.context}];
-    if (!state) state = std::make_unique<DeviceState>(info_.devices[home.index], *backend_, home, vendor_);
+    if (state) return *state;
+    const ForkDelay delay;
+    state = std::make_unique<DeviceState>(info_.devices[home.index], *backend_, home, vendor_);
     return *state;
   }
 

@@ -209,7 +209,10 @@ std::shared_ptr<Storage> QueueState::temporary(std::size_t bytes) {
 
 // Where memory has no addresses, as in OpenCL, one queue may not use an allocation while another writes any part of it.
 View QueueState::cell(std::size_t bytes) {
-  return device_.has_addresses() ? device_.cells().take(bytes) : Cells::whole(temporary(bytes));
+  if (device_.has_addresses()) return device_.cells().take(bytes);
+  // Unlike `temporary`, this closes no batch: Scalars that are kept would soon make so many that the queue had to wait.
+  auto block = device_.pool().take_held(bytes, Purpose::scratch, retention_.id());
+  return Cells::whole(block ? std::move(block) : device_.allocate(bytes, Purpose::scratch));
 }
 
 std::shared_ptr<Storage> QueueState::or_new(std::shared_ptr<Storage> reused, std::size_t bytes, Purpose purpose) {

@@ -86,6 +86,29 @@ DEVICE_TEST(Hosts, EachCallUsesTheCoresThatItMay) {
   EXPECT_TRUE(Child(q, "start_on_one_core", kAnyThreads).succeeds());
 }
 
+CHILD_PROGRAM(start_in_the_background) {
+  const auto niceness = [] { return getpriority(PRIO_PROCESS, 0); };
+  const auto expect_help_of_own_priority = [&] {
+    const int own = niceness();
+    std::atomic<int> arrived = 0;
+    up::launch(up::Queue(), {2, 1}, [&] {
+      EXPECT_EQ(niceness(), own);
+      ++arrived;
+      EXPECT_TRUE(comes_true([&] { return arrived == 2; }));
+    });
+  };
+  std::jthread([&] {
+    ASSERT_EQ(setpriority(PRIO_PROCESS, 0, niceness() + 1), 0);
+    expect_help_of_own_priority();
+  }).join();
+  expect_help_of_own_priority();
+}
+
+DEVICE_TEST(Hosts, EachCallHasHelpOfItsOwnPriority) {
+  NEEDS_TWO_CORES(q);
+  EXPECT_TRUE(Child(q, "start_in_the_background", kAnyThreads).succeeds());
+}
+
 CHILD_PROGRAM(work_where_openmp_binds) { expect_help_on_several_cores(up::Queue()); }
 
 DEVICE_TEST(Hosts, OpenMpsBindingLeavesACallAllOfItsPlaces) {

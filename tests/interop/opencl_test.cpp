@@ -3,6 +3,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 
 #include <cstddef>
+#include <cstdint>
 #include <numeric>
 #include <upsweep/cpu.hpp>
 #include <upsweep/opencl.hpp>
@@ -160,6 +161,21 @@ TEST_F(Opencl, TimesAQueueThatHasNoProfiling) {
   EXPECT_GT(up::elapsed(start, q.record()).count(), 0);
   const up::Event profiled = wrap(make_queue(CL_QUEUE_PROFILING_ENABLE)).record();
   EXPECT_TRUE(is_refused("clocks differ", [&] { return up::elapsed(start, profiled); }));
+}
+
+// It would hang if a call waited.
+TEST_F(Opencl, RunsFarAheadOfTheDeviceWithScalarsThatAreKept) {
+  cl_command_queue commands = make_queue();
+  const up::Queue gated = wrap(commands);
+  const auto x = gated.upload<int>({1, 2, 3});
+  EXPECT_EQ(up::reduce(gated, x).get(), 6);
+  cl_event gate = clCreateUserEvent(context, nullptr);
+  ASSERT_EQ(clEnqueueBarrierWithWaitList(commands, 1, &gate, nullptr), CL_SUCCESS);
+  std::vector<up::Scalar<std::int64_t>> totals(100);
+  for (auto& total : totals) total = up::reduce(gated, x);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clReleaseEvent(gate);
+  for (const auto& total : totals) EXPECT_EQ(total.get(), 6);
 }
 
 }  // namespace

@@ -65,8 +65,8 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   upsweep_precompile(upsweep-faults-test ${common_headers})
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Address.*)
   # These repeat, at length, paths that the others take.
-  string(JOIN : long DiskCache.EightProcesses* Lines.*OfEveryClass/* ManyTiles.*Sums/* ManyTiles.SameBits*
-    ManyTiles.UserOperator/* Maths.Double/* SegmentCosts.* Threads.AnyNumber* Threads.NeverOutnumber*)
+  string(JOIN : long DiskCache.EightProcesses* Hosts.QueuesMayBe* Lines.*OfEveryClass/* ManyTiles.*Sums/*
+    ManyTiles.SameBits* ManyTiles.UserOperator/* Maths.Double/* SegmentCosts.* Threads.AnyNumber*)
   # ASan's own allocator may be locked at a fork.
   set(unsuited Processes.AForkFinds*)
   sanitized_test(conformance COMMAND upsweep-conformance --gtest_filter=-${long}:${unsuited}
@@ -96,9 +96,7 @@ else()
   upsweep_precompile(upsweep-threaded-test ${common_headers})
   sanitized_programs(upsweep-threaded-test)
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Thread.*)
-  # NeverOutnumber counts the threads of the process, to which TSan adds its own.
-  sanitized_test(threads COMMAND upsweep-threaded-test --gtest_filter=-Threads.NeverOutnumber*:Threads.AnyNumber*
-    ENVIRONMENT ${interpreted})
+  sanitized_test(threads COMMAND upsweep-threaded-test --gtest_filter=-Threads.AnyNumber* ENVIRONMENT ${interpreted})
   sanitized_test(thread_counts COMMAND upsweep-threaded-test --gtest_filter=Threads.AnyNumber*
     ENVIRONMENT ${interpreted})
   set_tests_properties(sanitized.threads sanitized.thread_counts PROPERTIES COST 100)  # the longest start first

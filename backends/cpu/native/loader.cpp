@@ -5,13 +5,12 @@
 
 #include <atomic>
 #include <filesystem>
-#include <mutex>
 #include <string>
 #include <utility>
 
 #include "cpu/native/failure.hpp"
 #include "support/descriptor.hpp"
-#include "support/fork_safe_mutex.hpp"
+#include "support/fork_delay.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -27,36 +26,26 @@ std::string fresh_name(const detail::Descriptor& file) {
   return name + fmt::format("{}", file.number());
 }
 
-class Library {
- public:
-  explicit Library(const std::string& path) {
-    const std::scoped_lock lock(loading_);
-    handle_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle_ != nullptr) return;
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own
-    throw Error(Errc::compile_failed, fmt::format("cannot load the compiled kernel: {}", dlerror()));
-  }
-  Library(const Library&) = delete;
-  Library& operator=(const Library&) = delete;
-  ~Library() {
-    const std::scoped_lock lock(loading_);
-    dlclose(handle_);
-  }
-
-  [[nodiscard]] void* find(const char* name) const { return dlsym(handle_, name); }
-
- private:
-  detail::ForkSafeMutex loading_;  // a child of a fork that came meanwhile could load nothing
-  void* handle_;
-};
+void unload(void* library) {
+  const detail::ForkDelay delay;
+  dlclose(library);
+}
 
 }  // namespace
 
 LoadedCode load_native_code(std::string_view binary) {
   const detail::Descriptor file(memfd_create("upsweep-kernel", MFD_CLOEXEC));
   if (!file.is_open() || !file.write(binary)) fail_to("make a file in memory");
-  auto owner = std::make_shared<Library>(fresh_name(file));
-  const auto find = [&]<class F>(F& function, const char* name) { function = reinterpret_cast<F>(owner->find(name)); };
+  const detail::ForkDelay delay;
+  void* const library = dlopen(fresh_name(file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): each thread has its own
+    throw Error(Errc::compile_failed, fmt::format("cannot load the compiled kernel: {}", dlerror()));
+  }
+  std::shared_ptr<void> owner(library, unload);
+  const auto find = [&]<class F>(F& function, const char* name) {
+    function = reinterpret_cast<F>(dlsym(library, name));
+  };
   NativeCode code;
   find(code.load, "upsweep_load");
   find(code.store, "upsweep_store");

@@ -1,6 +1,7 @@
 #include "cpu/threads/cores.hpp"
 
 #include <omp.h>
+#include <sys/resource.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -30,6 +31,7 @@ void Cores::find() {
   fingerprint_ = XXH3_64bits(set_.data(), sizeof set_);
   count_ = static_cast<unsigned>(CPU_COUNT_S(sizeof set_, set_.data()));
   threads_ = std::max(std::min(count_, static_cast<unsigned>(most_openmp_threads())), 1U);
+  if (threads_ > 1) priority_ = 64 * (sched_getscheduler(0) & ~SCHED_RESET_ON_FORK) + getpriority(PRIO_PROCESS, 0);
 }
 
 Cores Cores::only(std::size_t core) {

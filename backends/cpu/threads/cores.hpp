@@ -9,7 +9,7 @@
 
 namespace upsweep::cpu {
 
-/// The processors on which a call may run, and how many threads it may have there.
+/// The processors on which a call may run, how many threads it may have there, and at what priority.
 class Cores {
  public:
   /// Becomes those of the calling thread as it is now: its affinity, within the program's OpenMP settings.
@@ -18,6 +18,8 @@ class Cores {
 
   [[nodiscard]] unsigned threads() const { return threads_; }
   [[nodiscard]] unsigned count() const { return count_; }
+  /// It stands for a scheduling policy and a nice value, and is 0 for the usual ones.
+  [[nodiscard]] int priority() const { return priority_; }
   /// The number of the first processor from `core` on. There must be one.
   [[nodiscard]] std::size_t first_from(std::size_t core) const;
 
@@ -31,6 +33,7 @@ class Cores {
 
   std::array<cpu_set_t, 8> set_{};  // Linux has at most 8192 processors
   std::uint64_t fingerprint_ = 0;
+  int priority_ = 0;
   unsigned count_ = 1;
   unsigned threads_ = 1;
 };

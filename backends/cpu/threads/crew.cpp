@@ -51,16 +51,17 @@ Crew::Crew(const Cores& cores, unsigned threads, std::optional<Duration> time) :
   const auto here = static_cast<std::size_t>(sched_getcpu());
   std::size_t core = spare;
   for (unsigned others = cores.count() - 1; others != 0 && size_ < threads; --others) {
-    Helper& helper = Helper::of(core = cores.first_from(core + 1));
-    if (!helper.reserve()) continue;
-    if (!helper.is_awake() && wakings-- <= 0) {
-      helper.release();
+    core = cores.first_from(core + 1);
+    Helper* const helper = Helper::reserve(core, cores.priority());
+    if (helper == nullptr) continue;
+    if (!helper->is_awake() && wakings-- <= 0) {
+      helper->release();
       continue;
     }
     // With processors to spare, the system knows best which are free.
-    helper.home = cores.threads() < cores.count() ? std::nullopt : std::optional(core == here ? spare : core);
-    *end = &helper;
-    end = &helper.next;
+    helper->home = cores.threads() < cores.count() ? std::nullopt : std::optional(core == here ? spare : core);
+    *end = helper;
+    end = &helper->next;
     ++size_;
   }
   *end = nullptr;

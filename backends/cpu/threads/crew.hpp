@@ -8,7 +8,7 @@
 namespace upsweep::cpu {
 
 /// The calling thread, and the helpers that it has for one piece of work. Callers share the process's helpers, so
-/// together they never have more than there are processors.
+/// those of one priority never have more than there are processors.
 ///
 /// An OpenMP region would not do: it ends only once each of its threads has had a processor, and it ends the process
 /// if one cannot be started.

@@ -23,8 +23,10 @@ constexpr timespec kLongestSleep{2, 0};
 /// A share that ends within this was not held up.
 constexpr Duration kBriefWait = 50us;
 
-/// Processors beyond these share them.
-constinit std::array<Helper, 1024> helpers;
+/// For each processor, one for each of a few priorities. Processors beyond these share them.
+constinit std::array<std::array<Helper, 4>, 1024> helpers;
+/// So that a fork touches no more of them than it must.
+constinit std::array<std::atomic<bool>, helpers.size()> is_used{};
 
 Duration processor_time(clockid_t clock) {
   timespec time{};
@@ -58,13 +60,27 @@ class Helper::Manners {
   Clock::time_point crowded_until_;
 };
 
-Helper& Helper::of(std::size_t core) { return helpers[core % helpers.size()]; }
+Helper* Helper::reserve(std::size_t core, int priority) {
+  core %= helpers.size();
+  if (!is_used[core]) is_used[core] = true;
+  auto* found = std::ranges::find_if(helpers[core], [&](const Helper& one) { return one.priority_ == priority; });
+  if (found == helpers[core].end())
+    found = std::ranges::find_if(helpers[core], [](const Helper& one) { return one.state_ == State::absent; });
+  if (found == helpers[core].end() || !found->try_reserve()) return nullptr;
+  if (found->priority_ != priority && found->state_ == State::absent) found->priority_ = priority;
+  if (found->priority_ == priority) return found;
+  found->release();
+  return nullptr;
+}
 
 // The threads do not come along, and a child starts its own.
 const int Helper::kWatchingForks = pthread_atfork(nullptr, nullptr, [] {
-  for (Helper& helper : helpers) {
-    if (helper.is_reserved_) helper.is_reserved_ = false;
-    if (helper.state_ != State::absent) helper.state_ = State::absent;
+  for (std::size_t core = 0; core < helpers.size(); ++core) {
+    if (!is_used[core]) continue;
+    for (Helper& helper : helpers[core]) {
+      helper.is_reserved_ = false;
+      helper.state_ = State::absent;
+    }
   }
 });
 
@@ -138,7 +154,7 @@ void Helper::serve() {
 bool Helper::sleep() {
   moves(State::idle, State::asleep);
   while (state_ == State::asleep) {
-    if (detail::sleep_on(state_, State::asleep, &kLongestSleep) || !reserve()) continue;
+    if (detail::sleep_on(state_, State::asleep, &kLongestSleep) || !try_reserve()) continue;
     const bool ends = moves(State::asleep, State::absent);
     release();
     if (ends) return false;

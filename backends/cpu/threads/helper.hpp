@@ -23,11 +23,11 @@ struct Share {
 /// nobody: until the thread takes it up, the caller can withdraw it.
 class Helper {
  public:
-  /// The one for callers that may use this processor. It is not pinned there.
-  static Helper& of(std::size_t core);
+  /// Reserves the one for callers of this priority that may use this processor, or gives null. It is not pinned there.
+  /// A thread has the priority of the caller that started it, and would hold up one whose priority is higher.
+  static Helper* reserve(std::size_t core, int priority);
 
   /// Only the caller that has reserved it may use the functions below. Its thread does not end meanwhile.
-  bool reserve() { return !is_reserved_.load(std::memory_order_relaxed) && !is_reserved_.exchange(true); }
   void release() { is_reserved_.store(false, std::memory_order_release); }
 
   [[nodiscard]] bool is_awake() const { return state_.load(std::memory_order_relaxed) == State::idle; }
@@ -47,6 +47,7 @@ class Helper {
 
   class Manners;
 
+  bool try_reserve() { return !is_reserved_.load(std::memory_order_relaxed) && !is_reserved_.exchange(true); }
   bool start(const Cores& cores);
   void wake(const Cores& cores);
   /// Returns false if the thread is to end.
@@ -60,6 +61,7 @@ class Helper {
   static const int kWatchingForks;
 
   std::atomic<bool> is_reserved_ = false;
+  std::atomic<int> priority_ = 0;
   pthread_t thread_{};
   std::uint64_t confinement_ = 0;  // the fingerprint of its Cores
 

@@ -5,12 +5,16 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <cstdlib>
+#include <latch>
 #include <string>
 #include <thread>
 #include <upsweep/device.hpp>
 
 #include "stand_in.hpp"
+#include "support/fork_delay.hpp"
 
 namespace upsweep::test {
 namespace {
@@ -50,6 +54,23 @@ TEST(AForkedChild, OpensTheCpuWhateverAnotherThreadWasOpening) {
       EXPECT_EXIT(fork_during_stall(backend, behaviour), testing::ExitedWithCode(0), "") << backend << " " << behaviour;
     }
   }
+}
+
+TEST(AFork, WaitsWhileAnotherThreadLoadsALibrary) {
+  std::latch is_loading(1);
+  std::atomic<bool> has_loaded = false;
+  const std::jthread loader([&] {
+    const detail::ForkDelay delay;
+    is_loading.count_down();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    has_loaded = true;
+  });
+  is_loading.wait();
+  const pid_t child = fork();
+  if (child == 0) std::_Exit(has_loaded ? 0 : 1);
+  int status = -1;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
 }
 
 }  // namespace
