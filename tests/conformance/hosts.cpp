@@ -144,6 +144,22 @@ DEVICE_TEST(Hosts, ACallDoesWithoutThreadsThatCannotStart) {
   EXPECT_TRUE(Child(q, "work_with_no_room_for_a_thread", kAnyThreads).succeeds());
 }
 
+CHILD_PROGRAM(repeat_with_more_help) {
+  const up::Queue q;
+  const auto x = q.upload(std::vector<U32>(kCount));
+  up::launch(up::Queue(), [&] {  // which has all the helpers
+    if (up::thread_index() == 0) up::inclusive_scan(q, x, x, kMix);
+  });
+  const std::size_t scratch = q.device().statistics().scratch_bytes;
+  up::inclusive_scan(q, x, x, kMix);
+  EXPECT_EQ(q.device().statistics().scratch_bytes, scratch);
+}
+
+DEVICE_TEST(Hosts, ARepeatWithMoreHelpNeedsNoMoreMemory) {
+  NEEDS_TWO_CORES(q);
+  EXPECT_TRUE(Child(q, "repeat_with_more_help", kAnyThreads).succeeds());
+}
+
 CHILD_PROGRAM(work_with_stopped_threads) {
   static std::atomic<std::size_t> stopped = 0;
   const up::Queue q;

@@ -1,5 +1,6 @@
 // The start and end of a process, and fork.
 
+#include <omp.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,6 +52,8 @@ int in_a_fork(const std::function<Outcome()>& body) {
   const pid_t id = fork();
   if (id == 0) {
     start_watchdog();
+    // qemu 7 fails an assertion if the child of a process with threads starts one.
+    if (emulator() != nullptr) omp_set_num_threads(1);
     _exit(body());
   }
   int status = -1;

@@ -21,9 +21,10 @@ Arena::Block Arena::new_block(std::size_t lines) try {
   throw backend::HeapShortage(lines * sizeof(Line));
 }
 
-void Arena::join() try {
-  blocks_.front() = new_block(std::max(taken_, blocks_.front().lines));
+void Arena::join(std::size_t lines) try {
+  Block joined = new_block(lines);
   blocks_.resize(1);
+  blocks_.front() = std::move(joined);
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the blocks still serve as they are
 }
 

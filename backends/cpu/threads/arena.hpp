@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -24,7 +25,12 @@ class alignas(64) Arena {
   /// Call when a call's work is done. It joins the blocks, so that calls which cut it up differently share one stretch
   /// of memory.
   void settle() {
-    if (blocks_.size() > 1) join();
+    if (blocks_.size() > 1) join(std::max(taken_, blocks_.front().lines));
+  }
+
+  /// For an arena that has sat a call out: makes room for what another took, so that a repeat needs no more.
+  void keep_up_with(const Arena& other) {
+    if ((blocks_.empty() ? 0 : blocks_.front().lines) < other.taken_) join(other.taken_);
   }
 
   /// Gives all the memory back to the pool, if the last call took more than `bytes`.
@@ -62,7 +68,8 @@ class alignas(64) Arena {
 
   /// Throws HeapShortage.
   Block new_block(std::size_t lines);
-  void join();
+  /// Leaves one block, if there is the memory.
+  void join(std::size_t lines);
   void advance(std::size_t lines);
 
   backend::Host* host_;

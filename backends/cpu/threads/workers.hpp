@@ -72,10 +72,22 @@ class Workers {
   /// served another, and if this throws, nothing has been written.
   template <class Work>
   void run(const Effort& effort, std::uint64_t pieces, const Work& work) {
-    Crew crew(effort.cores(), effort.workers(pieces), effort.time());
+    const unsigned wanted = effort.workers(pieces);
+    while (workspaces_.size() < wanted) workspaces_.push_back({Arena(host_)});
+    Crew crew(effort.cores(), wanted, effort.time());
+    run_on(crew, effort.is_dealt(crew.size()), work);
+    for (unsigned rank = crew.size(); rank < wanted; ++rank) workspaces_[rank].arena.keep_up_with(workspaces_[0].arena);
+  }
+
+ private:
+  struct Workspace {
+    Arena arena;
+    bool has_failed = false;
+  };
+
+  template <class Work>
+  void run_on(Crew& crew, bool is_dealt, const Work& work) {
     const unsigned workers = crew.size();
-    const bool is_dealt = effort.is_dealt(workers);
-    while (workspaces_.size() < workers) workspaces_.push_back({Arena(host_)});
     const auto run_one = [&](unsigned rank, Arena& arena) {
       const ir::StandardFloatMode mode;
       arena.reset();
@@ -104,12 +116,6 @@ class Workers {
       if (workspaces_[rank].has_failed) run_one(rank, arena);
     }
   }
-
- private:
-  struct Workspace {
-    Arena arena;
-    bool has_failed = false;
-  };
 
   backend::Host& host_;
   Arena shared_;

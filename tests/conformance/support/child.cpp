@@ -62,6 +62,8 @@ int run_program(const std::string& name, const std::string& argument) try {
   return 1;
 }
 
+const char* emulator() { return std::getenv("UPSWEEP_TEST_EMULATOR"); }
+
 void start_watchdog() { alarm(300); }
 
 Child::Child(const up::Queue& q, const std::string& program, Environment changes, const std::string& argument) {
@@ -69,7 +71,7 @@ Child::Child(const up::Queue& q, const std::string& program, Environment changes
   std::vector<std::string> environment = environment_with(changes);
   std::vector<std::string> words = {std::filesystem::read_symlink("/proc/self/exe"), "--child", program, argument};
   // The kernel cannot start a program of another processor by itself.
-  if (const char* emulator = std::getenv("UPSWEEP_TEST_EMULATOR")) words.insert(words.begin(), emulator);
+  if (emulator() != nullptr) words.insert(words.begin(), emulator());
 
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe2");

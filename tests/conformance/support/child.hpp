@@ -18,6 +18,9 @@ bool declare_program(const char* name, Program program) noexcept;
 /// The child's side. Returns its exit status, which is 1 if an expectation failed or anything was thrown.
 int run_program(const std::string& name, const std::string& argument);
 
+/// The program that runs this one, if it is for another processor. Otherwise null.
+const char* emulator();
+
 /// Ends this process if it is still running after so long that it must have hung.
 void start_watchdog();
 
