@@ -113,5 +113,12 @@ if(NOT UPSWEEP_TEST_CLANG)
   set_tests_properties(conformance.native.clang conformance.native.clang.rest PROPERTIES DISABLED ON)
 endif()
 
+# More threads need more scratch memory, and on fewer real processors they often have to do without one another.
+add_library(upsweep-many-cores MODULE support/many_cores.cpp)
+add_test(NAME conformance.many_cores COMMAND upsweep-conformance
+  --gtest_filter=ByKey.*:Carries.*:Lines.*:ManyTiles.*:SegmentCosts.*:Statistics.*:Threads.*)
+set_tests_properties(conformance.many_cores PROPERTIES ENVIRONMENT
+  "LD_PRELOAD=$<TARGET_FILE:upsweep-many-cores>;UPSWEEP_BACKEND=cpu;UPSWEEP_CPU_COMPILER=off;OMP_WAIT_POLICY=passive")
+
 # It is installed so that the owner of a device can check it without the sources.
 install(TARGETS upsweep-conformance upsweep-conformance-statics)

@@ -60,9 +60,10 @@ CHILD_PROGRAM(measure_scratch_of_segments) {
     // Any scan gives a queue a fixed amount, which Statistics.* bounds.
     const up::Queue fresh;
     EXPECT_TRUE(does_ordinary_work(fresh));
-    // Each thread of the CPU also has a working set, which fits in its cache and does not grow with the input.
+    // Each thread of the CPU also has a working set, which fits in its cache and does not grow with the input. The
+    // pieces in which it first took that go back to the pool.
     const std::size_t working =
-        is_cpu(q) ? std::size_t{400 << 10} * static_cast<std::size_t>(omp_get_max_threads()) : 0;
+        is_cpu(q) ? 2 * std::size_t{400 << 10} * static_cast<std::size_t>(omp_get_max_threads()) : 0;
     q.device().trim();
     const std::size_t fixed = q.device().statistics().scratch_bytes + working;
     call(fresh);

@@ -25,7 +25,7 @@ std::size_t prefetch_lead(bool is_streaming) {
 ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
     : accumulators_(accumulators),
       kernel_(accumulators.kernel()),
-      most_nodes_(std::min(plan.chunk(), plan.launch.inputs) >> kTileHeight),
+      most_nodes_(kernel_.wide_sum != nullptr ? 0 : std::min(plan.chunk(), plan.launch.inputs) >> kTileHeight),
       nodes_(accumulators.allocate(most_nodes_ + 1)),
       coarse_(accumulators.allocate(most_nodes_ + 1)),
       prefixes_(accumulators.allocate(plan.tile + 1)),

@@ -46,7 +46,8 @@ unsigned band_height(const Kernel& kernel, std::size_t width) {
 
 Plan::Plan(const Kernel& kernel, const backend::Launch& whole, unsigned threads)
     : launch(whole),
-      tile(std::min<std::uint64_t>(kernel.tile, whole.inputs + 2)),
+      // A wide sum reads a line where it lies.
+      tile(kernel.wide_sum != nullptr ? 2 : std::min<std::uint64_t>(kernel.tile, whole.inputs + 2)),
       bundles(whole.lines.count),
       chunk_height(kernel.chunk_height) {
   const backend::Lines& lines = launch.lines;
