@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <ranges>
 #include <vector>
 
 #include "cuda/entries.hpp"
@@ -117,12 +118,12 @@ gpu::Whereabouts find_in_capture(CUstream stream, void* address) {
   std::vector<CUgraphNode> nodes(count);
   check(driver().graph_nodes(graph, nodes.data(), &count), "asking about the graph");
   // The latest come first, as the address of what was freed may have been given out again.
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+  for (CUgraphNode node : std::views::reverse(nodes)) {
     CUgraphNodeType type{};
-    check(driver().node_type(*node, &type), "asking about the graph");
+    check(driver().node_type(node, &type), "asking about the graph");
     if (type != CU_GRAPH_NODE_TYPE_MEM_ALLOC) continue;
     CUDA_MEM_ALLOC_NODE_PARAMS allocation{};
-    check(driver().node_allocation(*node, &allocation), "asking about the graph");
+    check(driver().node_allocation(node, &allocation), "asking about the graph");
     const std::size_t offset = reinterpret_cast<CUdeviceptr>(address) - allocation.dptr;
     if (offset < allocation.bytesize) return {address, allocation.poolProps.location.id, allocation.bytesize - offset};
   }

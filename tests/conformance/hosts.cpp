@@ -25,8 +25,9 @@
 namespace conformance {
 namespace {
 
-#define NEEDS_TWO_CORES(q) \
-  SKIP_UNLESS(is_cpu(q) && count_processors() > 1, "it is for the cpu backend on several cores")
+bool has_two_cores(const up::Queue& q) { return is_cpu(q) && count_processors() > 1; }
+
+#define NEEDS_TWO_CORES(q) SKIP_UNLESS(has_two_cores(q), "it is for the cpu backend on several cores")
 
 constexpr std::size_t kCount = 2'000'003;
 

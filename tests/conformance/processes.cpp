@@ -78,7 +78,7 @@ Outcome do_some_of_everything(const up::Queue& q, int variant) {
   const auto x = q.upload(std::vector(50'000, 1));
   const auto weigh = [&](auto i) {
     auto sum = x[i / 2];
-    for (int bits = variant; bits != 0; bits /= 2) sum = bits % 2 == 1 ? sum * sum : sum / sum;
+    for (int bits = variant; bits != 0; bits /= 2) sum = bits % 2 == 1 ? sum * x[i] : sum / x[i];
     return sum;
   };
   return up::reduce(q, up::transform(up::iota<int>(x.size()), weigh)).get() == 50'000 ? right : wrong;

@@ -13,7 +13,7 @@ bool spin_until(Clock::time_point deadline, const Test& is_done) {
   do {
     for (int round = 0; round < 16; ++round) {
       if (is_done()) return true;
-#if defined(__x86_64__)
+#ifdef __x86_64__
       __builtin_ia32_pause();
 #elif defined(__aarch64__)
       asm volatile("yield");
