@@ -33,9 +33,9 @@ constexpr std::size_t kCount = 2'000'003;
 
 const Environment kAnyThreads = {{"OMP_NUM_THREADS", ""}, {"UPSWEEP_CPU_COMPILER", "off"}};
 
-/// Gives up after so long that it never will be.
-bool comes_true(const std::function<bool()>& condition) {
-  for (int round = 0; round < 60'000 && !condition(); ++round) usleep(1000);
+/// By default it gives up only after so long that it never will be.
+bool comes_true(const std::function<bool()>& condition, int seconds = 60) {
+  for (int round = 0; round < 1000 * seconds && !condition(); ++round) usleep(1000);
   return condition();
 }
 
@@ -187,13 +187,14 @@ struct Trap {
 
   static inline const auto page_bytes = static_cast<std::size_t>(getpagesize());
   static inline std::span<U32> items;
+  static inline int patience = 1;  // seconds
   static inline std::atomic<bool> was_passed = false;
 
   static void* page() { return reinterpret_cast<char*>(items.data()) + (kItems * 3 / page_bytes + 3) * page_bytes; }
 
   static void spring(int /*signal*/) {
     mprotect(page(), page_bytes, PROT_READ | PROT_WRITE);
-    was_passed = comes_true([] { return std::atomic_ref(items.back()) != kLast; });
+    was_passed = comes_true([] { return std::atomic_ref(items.back()) != kLast; }, patience);
   }
 };
 
@@ -214,15 +215,20 @@ CHILD_PROGRAM(scan_past_a_stopped_thread) {
   input.back() = Trap::kLast;
   void* const memory = mmap(nullptr, 4 * Trap::kItems, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   Trap::items = {static_cast<U32*>(memory), Trap::kItems};
-  std::ranges::copy(input, Trap::items.begin());
-  std::signal(SIGSEGV, Trap::spring);
-  mprotect(Trap::page(), Trap::page_bytes, PROT_NONE);
-  kScans.at(argument)(q, up::cpu::wrap(q, Trap::items));
+  std::vector expected = input;
+  {
+    const Pinned alone;
+    kScans.at(argument)(q, up::cpu::wrap(q, expected));
+  }
+  // On a busy host the trap may catch the thread that stands in for a late one, which must then wait for it.
+  for (; !Trap::was_passed && Trap::patience < 64; Trap::patience *= 2) {
+    std::ranges::copy(input, Trap::items.begin());
+    std::signal(SIGSEGV, Trap::spring);
+    mprotect(Trap::page(), Trap::page_bytes, PROT_NONE);
+    kScans.at(argument)(q, up::cpu::wrap(q, Trap::items));
+    EXPECT_TRUE(std::ranges::equal(Trap::items, expected));
+  }
   EXPECT_TRUE(Trap::was_passed);
-
-  const Pinned alone;
-  kScans.at(argument)(q, up::cpu::wrap(q, input));
-  EXPECT_TRUE(std::ranges::equal(Trap::items, input));
 }
 
 DEVICE_TEST(Hosts, AScanGoesOnPastAThreadThatStops) {
