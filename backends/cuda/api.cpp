@@ -98,7 +98,8 @@ Compiler Api::compiler(int ordinal) { return {capability(ordinal), driver_versio
 Api::Context Api::open(int ordinal) {
   Context context{nullptr, overlaps_launches(ordinal)};
   check(driver().retain_primary(&context.primary, device_of(ordinal)), "opening the device");
-  detail::log("cuda: GPU {} takes {}", ordinal, compiler(ordinal).name());
+  // Naming the compiler means searching for it again.
+  if (detail::is_logging()) detail::log("cuda: GPU {} takes {}", ordinal, compiler(ordinal).name());
   return context;
 }
 
