@@ -8,11 +8,13 @@
 #include <cstring>
 #include <memory>
 
+#include "support/text.hpp"
+
 namespace upsweep::gpu {
 
 std::string place_in(const char* variable) {
   const char* const value = secure_getenv(variable);
-  return value == nullptr ? "" : value;
+  return std::string(detail::trimmed(value == nullptr ? "" : value));
 }
 
 std::vector<std::string> files_matching(const std::filesystem::path& root, std::string_view pattern) {

@@ -8,7 +8,7 @@
 
 namespace upsweep::gpu {
 
-/// The value of a variable that says where code is loaded from. Empty if it is not set, and in a set-user-ID program,
+/// As detail::environment, for a variable that says where code is loaded from. It is empty in a set-user-ID program,
 /// whose environment is that of a less privileged user.
 std::string place_in(const char* variable);
 

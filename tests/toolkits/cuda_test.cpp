@@ -89,6 +89,11 @@ TEST_F(CudaWithNvrtc, TakesTheNamedNvrtc) {
   EXPECT_THAT(log_of_work(driver(13000)), HasSubstr(fs::canonical(NVRTC12).string()));
 }
 
+TEST_F(CudaWithNvrtc, TakesANameWithSpacesAndALineEndAroundIt) {
+  set("UPSWEEP_NVRTC", " " + place("venv").string() + " \r\n");
+  EXPECT_THAT(log_of_work(driver(13000)), HasSubstr(fs::canonical(NVRTC12).string()));
+}
+
 TEST_F(CudaWithNvrtc, TakesNoOtherIfTheNamedOneCannotServe) {
   FakeGpu& gpu = driver(12080);
   set("UPSWEEP_NVRTC", NVRTC13);
