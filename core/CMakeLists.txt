@@ -5,8 +5,8 @@ pkg_check_modules(upsweep_xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 # The library and each plugin hold their own copy of the IR, so that none of it needs to be exported.
 add_library(upsweep_ir STATIC
-  codegen/printer.cpp ir/evaluate.cpp ir/flow.cpp ir/guarded_reads.cpp ir/operator.cpp ir/program.cpp ir/prune.cpp
-  ir/simplifier.cpp ir/tape.cpp)
+  codegen/printer.cpp ir/evaluate.cpp ir/flow.cpp ir/guarded_reads.cpp ir/homes.cpp ir/operator.cpp ir/program.cpp
+  ir/prune.cpp ir/simplifier.cpp ir/tape.cpp)
 target_include_directories(upsweep_ir PUBLIC . include)
 target_compile_definitions(upsweep_ir PUBLIC UPSWEEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(upsweep_ir PUBLIC fmt::fmt)
@@ -17,6 +17,8 @@ add_library(upsweep_runtime OBJECT
   calls/access.cpp calls/job.cpp calls/lines.cpp calls/steps.cpp calls/submit.cpp
   compose/by_key.cpp compose/by_offsets.cpp compose/carry.cpp compose/copy_if.cpp compose/fingerprint.cpp
   compose/ranks.cpp compose/results.cpp compose/segmented.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
+  compose/cargo.cpp compose/merge.cpp compose/offsets.cpp compose/ordering.cpp compose/partition.cpp
+  compose/select.cpp compose/sort.cpp compose/stash.cpp
   devices/device_state.cpp devices/fork.cpp devices/gpu_presence.cpp devices/plugin.cpp devices/registry.cpp
   devices/selector.cpp
   maths/maths.cpp maths/narrowing.cpp

@@ -115,6 +115,12 @@ class Queue final : public backend::Queue {
       case ir::Kind::exclusive_scan:
         run_scan(kernel, context, workers_);
         break;
+      case ir::Kind::sort:
+      case ir::Kind::top_k:
+      case ir::Kind::merge:
+      case ir::Kind::partition:
+      case ir::Kind::histogram:
+        throw Error(Errc::unsupported, "this backend cannot order items");
     }
     workers_.end_launch();
   }

@@ -82,12 +82,14 @@ struct Fault {
   std::uint64_t count = 0;
 };
 
-/// The lines of a reduce or scan. Item p of line l has the index `l / stride * length * stride + l % stride + p *
-/// stride`. A scan stores at that index, and a reduce at l.
+/// The lines of a kernel's input. Item p of line l has the index `l / stride * length * stride + l % stride + p *
+/// stride`. A scan or sort stores at that index, and a reduce at l. A top_k stores as if the length were `kept`.
+/// For segments, `length` is that of them all, and `count` may be 0.
 struct Lines {
   std::uint64_t count = 1;
   std::uint64_t length = 0;
   std::uint64_t stride = 1;  ///< 1, unless the layout is `columns`.
+  std::uint64_t kept = 0;    ///< Of each line, by a top_k. It is below the length.
 
   friend bool operator==(const Lines&, const Lines&) = default;
 };
@@ -102,6 +104,7 @@ class Temporaries : public Resource {
 
 struct Launch {
   /// How many items to load from each line. An exclusive scan may load one fewer than it stores. A map ignores this.
+  /// For a merge it counts only those of `load`, and the line is as long as the output.
   std::uint64_t inputs = 0;
   /// How many items to store for each line. Never 0.
   std::uint64_t outputs = 0;
@@ -112,6 +115,7 @@ struct Launch {
   std::uint32_t fault_code = 0;
   bool is_captured = false;  ///< It goes into a graph, which may run it any number of times.
   Temporaries* temporaries = nullptr;
+  bool is_in_place = false;  ///< Whether a sort's `store` may write over what its `load` reads at that position.
 };
 
 /// In order. The runtime makes one call at a time on each queue.

@@ -117,8 +117,8 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
       const std::size_t origin = std::min(written.access.view.storage->origin(), other.access.view.storage->origin());
       throw Error(
           Errc::invalid_argument,
-          fmt::format("an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map or scan may "
-                      "write over an input only with the same start, item size and direction, so write to a "
+          fmt::format("an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map, scan or sort "
+                      "may write over an input only with the same start, item size and direction, so write to a "
                       "separate buffer",
                       written.begin() - origin, written.end() - origin,
                       ir::is_written(other.slot.role) ? "another output" : "an input", other.begin() - origin,
@@ -134,6 +134,15 @@ bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> access
       const Use written{slots[w], accesses[w]};
       const Use other{other_slots[o], other_accesses[o]};
       if (overlap(written, other) && !are_by_hand(written, other)) return true;
+    }
+  }
+  return false;
+}
+
+bool is_in_place(std::span<const ir::Slot> slots, std::span<const Access> accesses) {
+  for (std::size_t w = 0; w < slots.size(); ++w) {
+    for (std::size_t r = 0; r < slots.size() && ir::is_written(slots[w].role); ++r) {
+      if (!ir::is_written(slots[r].role) && overlap({slots[w], accesses[w]}, {slots[r], accesses[r]})) return true;
     }
   }
   return false;

@@ -14,7 +14,9 @@ namespace {
 /// More items than any device could get through. It keeps the kernels' index arithmetic far from overflow.
 constexpr std::size_t kMostItems = std::size_t{1} << 44;
 
-ir::Layout layout_of(const backend::Lines& lines) {
+ir::Layout layout_of(const Step& step) {
+  const backend::Lines& lines = step.lines;
+  if (step.has_segments) return ir::Layout::segments;
   if (lines.count == 1) return ir::Layout::whole;
   return lines.stride == 1 ? ir::Layout::rows : ir::Layout::columns;
 }
@@ -36,7 +38,21 @@ void check_buffers(Trace& trace, ir::Kind kind) {
   if (!trace.has_window()) check_overlaps(kind, trace.slots(), trace.accesses());
 }
 
-void fill_in(Job& job, Trace& trace, ir::Kind kind, const backend::Lines& lines, backend::Binding* buffers) {
+void check_seed(const Trace& trace, ir::Kind kind, bool has_seed) {
+  const bool is_exclusive = ir::is_exclusive(kind);
+  if (trace.inputs() == 0 && !ir::stores_each_item(kind) && trace.primitive() != Primitive::reduce) {
+    throw Error(Errc::invalid_argument, "the input is empty, so it has no such item; check its size first");
+  }
+  if (!has_seed && (is_exclusive || trace.inputs() == 0)) {
+    throw Error(Errc::invalid_argument,
+                fmt::format("{}, and the operator has no known identity; pass an init after the operator",
+                            is_exclusive ? "the first result combines no items" : "the input is empty"));
+  }
+}
+
+void fill_in(Job& job, Trace& trace, const Step& step, backend::Binding* buffers) {
+  const ir::Kind kind = step.kind;
+  const backend::Lines& lines = step.lines;
   const auto slots = trace.slots();
   const auto accesses = trace.accesses();
   check_buffers(trace, kind);
@@ -48,25 +64,23 @@ void fill_in(Job& job, Trace& trace, ir::Kind kind, const backend::Lines& lines,
     if (slots.size() > ir::kMostBuffers) slots[s].repeats = accesses[s].repeats;
   }
 
-  KernelCache::Handle kernel = trace.device().kernel({kind, layout_of(lines), trace.nodes(), slots});
-  const bool is_exclusive = ir::is_exclusive(kind);
-  if (trace.inputs() == 0 && !ir::stores_each_item(kind) && trace.primitive() != Primitive::reduce) {
-    throw Error(Errc::invalid_argument, "the input is empty, so it has no such item; check its size first");
+  KernelCache::Handle kernel = trace.device().kernel({kind, layout_of(step), trace.nodes(), slots});
+  if (ir::combines(kind)) check_seed(trace, kind, kernel->has_seed);
+  backend::Launch& launch =
+      job.launch = {step.inputs, step.outputs, {1, step.inputs, 1}, {buffers, slots.size()}, trace.arguments(), {}, 0};
+  if (ir::orders(kind)) {
+    launch.lines.length = std::max(step.inputs, step.outputs);
+    launch.lines.kept = lines.kept;
+    launch.is_in_place = is_in_place(slots, accesses);
   }
-  if (!kernel->has_seed && (is_exclusive || trace.inputs() == 0)) {
-    throw Error(Errc::invalid_argument,
-                fmt::format("{}, and the operator has no known identity; pass an init after the operator",
-                            is_exclusive ? "the first result combines no items" : "the input is empty"));
-  }
-  backend::Launch& launch = job.launch = {
-      trace.inputs(), trace.outputs(), {1, trace.inputs(), 1}, {buffers, slots.size()}, trace.arguments(), {}, 0};
   if (kernel->has_lines) {
     launch.inputs = lines.length;
-    launch.outputs = ir::stores_each_item(kind) ? lines.length : 1;
+    launch.outputs = ir::stores_each_item(kind) ? lines.length : step.outputs / lines.count;
     launch.lines = lines;
   }
   // No result may depend on an exclusive scan's last item, and a bad read there must not count.
-  if (is_exclusive && kernel->can_fault) launch.inputs = launch.outputs - 1;
+  if (ir::is_exclusive(kind) && kernel->can_fault) launch.inputs = launch.outputs - 1;
+  job.room = step.room;
   job.slots = slots;
   job.accesses = accesses;
   job.kernel = std::move(kernel);
@@ -117,10 +131,10 @@ void validate(Trace& trace, ir::Kind kind) {
   trace.device().call(name_of(trace.primitive()), [&] { check_buffers(trace, kind); });
 }
 
-void prepare(Trace& trace, ir::Kind kind, const backend::Lines& lines, Job& job) {
+void prepare(Trace& trace, const Step& step, Job& job) {
   auto* const buffers =
       std::pmr::polymorphic_allocator(trace.memory()).allocate_object<backend::Binding>(trace.slots().size());
-  trace.device().call(name_of(trace.primitive()), [&] { fill_in(job, trace, kind, lines, buffers); });
+  trace.device().call(name_of(trace.primitive()), [&] { fill_in(job, trace, step, buffers); });
 }
 
 }  // namespace upsweep::detail

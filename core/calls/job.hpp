@@ -2,12 +2,24 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include "queue/queue_state.hpp"
 #include "trace/trace.hpp"
 
 namespace upsweep::detail {
+
+/// What one kernel of a call runs over.
+struct Step {
+  ir::Kind kind;
+  std::size_t inputs;
+  std::size_t outputs;
+  backend::Lines lines = {};
+  std::optional<Window> window = {};
+  bool has_segments = false;
+  Room room = {};  ///< As in Job.
+};
 
 /// Throws `invalid_argument` with the call's name and the device's id.
 [[noreturn]] void refuse(const QueueState& queue, const Call& call, std::string_view cause);
@@ -27,6 +39,6 @@ void validate(Trace& trace, ir::Kind kind);
 
 /// Validates what was recorded, compiles it if it is new, and fills in an empty job. Returning one would mean a copy of
 /// what was just written, which stalls the processor.
-void prepare(Trace& trace, ir::Kind kind, const backend::Lines& lines, Job& job);
+void prepare(Trace& trace, const Step& step, Job& job);
 
 }  // namespace upsweep::detail

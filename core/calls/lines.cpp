@@ -1,4 +1,6 @@
-// Reduces and scans of rows, columns and axes.
+// Rows, columns and axes.
+
+#include "calls/lines.hpp"
 
 #include <fmt/format.h>
 
@@ -37,6 +39,8 @@ backend::Lines lines_along(const QueueState& queue, const Call& call, std::span<
   return lines;
 }
 
+}  // namespace
+
 backend::Lines lines_of(const QueueState& queue, const Call& call, const Cut& cut) {
   if (cut.form == Cut::Form::along) return lines_along(queue, call, cut.extents, cut.number);
   const bool is_rows = cut.form == Cut::Form::rows;
@@ -48,8 +52,6 @@ backend::Lines lines_of(const QueueState& queue, const Call& call, const Cut& cu
   if (is_rows) return {call.inputs / cut.number, cut.number, 1};
   return {cut.number, call.inputs / cut.number, cut.number};
 }
-
-}  // namespace
 
 Cut cut_along(std::span<const std::size_t> extents, std::size_t axis) try {
   return {Cut::Form::along, axis, {extents.begin(), extents.end()}};

@@ -33,6 +33,28 @@ constexpr PrimitiveTraits traits_of(Primitive primitive) {
       return {"argmin", ir::Kind::reduce};
     case Primitive::argmax:
       return {"argmax", ir::Kind::reduce};
+    case Primitive::sort:
+      return {"sort", ir::Kind::sort};
+    case Primitive::sort_by_key:
+      return {"sort_by_key", ir::Kind::sort};
+    case Primitive::argsort:
+      return {"argsort", ir::Kind::sort};
+    case Primitive::top_k:
+      return {"top_k", ir::Kind::top_k};
+    case Primitive::nth_element:
+      return {"nth_element", ir::Kind::top_k};
+    case Primitive::merge:
+      return {"merge", ir::Kind::merge};
+    case Primitive::partition:
+      return {"partition", ir::Kind::partition};
+    case Primitive::unique:
+      return {"unique", ir::Kind::inclusive_scan};
+    case Primitive::set_union:
+      return {"set_union", ir::Kind::merge};
+    case Primitive::set_intersection:
+      return {"set_intersection", ir::Kind::merge};
+    case Primitive::set_difference:
+      return {"set_difference", ir::Kind::merge};
   }
   __builtin_unreachable();
 }

@@ -14,20 +14,13 @@
 
 namespace upsweep::detail {
 
-/// What one kernel of a call runs over.
-struct Step {
-  ir::Kind kind;
-  std::size_t inputs;
-  std::size_t outputs;
-  backend::Lines lines = {};
-  std::optional<Window> window = {};
-};
-
 /// Every step is traced, checked and compiled when it is added, and none runs before `run`. So a call that is refused
 /// has written nothing. Every error names the call and the device, except what the user's own code throws.
 class Steps {
  public:
   Steps(QueueState& queue, Primitive primitive) : queue_(queue), primitive_(primitive) {}
+
+  [[nodiscard]] Primitive primitive() const { return primitive_; }
 
   /// For whatever the call does with its queue or device, apart from its steps.
   template <class Body>
@@ -48,7 +41,7 @@ class Steps {
       throw;
     }
     trace.seal();
-    prepare(trace, step.kind, step.lines, is_first ? first_job_ : jobs_.back());
+    prepare(trace, step, is_first ? first_job_ : jobs_.back());
   }
 
   /// Memory of any content, in which the steps of one `run` pass things to one another.
@@ -65,6 +58,7 @@ class Steps {
   void run() {
     as_part_of_call([&] { queue_.launch(primitive_, jobs_.empty() ? std::span(&first_job_, 1) : std::span(jobs_)); });
     first_job_.kernel = {};
+    first_job_.room = {};
     first_.reset();
     jobs_.clear();
     later_.clear();

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "compose/offsets.hpp"
 #include "compose/segmented.hpp"
 
 namespace upsweep::detail {
@@ -54,13 +55,6 @@ class Marks {
   Buffer<std::uint32_t> bits_;
 };
 
-Index offset_at(Trace& trace, const Call& offsets, Index position) {
-  trace.visit(position.ref(), offsets.inputs);
-  const Index offset(trace.invoke(offsets, Stage::load).front());
-  trace.leave();
-  return offset;
-}
-
 /// A scan that counts the empty segments, and does the rest as it stores. Without a reduce, nothing uses the count.
 void record_marking(Trace& trace, const Call& call, const Call& offsets, const EmptyResult& empty, const Marks& marks) {
   trace.begin(Stage::load);
@@ -77,24 +71,21 @@ void record_marking(Trace& trace, const Call& call, const Call& offsets, const E
   trace.begin(Stage::store);
   const Index empties = Index(trace.parameters().front()) - constant<1U>;  // the first offset is its own neighbour
   const Index at(trace.output_index(Direction::forward));
-  const Value<bool> is_first = at == constant<0U>;
-  const Value<bool> is_last = at == offsets.inputs - 1;
-  const Index offset = offset_at(trace, offsets, at);
-  const Index previous = offset_at(trace, offsets, at - !is_first);
-  const Value<bool> is_bad = offset < previous || offset > call.inputs || (is_first && offset != constant<0U>) ||
-                             (is_last && offset != call.inputs);
-  when(is_bad, [&] { trace.fault(ir::Cause::bad_offset, at.ref(), offset.ref()); });
+  const CheckedOffset checked(trace, offsets, at, call.inputs);
+  const Index offset = checked.offset;
+  const Index previous = checked.previous;
 
   trace.allow_stores(true);
-  when(!is_bad, [&] {
+  when(!checked.is_bad, [&] {
     when(offset != previous, [&] { marks.flag(offset - constant<1U>); });
     if (call.primitive != Primitive::reduce) return;
-    when(offset == previous && !is_first, [&] { store_at(trace, call, at - constant<1U>, empty.record(trace)); });
+    when(offset == previous && !checked.is_first,
+         [&] { store_at(trace, call, at - constant<1U>, empty.record(trace)); });
     when(Marks::group_of(offset) != Marks::group_of(previous), [&] {
       marks.set_empties(previous, true, empties);
       marks.set_empties(offset, false, empties);
     });
-    when(is_last, [&] {
+    when(checked.is_last, [&] {
       marks.set_empties(offset, true, empties);
       marks.set_all_empties(empties);
     });
@@ -143,9 +134,8 @@ class MarkedScan final : public SegmentedScan {
 }  // namespace
 
 void submit_by_offsets(QueueState& queue, Call call, const Call& offsets) {
-  if (offsets.inputs == 0) refuse(queue, call, "there are no offsets; give one more than there are segments");
+  check_offset_count(queue, offsets);
   const bool is_reduce = call.primitive == Primitive::reduce;
-  check_sizes(queue, offsets, kAnySize);
   check_sizes(queue, call, is_reduce ? offsets.inputs - 1 : call.inputs, is_reduce ? ", one for each segment" : "");
   if (is_reduce) call.outputs = offsets.inputs - 1;  // a sink's too
   const EmptyResult empty(queue, call, call.primitive != Primitive::inclusive_scan);

@@ -6,33 +6,66 @@
 
 namespace upsweep::ir {
 
-enum class Kind : std::uint8_t { map, reduce, inclusive_scan, exclusive_scan };
+/// Beside map, reduce and scan there are:
+///
+///   sort       stores each line's items in stable order
+///   top_k      the same for only the first few of each line
+///   merge      stores the items of `load` and `load_second`, each of which are in order, as one; of equals, `load`'s
+///              come first
+///   partition  stores the items whose key, a u8, is 0, and then the rest, each in order. It runs `tally`.
+///   histogram  `load` gives a bin, as a u64, and `store` takes each bin's count. Bins past the last are left out.
+///
+/// Whatever the order says, and whether or not a merge's items are in it, each item is stored at most once, and each
+/// position exactly once.
+enum class Kind : std::uint8_t {
+  map,
+  reduce,
+  inclusive_scan,
+  exclusive_scan,
+  sort,
+  top_k,
+  merge,
+  partition,
+  histogram
+};
 
 bool operator==(Kind, Kind) = delete;
 bool operator!=(Kind, Kind) = delete;
 
 struct KindTraits {
-  bool combines;          ///< It has an accumulator, and so `init`, `load` and `combine`. Otherwise `store` is all.
-  bool stores_each_item;  ///< Each result goes to its item's own position. Otherwise a line has one result.
-  bool is_inclusive;      ///< A result is the prefix that ends with its item.
-  bool is_exclusive;      ///< A result is the prefix before its item, so the first is that of no items.
+  bool loads = true;              ///< It has `load`, which gives fields. Otherwise `store` is all.
+  bool combines = false;          ///< The fields are an accumulator, so it has `init` and `combine`.
+  bool orders = false;            ///< The fields are an item that it moves, so it has `order`.
+  bool stores_each_item = false;  ///< A line has a result for each item, and they may take the items' own memory.
+  bool is_inclusive = false;      ///< A result is the prefix that ends with its item.
+  bool is_exclusive = false;      ///< A result is the prefix before its item, so the first is that of no items.
 };
 
 constexpr KindTraits traits_of(Kind kind) {
   switch (kind) {
     case Kind::map:
-      return {.combines = false, .stores_each_item = true, .is_inclusive = false, .is_exclusive = false};
+      return {.loads = false, .stores_each_item = true};
     case Kind::reduce:
-      return {.combines = true, .stores_each_item = false, .is_inclusive = false, .is_exclusive = false};
+      return {.combines = true};
     case Kind::inclusive_scan:
-      return {.combines = true, .stores_each_item = true, .is_inclusive = true, .is_exclusive = false};
+      return {.combines = true, .stores_each_item = true, .is_inclusive = true};
     case Kind::exclusive_scan:
-      return {.combines = true, .stores_each_item = true, .is_inclusive = false, .is_exclusive = true};
+      return {.combines = true, .stores_each_item = true, .is_exclusive = true};
+    case Kind::sort:
+      return {.orders = true, .stores_each_item = true};
+    case Kind::top_k:
+    case Kind::merge:
+    case Kind::partition:
+      return {.orders = true};
+    case Kind::histogram:
+      return {};
   }
   __builtin_unreachable();
 }
 
+constexpr bool loads(Kind kind) { return traits_of(kind).loads; }
 constexpr bool combines(Kind kind) { return traits_of(kind).combines; }
+constexpr bool orders(Kind kind) { return traits_of(kind).orders; }
 constexpr bool stores_each_item(Kind kind) { return traits_of(kind).stores_each_item; }
 constexpr bool is_inclusive(Kind kind) { return traits_of(kind).is_inclusive; }
 constexpr bool is_exclusive(Kind kind) { return traits_of(kind).is_exclusive; }

@@ -16,7 +16,7 @@ using Id = std::uint32_t;
 inline constexpr Id kNone = UINT32_MAX;
 
 /// Why a kernel reported a fault. A store with `none` is the library's own, and is just skipped if out of range.
-enum class Cause : std::uint8_t { read, store, too_many_results, bad_offset, bad_init, none };
+enum class Cause : std::uint8_t { read, store, too_many_results, bad_offset, bad_init, narrow_position, none };
 
 /// One step of a function. Beside arithmetic there are:
 ///
@@ -45,7 +45,8 @@ enum class Cause : std::uint8_t { read, store, too_many_results, bad_offset, bad
 ///
 /// An `equal` whose `number` is kOnlyAtLastItem is false at every other item, as a backend may assume.
 ///
-/// `begin` and `result` mark out functions on the tape. The `number` of a result is its Marking.
+/// `begin` and `result` mark out functions on the tape. The `number` of a result of `load` is its Marking, or
+/// kIsPosition, and that of a result of `order` is the Order.
 struct Node {
   Op op;
   Type type;
@@ -66,6 +67,7 @@ struct Node {
 };
 
 inline constexpr std::uint16_t kOnlyAtLastItem = 1;
+inline constexpr std::uint16_t kIsPosition = UINT16_MAX;
 inline constexpr std::size_t kIndexOperand = 0;
 inline constexpr std::size_t kValueOperand = 1;
 
@@ -123,8 +125,16 @@ struct Function {
   [[nodiscard]] bool needs_real_items() const;
 };
 
-/// Whether a reduce or scan takes its input as one line, as many lines end to end, or as lines that interleave.
-enum class Layout : std::uint8_t { whole, rows, columns };
+/// Whether a kernel takes its input as one line, as many lines end to end, or as lines that interleave. A sort may also
+/// take segments, which are rows of any lengths.
+enum class Layout : std::uint8_t { whole, rows, columns, segments };
+
+/// What `order` is. A key is unsigned words, the most significant first, of which all but the first are u64.
+enum class Order : std::uint8_t {
+  key,         ///< (fields) -> key
+  whole_key,   ///< The same, and items with equal keys have equal fields, so that any sort of them is stable.
+  comparison,  ///< (left fields, right fields) -> whether the left goes before the right. It may be no order at all.
+};
 
 /// What the prefix of no items is. An identity is only ever an answer: it is not folded into other prefixes.
 enum class Seed : std::uint8_t { none, identity, init };
@@ -139,6 +149,14 @@ enum class Seed : std::uint8_t { none, identity, init };
 enum class Marking : std::uint8_t { none, flags, ranks };
 
 inline constexpr std::size_t kMostAccumulatorBytes = 256;
+/// Of the fields of an item that is put in order. Wider ones are left where they are, and their positions move.
+inline constexpr std::size_t kMostMovedBytes = 80;
+inline constexpr std::size_t kMostBins = 2048;
+
+template <class SomeProgram>
+auto functions_of(SomeProgram& p) {
+  return std::array{&p.init, &p.load, &p.combine, &p.store, &p.order, &p.load_second, &p.offset, &p.tally};
+}
 
 struct Program {
   Kind kind = Kind::map;
@@ -146,18 +164,28 @@ struct Program {
   std::vector<Slot> slots;
   std::size_t arguments = 0;
 
-  std::vector<Type> fields;  ///< Of the accumulator. A map has none.
+  std::vector<Type> fields;  ///< Of the accumulator or item. A map has none.
   Seed seed = Seed::none;
   Marking marking = Marking::none;
   std::optional<Op> builtin;  ///< Set where `combine` is this one operation on a lone field.
+  Order order_form = Order::key;
+  /// Only with segments. The last field is then the item's position in its segment, which the backend fills in.
+  bool has_positions = false;
 
   Function init;     ///< () -> fields, unless the seed is `none`.
   Function load;     ///< (index) -> fields
   Function combine;  ///< (left fields, right fields) -> fields
-  Function store;    ///< (index, fields). It is the whole of a map, and the only function that writes.
+  Function store;    ///< (index, fields). It is the whole of a map, and beside `tally` the only function that writes.
+  Function order;    ///< It may be given only items that were loaded.
+  Function load_second;  ///< (index) -> fields
+  /// (index) -> the u64 at which a segment starts, and the one before it ends. They never fall, or pass the input's
+  /// end. Items in no segment are not stored.
+  Function offset;
+  Function tally;  ///< (index). It runs once, with the number of items whose key is 0 as its index.
 
-  [[nodiscard]] std::array<Function*, 4> functions() { return {&init, &load, &combine, &store}; }
-  [[nodiscard]] std::array<const Function*, 4> functions() const { return {&init, &load, &combine, &store}; }
+  /// In the order of detail::Stage.
+  [[nodiscard]] auto functions() { return functions_of(*this); }
+  [[nodiscard]] auto functions() const { return functions_of(*this); }
   [[nodiscard]] bool can_fault() const;
   [[nodiscard]] bool uses(Type type) const;
 };

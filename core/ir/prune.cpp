@@ -24,15 +24,15 @@ std::vector<std::vector<Id>> companions_in(const Function& function) {
   return companions;
 }
 
-Marks live_nodes(const Function& function, const Marks& live_fields) {
+Marks live_nodes(const Function& function, const Marks& live_results) {
   Marks live(function.nodes.size());
   std::vector<Id> unvisited;
   const auto keep = [&](Id id) {
     if (!live[id]) unvisited.push_back(id);
     live[id] = true;
   };
-  for (std::size_t field = 0; field < function.results.size(); ++field) {
-    if (live_fields[field]) keep(function.results[field]);
+  for (std::size_t result = 0; result < function.results.size(); ++result) {
+    if (live_results[result]) keep(function.results[result]);
   }
   for (Id id = 0; id < live.size(); ++id) {
     if (has_effect(function.nodes[id])) keep(id);
@@ -47,10 +47,15 @@ Marks live_nodes(const Function& function, const Marks& live_fields) {
   return live;
 }
 
+Marks live_results(const Program& program, const Function& function, const Marks& live_fields) {
+  if (&function != &program.order && &function != &program.offset) return live_fields;
+  return Marks(function.results.size(), true);  // NOLINT(modernize-return-braced-init-list): that would be a list
+}
+
 /// Marks the fields that the function's live nodes take as parameters. Returns whether it found a new one.
-bool mark_used_fields(const Function& function, Marks& live_fields) {
+bool mark_used_fields(const Program& program, const Function& function, Marks& live_fields) {
   const Marks before = live_fields;
-  const Marks live = live_nodes(function, live_fields);
+  const Marks live = live_nodes(function, live_results(program, function, live_fields));
   for (std::size_t id = 0; id < live.size(); ++id) {
     const Node& node = function.nodes[id];
     if (live[id] && node.op == Op::parameter) live_fields[node.number % live_fields.size()] = true;
@@ -67,7 +72,7 @@ std::vector<T> keep(const std::vector<T>& all, const Marks& live) {
   return kept;
 }
 
-void compact(Function& function, const Marks& live_fields) {
+void compact(Function& function, const Marks& live_fields, const Marks& results) {
   // A parameter's new number is the count of live parameters before it.
   const auto renumber = [&](std::size_t number) {
     std::uint16_t before = 0;
@@ -76,7 +81,7 @@ void compact(Function& function, const Marks& live_fields) {
     }
     return before;
   };
-  const Marks live = live_nodes(function, live_fields);
+  const Marks live = live_nodes(function, results);
   Function compacted;
   std::vector<Id> moved(live.size(), kNone);
   for (std::size_t id = 0; id < live.size(); ++id) {
@@ -86,7 +91,7 @@ void compact(Function& function, const Marks& live_fields) {
     if (node.op == Op::parameter) node.number = renumber(node.number);
     moved[id] = compacted.add(node);
   }
-  for (const Id result : keep(function.results, live_fields)) compacted.results.push_back(moved[result]);
+  for (const Id result : keep(function.results, results)) compacted.results.push_back(moved[result]);
   function = std::move(compacted);
 }
 
@@ -94,10 +99,19 @@ void compact(Function& function, const Marks& live_fields) {
 
 void prune(Program& program) {
   Marks live_fields(program.fields.size());
-  bool growing = mark_used_fields(program.store, live_fields);
-  while (growing) growing = mark_used_fields(program.combine, live_fields);
+  const bool is_used = mark_used_fields(program, program.store, live_fields);
+  for (bool growing = is_used; growing;) growing = mark_used_fields(program, program.combine, live_fields);
+  if (is_used || !program.tally.nodes.empty()) {
+    mark_used_fields(program, program.order, live_fields);
+    // A partition must count even if nothing depends on the items.
+    if (std::ranges::count(live_fields, true) == 0) live_fields[0] = true;
+  } else {
+    program.order = program.offset = {};
+  }
 
-  for (Function* function : program.functions()) compact(*function, live_fields);
+  for (Function* function : program.functions())
+    compact(*function, live_fields, live_results(program, *function, live_fields));
+  program.has_positions = program.has_positions && live_fields.back();
   program.fields = keep(program.fields, live_fields);
   if (program.fields.size() < 2 || !live_fields[0]) program.marking = Marking::none;
   if (program.fields.empty()) {

@@ -12,6 +12,16 @@
 namespace upsweep::ir {
 namespace {
 
+void note_result(Program& program, const Function& function, std::uint16_t number) {
+  if (&function == &program.order) {
+    program.order_form = static_cast<Order>(number);
+  } else if (number == kIsPosition) {
+    program.has_positions = true;
+  } else if (number != 0) {
+    program.marking = static_cast<Marking>(number);
+  }
+}
+
 Program simplified(const Tape& tape) {
   Program program;
   program.kind = tape.kind;
@@ -28,7 +38,7 @@ Program simplified(const Tape& tape) {
       for_each_operand(node, [&](Id& operand) { operand = moved[operand]; });
       if (node.op == Op::result) {
         function.results.push_back(node.operands[0]);
-        if (node.number != 0) program.marking = static_cast<Marking>(node.number);
+        note_result(program, function, node.number);
         continue;
       }
       if (node.op == Op::argument) ++program.arguments;
@@ -52,7 +62,7 @@ Program lower(const Tape& tape) {
   Program program = simplified(tape);
   prune(program);
   for (Function* function : program.functions()) defer_guarded_reads(*function);
-  recognise_operator(program);
+  if (!program.combine.results.empty() || program.fields.empty()) recognise_operator(program);
   return program;
 }
 

@@ -34,6 +34,11 @@ Error error_for(const backend::Fault& fault) {
                         call, is_negative ? "-" : "", is_negative ? 0 - fault.index : fault.index,
                         is_negative ? "unsigned" : "signed")};
   }
+  if (cause == ir::Cause::narrow_position) {
+    return {Errc::out_of_range,
+            fmt::format("upsweep::{} has the position {}, and its output holds at most {}; give it wider integers",
+                        call, fault.index, fault.count)};
+  }
   if (cause == ir::Cause::too_many_results) {
     return {Errc::out_of_range,
             fmt::format("upsweep::{} has {} results, too many for an output of size {}; the rest were dropped. An "

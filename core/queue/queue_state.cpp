@@ -104,10 +104,13 @@ inline void QueueState::use(const std::shared_ptr<Storage>& storage, bool is_cap
 /// It keeps their leases, so that one launch never gets the same block twice.
 class QueueState::LaunchTemporaries final : public backend::Temporaries {
  public:
-  LaunchTemporaries(QueueState& queue, bool is_captured) : queue_(queue), is_captured_(is_captured) {}
+  LaunchTemporaries(QueueState& queue, bool is_captured, const Room& room)
+      : queue_(queue), is_captured_(is_captured), room_(room.storage ? &room : nullptr) {}
 
   void* take(std::size_t bytes) override {
-    auto lease = queue_.device_.pool().take_held(bytes, Purpose::scratch, queue_.retention_.id());
+    auto lease = room_ != nullptr && bytes <= room_->bytes
+                     ? std::exchange(room_, nullptr)->storage
+                     : queue_.device_.pool().take_held(bytes, Purpose::scratch, queue_.retention_.id());
     if (!lease) lease = queue_.device_.allocate_in_launch(bytes);
     queue_.hold(lease, is_captured_);
     return leases_.emplace_back(std::move(lease))->handle();
@@ -116,6 +119,7 @@ class QueueState::LaunchTemporaries final : public backend::Temporaries {
  private:
   QueueState& queue_;
   bool is_captured_;
+  const Room* room_;
   std::vector<std::shared_ptr<Storage>> leases_;
 };
 
@@ -157,7 +161,7 @@ void QueueState::enqueue(Primitive primitive, std::span<const Job> jobs, bool is
 inline void QueueState::enqueue(const Job& job, backend::Launch& launch) {
   for (const Access& access : job.accesses) use(access.view.storage, launch.is_captured);
   hold(job.kernel, launch.is_captured);
-  LaunchTemporaries temporaries(*this, launch.is_captured);
+  LaunchTemporaries temporaries(*this, launch.is_captured, job.room);
   launch.temporaries = &temporaries;
   queue_->launch(*job.kernel->kernel, launch);
 }

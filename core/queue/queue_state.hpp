@@ -19,12 +19,19 @@
 
 namespace upsweep::detail {
 
+/// A temporary that a later step of the call will fill.
+struct Room {
+  std::shared_ptr<Storage> storage;
+  std::size_t bytes = 0;
+};
+
 /// One kernel's work, checked and ready to launch. It points into the Trace that it was made from.
 struct Job {
   KernelCache::Handle kernel;  ///< Empty if there is nothing to do.
   backend::Launch launch;
   std::span<const ir::Slot> slots;
   std::span<const Access> accesses;
+  Room room;  ///< It serves as one of the launch's own temporaries, if it is large enough.
 };
 
 /// A backend's queue, made safe to share between threads. It keeps storage alive and reports delayed errors.

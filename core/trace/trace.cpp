@@ -80,9 +80,9 @@ void Trace::end_with(std::span<const Ref> results) {
   }
 }
 
-void Trace::end_with_mark(Ref mark, ir::Marking marking) {
-  end_with(std::array{mark});
-  nodes_.back().number = static_cast<std::uint16_t>(marking);
+void Trace::end_with_note(Ref result, std::uint16_t note) {
+  end_with(std::array{result});
+  nodes_.back().number = note;
 }
 
 Refs Trace::invoke(const Call& call, Stage stage, std::span<const Ref> passed) {

@@ -51,12 +51,20 @@ class Trace {
 
   [[noreturn]] void fail(Errc code, std::string_view cause) const;
 
-  // The kernel's functions. Their parameters are whole accumulators, with the fields that `load` returned.
+  // The kernel's functions. Their parameters are whole items, with the fields that `load` returned. `parameters`
+  // gives both of an operator's, and otherwise the next one.
   void begin(Stage stage);
   Refs parameters();
   void end_with(std::span<const Ref> results);
   /// Gives `load` its first result.
-  void end_with_mark(Ref mark, ir::Marking marking);
+  void end_with_mark(Ref mark, ir::Marking marking) { end_with_note(mark, static_cast<std::uint16_t>(marking)); }
+  /// Gives `load` its last result, as ir::Program::has_positions describes.
+  void end_with_position(Type type) { end_with_note(constant(type, 0), ir::kIsPosition); }
+  void end_with_order(std::span<const Ref> results, ir::Order form) {
+    for (const Ref result : results) end_with_note(result, static_cast<std::uint16_t>(form));
+  }
+  /// For a merge, whose two inputs differ in size.
+  void set_inputs(std::size_t count) { inputs_ = count; }
 
   /// Records one of the user's functions at this point. It takes what is passed, and gives back its results. The
   /// first time that its code is seen it runs twice, and must record the same.
@@ -98,6 +106,8 @@ class Trace {
   // Memory. These are in trace_memory.cpp.
   Ref input_index(std::size_t count, Direction direction);
   Ref output_index(Direction direction);
+  /// The index that the function being recorded is called with.
+  Ref own_index() { return add({Op::index, Type::u64}); }
   /// Whether the item at hand is the kernel's last.
   Ref is_last_item();
   /// Until `leave`, streams have `count` items and are touched at `position`. One out of range is no fault.
@@ -150,6 +160,7 @@ class Trace {
     return {id, scopes_.back().name};
   }
   void make_room();
+  void end_with_note(Ref result, std::uint16_t note);
   Refs invoke_once(const Call& call, Stage stage, std::span<const Ref> passed);
   Refs invoke_twice(const Call& call, Stage stage, std::span<const Ref> passed);
   /// The node that `ref` names. Throws unless it is in reach.

@@ -28,7 +28,7 @@ Ref Trace::directed(Ref forward, std::size_t count, Direction direction) {
 }
 
 Ref Trace::position() {
-  const Ref index = add({Op::index, Type::u64});
+  const Ref index = own_index();
   return window_ ? like_first(Op::add, {index, argument(Type::u64, window_->first)}) : index;
 }
 
@@ -56,7 +56,7 @@ Ref Trace::output_index(Direction direction) {
 }
 
 Ref Trace::is_last_item() {
-  const ir::Id index = add({Op::index, Type::u64}).node;
+  const ir::Id index = own_index().node;
   return add({Op::equal, Type::boolean, ir::kOnlyAtLastItem, {index, argument(Type::u64, outputs_ - 1).node, kNone}});
 }
 
@@ -171,7 +171,7 @@ void Trace::add_stores(std::uint16_t slot, Format format, ir::Id index, const Re
 }
 
 bool Trace::is_own_index(Ref index, const View& view) const {
-  const std::size_t count = stage_ == Stage::load ? inputs_ : outputs_;
+  const std::size_t count = stage_ == Stage::store ? outputs_ : inputs_;
   ir::Node node = node_of(index);
   while (node.op == Op::to_integer && count <= ir::highest(node.type)) node = nodes_[node.operands[0]];
   return node.op == Op::index && count <= view.count;

@@ -52,6 +52,12 @@ Schedule choose_schedule(const Problem& problem) {
     case ir::Kind::inclusive_scan:
     case ir::Kind::exclusive_scan:
       return is_whole ? scan_whole(problem) : scan_lines(problem);
+    case ir::Kind::sort:
+    case ir::Kind::top_k:
+    case ir::Kind::merge:
+    case ir::Kind::partition:
+    case ir::Kind::histogram:
+      throw Error(Errc::unsupported, "this backend cannot order items");
   }
   __builtin_unreachable();
 }

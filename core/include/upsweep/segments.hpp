@@ -1,4 +1,4 @@
-// Ways to cut the input of a reduce or scan into segments, each of which is then taken on its own.
+// Ways to cut the input of a reduce, scan or sort into segments, each of which is then taken on its own.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,7 @@
 
 namespace upsweep {
 
-/// What `rows`, `columns`, `along`, `by_offsets` and `by_key` return. Only a reduce or scan takes it.
+/// What `rows`, `columns`, `along`, `by_offsets` and `by_key` return. Only a reduce, scan or sort takes it.
 template <class T>
 concept Segmented = requires { requires T::kIsSegmented; };
 
@@ -91,8 +91,12 @@ struct ByOffsets : Segments<In> {
 
   Offsets offsets;
 
+  [[nodiscard]] auto offsets_trace() const {
+    return [this](Stage /*load*/) { record_results<std::size_t>(offsets.trace(Direction::forward)); };
+  }
+
   void submit(const Queue& queue, const Call& call) const {
-    const auto trace = [&](Stage /*load*/) { record_results<std::size_t>(offsets.trace(Direction::forward)); };
+    const auto trace = offsets_trace();
     submit_by_offsets(*queue.state(), call, describe(call.primitive, offsets.size(), kAnySize, trace));
   }
 };

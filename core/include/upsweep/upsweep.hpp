@@ -17,11 +17,13 @@
 #include <upsweep/maths.hpp>
 #include <upsweep/matrix.hpp>
 #include <upsweep/operators.hpp>
+#include <upsweep/order.hpp>
 #include <upsweep/primitives.hpp>
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
 #include <upsweep/segments.hpp>
 #include <upsweep/sharded.hpp>
+#include <upsweep/sort.hpp>
 #include <upsweep/structs.hpp>
 #include <upsweep/value.hpp>
 #include <upsweep/views.hpp>

@@ -54,11 +54,22 @@ enum class Primitive : std::uint8_t {
   exclusive_scan,
   copy_if,
   argmin,
-  argmax
+  argmax,
+  sort,
+  sort_by_key,
+  argsort,
+  top_k,
+  nth_element,
+  merge,
+  partition,
+  unique,
+  set_union,
+  set_intersection,
+  set_difference
 };
 
-/// The functions of a kernel. A map has only `store`.
-enum class Stage : std::uint8_t { init, load, combine, store };
+/// The functions of a kernel, as ir/program.hpp describes them. A map has only `store`.
+enum class Stage : std::uint8_t { init, load, combine, store, order, load_second, offset, tally };
 
 enum class Direction : bool { forward, backward };
 

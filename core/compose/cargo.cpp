@@ -1,0 +1,93 @@
+#include "compose/cargo.hpp"
+
+#include <array>
+
+namespace upsweep::detail {
+namespace {
+
+constexpr std::size_t kMostMovedKeyWords = 4;
+
+}  // namespace
+
+Refs Items::at(Trace& trace, Index position) const {
+  trace.visit(position.ref(), count);
+  Refs item = load(trace);
+  trace.leave();
+  return item;
+}
+
+Ref Cargo::position(Trace& trace, const Items& items, std::size_t first) const {
+  const Index index(trace.input_index(items.count, Direction::forward));
+  return trace.cast((&items == second_ ? index + first : index).ref(),
+                    position_type(items_.count + (second_ != nullptr ? second_->count : 0)));
+}
+
+void Cargo::record_handle(Trace& trace, const Items& items, std::size_t first) {
+  const Refs item = items.load(trace);
+  if (form_ == Form::positions && ordering_.has_key()) {
+    const Refs key = ordering_.key(trace, item);
+    handle_ = key.size() <= kMostMovedKeyWords ? Handle::key : Handle::position;
+    if (handle_ == Handle::key) return trace.end_with(key);
+  } else if (form_ == Form::items || items.bytes + sizeof(std::size_t) <= ir::kMostMovedBytes) {
+    return trace.end_with(item);
+  }
+  handle_ = Handle::position;
+  trace.end_with(std::array{position(trace, items, first)});
+}
+
+void Cargo::record_loads(Trace& trace) {
+  const auto record = [&](Stage stage, const Items& items, std::size_t first) {
+    trace.set_inputs(items.count);
+    trace.begin(stage);
+    record_handle(trace, items, first);
+    if (form_ == Form::positions && handle_ != Handle::position)
+      trace.end_with(std::array{position(trace, items, first)});
+  };
+  record(Stage::load, items_, 0);
+  if (second_ != nullptr) record(Stage::load_second, *second_, items_.count);
+}
+
+void Cargo::record_order(Trace& trace) const {
+  trace.begin(Stage::order);
+  const Refs first = trace.parameters();
+  if (handle_ == Handle::key) return trace.end_with_order(std::span(first).first(first.size() - 1), ir::Order::key);
+  if (handle_ == Handle::item && ordering_.has_key())
+    return trace.end_with_order(ordering_.key(trace, first), ordering_.form_for(first.size()));
+
+  const auto item_of = [&](const Refs& moved) {
+    return handle_ == Handle::item ? Refs(moved, trace.memory()) : item_at(trace, moved.front());
+  };
+  const Refs a = item_of(first);
+  const Refs b = item_of(trace.parameters());
+  trace.end_with_order(std::array{ordering_.precedes(trace, a, b).ref()}, ir::Order::comparison);
+}
+
+Index Cargo::stored_position(Trace& trace) {
+  trace.begin(Stage::store);
+  return Index(trace.cast(trace.parameters().back(), Type::u64));
+}
+
+Refs Cargo::stored_item(Trace& trace) const {
+  if (form_ == Form::positions) return item_at(trace, stored_position(trace).ref());
+  trace.begin(Stage::store);
+  return trace.parameters();
+}
+
+Refs Cargo::item_at(Trace& trace, Ref position) const {
+  const Index index(trace.cast(position, Type::u64));
+  if (second_ == nullptr) return items_.at(trace, index);
+
+  // Only the input that has the item is read, as the other's function might fault on what is not one of its own.
+  Refs item(trace.memory());
+  for (const Ref unused : items_.at(trace, index))
+    item.push_back(record_variable(trace.constant(trace.type_of(unused), 0)));
+  const auto assign = [&](const Refs& fields) {
+    for (std::size_t f = 0; f < item.size(); ++f) record_assign(item[f], fields[f]);
+  };
+  when(index < items_.count, [&] { assign(items_.at(trace, index)); });
+  when(index >= items_.count, [&] { assign(second_->at(trace, index - items_.count)); });
+  for (Ref& field : item) field = record_value_of(field);
+  return item;
+}
+
+}  // namespace upsweep::detail

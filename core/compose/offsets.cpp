@@ -1,0 +1,27 @@
+#include "compose/offsets.hpp"
+
+namespace upsweep::detail {
+
+void check_offset_count(const QueueState& queue, const Call& offsets) {
+  if (offsets.inputs == 0) refuse(queue, offsets, "there are no offsets; give one more than there are segments");
+  check_sizes(queue, offsets, kAnySize);
+}
+
+Index offset_at(Trace& trace, const Call& offsets, Index position) {
+  trace.visit(position.ref(), offsets.inputs);
+  const Index offset(trace.invoke(offsets, Stage::load).front());
+  trace.leave();
+  return offset;
+}
+
+CheckedOffset::CheckedOffset(Trace& trace, const Call& offsets, Index at, std::size_t items)
+    : is_first(at == constant<0U>),
+      is_last(at == offsets.inputs - 1),
+      offset(offset_at(trace, offsets, at)),
+      previous(offset_at(trace, offsets, at - !is_first)),
+      is_bad(offset < previous || offset > items || (is_first && offset != constant<0U>) ||
+             (is_last && offset != items)) {
+  when(is_bad, [&] { trace.fault(ir::Cause::bad_offset, at.ref(), offset.ref()); });
+}
+
+}  // namespace upsweep::detail

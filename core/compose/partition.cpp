@@ -1,0 +1,37 @@
+#include <optional>
+
+#include "compose/sort.hpp"
+#include "compose/stash.hpp"
+
+namespace upsweep::detail {
+
+void submit_partition(QueueState& queue, const Sorting& sorting, const View& count) {
+  const Call& call = sorting.items;
+  check_sizes(queue, call, call.inputs);
+  const Probe seen = probe(queue, call);
+  Steps steps(queue, call.primitive);
+  Items items = Items::of(call, sorting.item_bytes);
+  std::optional<Stash> copy;
+  if (seen.is_in_place) {
+    copy.emplace(steps, seen.fields, call.inputs).add_filling(steps, call);
+    items.load = [&](Trace& trace) { return copy->read(trace); };
+  }
+
+  const Ordering ordering(sorting.order);
+  steps.add({ir::Kind::partition, call.inputs, call.inputs}, [&](Trace& trace) {
+    Cargo cargo(items, ordering, Cargo::whole_if_possible(items));
+    cargo.record_loads(trace);
+    cargo.record_order(trace);
+    trace.invoke(call, Stage::store, cargo.stored_item(trace));
+
+    trace.begin(Stage::tally);
+    const Index passed(trace.own_index());
+    trace.visit(trace.constant(Type::u64, 0), 1);
+    Buffer<std::size_t>(count).receive(passed, Direction::forward);
+    trace.leave();
+  });
+  if (call.inputs == 0) add_clearing(steps, Buffer<std::size_t>(count));
+  steps.run();
+}
+
+}  // namespace upsweep::detail

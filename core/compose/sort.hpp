@@ -1,0 +1,20 @@
+// The steps that the calls which order items are made of.
+#pragma once
+
+#include <upsweep/sort.hpp>
+
+#include "compose/cargo.hpp"
+
+namespace upsweep::detail {
+
+/// Stores the first `kept` items of each line's sorted order. The output is no input's memory.
+void add_sort(Steps& steps, const Items& items, const Ordering& ordering, backend::Lines lines, std::size_t kept,
+              const Storer& store);
+
+/// Stores the merged order. The output is no input's memory.
+void add_merge(Steps& steps, const Items& a, const Items& b, const Ordering& ordering, const Storer& store);
+
+/// The one line of a whole array, or those of its cut. Throws if that does not fit.
+backend::Lines lines_of(const QueueState& queue, const Sorting& sorting);
+
+}  // namespace upsweep::detail

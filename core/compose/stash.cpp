@@ -1,0 +1,58 @@
+#include "compose/stash.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace upsweep::detail {
+
+Probe probe(QueueState& queue, const Call& call) {
+  const std::size_t outputs = call.outputs == kAnySize ? call.inputs : call.outputs;
+  Trace trace(queue.device(), call.primitive, call.inputs, outputs);
+  record_stage(trace, call, Stage::load);
+  record_stage(trace, call, Stage::store);
+  validate(trace, ir::Kind::map);
+  return queue.device().call(name_of(call.primitive), [&] {
+    return Probe{{trace.fields().begin(), trace.fields().end()}, is_in_place(trace.slots(), trace.accesses())};
+  });
+}
+
+Stash::Stash(Steps& steps, std::span<const Type> fields, std::size_t count) {
+  std::size_t bytes = 0;
+  std::size_t alignment = 1;
+  steps.as_part_of_call([&] {
+    members_.resize(fields.size());
+    for (std::size_t size = 8; size != 0; size /= 2) {
+      for (std::size_t f = 0; f < fields.size(); ++f) {
+        if (size_of(fields[f]) != size) continue;
+        members_[f] = {fields[f], static_cast<std::uint16_t>(bytes)};
+        bytes += size;
+        alignment = std::max(alignment, size);
+      }
+    }
+    bytes = (bytes + alignment - 1) / alignment * alignment;
+    if (bytes <= UINT16_MAX) return;
+    throw Error(Errc::unsupported, fmt::format("an item has {} bytes, and the limit is {}", bytes, UINT16_MAX));
+  });
+  item_bytes_ = static_cast<std::uint16_t>(bytes);
+  view_ = {steps.temporary<std::uint8_t>(count * bytes).view().storage, 0, count};
+}
+
+Refs Stash::read(Trace& trace) const {
+  Refs item(members_.size(), trace.memory());
+  trace.read(view_, format(), Direction::forward, item.data());
+  return item;
+}
+
+void Stash::write(Trace& trace, std::span<const Ref> item) const {
+  trace.write(view_, format(), item.data(), Direction::forward);
+}
+
+void Stash::add_filling(Steps& steps, const Call& call) const {
+  steps.add({ir::Kind::map, call.inputs, call.inputs}, [&](Trace& trace) {
+    trace.begin(Stage::store);
+    write(trace, trace.invoke(call, Stage::load));
+  });
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,47 @@
+// Keeping items of any type in temporary memory, between the steps of a call.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "calls/steps.hpp"
+
+namespace upsweep::detail {
+
+/// What a trial recording of a call's `load` and `store` shows.
+struct Probe {
+  std::vector<Type> fields;  ///< That `load` gives.
+  bool is_in_place = false;
+};
+
+/// The call's `store` takes the first fields that its `load` gives. Throws for any overlap that a map does not allow,
+/// but lets the output be longer or shorter than the input.
+Probe probe(QueueState& queue, const Call& call);
+
+/// An array whose items have these fields.
+class Stash {
+ public:
+  Stash(Steps& steps, std::span<const Type> fields, std::size_t count);
+
+  /// These two act as a Buffer's `trace` and `receive` do.
+  Refs read(Trace& trace) const;
+  void write(Trace& trace, std::span<const Ref> item) const;
+
+  /// Adds a step that fills it with what the call's `load` gives.
+  void add_filling(Steps& steps, const Call& call) const;
+
+  /// For a step that may use the memory before it is filled.
+  [[nodiscard]] Room room() const { return {view_.storage, view_.count * item_bytes_}; }
+
+ private:
+  [[nodiscard]] Format format() const {
+    return {members_.data(), static_cast<std::uint16_t>(members_.size()), item_bytes_};
+  }
+
+  std::vector<Member> members_;
+  std::uint16_t item_bytes_ = 0;
+  View view_;
+};
+
+}  // namespace upsweep::detail
