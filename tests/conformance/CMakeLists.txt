@@ -46,6 +46,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   shards.cpp
   short_floats.cpp
   smoke.cpp
+  sort_reference.cpp
   statistics.cpp
   structs.cpp
   sums.cpp

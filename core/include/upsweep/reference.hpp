@@ -8,6 +8,8 @@
 // A row, a column or a line along an axis is an array of its own: pass it to `reduce` or a scan. Segments by offsets or
 // by key share one tree, and have their functions at the end.
 //
+// The sorts, the selections, `merge` and `partition` are in detail/reference_order.hpp, and take lines in the same way.
+//
 // This code runs under your compiler's flags. To get a device's bits, build it with -ffp-contract=off and without
 // -ffast-math, and call it in the default floating-point mode.
 #pragma once
@@ -23,6 +25,7 @@
 #include <stdexcept>
 #include <tuple>
 #include <type_traits>
+#include <upsweep/detail/reference_order.hpp>
 #include <utility>
 #include <vector>
 
@@ -255,9 +258,7 @@ template <class A = void, std::ranges::sized_range Range, class Op = detail::Bui
                                              const Init& init = {}) {
   using T = detail::Accumulator<A, Range>;
   const auto count = static_cast<std::size_t>(std::ranges::size(items));
-  if (offsets.empty() || offsets.front() != 0 || offsets.back() != count || !std::ranges::is_sorted(offsets)) {
-    throw std::invalid_argument("upsweep::reference: the offsets must rise from 0 to the number of items");
-  }
+  detail::check_offsets(offsets, count);
   detail::Prefix<std::pair<bool, T>, decltype(within_segments(op))> prefix(within_segments(op), detail::NoInit{});
   std::vector<T> results;
   results.reserve(count);
