@@ -81,9 +81,11 @@ decltype(auto) as_order(const Key& key) {
 
 template <class F, class X>
 auto key_of(const F& key, const X& item) {
-  static_assert(kTakesFields<const F&, X> || std::is_invocable_v<const F&, X> || TypedStandard<F> ||
-                    !std::is_invocable_v<const F&, X, X>,
-                "a key function takes one item: wrap a comparison of two in up::compare");
+  // To ask whether a function takes two items compiles its body for them, which a function of two fields may not bear.
+  if constexpr (!kTakesFields<const F&, X> && !TypedStandard<F>) {
+    static_assert(std::is_invocable_v<const F&, X> || !std::is_invocable_v<const F&, X, X>,
+                  "a key function takes one item: wrap a comparison of two in up::compare");
+  }
   return call_spread(key, item);
 }
 
