@@ -9,14 +9,17 @@ foreach(name prelude tree)
 endforeach()
 
 # Highway compiles these once for each instruction set.
-set(for_each_target vector/fused.cpp vector/lane_steps.cpp vector/steps.cpp vector/strip_steps.cpp vector/transpose.cpp
-  vector/wide_sum.cpp)
+set(for_each_target vector/fused.cpp vector/lane_steps.cpp vector/order_steps.cpp vector/steps.cpp
+  vector/strip_steps.cpp vector/transpose.cpp vector/wide_sum.cpp)
 add_library(upsweep_cpu OBJECT
   ${for_each_target} vector/target_choice.cpp
   backend.cpp kernel.cpp
   interpreter/frame.cpp interpreter/indexed.cpp interpreter/routine.cpp
   native/build_folder.cpp native/check.cpp native/compiler.cpp native/loader.cpp native/loops.cpp native/promoter.cpp
   native/shared_quotient.cpp native/source.cpp native/tile_writer.cpp
+  order/batch.cpp order/histogram.cpp order/merge.cpp order/merger.cpp order/ordering.cpp order/partition.cpp
+  order/port.cpp order/radix_sort.cpp order/select.cpp order/sort.cpp order/tables.cpp order/team.cpp
+  order/transposition.cpp
   primitives/direct.cpp primitives/map.cpp primitives/reduce.cpp primitives/scan.cpp
   threads/arena.cpp threads/cores.cpp threads/crew.cpp threads/effort.cpp threads/helper.cpp threads/launch.cpp
   trees/accumulators.cpp trees/chunk.cpp trees/lane.cpp trees/levels.cpp trees/plan.cpp trees/strip.cpp

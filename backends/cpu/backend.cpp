@@ -83,7 +83,7 @@ class Queue final : public backend::Queue {
 
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
     const auto& kernel = static_cast<const Kernel&>(compiled);
-    const std::uint64_t items = launch.lines.count * launch.inputs;
+    const std::uint64_t items = items_of(kernel, launch);
     if (kernel.direct.run != nullptr && items * kernel.input_bytes <= kMostDirectBytes) {
       kernel.direct.run(kernel, launch);
     } else if (items < kFewestTimedItems || !promoter_.may_promote(kernel)) {
@@ -102,7 +102,8 @@ class Queue final : public backend::Queue {
 
  private:
   void run(const Kernel& kernel, const backend::Launch& launch, std::uint64_t items) {
-    const std::uint64_t bytes = items * kernel.input_bytes + launch.lines.count * launch.outputs * kernel.output_bytes;
+    const std::uint64_t results = has_segments(kernel) ? items : launch.lines.count * launch.outputs;
+    const std::uint64_t bytes = items * kernel.input_bytes + results * kernel.output_bytes;
     const Context context{launch, bytes > kCacheBytes ? streaming_copy() : nullptr, kernel.promotion.code()};
     switch (kernel.kind) {
       case ir::Kind::map:
@@ -117,12 +118,26 @@ class Queue final : public backend::Queue {
         break;
       case ir::Kind::sort:
       case ir::Kind::top_k:
+        run_phases(run_sort, kernel, context);
+        break;
       case ir::Kind::merge:
+        run_phases(run_merge, kernel, context);
+        break;
       case ir::Kind::partition:
+        run_phases(run_partition, kernel, context);
+        break;
       case ir::Kind::histogram:
-        throw Error(Errc::unsupported, "this backend cannot order items");
+        run_phases(run_histogram, kernel, context);
+        break;
     }
     workers_.end_launch();
+  }
+
+  /// For a primitive that does some of its work outside Workers::run.
+  void run_phases(decltype(run_sort)* primitive, const Kernel& kernel, const Context& context) {
+    const ir::StandardFloatMode mode;
+    primitive(kernel, context, workers_);
+    workers_.end_phases();
   }
 
   Workers workers_;

@@ -59,7 +59,12 @@ Kernel::Kernel(ir::Program lowered)
       init(program.init, program.slots),
       load(program.load, program.slots),
       combine(program.combine, program.slots),
-      store(program.store, program.slots) {
+      store(program.store, program.slots),
+      order(program.order, program.slots),
+      load_second(program.load_second, program.slots),
+      offset(program.offset, program.slots),
+      tally(program.tally, program.slots),
+      ordering(program) {
   for (const ir::Type type : program.fields) {
     fields.push_back(moves_for(type));
     accumulator_bytes += ir::size_of(type);
@@ -78,16 +83,17 @@ Kernel::Kernel(ir::Program lowered)
     if (wide_sum != nullptr) narrow_input = program.load.nodes[0].number;
   }
   const bool skips_load = wide_sum != nullptr && program.layout == ir::Layout::whole;
-  promotion.is_possible =
-      (load.loops.is_worth_compiling && !skips_load) || store.loops.is_worth_compiling || compiles_operator();
+  promotion.is_possible = (load.loops.is_worth_compiling && !skips_load) || store.loops.is_worth_compiling ||
+                          compiles_operator() || order.loops.is_worth_compiling || load_second.loops.is_worth_compiling;
   compiles_tree = compiles_operator() && combine.loops.is_one_vector_loop() && combine.node_count <= kMostTreeNodes &&
                   accumulator_bytes <= kMostTreeBytes;
 
   direct = direct_steps(*this);
   cost = cost_of(*this);
 
-  const std::size_t tree_bytes =
-      fused.granule != 0 ? accumulator_bytes : 4 * accumulator_bytes + combine.bytes_per_item / 2;
+  const std::size_t tree_bytes = fused.granule != 0 || !ir::combines(kind)
+                                     ? accumulator_bytes + order.bytes_per_item
+                                     : 4 * accumulator_bytes + combine.bytes_per_item / 2;
   const std::size_t hot_bytes = 1 + input_bytes + load.bytes_per_item + tree_bytes + store.bytes_per_item;
   tile = std::clamp(std::bit_floor(kTileBytes / hot_bytes), compiles_tree ? 2 * kNativeGranule : kSmallestTile,
                     kLargestTile);

@@ -8,6 +8,7 @@
 #include "backend/backend.hpp"
 #include "cpu/native/loops.hpp"
 #include "cpu/native/promotion.hpp"
+#include "cpu/order/ordering.hpp"
 #include "cpu/primitives/direct.hpp"
 #include "cpu/threads/effort.hpp"
 #include "cpu/vector/fused.hpp"
@@ -31,6 +32,11 @@ struct Kernel final : backend::Kernel {
   CompilableRoutine load;
   CompilableRoutine combine;
   CompilableRoutine store;
+  CompilableRoutine order;
+  CompilableRoutine load_second;
+  CompilableRoutine offset;
+  CompilableRoutine tally;
+  Ordering ordering;
   mutable Promotion promotion;
 
   TransposeSteps transposes = transpose_steps();
@@ -59,5 +65,13 @@ struct Kernel final : backend::Kernel {
   [[nodiscard]] std::size_t chunk() const { return std::size_t{1} << chunk_height; }
   [[nodiscard]] bool compiles_operator() const { return fused.granule == 0 && combine.loops.is_worth_compiling; }
 };
+
+inline bool has_segments(const Kernel& kernel) { return kernel.program.layout == ir::Layout::segments; }
+
+/// How many items a launch loads.
+inline std::uint64_t items_of(const Kernel& kernel, const backend::Launch& launch) {
+  if (!ir::orders(kernel.kind)) return launch.lines.count * launch.inputs;
+  return (has_segments(kernel) ? 1 : launch.lines.count) * launch.lines.length;
+}
 
 }  // namespace upsweep::cpu

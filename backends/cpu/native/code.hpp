@@ -27,6 +27,8 @@ struct NativeCode {
   TileFunction load = nullptr;
   TileFunction store = nullptr;
   TileFunction combine = nullptr;
+  TileFunction order = nullptr;
+  TileFunction load_second = nullptr;
   /// These do for any operator what the FusedSteps of the same names do, on a multiple of kNativeGranule items.
   /// Without `has_first`, the first coarse prefix stands for nothing.
   void (*totals)(const NativeContext* context, std::byte* const* items, std::byte* const* totals,

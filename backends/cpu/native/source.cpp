@@ -62,6 +62,8 @@ std::string native_source(const Kernel& kernel) {
   };
   add("load", program.load, kernel.load);
   add("store", program.store, kernel.store);
+  add("order", program.order, kernel.order);
+  add("load_second", program.load_second, kernel.load_second);
   if (kernel.compiles_operator()) add("combine", program.combine, kernel.combine);
   if (kernel.compiles_tree) functions += tree_functions(printer, kernel);
   return format("{}{}{}", kPrelude, printer.operations(), functions);

@@ -56,8 +56,10 @@ class TileWriter {
       text += format("  u8* const buffer{0} = c->buffers[{0}].handle + c->buffers[{0}].offset;\n", slot);
       text += format("  const u64 size{0} = c->buffers[{0}].count;\n", slot);
     }
-    const std::size_t parameters =
-        &function_ == &program_.load ? 0 : fields() * (&function_ == &program_.combine ? 2 : 1);
+    std::size_t parameters = 0;
+    for (const ir::Node& node : function_.nodes) {
+      if (node.op == Op::parameter) parameters = std::max<std::size_t>(parameters, node.number + 1U);
+    }
     for (std::size_t p = 0; p < parameters; ++p)
       text += format("  const {0}* const in{1} = ({0}*)in[{1}];\n", ir::name_of(program_.fields[p % fields()]), p);
     for (std::size_t o = 0; o < loops_.outputs.size(); ++o) text += format("  u8* const out{0} = out[{0}];\n", o);

@@ -11,5 +11,10 @@ namespace upsweep::cpu {
 void run_map(const Kernel& kernel, const Context& context, Workers& workers);
 void run_reduce(const Kernel& kernel, const Context& context, Workers& workers);
 void run_scan(const Kernel& kernel, const Context& context, Workers& workers);
+/// This one is for top_k too. All four are in cpu/order.
+void run_sort(const Kernel& kernel, const Context& context, Workers& workers);
+void run_merge(const Kernel& kernel, const Context& context, Workers& workers);
+void run_partition(const Kernel& kernel, const Context& context, Workers& workers);
+void run_histogram(const Kernel& kernel, const Context& context, Workers& workers);
 
 }  // namespace upsweep::cpu

@@ -26,6 +26,26 @@ bool pays(double nanoseconds, unsigned workers, unsigned threads) {
   return nanoseconds - nanoseconds / workers >= 1.5 * (kCrew + kCrewThread * threads);
 }
 
+/// Of putting one item in its place, beside its functions.
+double ordering_cost(const Kernel& kernel) {
+  switch (kernel.kind) {
+    case ir::Kind::sort:
+      return kernel.ordering.has_key() ? 5 : 30;
+    case ir::Kind::merge:
+      return 2;
+    case ir::Kind::top_k:
+    case ir::Kind::partition:
+    case ir::Kind::histogram:
+      return 0.7;
+    case ir::Kind::map:
+    case ir::Kind::reduce:
+    case ir::Kind::inclusive_scan:
+    case ir::Kind::exclusive_scan:
+      break;
+  }
+  return 0;
+}
+
 }  // namespace
 
 Cost cost_of(const Kernel& kernel) {
@@ -46,6 +66,8 @@ Cost cost_of(const Kernel& kernel) {
   if (kernel.wide_sum == nullptr) add(kernel.load, is_reduce ? 1 : 2);
   add(kernel.combine, is_reduce ? 1 : 3);
   if (!is_reduce) add(kernel.store, 1);
+  add(kernel.order, 2);
+  rest += ordering_cost(kernel);
   cost.native = rest + vector;
   cost.interpreted = rest + vector * (kernel.promotion.is_possible ? kInterpreterSlowdown : 1);
   return cost;
@@ -54,7 +76,9 @@ Cost cost_of(const Kernel& kernel) {
 Effort::Effort(const Kernel& kernel, const Context& context) : cores_(latest_cores), is_even_(kernel.cost.is_even) {
   const backend::Launch& launch = context.launch;
   const std::uint64_t items =
-      launch.lines.count * (ir::stores_each_item(kernel.kind) ? launch.outputs : launch.inputs + 1);
+      ir::orders(kernel.kind)
+          ? items_of(kernel, launch)
+          : launch.lines.count * (ir::stores_each_item(kernel.kind) ? launch.outputs : launch.inputs + 1);
   nanoseconds_ =
       static_cast<double>(items) * (&context.native == &kNoNativeCode ? kernel.cost.interpreted : kernel.cost.native);
   // Asking the system would slow a call that is too brief for the cores that the last one had.

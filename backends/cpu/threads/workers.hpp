@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <optional>
 #include <vector>
 
 #include "cpu/threads/arena.hpp"
@@ -79,6 +81,33 @@ class Workers {
     for (unsigned rank = crew.size(); rank < wanted; ++rank) workspaces_[rank].arena.keep_up_with(workspaces_[0].arena);
   }
 
+  /// For work in phases, whose workers keep their memory throughout: empties an arena for each.
+  void prepare_phases(unsigned workers) {
+    while (workspaces_.size() < workers) workspaces_.push_back({Arena(host_)});
+    for (phased_ = 0; phased_ < workers; ++phased_) arena(phased_).reset();
+  }
+
+  Arena& arena(unsigned rank) { return workspaces_[rank].arena; }
+
+  /// Calls `work(rank)`, which must not throw, for rank 0 and for as many others below `workers` as there are threads.
+  /// It goes through this fraction of the call's items.
+  template <class Work>
+  static void run_phase(const Effort& effort, unsigned workers, double fraction, const Work& work) {
+    std::optional<Duration> time = effort.time();
+    if (time) time = std::chrono::duration_cast<Duration>(*time * fraction);
+    finish_streaming();
+    Crew(effort.cores(), workers, time).run([&](unsigned rank) {
+      const ir::StandardFloatMode mode;
+      work(rank);
+      finish_streaming();
+    });
+  }
+
+  void end_phases() {
+    finish_streaming();
+    while (phased_ != 0) arena(--phased_).settle();
+  }
+
  private:
   struct Workspace {
     Arena arena;
@@ -120,6 +149,7 @@ class Workers {
   backend::Host& host_;
   Arena shared_;
   std::vector<Workspace> workspaces_;
+  unsigned phased_ = 0;
 };
 
 }  // namespace upsweep::cpu

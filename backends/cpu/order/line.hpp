@@ -1,0 +1,30 @@
+// The ways to order one line that is too long for a batch, or for one thread.
+#pragma once
+
+#include <cstdint>
+
+#include "cpu/order/team.hpp"
+
+namespace upsweep::cpu {
+
+/// Each position may have the same memory in `in`, `shared` and `out`. Those of `own` are apart from all three.
+struct Line {
+  Place in;
+  Place out;
+  Place own;
+  Place shared;
+  std::uint64_t length;
+  std::uint64_t kept;  ///< How many of the sorted items go to `out`.
+};
+
+/// By a key.
+void radix_sort(const Team& team, const Line& line);
+/// By a comparison.
+void merge_sort(const Team& team, const Line& line);
+
+/// The size of batch that `select` needs.
+std::size_t selection_capacity(const Kernel& kernel, std::uint64_t kept);
+/// Writes the first `kept` of the sorted order, in one pass. There are at least as many.
+void select(Member& member, const Place& in, std::uint64_t length, const Place& out, std::size_t kept);
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,58 @@
+#include "cpu/order/ordering.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace upsweep::cpu {
+namespace {
+
+/// It is rarely full: a split aims at much smaller buckets.
+constexpr std::size_t kBatchBytes = 2 << 20;
+constexpr std::size_t kSmallestBatch = 4096;
+constexpr std::size_t kMostCombiningBuffers = 4096;
+constexpr std::size_t kFewestBuckets = 64;
+
+std::optional<std::uint64_t> flipped_bits_of(const ir::Program& program) {
+  const ir::Function& order = program.order;
+  if (program.fields.size() != 1 || order.results.size() != 1 || ir::is_float(program.fields[0])) return std::nullopt;
+  std::uint64_t bits = 0;
+  for (const ir::Node* node = &order.nodes[order.results[0]];; node = &order.nodes[node->operands[0]]) {
+    if (ir::size_of(node->type) != ir::size_of(program.fields[0])) return std::nullopt;
+    if (node->op == ir::Op::parameter) return bits;
+    if (node->type == ir::Type::boolean) return std::nullopt;
+    if (node->op == ir::Op::bit_not) {
+      bits = ~bits;
+    } else if (node->op == ir::Op::bit_xor && order.nodes[node->operands[1]].op == ir::Op::constant) {
+      bits ^= order.nodes[node->operands[1]].bits();
+    } else if (node->op != ir::Op::to_integer || ir::is_float(order.nodes[node->operands[0]].type)) {
+      return std::nullopt;
+    }
+  }
+}
+
+}  // namespace
+
+Ordering::Ordering(const ir::Program& program) {
+  if (!ir::orders(program.kind)) return;
+  // Beside its fields and key, an item of a batch has a pick, and two words of room.
+  std::size_t bytes = sizeof(std::uint32_t) + 2 * sizeof(std::uint64_t);
+  for (const ir::Type type : program.fields) bytes += fields.emplace_back(order_steps(type)).bytes;
+  if (program.order_form != ir::Order::comparison) {
+    for (const ir::Id word : program.order.results)
+      bytes += words.emplace_back(order_steps(program.order.nodes[word].type)).bytes;
+    flipped_bits = flipped_bits_of(program);
+  }
+  is_compared.resize(fields.size());
+  for (const ir::Node& node : program.order.nodes) {
+    if (node.op == ir::Op::parameter) is_compared[node.number % fields.size()] = true;
+  }
+  homes = ir::homes_of(program);
+  packed = order_steps(ir::Type::u64);
+  truths = order_steps(ir::Type::boolean);
+  merge = merge_step();
+  batch = has_key() ? std::max(kBatchBytes / bytes, kSmallestBatch) : kMergedBatch;
+  const std::size_t buckets = std::max(kMostCombiningBuffers / fields.size(), kFewestBuckets);
+  split_bits = std::min(static_cast<unsigned>(std::bit_width(buckets)) - 1, kMostDigitBits);
+}
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,216 @@
+// An MSD radix sort. It splits a line by the top bits in which its keys differ, until each bucket fits in a batch. The
+// team splits a large bucket together, and its members take the smaller ones alone.
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "cpu/order/line.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+constexpr unsigned kFewestSplitBits = 6;
+constexpr std::size_t kIdealBucket = 4096;
+
+/// Items whose keys agree before `word`.
+struct Bucket {
+  const Place* place;
+  std::uint64_t first;
+  std::uint64_t end;
+  std::size_t word;
+
+  [[nodiscard]] std::uint64_t size() const { return end - first; }
+};
+
+/// `(key - low) >> shift`, of one word.
+struct Digit {
+  std::uint64_t low;
+  unsigned shift;
+  std::size_t values;
+};
+
+class RadixSort {
+ public:
+  RadixSort(const Team& team, const Line& line, std::size_t depth)
+      : team_(team),
+        line_(line),
+        leader_(team.members()[0]),
+        ordering_(leader_.port.kernel().ordering),
+        depth_(depth) {}
+
+  // The largest bucket stays in this loop, so each level of the recursion has at most half the items.
+  void sort(Bucket bucket) const {
+    while (bucket.first < std::min(bucket.end, line_.kept)) {
+      if (bucket.word == ordering_.words.size()) return copy(bucket);
+      if (bucket.size() <= std::min<std::uint64_t>(leader_.batch.capacity(), team_.largest_share(0)))
+        return finish(bucket);
+      if (const KeyRange range = range_of(bucket); range.low == range.high) {
+        ++bucket.word;
+      } else {
+        bucket = split(bucket, digit_for(range, bucket.size()));
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::size_t most_buckets() const { return std::size_t{1} << ordering_.split_bits; }
+  [[nodiscard]] SplitRoom& room_of(std::size_t piece) const { return team_.members()[piece / kPiecesEach].split; }
+  [[nodiscard]] KeyRange& range_of(std::size_t piece) const { return room_of(piece).ranges[piece % kPiecesEach]; }
+  [[nodiscard]] std::uint64_t* counts_of(std::size_t piece) const {
+    return room_of(piece).counts + piece % kPiecesEach * most_buckets();
+  }
+
+  void copy(const Bucket& bucket) const {
+    team_.share_range(bucket.first, std::min(bucket.end, line_.kept),
+                      [&](Member& member, std::size_t /*piece*/, std::uint64_t first, std::uint64_t end) {
+                        copy_items(member, *bucket.place, line_.out, first, end);
+                      });
+  }
+
+  void finish(const Bucket& bucket) const {
+    const Arrays items = leader_.batch.items();
+    leader_.port.read(*bucket.place, bucket.first, bucket.size(), items, 0);
+    leader_.batch.sort(bucket.size());
+    leader_.port.write(line_.out, bucket.first, std::min(bucket.end, line_.kept) - bucket.first, items, 0);
+  }
+
+  /// Calls `visit(items, key words, count)` for each tile.
+  template <class Visit>
+  static void read(Port& port, const Bucket& bucket, std::uint64_t first, std::uint64_t end, const Visit& visit) {
+    for_each_tile(first, end, port.tile(), [&](std::uint64_t at, std::size_t count) {
+      const Arrays items = port.read(*bucket.place, at, count);
+      visit(items, port.order(items, count)[bucket.word], count);
+    });
+  }
+
+  [[nodiscard]] KeyRange range_of(const Bucket& bucket) const {
+    const OrderSteps& steps = ordering_.words[bucket.word];
+    const auto measure = [&](Member& member, std::uint64_t first, std::uint64_t end) {
+      KeyRange range;
+      read(member.port, bucket, first, end,
+           [&](Arrays /*items*/, const void* keys, std::size_t count) { steps.widen(keys, count, range); });
+      return range;
+    };
+    // Where a few keys already differ in the top bit, a pass over the rest would gain nothing.
+    KeyRange range = measure(leader_, bucket.first, std::min(bucket.first + leader_.port.tile(), bucket.end));
+    const std::uint64_t highest = UINT64_MAX >> (64 - 8 * steps.bytes);
+    if (range.high - range.low > highest / 2) return {0, highest};
+
+    team_.share_range(bucket.first, bucket.end,
+                      [&](Member& member, std::size_t piece, std::uint64_t first, std::uint64_t end) {
+                        range_of(piece) = measure(member, first, end);
+                      });
+    for (std::size_t piece = 0; piece < team_.pieces(bucket.size()); ++piece)
+      range = {std::min(range.low, range_of(piece).low), std::max(range.high, range_of(piece).high)};
+    return range;
+  }
+
+  [[nodiscard]] Digit digit_for(const KeyRange& range, std::uint64_t items) const {
+    const auto bits = static_cast<unsigned>(std::bit_width(range.high - range.low));
+    const unsigned width =
+        std::clamp(static_cast<unsigned>(std::bit_width(items / kIdealBucket)), kFewestSplitBits, ordering_.split_bits);
+    const unsigned shift = bits <= ordering_.split_bits ? 0 : bits - width;
+    return {range.low, shift, static_cast<std::size_t>((range.high - range.low) >> shift) + 1};
+  }
+
+  /// Calls `visit(items, digits, count)` for each tile.
+  template <class Visit>
+  void read_digits(Member& member, const Bucket& bucket, const Digit& digit, std::uint64_t first, std::uint64_t end,
+                   const Visit& visit) const {
+    read(member.port, bucket, first, end, [&](Arrays items, const void* keys, std::size_t count) {
+      ordering_.words[bucket.word].digits(keys, count, digit.low, digit.shift, member.split.digits);
+      visit(items, member.split.digits, count);
+    });
+  }
+
+  /// Finds the bounds of the new buckets. Each piece's counts become the positions of its items in those.
+  void count(const Bucket& bucket, const Digit& digit, std::uint64_t* bounds) const {
+    team_.share_range(
+        bucket.first, bucket.end, [&](Member& member, std::size_t piece, std::uint64_t first, std::uint64_t end) {
+          std::uint64_t* const counts = counts_of(piece);
+          std::fill_n(counts, digit.values, 0);
+          read_digits(member, bucket, digit, first, end, [&](Arrays, const std::uint16_t* digits, std::size_t count) {
+#pragma GCC unroll 4
+            for (std::size_t i = 0; i < count; ++i) ++counts[digits[i]];
+          });
+        });
+    const std::size_t pieces = team_.pieces(bucket.size());
+    bounds[0] = bucket.first;
+    for (std::size_t value = 0; value < digit.values; ++value) {
+      std::uint64_t next = bounds[value];
+      for (std::size_t piece = 0; piece < pieces; ++piece) next += std::exchange(counts_of(piece)[value], next);
+      bounds[value + 1] = next;
+    }
+  }
+
+  void scatter(const Bucket& bucket, const Digit& digit, const Place& to) const {
+    const std::span fields = ordering_.fields;
+    team_.share_range(bucket.first, bucket.end,
+                      [&](Member& member, std::size_t piece, std::uint64_t first, std::uint64_t end) {
+                        Scatter* const scatters = member.split.scatters;
+                        for (std::size_t f = 0; f < fields.size(); ++f) {
+                          scatters[f].to = {to.columns[f].at(to.origin), to.columns[f].pitch};
+                          scatters[f].starts = counts_of(piece);
+                          std::copy_n(scatters[f].starts, digit.values, scatters[f].ends);
+                        }
+                        read_digits(member, bucket, digit, first, end,
+                                    [&](Arrays items, const std::uint16_t* digits, std::size_t count) {
+                                      for (std::size_t f = 0; f < fields.size(); ++f)
+                                        fields[f].scatter(scatters[f], items[f], digits, count);
+                                    });
+                        for (std::size_t f = 0; f < fields.size(); ++f) fields[f].flush(scatters[f], digit.values);
+                      });
+  }
+
+  /// Sorts all the new buckets but one, which it returns. That may be empty.
+  [[nodiscard]] Bucket split(const Bucket& bucket, const Digit& digit) const {
+    std::uint64_t* const bounds = leader_.split.bounds + depth_ * (most_buckets() + 1);
+    const Place& to = bucket.place == &line_.own ? line_.shared : line_.own;
+    count(bucket, digit, bounds);
+    scatter(bucket, digit, to);
+
+    const auto part = [&](std::size_t value) {
+      return Bucket{&to, bounds[value], bounds[value + 1], bucket.word + (digit.shift == 0 ? 1 : 0)};
+    };
+    const std::uint64_t most_alone = std::min(team_.largest_share(bucket.size()), bucket.size() / 2);
+    team_.share(digit.values, bucket.size(), [&](Member& member, std::size_t value) {
+      if (part(value).size() <= most_alone) RadixSort(Team(member), line_, depth_ + 1).sort(part(value));
+    });
+    Bucket largest{};
+    for (std::size_t value = 0; value < digit.values; ++value) {
+      Bucket large = part(value);
+      if (large.size() <= most_alone) continue;
+      if (large.size() > largest.size()) std::swap(large, largest);
+      RadixSort(team_, line_, depth_ + 1).sort(large);
+    }
+    return largest;
+  }
+
+  const Team& team_;
+  const Line& line_;
+  Member& leader_;
+  const Ordering& ordering_;
+  std::size_t depth_;
+};
+
+}  // namespace
+
+SplitRoom::SplitRoom(const Port& port, Arena& arena, std::uint64_t longest) {
+  const Ordering& ordering = port.kernel().ordering;
+  const std::size_t buckets = std::size_t{1} << ordering.split_bits;
+  counts = arena.take<std::uint64_t>(kPiecesEach * buckets);
+  // No batch that has to take a bucket holds less than the smallest piece.
+  bounds =
+      arena.take<std::uint64_t>(static_cast<std::size_t>(std::bit_width(longest / kSmallestPiece)) * (buckets + 1));
+  ranges = arena.take<KeyRange>(kPiecesEach);
+  digits = arena.take<std::uint16_t>(port.tile());
+  scatters = arena.take<Scatter>(ordering.fields.size());
+  for (Scatter& scatter : std::span(scatters, ordering.fields.size()))
+    scatter = {
+        {}, {}, arena.take<std::uint64_t>(buckets), arena.take<std::byte>(buckets * kCombinedBytes), port.streams()};
+}
+
+void radix_sort(const Team& team, const Line& line) { RadixSort(team, line, 0).sort({&line.in, 0, line.length, 0}); }
+
+}  // namespace upsweep::cpu

@@ -1,0 +1,185 @@
+#include "cpu/vector/order_steps.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/vector/targets.hpp"
+
+// Highway includes this file again for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/vector/order_steps.cpp"
+#include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle)
+//
+#include <hwy/highway.h>
+
+#include "cpu/vector/word_sort-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace upsweep::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+struct Words {
+  static constexpr std::size_t kCombined = kCombinedBytes / sizeof(T);
+
+  static const T* of(const void* words) { return static_cast<const T*>(words); }
+
+  static void gather(const void* words, const std::uint32_t* picks, void* picked, std::size_t count) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) static_cast<T*>(picked)[i] = of(words)[picks[i]];
+  }
+
+  static std::size_t pick(const void* words, std::size_t count, KeyRange range, std::uint32_t* picks) {
+    const hn::ScalableTag<T> d;
+    const auto low = static_cast<T>(range.low);
+    const auto span = static_cast<T>(range.high - range.low);
+    const std::size_t group = 4 * hn::Lanes(d);
+    std::size_t picked = 0;
+    for (std::size_t first = 0; first < count; first += group) {
+      const std::size_t end = std::min(first + group, count);
+      if (end == first + group) {
+        auto least = hn::Sub(hn::LoadU(d, of(words) + first), hn::Set(d, low));
+        for (std::size_t i = hn::Lanes(d); i < group; i += hn::Lanes(d))
+          least = hn::Min(least, hn::Sub(hn::LoadU(d, of(words) + first + i), hn::Set(d, low)));
+        if (hn::AllTrue(d, hn::Gt(least, hn::Set(d, span)))) continue;
+      }
+#pragma GCC unroll 4
+      for (std::size_t i = first; i < end; ++i) {
+        picks[picked] = static_cast<std::uint32_t>(i);
+        picked += static_cast<T>(of(words)[i] - low) <= span ? 1U : 0U;
+      }
+    }
+    return picked;
+  }
+
+  static std::size_t count_zeros(const void* words, std::size_t count) {
+    std::uint32_t zeros = 0;
+    for (std::size_t i = 0; i < count; ++i) zeros += of(words)[i] == 0 ? 1U : 0U;
+    return zeros;
+  }
+
+  static void flip(void* words, std::size_t count, std::uint64_t bits) {
+    for (std::size_t i = 0; i < count; ++i) static_cast<T*>(words)[i] ^= static_cast<T>(bits);
+  }
+
+  static void digits(const void* words, std::size_t count, std::uint64_t low, unsigned shift, std::uint16_t* digits) {
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i)
+      digits[i] = static_cast<std::uint16_t>(static_cast<T>(of(words)[i] - static_cast<T>(low)) >> shift);
+  }
+
+  static void pack(const void* words, std::size_t count, std::uint64_t low, unsigned shift, const std::uint32_t* picks,
+                   unsigned pick_bits, std::uint64_t* packed) {
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i) packed[i] = (of(words)[i] - low) >> shift << pick_bits | picks[i];
+  }
+
+  static void sort(void* words, void* spare, std::span<const std::uint32_t> bounds, unsigned sorted_bits) {
+    for (std::size_t b = 1; b < bounds.size(); ++b)
+      sort_words(static_cast<T*>(words) + bounds[b - 1], static_cast<T*>(spare), bounds[b] - bounds[b - 1],
+                 sorted_bits);
+  }
+
+  static void compare(const void* left, const void* right, std::size_t count, std::uint8_t* before) {
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i)
+      before[i] = static_cast<std::uint8_t>((of(left)[i] < of(right)[i]) | ((of(left)[i] == of(right)[i]) & before[i]));
+  }
+
+  /// Where position 0 lies in a buffer, so that a full buffer is whole cache lines of the destination.
+  static std::size_t phase_of(const Scatter& scatter) {
+    return reinterpret_cast<std::uintptr_t>(scatter.to.first) / sizeof(T) % kCombined;
+  }
+
+  /// Writes what is the bucket's own among the first `held` words of its buffer.
+  static HWY_NOINLINE void write(const Scatter& scatter, std::size_t bucket, std::size_t held) {
+    const std::uint64_t end = scatter.ends[bucket];
+    const std::size_t count = std::min<std::uint64_t>(held, end - scatter.starts[bucket]);
+    const T* const from = of(scatter.buffers) + bucket * kCombined + (held - count);
+    std::byte* const to = scatter.to.at(end - count);
+    if (count != kCombined || scatter.to.pitch != sizeof(T)) {
+      for (std::size_t i = 0; i < count; ++i) std::memcpy(scatter.to.at(end - count + i), from + i, sizeof(T));
+    } else if (scatter.streams && reinterpret_cast<std::uintptr_t>(to) % 64 == 0) {
+      const hn::CappedTag<std::uint32_t, 16> d;
+      for (std::size_t i = 0; i < kCombinedBytes / 4; i += hn::Lanes(d))
+        hn::Stream(hn::Load(d, reinterpret_cast<const std::uint32_t*>(from) + i), d,
+                   reinterpret_cast<std::uint32_t*>(to) + i);
+    } else {
+      std::memcpy(to, from, kCombinedBytes);
+    }
+  }
+
+  static void scatter(const Scatter& scatter, const void* words, const std::uint16_t* digits, std::size_t count) {
+    const std::size_t phase = phase_of(scatter);
+    std::uint64_t* const ends = scatter.ends;
+    T* const buffers = reinterpret_cast<T*>(scatter.buffers);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t bucket = digits[i];
+      const std::size_t place = (ends[bucket]++ + phase) % kCombined;
+      buffers[bucket * kCombined + place] = of(words)[i];
+      if (HWY_UNLIKELY(place == kCombined - 1)) write(scatter, bucket, kCombined);
+    }
+  }
+
+  static void flush(const Scatter& scatter, std::size_t buckets) {
+    for (std::size_t bucket = 0; bucket < buckets; ++bucket)
+      write(scatter, bucket, (scatter.ends[bucket] + phase_of(scatter)) % kCombined);
+  }
+};
+
+void find_order_steps(ir::Type type, OrderSteps& steps) {
+  steps = ir::with_type(type, [](auto item) {
+    using T = hwy::UnsignedFromSize<sizeof item>;
+    using W = Words<T>;
+    return OrderSteps{sizeof(T),  &W::gather, &W::pick, &W::count_zeros, &widen<T>,   &W::flip,
+                      &W::digits, &W::pack,   &W::sort, &W::compare,     &W::scatter, &W::flush};
+  });
+}
+
+void advance(MergeLanes& lanes, std::size_t count, const std::uint8_t* is_b_first, std::uint32_t* picks,
+             std::uint32_t idle) {
+  std::uint32_t taken[MergeLanes::kCount];
+  std::uint32_t places[MergeLanes::kCount];
+#pragma omp simd
+  for (std::size_t l = 0; l < count; ++l) {
+    const std::uint32_t a = lanes.a[l];
+    const std::uint32_t b = lanes.b[l];
+    const std::uint32_t out = lanes.out[l]++;
+    const std::uint32_t has_a = a != lanes.a_end[l] ? 1 : 0;
+    const std::uint32_t has_b = b != lanes.b_end[l] ? 1 : 0;
+    const std::uint32_t takes_b = has_b & (is_b_first[l] | (has_a ^ 1));
+    taken[l] = takes_b != 0 ? b : a;
+    places[l] = (has_a | has_b) != 0 ? out : idle;
+    lanes.a[l] = a + (has_a & (takes_b ^ 1));
+    lanes.b[l] = b + takes_b;
+    lanes.b_at_hand[l] = std::min(b + takes_b, lanes.b_end[l] - 1);
+  }
+#pragma GCC unroll 4
+  for (std::size_t l = 0; l < count; ++l) picks[places[l]] = taken[l];
+}
+
+MergeStep find_merge_step() { return &advance; }
+
+}  // namespace
+}  // namespace upsweep::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace upsweep::cpu {
+
+HWY_EXPORT(find_order_steps);
+HWY_EXPORT(find_merge_step);
+
+OrderSteps order_steps(ir::Type type) {
+  OrderSteps steps{};
+  HWY_DYNAMIC_DISPATCH(find_order_steps)(type, steps);
+  return steps;
+}
+
+MergeStep merge_step() { return HWY_DYNAMIC_DISPATCH(find_merge_step)(); }
+
+}  // namespace upsweep::cpu
+#endif
