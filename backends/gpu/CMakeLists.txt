@@ -10,9 +10,11 @@ endforeach()
 file(CONFIGURE OUTPUT gpu_kernels.inc CONTENT "@embedded@" @ONLY)
 
 add_library(upsweep_gpu STATIC
-  device.cpp glue.cpp launcher.cpp library.cpp nvidia.cpp places.cpp source.cpp stream.cpp target.cpp
+  device.cpp glue.cpp homes.cpp launcher.cpp library.cpp nvidia.cpp places.cpp source.cpp stream.cpp target.cpp
   schedules/map.cpp schedules/plan.cpp schedules/reduce.cpp schedules/schedule.cpp schedules/single_pass_scan.cpp
-  schedules/spans.cpp schedules/teams.cpp schedules/tiles.cpp schedules/two_pass_scan.cpp)
+  schedules/spans.cpp schedules/teams.cpp schedules/tiles.cpp schedules/two_pass_scan.cpp
+  schedules/histogram.cpp schedules/merge_sort.cpp schedules/order_tile.cpp schedules/partition.cpp
+  schedules/radix_sort.cpp schedules/top_k.cpp)
 target_include_directories(upsweep_gpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(upsweep_gpu PUBLIC upsweep_ir ${CMAKE_DL_LIBS})
 upsweep_precompile(upsweep_gpu)

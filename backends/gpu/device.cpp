@@ -13,7 +13,12 @@
 namespace upsweep::gpu {
 namespace {
 
-/// A program's kernels. One over a whole array has just one, from the start.
+/// A whole array needs just one kernel, unless it is put in order.
+bool has_one_kernel(const ir::Program& program) {
+  return program.layout == ir::Layout::whole && !ir::orders(program.kind);
+}
+
+/// A program's kernels. If there is just one, it is there from the start.
 struct Family final : backend::Kernel {
   ir::Program program;
 
@@ -35,13 +40,13 @@ std::unique_ptr<backend::Kernel> Device::compile(const ir::Program& program) {
   family->program = program;
   ir::tolerate_padding(family->program);
   family->limits = target_.limits;
-  if (program.layout == ir::Layout::whole) kernel_for(*family, {});
+  if (has_one_kernel(program)) kernel_for(*family, {});
   return family;
 }
 
 const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend::Lines& lines) {
   const auto& family = static_cast<const Family&>(compiled);
-  if (family.program.layout == ir::Layout::whole && !family.kernels.empty()) return family.kernels.front();
+  if (has_one_kernel(family.program) && !family.kernels.empty()) return family.kernels.front();
 
   const std::scoped_lock lock(family.mutex);
   while (family.latest == nullptr || family.latest_lines != lines) {
@@ -61,8 +66,9 @@ const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend:
       }
       host_.log(fmt::format("loaded a kernel of {} threads from{}", source.block.threads, source.files));
       // A guess that is too high is harmless, as the other blocks start later. One too low leaves the device idle.
-      const std::size_t guess =
+      std::size_t guess =
           ir::stores_each_item(family.program.kind) ? target_.tuning.scan_blocks : target_.tuning.reduce_blocks;
+      if (ir::orders(family.program.kind)) guess = source.plan.blocks;
       const std::size_t resident =
           std::max<std::size_t>(module->resident_blocks().value_or(guess), 1) * family.limits.multiprocessors;
       kernel = family.kernels.insert(kernel, {schedule, source.block, std::move(module), resident});

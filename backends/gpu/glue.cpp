@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "codegen/printer.hpp"
+#include "gpu/homes.hpp"
 #include "gpu/stream.hpp"
 
 namespace upsweep::gpu {
@@ -47,8 +48,12 @@ class Generator {
 
   std::string text() {
     std::string functions = groups();
-    if (!ir::combines(program_.kind)) {
+    if (!ir::loads(program_.kind)) {
       functions += storing(", const Inputs* in", "");
+    } else if (!ir::combines(program_.kind)) {
+      functions += accumulator() + returning("load_one(const Context* c, u64 index)", program_.load, false) +
+                   procedure("store_one(const Context* c, u64 index, Acc left)", program_.store);
+      if (ir::orders(program_.kind)) functions += ordering() + home_functions(program_);
     } else {
       functions += accumulator() + returning("seed(const Context* c)", program_.init, false) +
                    returning("combine(const Context* c, Acc left, Acc right)", program_.combine, false) +
@@ -124,8 +129,50 @@ class Generator {
     for (ir::Node& node : store.nodes) {
       if (node.op == Op::equal && node.number == ir::kOnlyAtLastItem) node = ir::Node::constant(node.type, 0);
     }
-    return format("FUNCTION void store_before_last(const Context* c, u64 index, Acc left) {{\n{}}}\n",
-                  body(store, false));
+    return procedure("store_before_last(const Context* c, u64 index, Acc left)", store);
+  }
+
+  std::string procedure(std::string_view signature, const ir::Function& function) {
+    return format("FUNCTION void {} {{\n{}}}\n", signature, body(function, false));
+  }
+
+  /// For a function with one result, or none if it is not there.
+  std::string giving(std::string_view declaration, const ir::Function& function) {
+    return format("FUNCTION {} {{\n{}  return {};\n}}\n", declaration, body(function, false),
+                  function.results.empty() ? "0" : variable(function.results[0]));
+  }
+
+  std::string ordering() {
+    const std::string position = format("  item.{} = ({})position;\n", codegen::member(program_.fields.size() - 1),
+                                        ir::name_of(program_.fields.back()));
+    return (program_.order_form == ir::Order::comparison ? comparison() : key()) +
+           returning("load_second(const Context* c, u64 index)", program_.load_second, false) +
+           giving("u64 offset_of(const Context* c, u64 index)", program_.offset) +
+           procedure("tally(const Context* c, u64 index)", program_.tally) +
+           format("FUNCTION Acc with_position(Acc item, u64 position) {{\n{}  return item;\n}}\n",
+                  program_.has_positions ? position : "");
+  }
+
+  std::string comparison() {
+    return "typedef Acc Key;\nFUNCTION Key key_of(const Context* c, Acc item) { return item; }\n" +
+           giving("bool precedes(const Context* c, Key left, Key right)", program_.order);
+  }
+
+  std::string key() {
+    const std::vector<ir::Id>& results = program_.order.results;
+    std::string words;
+    std::string is_below = "(left.words[0] < right.words[0])";
+    for (std::size_t w = 0; w < results.size(); ++w) {
+      words += variable(results[results.size() - 1 - w]) + ", ";
+      if (w != 0)
+        is_below =
+            format("((left.words[{0}] < right.words[{0}]) | (left.words[{0}] == right.words[{0}]) & {1})", w, is_below);
+    }
+    return format(
+        "#define KEY_WORDS {}\ntypedef u{} KeyWord;\ntypedef struct {{\n  KeyWord words[KEY_WORDS];\n}} Key;\n"
+        "FUNCTION Key key_of(const Context* c, Acc left) {{\n{}  const Key key = {{{{{}}}}};\n  return key;\n}}\n"
+        "FUNCTION bool precedes(const Context* c, Key left, Key right) {{ return {}; }}\n",
+        results.size(), ir::key_bytes(program_) > 4 ? 64 : 32, body(program_.order, false), words, is_below);
   }
 
   /// Streams are read first and written last, whether they go through a group's words or straight to memory.

@@ -11,6 +11,8 @@ namespace {
 /// HIP counts a launch's threads in 32 bits.
 constexpr std::uint64_t kMostThreads = std::uint64_t{1} << 31;
 
+std::uint64_t most_blocks(const Block& block) { return kMostThreads / std::max<std::size_t>(block.threads, 2); }
+
 }  // namespace
 
 void Launcher::bind(const Kernel& kernel, const Plan& plan, const backend::Launch& launch) {
@@ -34,6 +36,7 @@ void Launcher::bind(const Kernel& kernel, const Plan& plan, const backend::Launc
   header.length = launch.lines.length;
   header.stride = launch.lines.stride;
   header.level = IS_INPUT;
+  header.is_in_place = launch.is_in_place ? 1 : 0;
   memories_.assign({nullptr, launch.fault.handle, plan.words_are_spilled ? spill(spilled) : nullptr});
   for (const std::size_t slot : plan.passed_slots) {
     const backend::Binding& buffer = launch.buffers[slot];
@@ -64,11 +67,9 @@ void Launcher::use_state(bool takes_epochs) {
   if (!launch_->is_captured) epochs_left_ = tuning_.epochs;
 }
 
-void Launcher::use_temporary(std::size_t bytes) { memories_[0] = launch_->temporaries->take(bytes); }
-
-void Launcher::use_zeros(std::size_t bytes) {
-  use_temporary(bytes);
-  queue_.clear(memories_[0], bytes);
+void Launcher::use_temporary(std::size_t bytes, std::size_t zeros) {
+  memories_[0] = launch_->temporaries->take(bytes);
+  if (zeros != 0) queue_.clear(memories_[0], zeros);
 }
 
 void Launcher::count_epoch() {
@@ -84,8 +85,12 @@ void Launcher::run(std::size_t entry, std::uint64_t blocks, std::size_t shared_b
 
 void Launcher::run_all(std::uint64_t blocks) {
   Header& header = parameters_.header;
-  const std::uint64_t most = kMostThreads / std::max<std::size_t>(kernel_->block.threads, 2);
+  const std::uint64_t most = most_blocks(kernel_->block);
   for (; header.first < blocks; header.first += most) run(kMainEntry, std::min(blocks - header.first, most));
+}
+
+void Launcher::run_most(std::size_t entry, std::uint64_t blocks) {
+  run(entry, std::min(blocks, most_blocks(kernel_->block)));
 }
 
 }  // namespace upsweep::gpu

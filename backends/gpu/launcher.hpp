@@ -33,8 +33,8 @@ class Launcher {
   /// Before the first launch, one of these may give the kernels their scratch memory. The queue's state is laid out as
   /// in kernels/header.h. With `takes_epochs`, the kernels tag what they leave there.
   void use_state(bool takes_epochs);
-  void use_temporary(std::size_t bytes);
-  void use_zeros(std::size_t bytes);
+  /// It starts with so many bytes of zeros.
+  void use_temporary(std::size_t bytes, std::size_t zeros = 0);
   /// Follows each launch that may have taken an epoch.
   void count_epoch();
 
@@ -42,6 +42,8 @@ class Launcher {
   void run(std::size_t entry, std::uint64_t blocks, std::size_t shared_bytes);
   /// For a main kernel whose blocks are independent, however many.
   void run_all(std::uint64_t blocks);
+  /// For a kernel whose blocks go on to the work of any that the launch has no room for.
+  void run_most(std::size_t entry, std::uint64_t blocks);
 
  private:
   struct Parameters {

@@ -48,6 +48,17 @@ struct Tuning {
   std::size_t team_lanes = 64;     ///< The most in a team.
   std::size_t team_fill = 256;     ///< Threads on each multiprocessor that keep memory busy. Fewer share out the lines.
 
+  std::size_t merge_threads = 256;     ///< In a block that merges, or sorts short lines.
+  std::size_t sort_threads = 512;      ///< In a block of a merge sort of long lines.
+  std::size_t merge_items = 16;        ///< The most for each thread, at least 2,
+  std::size_t merge_bytes = 128;       ///< and their bytes.
+  std::size_t merge_fill = 1024;       ///< Threads of either that should fit on a multiprocessor.
+  std::size_t radix_threads = 512;     ///< At least 256, or there is no radix sort.
+  std::size_t radix_bytes = 128;       ///< Of a tile, for each thread. Neither need be a power of two.
+  std::size_t radix_blocks = 2;        ///< That should fit on a multiprocessor.
+  std::size_t radix_length = 1 << 16;  ///< A line of 32-bit keys that is any longer takes a radix sort.
+  std::size_t rank_by_votes = 0;       ///< 1 to have that rank every tile again, as if it had failed its check.
+
   /// The launches of the single pass between two clearings of scratch memory. The 32-bit epoch must not come round to a
   /// tag that is still there, and half its range leaves room for the launches of any one call.
   std::size_t epochs = std::size_t{1} << 31;

@@ -30,6 +30,8 @@ void tune_for_nvidia(gpu::Tuning& tuning) {
   tuning.scan_items = 128;
   tuning.scan_blocks = 4;
   tuning.stages = 2;
+  tuning.sort_threads = tuning.radix_threads = 256;
+  tuning.radix_blocks = 4;
 }
 
 /// Each exchange between lanes costs two barriers, which are cheapest when the work-group is about one wavefront.
@@ -37,6 +39,9 @@ void tune_for_gpu(gpu::Tuning& tuning) {
   tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 64;
   tuning.reduce_blocks = tuning.scan_blocks = 8;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 64;
+  tuning.merge_threads = 64;
+  tuning.sort_threads = 256;
+  tuning.merge_items = 8;
 }
 
 /// A core runs a work-group's items in turn, so barriers only cost time: to run, and far more to compile.
@@ -46,6 +51,9 @@ void tune_for_cpu(gpu::Tuning& tuning) {
   tuning.team_lanes = 1;
   tuning.team_threads = tuning.team_fill = 16;
   tuning.team_bytes = 32;
+  // A merge needs barriers, and a long tile saves it passes.
+  tuning.merge_threads = tuning.sort_threads = 64;
+  tuning.merge_items = 8;
 }
 
 /// Mesa runs a CPU as it would a GPU, and takes up to half a minute to compile a GPU's tile.
@@ -54,7 +62,8 @@ void tune_for_llvmpipe(gpu::Tuning& tuning) {
   // Its kernels allow no more, whatever the device says, so a larger work-group would be compiled twice.
   tuning.map_threads = tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 32;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 16;
-  tuning.scan_items = 4;
+  tuning.scan_items = tuning.merge_items = 4;
+  tuning.merge_threads = tuning.sort_threads = 32;
 }
 
 /// 0 unless the driver is NVIDIA's.

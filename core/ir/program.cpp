@@ -18,4 +18,10 @@ bool Program::uses(Type type) const {
   });
 }
 
+std::size_t key_bytes(const Program& program) {
+  std::size_t bytes = 0;
+  for (const Id word : program.order.results) bytes += size_of(program.order.nodes[word].type);
+  return bytes;
+}
+
 }  // namespace upsweep::ir

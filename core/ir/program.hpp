@@ -190,4 +190,7 @@ struct Program {
   [[nodiscard]] bool uses(Type type) const;
 };
 
+/// Of all the words that `order` gives.
+std::size_t key_bytes(const Program& program);
+
 }  // namespace upsweep::ir

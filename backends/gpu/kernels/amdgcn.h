@@ -43,14 +43,21 @@ FUNCTION void sync_lanes(void) {
 // The instruction names a lane by a byte offset.
 FUNCTION u32 exchange(u32 word, u32 source) { return (u32)__builtin_amdgcn_ds_bpermute((int)(source * 4), (int)word); }
 
+FUNCTION u64 vote(bool holds) { return __ballot(holds); }
+
 // Agent scope gets past every cache that only part of the GPU sees. On gfx942 that includes the second level.
-FUNCTION u64 load_relaxed(const u64* address) {
+template <class Word>
+FUNCTION Word load_relaxed(const Word* address) {
   return __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
 
-FUNCTION void store_relaxed(u64* address, u64 value) {
-  __hip_atomic_store(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+template <class Word, class Value>
+FUNCTION void store_relaxed(Word* address, Value value) {
+  __hip_atomic_store(address, (Word)value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
+
+#define load_relaxed_4 load_relaxed
+#define store_relaxed_4 store_relaxed
 
 // On gfx942 a release writes the second-level cache back, and must then wait for that. Some releases of LLVM drop the
 // wait if no other access is under way (llvm-project#178316), so it is written out.

@@ -18,6 +18,14 @@
 //   store_before_last               the same for any item but the last, where only flagged items have results
 //
 // A map has no accumulator. Its `store_item` takes `&in` in the place of `value`, and its `store_one` takes neither.
+//
+// A kernel that orders items has Acc for an item, `load_one`, `store_one` and `expect_items`, and also:
+//
+//   Key key_of(c, item)             KEY_WORDS of KeyWord, the least significant first; for a comparison, the item
+//   bool precedes(c, key, key)
+//   load_second, offset_of, tally   as in ir::Program
+//   Acc with_position(item, n)      fills in the position, if the item has one
+//   get_home, set_home              (c, index, number) reach an item in the output's memory; expect_homes prefetches
 
 #define THREADS (LANES * WARPS)  // apart from any look-back warps
 

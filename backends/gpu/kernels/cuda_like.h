@@ -5,11 +5,13 @@
 //   place          thread_index, block_index, block_count
 //   order          sync_block, sync_lanes, await_previous_kernel
 //   bits           highest_bit, count_ones, count_leading_zeros, high_product
-//   atomics        fetch_add_4 and fetch_add_8, by bytes; claim, which sets a word that is 0 and says whether it did
+//   atomics        fetch_add_4 and fetch_add_8, by bytes; claim, which sets a word that is 0 and says whether it did;
+//                  fetch_add_local and raise_local, which takes the greater, for a word of shared memory
 //
-//   if HAS_EXCHANGE      exchange(word, lane)
-//   if IS_SINGLE_PASS    load_relaxed, store_relaxed, pause_briefly; and count_in, an increment that releases the
-//                        thread's writes and acquires those of the threads that counted in before
+//   if HAS_EXCHANGE      exchange(word, lane); vote(holds), which gives a bit for each lane
+//   if IS_SINGLE_PASS    load_relaxed and store_relaxed, for 8 bytes, or 4 with that suffix; pause_briefly; and
+//                        count_in, an increment that releases the thread's writes and acquires those of the threads
+//                        that counted in before
 
 typedef unsigned char boolean;
 typedef signed char i8;
@@ -47,3 +49,5 @@ FUNCTION u64 high_product(u64 a, u64 b) { return __umul64hi(a, b); }
 FUNCTION bool claim(u32* word, u32 value) { return *(volatile u32*)word == 0 && atomicCAS(word, 0U, value) == 0; }
 FUNCTION u32 fetch_add_4(u32* item, u32 value) { return atomicAdd(item, value); }
 FUNCTION u64 fetch_add_8(u64* item, u64 value) { return atomicAdd(item, value); }
+FUNCTION u32 fetch_add_local(u32* word, u32 value) { return atomicAdd(word, value); }
+FUNCTION void raise_local(u32* word, u32 value) { atomicMax(word, value); }

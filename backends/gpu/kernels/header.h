@@ -23,6 +23,12 @@ typedef struct {
   u64 level;  // where this level is in scratch memory, in accumulators, or IS_INPUT
   u64 upper;  // and where the one above is
   u64 upper_length;
+
+  // For sorts.
+  u64 pass;
+  u64 is_in_place;
+  u64 temporary;  // where the items are in scratch memory, in bytes
+  u64 capacity;   // and how many there is room for
 } Header;
 
 #define IS_INPUT 0xFFFFFFFFFFFFFFFFUL
@@ -35,6 +41,12 @@ typedef struct {
 #define SCRATCH_TOTALS 16384  // the total of each span
 #define SCRATCH_TREE 163840   // tagged totals of tiles, to the end; nothing else may ever be written here
 #define SCRATCH_BYTES 884736  // a scan of lines that needs a larger tree gets cleared memory of its own
+
+#define MOST_PASSES 48  // of a sort
+#define MERGE_COUNTER_BYTES 512
+#define RADIX_COUNTER_BYTES 512
+#define MERGE_JOB_BYTES 48
+#define MERGE_PIECE_BYTES 24
 
 #define MOST_DIGITS 46  // of a count of items
 #define MOST_TREE_LEVELS 10

@@ -12,6 +12,22 @@ FUNCTION u32 exchange(u32 word, u32 source) {
   return word;
 }
 
+FUNCTION u32 vote(bool holds) {
+  u32 word = holds;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, 0xFFFFFFFF; }" : "+r"(word));
+  return word;
+}
+
+FUNCTION u32 load_relaxed_4(const GLOBAL u32* address) {
+  u32 value;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory");
+  return value;
+}
+
+FUNCTION void store_relaxed_4(GLOBAL u32* address, u32 value) {
+  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(address), "r"(value) : "memory");
+}
+
 FUNCTION u64 load_relaxed(const GLOBAL u64* address) {
   u64 value;
   asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(address) : "memory");

@@ -29,7 +29,7 @@ bool is_wide_atomic(const ir::Node& node) { return node.op == ir::Op::atomic_add
 }  // namespace
 
 std::vector<std::size_t> input_streams(const ir::Program& program) {
-  return slots_used(program, ir::combines(program.kind) ? program.load : program.store, ir::Role::read);
+  return slots_used(program, ir::loads(program.kind) ? program.load : program.store, ir::Role::read);
 }
 
 std::vector<std::size_t> output_streams(const ir::Program& program) {

@@ -40,6 +40,11 @@ Schedule scan_lines(const Problem& problem) {
   return teams;
 }
 
+Schedule sort(const Problem& problem) {
+  if (auto radix = RadixSort::plan_for(problem)) return *std::move(radix);
+  return MergeSort(problem, false);
+}
+
 }  // namespace
 
 Schedule choose_schedule(const Problem& problem) {
@@ -53,11 +58,16 @@ Schedule choose_schedule(const Problem& problem) {
     case ir::Kind::exclusive_scan:
       return is_whole ? scan_whole(problem) : scan_lines(problem);
     case ir::Kind::sort:
+      return sort(problem);
     case ir::Kind::top_k:
+      if (auto top = TopK::plan_for(problem)) return *std::move(top);
+      return sort(problem);
     case ir::Kind::merge:
+      return MergeSort(problem, true);
     case ir::Kind::partition:
+      return Partition(problem);
     case ir::Kind::histogram:
-      throw Error(Errc::unsupported, "this backend cannot order items");
+      return Histogram(problem);
   }
   __builtin_unreachable();
 }

@@ -11,15 +11,21 @@
 
 #include <variant>
 
+#include "gpu/schedules/histogram.hpp"
 #include "gpu/schedules/map.hpp"
+#include "gpu/schedules/merge_sort.hpp"
+#include "gpu/schedules/partition.hpp"
+#include "gpu/schedules/radix_sort.hpp"
 #include "gpu/schedules/reduce.hpp"
 #include "gpu/schedules/single_pass_scan.hpp"
 #include "gpu/schedules/teams.hpp"
+#include "gpu/schedules/top_k.hpp"
 #include "gpu/schedules/two_pass_scan.hpp"
 
 namespace upsweep::gpu {
 
-using Schedule = std::variant<Map, Reduce, SinglePassScan, TwoPassScan, Teams>;
+using Schedule =
+    std::variant<Map, Reduce, SinglePassScan, TwoPassScan, Teams, MergeSort, RadixSort, TopK, Partition, Histogram>;
 
 /// Throws `unsupported` if not even the smallest shape fits the limits. Lines of many sizes get equal schedules.
 Schedule choose_schedule(const Problem& problem);

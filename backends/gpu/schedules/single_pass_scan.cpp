@@ -67,7 +67,7 @@ void SinglePassScan::launch_lines(Launcher& launcher) const {
   if (bytes <= SCRATCH_BYTES) {
     launcher.use_state(true);
   } else {
-    launcher.use_zeros(bytes);
+    launcher.use_temporary(bytes, bytes);
   }
   run_tiles(launcher, header.pieces * bands);
 }

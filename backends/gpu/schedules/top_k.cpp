@@ -1,0 +1,45 @@
+#include "gpu/schedules/top_k.hpp"
+
+namespace upsweep::gpu {
+
+// The tile must hold what is kept, a batch of half its size, and enough more that it seldom needs sorting.
+std::optional<TopK> TopK::plan_for(const Problem& problem) {
+  for (const std::size_t threads : {problem.tuning.merge_threads, problem.tuning.sort_threads}) {
+    OrderTile plan(problem, threads, 1);
+    if (4 * problem.lines.kept <= plan.tile_items() && problem.lines.length > plan.tile_items())
+      return TopK(std::move(plan));
+  }
+  return std::nullopt;
+}
+
+Recipe TopK::recipe() const {
+  Recipe recipe{{"upsweep_top_k"}};
+  plan_.add_to(recipe);
+  recipe.include({"tile_sort.h", "top_k.h"});
+  return recipe;
+}
+
+/// Enough to fill the device, as long as each leaves little for the next level.
+std::uint64_t TopK::spans(const Launcher& launcher, const Header& header, std::uint64_t length) const {
+  const std::uint64_t most = length / std::max<u64>(16 * header.outputs, 4 * plan_.tile_items());
+  return std::max<u64>(std::min(launcher.resident_blocks() / header.lines, most), 1);
+}
+
+void TopK::launch(Launcher& launcher) const {
+  Header& header = launcher.header();
+  std::uint64_t items = 0;
+  for (u64 count = spans(launcher, header, header.length); count > 1;
+       count = spans(launcher, header, count * header.outputs)) {
+    items += header.lines * count * header.outputs;
+  }
+  if (items != 0) plan_.use_scratch(launcher, 0, 0, items, false);
+  do {
+    header.pieces = spans(launcher, header, header.inputs);
+    launcher.run_most(kMainEntry, header.lines * header.pieces);
+    header.inputs = header.pieces * header.outputs;
+    header.level = header.upper;
+    header.upper += header.lines * header.inputs;
+  } while (header.pieces > 1);
+}
+
+}  // namespace upsweep::gpu
