@@ -33,6 +33,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   many_tiles.cpp
   maths.cpp
   matrices.cpp
+  merges.cpp
   mixed_signs.cpp
   operators.cpp
   pool.cpp
@@ -43,10 +44,17 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   scalars.cpp
   segment_costs.cpp
   segment_views.cpp
+  selection.cpp
   shards.cpp
   short_floats.cpp
   smoke.cpp
+  sort_bad_input.cpp
+  sort_costs.cpp
+  sort_keys.cpp
   sort_reference.cpp
+  sort_segments.cpp
+  sort_structs.cpp
+  sorts.cpp
   statistics.cpp
   structs.cpp
   sums.cpp
@@ -58,9 +66,12 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   views.cpp
   support/arithmetic.cpp
   support/child.cpp
+  support/exact.cpp
   support/folds.cpp
   support/report.cpp
-  support/segments.cpp)
+  support/segments.cpp
+  support/sort_data.cpp
+  support/sorts.cpp)
 target_link_libraries(upsweep_suite PRIVATE upsweep_harness upsweep_accuracy_cases OpenMP::OpenMP_CXX)
 # The suite is mostly templates that run once, so more optimisation would cost more time than it saves. Under ASan it
 # only drives the library, as it would otherwise spend most of its time checking its own reference loops.
@@ -95,11 +106,12 @@ function(add_cpu_conformance name suites)
     SKIP_REGULAR_EXPRESSION "UPSWEEP_CPU_TARGET is .* this processor has only")
 endfunction()
 
-# An instruction set changes the steps: each operation, the fused trees and the transposes.
-set(steps Smoke Arithmetic Bits Conversions Layouts Lines Operators RandomExpressions ShortFloats Structs Sums Truth)
+# An instruction set changes the steps: each operation, the fused trees, the transposes and the sorts.
+set(steps Smoke Arithmetic Bits Conversions Layouts Lines Operators RandomExpressions ShortFloats SortKeys
+  Structs Sums Truth)
 # Native code changes how functions and small operators are written, and sees vectors only through its compiler.
 set(operations Smoke Conversions RandomExpressions)
-set(functions ${operations} Bits ByKey Control GuardedReads Indexing Maths MixedSigns ShortFloats Structs Truth Tuples
+set(functions ${operations} Bits ByKey Control GuardedReads Indexing Maths MixedSigns ShortFloats SortFusion SortSmoke Structs Truth Tuples
   UserOperators)
 
 set(native UPSWEEP_CPU_COMPILE_AT_ONCE=1)
@@ -116,8 +128,10 @@ endif()
 
 # More threads need more scratch memory, and on fewer real processors they often have to do without one another.
 add_library(upsweep-many-cores MODULE support/many_cores.cpp)
+string(JOIN : sorts Merge.OfEverySize* NoOrder.* Partition.OfEverySize* SortCosts.Memory* SortFusion.*
+  SortSegments.Ragged/* SortSegments.Rows/* Sorts.Millions* TopK.OfALongArray*)
 add_test(NAME conformance.many_cores COMMAND upsweep-conformance
-  --gtest_filter=ByKey.*:Carries.*:Lines.*:ManyTiles.*:SegmentCosts.*:Statistics.*:Threads.*)
+  --gtest_filter=ByKey.*:Carries.*:Lines.*:ManyTiles.*:SegmentCosts.*:Statistics.*:Threads.*:${sorts})
 set_tests_properties(conformance.many_cores PROPERTIES ENVIRONMENT
   "LD_PRELOAD=$<TARGET_FILE:upsweep-many-cores>;UPSWEEP_BACKEND=cpu;UPSWEEP_CPU_COMPILER=off;OMP_WAIT_POLICY=passive")
 

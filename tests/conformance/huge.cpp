@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kPower = std::size_t{1} << 32;
 constexpr const char* kNoRoom = "the device cannot allocate 4 GiB in one piece";
+constexpr const char* kNoRoomToSort = "the device cannot allocate 4 GiB twice";
 
 template <class T>
 std::optional<up::Buffer<T>> try_allocate(const up::Queue& q, std::size_t count) {
@@ -126,6 +127,74 @@ DEVICE_TEST(Huge, RaggedSegmentsAndRowIndices) {
   const Guarded<U64> last(q, 3);
   up::reduce(q, up::by_offsets(up::iota(kCount), q.upload(Sizes{0, 5, kPower + 7, kCount})), last.buffer(), up::max);
   EXPECT_TRUE(last.holds({4, kPower + 6, kCount - 1}));
+}
+
+/// Room for the items, if there is also room for a sort's copy of them.
+template <class T>
+std::optional<up::Buffer<T>> try_allocate_to_sort(const up::Queue& q, std::size_t count) {
+  const auto room = try_allocate<T>(q, count);
+  return try_allocate<T>(q, count + count / 20) ? room : std::nullopt;
+}
+
+DEVICE_TEST(Huge, SortWithMoreThan2To32InOneDigit) {
+  NEEDS_FULL();
+  constexpr std::size_t kCount = kPower + 70'001;
+  constexpr std::size_t kRare = (kPower >> 20) + 1;
+  const auto room = try_allocate_to_sort<U8>(q, kCount);
+  if (!room) GTEST_SKIP() << kNoRoomToSort;
+  const up::Buffer<U8>& x = *room;
+  up::map(q, up::iota(kCount), x, [](auto i) {
+    const auto step = i % (1U << 20);
+    return up::select(step == 5U, 200, up::select(step == 9U, 3, up::select(i < kPower, 7, 6)));
+  });
+  up::sort(q, x, x, [](auto v) { return v >> 1; });  // the sevens tie with the sixes, and so stay before them
+  const auto want = up::transform(up::iota(kCount), [&](auto i) {
+    return up::select(i < kRare, 3, up::select(i < kPower - kRare + 2, 7, up::select(i < kCount - kRare, 6, 200)));
+  });
+  EXPECT_EQ(up::reduce(q, x != want).get(), 0U);
+}
+
+DEVICE_TEST(Huge, SortWithMoreThan2To30InOneDigit) {
+  NEEDS_FULL();
+  constexpr std::size_t kCount = (std::size_t{1} << 30) + 70'001;
+  const auto room = try_allocate_to_sort<U32>(q, kCount);
+  if (!room) GTEST_SKIP() << kNoRoomToSort;
+  const auto want = up::transform(up::iota<U32>(kCount), [](auto i) { return i >> 7 << 8 | (i == U32{kCount - 1}); });
+  up::sort(q, up::reverse(want), *room);
+  EXPECT_EQ(up::reduce(q, *room != want).get(), 0U);
+}
+
+DEVICE_TEST(Huge, TopKAndNthElement) {
+  NEEDS_FULL();
+  const auto in = up::iota(kPower + 70'001);
+  const auto is_late = [](auto i) { return i >= kPower + 20 || i == 3U; };
+  for (const std::size_t k : Sizes{50, 2000}) {
+    const Guarded<U64> y(q, k);
+    up::top_k(q, in, y.buffer(), is_late);
+    EXPECT_TRUE(y.holds(tabulate(k, [](std::size_t i) { return i == 0 ? 3 : kPower + 19 + i; })));
+  }
+  EXPECT_EQ(up::nth_element(q, in, kPower + 5, is_late).get(), kPower + 6);
+}
+
+DEVICE_TEST(Huge, MergeAndPartition) {
+  NEEDS_FULL();
+  constexpr std::size_t kCount = kPower + 70'002;
+  // It counts the items that are wrong, and those near 2^32 that arrive.
+  const auto counts = Guarded<U32>::copy_of(q, {0, 0});
+  const auto checking = [&](auto want) {
+    return up::sink([&, want](auto i, auto v) {
+      up::cond(v != want(i), [&] { up::atomic_add(counts.buffer(), 0, 1); });
+      up::cond(i >= kPower - 8, [&] { up::atomic_add(counts.buffer(), 1, 1); });
+    });
+  };
+  const auto evens = up::iota(kCount / 2) * 2U;
+  up::merge(q, evens, evens + 1U, checking(up::identity));
+  EXPECT_TRUE(counts.holds({0, 70'010}));
+
+  const auto without_five = [](auto i) { return up::select(i == kCount - 1, 5U, i + (i >= 5U)); };
+  EXPECT_EQ(up::partition(q, up::iota(kCount), checking(without_five), [](auto i) { return i != 5U; }).get(),
+            kCount - 1);
+  EXPECT_TRUE(counts.holds({0, 2 * 70'010}));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ constexpr const char* kUsage = R"(Usage: upsweep-conformance [--full] [GoogleTes
 
 Tests every device, or the one that UPSWEEP_BACKEND names.
 
-  --full                    Add the sizes past 2^32, which need 5 GiB of device memory, the long repeats,
+  --full                    Add the sizes past 2^32, which need 9 GiB of device memory, the long repeats,
                             and every shape of segments in every form.
   --gtest_filter='Smoke.*'  Run only two dozen small kernels, as a simulator needs.
   --gtest_random_seed=N     Try other random expressions.

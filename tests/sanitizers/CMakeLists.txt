@@ -66,7 +66,8 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Address.*)
   # These repeat, at length, paths that the others take.
   string(JOIN : long DiskCache.EightProcesses* Hosts.QueuesMayBe* Lines.*OfEveryClass/* ManyTiles.*Sums/*
-    ManyTiles.SameBits* ManyTiles.UserOperator/* Maths.Double/* SegmentCosts.* Threads.AnyNumber*)
+    ManyTiles.SameBits* ManyTiles.UserOperator/* Maths.Double/* SegmentCosts.* Threads.AnyNumber*
+    Merge.OfEverySize* SortCosts.* SortStructs.*Of304* SortStructs.*RadixSelect* Sorts.ByAComparison* Sorts.Millions*)
   # ASan's own allocator may be locked at a fork.
   set(unsuited Processes.AForkFinds*)
   sanitized_test(conformance COMMAND upsweep-conformance --gtest_filter=-${long}:${unsuited}
@@ -88,15 +89,18 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   sanitized_test(interop COMMAND upsweep-interop-cpu)
   set_tests_properties(sanitized.conformance PROPERTIES COST 100)  # the longest starts first
 else()
-  set(threaded delayed_errors.cpp main.cpp pool.cpp queues.cpp shards.cpp threads.cpp
-    support/child.cpp support/folds.cpp support/report.cpp support/segments.cpp)
+  set(threaded delayed_errors.cpp main.cpp pool.cpp queues.cpp shards.cpp sort_costs.cpp threads.cpp
+    support/child.cpp support/exact.cpp support/folds.cpp support/report.cpp support/segments.cpp
+    support/sort_data.cpp support/sorts.cpp)
   list(TRANSFORM threaded PREPEND ../conformance/)
   add_executable(upsweep-threaded-test ${threaded})
   target_link_libraries(upsweep-threaded-test PRIVATE upsweep_harness OpenMP::OpenMP_CXX)
   upsweep_precompile(upsweep-threaded-test ${common_headers})
   sanitized_programs(upsweep-threaded-test)
   sanitized_test(canary COMMAND upsweep-canary-test --gtest_filter=Thread.*)
-  sanitized_test(threads COMMAND upsweep-threaded-test --gtest_filter=-Threads.AnyNumber* ENVIRONMENT ${interpreted})
+  sanitized_test(threads COMMAND upsweep-threaded-test --gtest_filter=-Threads.AnyNumber*:SortCosts.*
+    ENVIRONMENT ${interpreted})
+  sanitized_test(sorts COMMAND upsweep-threaded-test --gtest_filter=SortCosts.ARepeatedCall* ENVIRONMENT ${interpreted})
   sanitized_test(thread_counts COMMAND upsweep-threaded-test --gtest_filter=Threads.AnyNumber*
     ENVIRONMENT ${interpreted})
   set_tests_properties(sanitized.threads sanitized.thread_counts PROPERTIES COST 100)  # the longest start first

@@ -35,16 +35,23 @@ std::size_t Segments::place(std::size_t segment, std::size_t i) const {
   return (segment / stride_ * extents_[axis_] + i) * stride_ + segment % stride_;
 }
 
+Segments Segments::shortened(std::size_t length) const {
+  Sizes extents = extents_;
+  extents[axis_] = length;
+  return {kind_, extents, axis_};
+}
+
 bool Segments::needs_init(Form form) const {
   if (form != Form::reduce) return form == Form::exclusive;
   return is_ragged() ? kind_ == Kind::offsets : extents_[axis_] == 0;
 }
 
-std::string Segments::describe(Form form) const {
-  const std::string call = Case{form, size_}.describe();
-  if (!is_ragged()) return call + ", along axis " + std::to_string(axis_) + " of " + testing::PrintToString(extents_);
-  return call + (kind_ == Kind::keys ? ", by key, in runs from " : ", by offsets ") + testing::PrintToString(offsets_);
+std::string Segments::describe() const {
+  if (!is_ragged()) return ", along axis " + std::to_string(axis_) + " of " + testing::PrintToString(extents_);
+  return (kind_ == Kind::keys ? ", by key, in runs from " : ", by offsets ") + testing::PrintToString(offsets_);
 }
+
+std::string Segments::describe(Form form) const { return Case{form, size_}.describe() + describe(); }
 
 std::vector<U32> Segments::offsets() const {
   return tabulate(offsets_.size(), [&](std::size_t s) { return static_cast<U32>(offsets_[s]); });

@@ -23,9 +23,17 @@ class Segments {
 
   /// The number of items.
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// The number of segments.
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] std::size_t length(std::size_t segment) const;
+  /// Where a segment's item i lies in the array.
+  [[nodiscard]] std::size_t place(std::size_t segment, std::size_t i) const;
+  /// The same lines, cut short.
+  [[nodiscard]] Segments shortened(std::size_t length) const;
   [[nodiscard]] std::size_t outputs(Form form) const { return form == Form::reduce ? count_ : size_; }
   /// Whether an operator with no identity needs one.
   [[nodiscard]] bool needs_init(Form form) const;
+  [[nodiscard]] std::string describe() const;
   [[nodiscard]] std::string describe(Form form) const;
 
   /// Only ragged segments have these.
@@ -35,16 +43,21 @@ class Segments {
   /// Each item's key. Keys come back in later runs.
   [[nodiscard]] std::vector<U32> keys() const;
 
+  /// The input as these rows, columns or lines along an axis.
+  template <class In>
+  [[nodiscard]] auto lines(const In& in) const {
+    if (kind_ == Kind::along) return up::along(in, extents_, axis_);
+    return kind_ == Kind::rows ? up::rows(in, extents_[1]) : up::columns(in, extents_[1]);
+  }
+
   template <class In, class Out, class Op, class... Init>
   void fold(const up::Queue& q, Form form, const In& in, const Out& out, Op op, const Init&... init) const {
     const auto run = [&](const auto& cut) { conformance::fold(q, form, cut, out, op, init...); };
     switch (kind_) {
       case Kind::rows:
-        return run(up::rows(in, extents_[1]));
       case Kind::columns:
-        return run(up::columns(in, extents_[1]));
       case Kind::along:
-        return run(up::along(in, extents_, axis_));
+        return run(lines(in));
       case Kind::offsets:
         return run(up::by_offsets(in, q.upload(offsets())));
       case Kind::keys:
@@ -81,9 +94,6 @@ class Segments {
   Segments(Kind kind, const Sizes& lengths);
 
   [[nodiscard]] bool is_ragged() const { return !offsets_.empty(); }
-  [[nodiscard]] std::size_t length(std::size_t segment) const;
-  /// Where a segment's item i lies in the array.
-  [[nodiscard]] std::size_t place(std::size_t segment, std::size_t i) const;
 
   Kind kind_;
   Sizes extents_;
