@@ -16,7 +16,16 @@ using Id = std::uint32_t;
 inline constexpr Id kNone = UINT32_MAX;
 
 /// Why a kernel reported a fault. A store with `none` is the library's own, and is just skipped if out of range.
-enum class Cause : std::uint8_t { read, store, too_many_results, bad_offset, bad_init, narrow_position, none };
+enum class Cause : std::uint8_t {
+  read,
+  store,
+  too_many_results,
+  bad_offset,
+  bad_init,
+  narrow_position,
+  bad_part,
+  none
+};
 
 /// One step of a function. Beside arithmetic there are:
 ///

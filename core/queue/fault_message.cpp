@@ -9,7 +9,7 @@
 namespace upsweep::detail {
 namespace {
 
-constexpr std::uint32_t kCauses = 8;
+constexpr std::uint32_t kCauses = static_cast<std::uint32_t>(ir::Cause::none) + 1;
 
 }  // namespace
 
@@ -38,6 +38,12 @@ Error error_for(const backend::Fault& fault) {
     return {Errc::out_of_range,
             fmt::format("upsweep::{} has the position {}, and its output holds at most {}; give it wider integers",
                         call, fault.index, fault.count)};
+  }
+  if (cause == ir::Cause::bad_part) {
+    return {Errc::out_of_range,
+            fmt::format("upsweep::{} searched a part with the bound {}, which is out of range; lower_bound and "
+                        "upper_bound need 0 <= first <= last <= sorted.size()",
+                        call, static_cast<std::int64_t>(fault.index))};
   }
   if (cause == ir::Cause::too_many_results) {
     return {Errc::out_of_range,

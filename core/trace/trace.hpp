@@ -118,7 +118,8 @@ class Trace {
   void read(const View& view, Format format, Direction direction, Ref* item);
   void write(const View& view, Format format, const Ref* item, Direction direction);
   Ref scalar(const View& view, Type type);
-  void gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item);
+  void gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item,
+              ir::Cause cause = ir::Cause::read);
   void scatter(const View& view, Format format, Ref index, const Ref* item, ir::Cause cause = ir::Cause::store);
   void fault(ir::Cause cause, Ref index, Ref count);
   Ref atomic_add(const View& view, Ref index, Ref value);

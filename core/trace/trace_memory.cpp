@@ -108,17 +108,12 @@ Ref Trace::scalar(const View& view, Type type) {
   return load({Op::load, type, slot_for(lone(type), Role::scalar, {view})});
 }
 
-void Trace::gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item) {
+void Trace::gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item, Cause cause) {
   const auto slot = slot_for(format, Role::gather, {view, is_own_index(index, view), is_in_region(), stores_allowed_});
   const ir::Id position = cast(index, Type::u64).node;
   for (const auto [type, offset] : members_of(format)) {
-    *item++ = load({Op::load,
-                    type,
-                    slot,
-                    {position, fallback != nullptr ? id_of(*fallback++) : kNone, kNone},
-                    0,
-                    Cause::read,
-                    offset});
+    *item++ = load(
+        {Op::load, type, slot, {position, fallback != nullptr ? id_of(*fallback++) : kNone, kNone}, 0, cause, offset});
   }
 }
 
