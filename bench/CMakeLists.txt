@@ -1,18 +1,20 @@
 set(UPSWEEP_BENCH_ARCH native CACHE STRING "The -march of the benchmark's CPU peers")
-set(UPSWEEP_BENCH_CCCL "" CACHE PATH "A folder with cub/, cuda/ and thrust/, to use instead of the CUDA toolkit's")
+set(UPSWEEP_BENCH_CCCL "" CACHE PATH "A folder with cub/, cuda/ and thrust/, to use instead of .deps/cccl or the CUDA toolkit's")
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 include_directories(.)
 
 add_executable(upsweep-bench
   answers.cpp cases.cpp checker.cpp comparison.cpp host.cpp input.cpp json.cpp lineup.cpp main.cpp options.cpp
-  precompile.cpp runner.cpp summary.cpp table.cpp
-  suites/cpu.cpp suites/upsweep.cpp suites/upsweep_algorithms.cpp suites/upsweep_segments.cpp)
+  ordering_checks.cpp ordering_input.cpp precompile.cpp runner.cpp summary.cpp table.cpp
+  suites/cpu.cpp suites/upsweep.cpp suites/upsweep_algorithms.cpp suites/upsweep_ordering.cpp
+  suites/upsweep_segments.cpp)
 target_link_libraries(upsweep-bench PRIVATE
   upsweep::upsweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
@@ -23,7 +25,7 @@ set_source_files_properties(comparison.cpp json.cpp lineup.cpp main.cpp options.
 # The CPU peers may fuse multiply-adds, which Upsweep may not.
 set(cpu_flags -O3 -march=${UPSWEEP_BENCH_ARCH} -ffp-contract=fast)
 list(JOIN cpu_flags " " cpu_flags_text)
-add_library(upsweep-bench-cpu OBJECT suites/cpu_openmp.cpp suites/cpu_segments.cpp)
+add_library(upsweep-bench-cpu OBJECT suites/cpu_openmp.cpp suites/cpu_ordering.cpp suites/cpu_segments.cpp)
 target_compile_options(upsweep-bench-cpu PRIVATE ${cpu_flags})
 target_link_libraries(upsweep-bench-cpu PRIVATE OpenMP::OpenMP_CXX)
 target_link_libraries(upsweep-bench PRIVATE upsweep-bench-cpu)
@@ -37,6 +39,15 @@ if(TBB_FOUND)
   message(STATUS "Benchmark peers TBB and std::execution: built")
 else()
   message(STATUS "Benchmark peers TBB and std::execution: not built, as TBB was not found")
+endif()
+
+pkg_check_modules(upsweep_vqsort QUIET IMPORTED_TARGET libhwy-contrib libhwy)
+if(upsweep_vqsort_FOUND)
+  target_link_libraries(upsweep-bench-cpu PRIVATE PkgConfig::upsweep_vqsort)
+  target_compile_definitions(upsweep-bench-cpu PUBLIC BENCH_HAS_VQSORT)
+  message(STATUS "Benchmark peer vqsort: built")
+else()
+  message(STATUS "Benchmark peer vqsort: not built, as Highway's contrib library was not found")
 endif()
 
 find_path(UPSWEEP_BOOST_COMPUTE_DIR boost/compute.hpp)
@@ -53,16 +64,23 @@ else()
 endif()
 
 if(CMAKE_CUDA_COMPILER)
-  add_library(upsweep-bench-cub STATIC suites/cub.cu)
+  set(cccl ${UPSWEEP_BENCH_CCCL})
+  if(NOT cccl)
+    file(GLOB cccl ${PROJECT_SOURCE_DIR}/.deps/cccl/lib/python3.*/site-packages/cuda/cccl/headers/include)
+  endif()
+  add_library(upsweep-bench-cub STATIC suites/cub.cu suites/cub_ordering.cu)
   target_compile_options(upsweep-bench-cub PRIVATE -O3)
   target_compile_definitions(upsweep-bench-cub PRIVATE CCCL_DISABLE_NVTX)
-  target_include_directories(upsweep-bench-cub PRIVATE ${UPSWEEP_BENCH_CCCL})
+  target_include_directories(upsweep-bench-cub PRIVATE ${cccl})
   target_link_libraries(upsweep-bench-cub PRIVATE CUDA::cudart_static)
   target_link_libraries(upsweep-bench PRIVATE upsweep-bench-cub)
   target_compile_definitions(upsweep-bench PRIVATE BENCH_HAS_CUB)
   add_executable(upsweep-bench-allocate allocate.cu)
   target_link_libraries(upsweep-bench-allocate PRIVATE upsweep::upsweep CUDA::cudart_static)
-  message(STATUS "Benchmark peer CUB: built for ${CMAKE_CUDA_ARCHITECTURES}")
+  if(NOT cccl)
+    set(cccl "the CUDA toolkit")
+  endif()
+  message(STATUS "Benchmark peer CUB: built for ${CMAKE_CUDA_ARCHITECTURES}, from ${cccl}")
 else()
   message(STATUS "Benchmark peer CUB: not built, as no working nvcc of CUDA 12.9 or later was found")
 endif()

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -68,6 +69,47 @@ std::vector<Case> segmented_cases() {
   return cases;
 }
 
+Task ordered(Job job, Keys keys = Keys::random, Cut cut = Cut::none, std::size_t width = 0) {
+  return {.work = {}, .cut = cut, .width = width, .ordering = {job, keys}};
+}
+
+std::vector<Case> ordering_cases() {
+  constexpr auto kPlain = "order/sort/u32";
+  std::vector<Case> cases = {
+      {kPlain, ordered(Job::sort)},
+      {"order/pairs", ordered(Job::pairs)},
+      {"order/argsort", ordered(Job::argsort)},
+      {"order/compare", ordered(Job::compare), kPlain},
+      {"order/partition", ordered(Job::partition)},
+      {"order/top_k/1000", ordered(Job::top_k)},
+      {"order/nth_element", ordered(Job::nth_element)},
+  };
+  for (unsigned power = 10; power <= 38; ++power) {
+    cases.push_back({fmt::format("order/sweep/{}", power), ordered(Job::sort)});
+    cases.back().task.count = std::size_t{1} << power;
+  }
+  for (const std::size_t length : {8U, 100U, 1024U, 50'257U}) {
+    const std::string by_offsets = fmt::format("order/offsets/{}", length);
+    cases.push_back({by_offsets, ordered(Job::sort, Keys::random, Cut::offsets, length)});
+    cases.push_back(
+        {fmt::format("order/rows/{}", length), ordered(Job::sort, Keys::random, Cut::rows, length), by_offsets});
+  }
+  append(cases, {
+                    {"order/offsets/pareto", ordered(Job::sort, Keys::random, Cut::offsets)},
+
+                    {"order/sort/skewed", ordered(Job::sort, Keys::skewed), kPlain},
+                    {"order/sort/sorted", ordered(Job::sort, Keys::sorted), kPlain},
+                    {"order/sort/equal", ordered(Job::sort, Keys::equal), kPlain},
+                    {"order/sort/f32", ordered(Job::sort, Keys::floats), kPlain},
+                    {"order/top_k/rows", ordered(Job::top_k_of_rows, Keys::floats, Cut::rows, kLogitColumns)},
+                    {"order/sort/u64", ordered(Job::sort, Keys::wide)},
+                    {"order/sort/u64/small", ordered(Job::sort, Keys::wide_small), "order/sort/u64"},
+
+                    {"order/merge", ordered(Job::merge, Keys::sorted_halves)},
+                });
+  return cases;
+}
+
 /// A case with no count takes any. Those with the same input are neighbours, so that it is generated and uploaded
 /// once, and so are those with the same answers.
 std::vector<Case> catalogue() {
@@ -124,13 +166,16 @@ std::vector<Case> catalogue() {
                     {"scan/u8", {Scan<std::uint8_t>{}}},
                     {"scan/u8-u32", doing(Scan<std::uint8_t>{}, Algorithm::widen)},
                 });
+  append(cases, ordering_cases());
   return cases;
 }
 
 /// Adds the case with as many of `items` as suit it, unless none do.
 void add_with_items(std::vector<Case>& cases, Case benchmark, std::size_t items) {
   Task& task = benchmark.task;
-  if (task.is_ragged() && items > std::numeric_limits<std::uint32_t>::max()) return;  // the offsets have 32 bits
+  const bool counts_in_32_bits = task.is_ragged() || task.cut == Cut::offsets || task.ordering.writes_positions();
+  if (counts_in_32_bits && items > std::numeric_limits<std::uint32_t>::max()) return;
+  if (task.ordering.job == Job::top_k && items < kTopKeys) return;
   task.count = task.width == 0 ? items : items - items % task.width;
   if (benchmark.base.ends_with("/odd")) --task.count;
   if (task.count != 0) cases.push_back(std::move(benchmark));
@@ -144,10 +189,11 @@ std::string Case::name() const {
                                    : fmt::format("{}@{}", base, size);
 }
 
-std::vector<Case> all_cases(std::size_t bytes) {
+std::vector<Case> all_cases(std::size_t bytes, std::size_t ordering_bytes) {
   std::vector<Case> cases;
   for (const Case& benchmark : catalogue()) {
-    const std::size_t room = bytes / benchmark.task.output_item_bytes();
+    std::size_t room = (benchmark.task.is_ordering() ? ordering_bytes : bytes) / benchmark.task.field_bytes();
+    if (benchmark.task.ordering.job == Job::top_k_of_rows) room = std::min(room, kLogitRows * kLogitColumns);
     if (benchmark.task.count == 0) {
       add_with_items(cases, benchmark, room);
     } else if (benchmark.task.count <= room) {

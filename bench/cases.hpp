@@ -20,8 +20,9 @@ struct Case {
   [[nodiscard]] std::string name() const;
 };
 
-/// Every case whose input and output each fit in `bytes`, which is a multiple of 16. Most fill them.
-std::vector<Case> all_cases(std::size_t bytes);
+/// Every case whose arrays each fit in `bytes`, or for an ordering in `ordering_bytes`. Most fill them. Both are
+/// multiples of 16.
+std::vector<Case> all_cases(std::size_t bytes, std::size_t ordering_bytes);
 
 /// Every case that has no size of its own, at each of these numbers of items that holds one of its rows.
 std::vector<Case> cases_of_sizes(std::span<const std::size_t> sizes);

@@ -94,9 +94,8 @@ std::string Checker::check_run_keys(const Task& task, std::span<const std::int32
 }
 
 std::string Checker::check_returned(const Task& task, std::size_t returned) const {
-  const std::size_t right = task.algorithm == Algorithm::copy_if
-                                ? task.kept
-                                : first_greatest(items_of<const float>(input_).first(task.count));
+  const std::size_t right =
+      task.algorithm == Algorithm::argmax ? first_greatest(items_of<const float>(input_).first(task.count)) : task.kept;
   return returned == right ? "" : fmt::format("it returned {}, not {}", returned, right);
 }
 

@@ -26,7 +26,7 @@ class Checker {
 
   [[nodiscard]] static std::string check_run_keys(const Task& task, std::span<const std::int32_t> keys);
 
-  /// Checks the count of a copy_if, or the index of an argmax.
+  /// Checks the index of an argmax, or the count that any other task returns.
   [[nodiscard]] std::string check_returned(const Task& task, std::size_t returned) const;
 
  private:

@@ -8,19 +8,11 @@
 #include <numeric>
 #include <type_traits>
 
+#include "ordering_input.hpp"
+#include "random.hpp"
+
 namespace bench {
 namespace {
-
-/// The SplitMix64 generator, whose outputs can be computed in any order.
-std::uint64_t random_bits(std::uint64_t index) {
-  std::uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15U;
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-  return bits ^ (bits >> 31U);
-}
-
-/// From -1 to 1.
-double uniform(std::uint64_t index) { return static_cast<double>(random_bits(index) >> 11U) * 0x1p-52 - 1; }
 
 // What is summed has a mean of zero. So no signed sum overflows, and a peer that adds floats one by one stays accurate.
 template <class W, class T = typename W::Item>
@@ -46,8 +38,11 @@ T random_item(std::size_t index) {
 }  // namespace
 
 InputKey input_key(const Task& task) {
-  return visit_stored(
-      task, []<class W>(W) { return InputKey(typeid(typename W::Item), typeid(typename W::Output), W::kFused); });
+  const Keys keys = task.ordering.keys;
+  if (task.is_ordering()) return {typeid(Keys), typeid(Keys), false, keys, depends_on_count(keys) ? task.count : 0};
+  return visit_stored(task, [keys]<class W>(W) {
+    return InputKey(typeid(typename W::Item), typeid(typename W::Output), W::kFused, keys, 0);
+  });
 }
 
 void generate_input(const Task& task, std::span<std::byte> array) {
@@ -57,7 +52,11 @@ void generate_input(const Task& task, std::span<std::byte> array) {
       for (std::size_t i = begin; i < end; ++i) items[i] = random_item<W>(i);
     });
   };
-  visit_stored(task, generate);
+  if (task.is_ordering()) {
+    generate_keys(task.ordering.keys, array);
+  } else {
+    visit_stored(task, generate);
+  }
 }
 
 std::vector<std::size_t> positives_before_blocks(std::span<const float> items) {

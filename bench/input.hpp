@@ -41,7 +41,7 @@ T loaded(T item) {
 }
 
 /// Tasks with equal keys have the same input array, and the same type of output.
-using InputKey = std::tuple<std::type_index, std::type_index, bool>;
+using InputKey = std::tuple<std::type_index, std::type_index, bool, Keys, std::size_t>;
 InputKey input_key(const Task& task);
 
 /// Fills the array with random items, which are the same in every run.

@@ -34,7 +34,10 @@ std::string describe_peers() {
 #ifdef BENCH_HAS_TBB
   peers += ", TBB, std::execution";
 #endif
-  peers += " (" BENCH_CPU_FLAGS ")";
+  peers += ", GNU's parallel sorts (" BENCH_CPU_FLAGS ")";
+#ifdef BENCH_HAS_VQSORT
+  peers += ", vqsort";
+#endif
 #ifdef BENCH_HAS_BOOST_COMPUTE
   peers += ", Boost.Compute";
 #endif

@@ -5,11 +5,15 @@
 #include <cstddef>
 #include <regex>
 #include <set>
+#include <upsweep/device.hpp>
 
 namespace bench {
 namespace {
 
 constexpr std::size_t kMostBytes = std::size_t{1} << 40;
+
+/// A CPU takes seconds to sort more.
+constexpr std::size_t kOrderingBytesOnCpu = std::size_t{1} << 28;
 
 /// Each word is a number, `2^K`, or `2^J..2^K` for every power between. The sizes are in increasing order.
 std::vector<std::size_t> parse_sizes(const std::vector<std::string>& words) {
@@ -36,12 +40,19 @@ std::vector<std::size_t> parse_sizes(const std::vector<std::string>& words) {
   return {sizes.begin(), sizes.end()};
 }
 
-void choose_cases(Options& options, const std::vector<std::size_t>& sizes, const std::string& filter) try {
+bool are_all_cpus(const std::vector<std::string>& names) {
+  const auto is_cpu = [](const upsweep::Device& device) { return !device.info().is_gpu; };
+  if (names.empty()) return is_cpu(upsweep::Device());
+  return std::ranges::all_of(names, [&](const std::string& name) { return is_cpu(upsweep::Device(name)); });
+}
+
+void choose_cases(Options& options, const std::vector<std::size_t>& sizes, const std::string& filter,
+                  std::size_t ordering_bytes) try {
   const std::regex pattern(filter);
   const std::size_t bytes = options.settings.bytes;
-  for (const Case& benchmark : sizes.empty() ? all_cases(bytes) : cases_of_sizes(sizes)) {
+  for (const Case& benchmark : sizes.empty() ? all_cases(bytes, ordering_bytes) : cases_of_sizes(sizes)) {
     if (!std::regex_search(benchmark.base, pattern)) continue;
-    if (benchmark.task.count * benchmark.task.output_item_bytes() <= bytes) {
+    if (benchmark.task.count * benchmark.task.field_bytes() <= bytes) {
       options.cases.push_back(benchmark);
     } else {
       options.too_large.push_back(benchmark.name());
@@ -69,7 +80,7 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
   app.add_option(
          "--bytes", settings.bytes,
          "The size of the input, and the end of the sweeps. With --sizes, the most that an input or output may take. "
-         "Default: 1GiB, or 4 bytes an item of the largest size if that is more")
+         "Default: 1GiB (256MiB for order/ on a CPU), or 4 bytes an item of the largest size if that is more")
       ->transform(CLI::AsSizeValue(true))
       ->check(CLI::Range(std::size_t{1} << 12, kMostBytes))
       ->option_text("SIZE");
@@ -83,7 +94,8 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
          "How long a short call is repeated for in one timing. Default: 2500")
       ->check(CLI::Range(1, 1000000))
       ->option_text("MICROSECONDS");
-  app.add_option("--repeats", settings.repeats, "Timings of each contender, of which the median counts. Default: 11")
+  app.add_option("--repeats", settings.repeats,
+                 "Timings of each contender, of which the median counts. Default: 11. A slow call gets at most 3")
       ->check(CLI::Range(1, 100000))
       ->option_text("COUNT");
   app.add_option("--json", options.json_path, "Also write the results to this file")->type_name("FILE");
@@ -98,7 +110,8 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
       options.summary = true;
       if (app.count("--bytes") == 0) settings.bytes = std::max(settings.bytes, sizes.back() * sizeof(float));
     }
-    choose_cases(options, sizes, filter);
+    const bool is_brief = app.count("--bytes") == 0 && are_all_cpus(options.devices);
+    choose_cases(options, sizes, filter, is_brief ? kOrderingBytesOnCpu : settings.bytes);
   } catch (const CLI::ParseError& error) {
     return app.exit(error);
   }

@@ -12,13 +12,14 @@
 namespace bench {
 namespace {
 
-/// The kernel for rows or columns depends on their number, and so many items get the one for the most.
+/// The kernel for rows or columns depends on their number, and an ordering's on its size. So many items get the one
+/// for the most.
 constexpr std::size_t kItemsOfLines = std::size_t{1} << 24;
 constexpr std::size_t kOtherItems = std::size_t{1} << 12;
 
 void run_briefly(const upsweep::Device& device, Task task, std::span<const std::byte> input) {
-  const std::size_t most =
-      task.width == 0 ? kOtherItems : std::max(kItemsOfLines - kItemsOfLines % task.width, task.width);
+  std::size_t most = task.is_ordering() ? kItemsOfLines : kOtherItems;
+  if (task.width != 0) most = std::max(kItemsOfLines - kItemsOfLines % task.width, task.width);
   task.count = std::min(task.count, most);
   ParetoSegments pareto(task.is_ragged() ? task.count : 0);
   if (task.is_ragged()) task.ragged = pareto.first(task.count);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "ordering_checks.hpp"
 #include "precompile.hpp"
 
 namespace bench {
@@ -47,6 +48,7 @@ struct Runner::Heat {
   const Entry* entry;
   Contender contender;
   Measurement measurement;
+  bool is_slow = false;
 };
 
 Runner::Runner(const std::vector<upsweep::Device>& devices, const Settings& settings, std::span<const Case> cases)
@@ -79,13 +81,16 @@ std::vector<Measurement> Runner::run(Task task) {
   if (task.algorithm == Algorithm::copy_if) {
     task.kept = positives_before_blocks(items_of<const float>(input_.bytes()).first(task.count)).back();
   }
+  if (task.ordering.returns_count()) task.kept = count_kept(task, input_.bytes());
   std::vector<Heat> heats = enter(task);
 
   for (Heat& heat : heats) calibrate(task, heat);
 
   // The contenders take turns, so that a drift in clocks or temperature falls on all alike.
   for (int turn = 0; turn < settings_.repeats; ++turn) {
-    for (Heat& heat : heats) heat.measurement.seconds.push_back(time_one_call(task, heat));
+    for (Heat& heat : heats) {
+      if (!heat.is_slow || turn < kSlowRepeats) heat.measurement.seconds.push_back(time_one_call(task, heat));
+    }
   }
 
   std::vector<Measurement> measurements;
@@ -127,12 +132,15 @@ std::vector<Runner::Heat> Runner::enter(const Task& task) {
 }
 
 void Runner::calibrate(const Task& task, Heat& heat) {
-  heat.entry->selected().time(heat.contender.call);  // compiles kernels and starts threads
+  const double first = heat.entry->selected().time(heat.contender.call);  // compiles kernels and starts threads
   std::size_t& calls = heat.measurement.calls;
   if (task.clock == Clock::host) {
     calls = kBatchesPerTiming * kCallsPerBatch;
     return;
   }
+  // The first call may have been slow only to compile.
+  heat.is_slow = first > kSlowCall && heat.entry->selected().time(heat.contender.call) > kSlowCall;
+  if (heat.is_slow) return;
   for (int trial = 0; trial < 2; ++trial) {
     // The quickest trial counts, as a stall would otherwise leave a short call to be timed alone.
     const double fitting = std::ceil(settings_.window / time_one_call(task, heat));
@@ -148,7 +156,7 @@ double Runner::time_one_call(const Task& task, const Heat& heat) {
   if (task.clock == Clock::host) return time_on_host(suite, heat.contender, calls) / static_cast<double>(calls);
 
   // The lead-in wakes threads and fills caches. It also keeps a GPU busy while the first timed call is launched.
-  repeat(heat.contender, std::max<std::size_t>(calls / 2, 1));
+  if (!heat.is_slow) repeat(heat.contender, std::max<std::size_t>(calls / 2, 1));
   return suite.time([&] { repeat(heat.contender, calls); }) / static_cast<double>(calls);
 }
 
@@ -164,7 +172,13 @@ void Runner::check(const Task& task, Heat& heat) {
   const bool exact =
       heat.contender.role == Role::ours && (heat.entry->devices.front().exact || task.algorithm == Algorithm::half);
   std::string& difference = heat.measurement.difference;
-  difference = is_copy ? checker_.check_copy(result) : checker_.check(task, result, exact);
+  if (is_copy) {
+    difference = checker_.check_copy(result);
+  } else if (task.is_ordering()) {
+    difference = check_ordering(task, input_.bytes(), result, heat.contender.leeway);
+  } else {
+    difference = checker_.check(task, result, exact);
+  }
   if (!difference.empty()) return;
   if (is_copy) {
     right_copies_.insert(copy);

@@ -20,8 +20,12 @@
 
 namespace bench {
 
+/// A call of more seconds than this needs no lead-in, and is timed at most so many times.
+inline constexpr double kSlowCall = 0.25;
+inline constexpr int kSlowRepeats = 3;
+
 struct Settings {
-  std::size_t bytes = std::size_t{1} << 30;  ///< The most in an input or an output.
+  std::size_t bytes = std::size_t{1} << 30;  ///< The most in an array of input or output.
   double window = 2.5e-3;                    ///< The seconds for which a short call is repeated in one timing.
   int repeats = 11;
   bool check = true;

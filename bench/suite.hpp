@@ -23,8 +23,9 @@ struct Contender {
   std::string threads = {};
   /// For a reduce by key: waits, and reads the keys of as many runs as the last call counted.
   std::function<std::vector<std::int32_t>()> run_keys = nullptr;
-  /// For a copy_if or argmax: waits, and reads the count or index that the last call returned.
+  /// Waits, and reads the count or index that the last call returned, if it returns one.
   std::function<std::size_t()> returned = nullptr;
+  Leeway leeway = Leeway::none;
 };
 
 /// Contenders that share an input array, an output array and a clock.

@@ -21,8 +21,8 @@ std::string microseconds(double seconds) { return fmt::format("{:.{}f}", seconds
 }  // namespace
 
 void print_heading(const std::vector<upsweep::Device>& devices, const Settings& settings) {
-  fmt::print("Upsweep {}: at most {} bytes of input, medians of {}\n", upsweep::version(), settings.bytes,
-             settings.repeats);
+  fmt::print("Upsweep {}: at most {} bytes of input, medians of {} (at most {} for a call of over {} s)\n",
+             upsweep::version(), settings.bytes, settings.repeats, kSlowRepeats, kSlowCall);
   for (const upsweep::Device& device : devices) fmt::print("{}: {}\n", device.id(), device.name());
   fmt::print("Peers built: {}\n", describe_peers());
   fmt::print("Ratios are our speed over that of a copy, the plain case, the first device and each peer.\n");

@@ -7,8 +7,10 @@
 #include <span>
 #include <type_traits>
 #include <variant>
+#include <vector>
 
 #include "items.hpp"
+#include "ordering.hpp"
 
 namespace bench {
 
@@ -47,7 +49,8 @@ using AnyWork = std::variant<Map<float>, Map<float, true>,                      
                              Scan<std::int64_t>, ExclusiveScan<std::int64_t>,                           //
                              Scan<std::uint8_t>, Scan<Affine>>;
 
-/// How the items are divided. Only float sums are, but for one map: it takes from row r the input's item r.
+/// How the items are divided. Only float sums and orderings are, but for one map: it takes from row r the input's
+/// item r.
 enum class Cut : std::uint8_t { none, rows, columns, offsets, keys };
 
 /// Segments of many lengths, described in two ways. An item's key is the number of its segment.
@@ -82,11 +85,12 @@ struct Task {
   std::size_t in_offset = 0;   ///< Items from the start of the input array.
   std::size_t out_offset = 0;  ///< Items from the start of the output array.
   Cut cut = Cut::none;
-  std::size_t width = 0;  ///< The items in a row, for a cut into rows or columns.
-  /// For a cut by offsets or keys. The runner fills it in, and it lasts as long as the task's contenders.
+  std::size_t width = 0;  ///< The items in a row, for a cut into rows or columns, or by evenly spaced offsets.
+  /// For any other cut by offsets or keys. The runner fills it in, and it lasts as long as the task's contenders.
   Ragged ragged = {};
   Algorithm algorithm = Algorithm::none;
-  std::size_t kept = 0;  ///< The items that a copy_if keeps. The runner fills it in.
+  Ordering ordering = {};  ///< If it has a job, that takes the place of `work`.
+  std::size_t kept = 0;    ///< The count that a copy_if or an ordering returns. The runner fills it in.
   Clock clock = Clock::device;
 
   [[nodiscard]] Primitive primitive() const {
@@ -98,16 +102,32 @@ struct Task {
   [[nodiscard]] bool is_polynomial() const {
     return algorithm == Algorithm::polynomial || algorithm == Algorithm::polynomial_fma;
   }
-  [[nodiscard]] bool is_ragged() const { return cut == Cut::offsets || cut == Cut::keys; }
+  [[nodiscard]] bool is_ordering() const { return ordering.job != Job::none; }
+  [[nodiscard]] bool is_ragged() const { return cut != Cut::none && width == 0; }
   [[nodiscard]] bool writes_keys() const { return cut == Cut::keys && primitive() == Primitive::reduce; }
 
   [[nodiscard]] std::size_t segments() const {
     if (is_ragged()) return ragged.offsets.size() - 1;
     if (cut == Cut::none) return 1;
-    return cut == Cut::rows ? count / width : width;
+    return cut == Cut::columns ? width : count / width;
+  }
+
+  /// Where a segment starts, for any cut but into columns.
+  [[nodiscard]] std::size_t start_of(std::size_t segment) const {
+    if (is_ragged()) return ragged.offsets[segment];
+    return segment * (cut == Cut::none ? count : width);
+  }
+
+  /// Where each starts, and the last ends.
+  template <class Offset>
+  [[nodiscard]] std::vector<Offset> offsets() const {
+    std::vector<Offset> starts(segments() + 1);
+    for (std::size_t s = 0; s < starts.size(); ++s) starts[s] = static_cast<Offset>(start_of(s));
+    return starts;
   }
 
   [[nodiscard]] std::size_t item_bytes() const {
+    if (is_ordering()) return ordering.key_bytes();
     if (algorithm == Algorithm::half) return sizeof(std::uint16_t);
     if (algorithm == Algorithm::float3) return sizeof(Float3);
     if (algorithm == Algorithm::float4) return sizeof(Float4);
@@ -117,6 +137,12 @@ struct Task {
 
   /// It is never less than `item_bytes()`.
   [[nodiscard]] std::size_t output_item_bytes() const {
+    const bool has_both = is_ordering() && ordering.writes_keys() && ordering.writes_positions();
+    return field_bytes() + (has_both ? sizeof(std::uint32_t) : 0);
+  }
+
+  /// The size of an item in the widest array, where keys and positions are an array each.
+  [[nodiscard]] std::size_t field_bytes() const {
     return algorithm == Algorithm::widen ? sizeof(std::uint32_t) : item_bytes();
   }
 
@@ -124,7 +150,12 @@ struct Task {
   [[nodiscard]] std::size_t extent() const { return count + std::max(in_offset, out_offset); }
 
   [[nodiscard]] std::size_t output_count() const {
-    if (algorithm == Algorithm::copy_if) return kept;
+    const Job job = ordering.job;
+    if (algorithm == Algorithm::copy_if || job == Job::unique || job == Job::set_intersection) return kept;
+    if (job == Job::top_k) return kTopKeys;
+    if (job == Job::top_k_of_rows) return segments() * kTopLogits;
+    if (job == Job::nth_element) return 1;
+    if (job == Job::lower_bound) return count / 2;
     return primitive() == Primitive::reduce ? segments() : count;
   }
 
@@ -134,10 +165,11 @@ struct Task {
   /// The least that any implementation must read and write.
   [[nodiscard]] std::size_t bytes_moved() const {
     std::size_t bytes = input_bytes() + output_bytes();
-    if (cut == Cut::offsets) bytes += ragged.offsets.size_bytes();
+    if (cut == Cut::offsets) bytes += (segments() + 1) * sizeof(std::uint32_t);
     if (cut == Cut::keys) bytes += ragged.keys.size_bytes();
     if (writes_keys()) bytes += segments() * sizeof(std::int32_t);
-    if (cut == Cut::rows && primitive() == Primitive::map) bytes += segments() * item_bytes();
+    if (ordering.job == Job::pairs) bytes += count * sizeof(std::uint32_t);
+    if (cut == Cut::rows && primitive() == Primitive::map && !is_ordering()) bytes += segments() * item_bytes();
     return bytes;
   }
 

@@ -12,6 +12,9 @@ endif()
 if(NOT "rows/scan/65536" IN_LIST names OR "rows/scan/1000000" IN_LIST names OR NOT "keys/reduce" IN_LIST names)
   message(FATAL_ERROR "--list gave ${names}")
 endif()
+if(NOT "order/top_k/rows" IN_LIST names OR NOT "order/sweep/18" IN_LIST names OR "order/sweep/19" IN_LIST names)
+  message(FATAL_ERROR "--list gave ${names}")
+endif()
 
 execute_process(COMMAND ${BENCH} --device cpu --bytes ${bytes} --repeats 1 --window 1 --json bench.json
   COMMAND_ERROR_IS_FATAL ANY)
@@ -40,13 +43,15 @@ foreach(name IN LISTS names)
   set(peers "(;peer)+")
   if(name MATCHES "^(copy_if|argmax|dot)/|/(exp|half|reverse|u8-u32)$|/struct/")  # these have no peer on a CPU
     set(peers "")
+  elseif(name MATCHES "^order/sort/(f32|u64)")  # only vqsort, if it was found
+    set(peers "(;peer)?")
   endif()
   if(NOT roles MATCHES "^ours${peers};copy$")
     message(FATAL_ERROR "${name} was run by ${roles}")
   endif()
 
   string(JSON plain TYPE "${case}" ratios 0 plain)
-  if(name MATCHES "/(odd|offset|fused)" AND NOT plain STREQUAL "NUMBER")
+  if(name MATCHES "/(odd|offset|offset-in|fused)$" AND NOT plain STREQUAL "NUMBER")
     message(FATAL_ERROR "${name} has no ratio to its plain case")
   endif()
 endforeach()

@@ -69,6 +69,9 @@ need_other_compilers() {
   need_wheels nvcc nvidia-cuda-{nvcc,crt,nvrtc}==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-runtime==13.0.96
 }
 
+# Installs the benchmark's peers on a GPU, CUB and Thrust 3.6, if there is a CUDA toolkit to compile them.
+need_cccl() { if have nvcc || [[ -x $cuda_root/bin/nvcc ]]; then need_wheels cccl --no-deps cuda-cccl==1.2.1; fi; }
+
 # Installs ROCm 6's libraries, whose hipRTC knows newer GPUs than Debian's. Sets rocm6_prefix, empty if there are none.
 need_rocm6() {
   rocm6_prefix=$deps/rocm6

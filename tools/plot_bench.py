@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Draws bandwidth against size and against row length, from the JSON of upsweep-bench. Needs matplotlib.
+"""Draws speed against size and against row length, from the JSON of upsweep-bench. Needs matplotlib.
 
-    upsweep-bench --filter '^(sweep|rows)/' --json bench.json
+    upsweep-bench --filter '^(sweep|rows|order/sweep)/' --json bench.json
     tools/plot_bench.py bench.json --output docs/plots
 
-Writes scan-size.svg, reduce-size.svg, scan-rows.svg and reduce-rows.svg, or those that the reports have cases for.
+Writes scan-size.svg, reduce-size.svg, sort-size.svg, scan-rows.svg and reduce-rows.svg, or those that the reports have
+cases for.
 """
 
 import argparse
@@ -53,11 +54,13 @@ class Plot:
     title: str
     cases: str  # matches the whole of their base names
     by_rows: bool
+    in_keys: bool = False  # a sort is far below a copy, and its bytes say little
 
 
 PLOTS = (
     Plot("scan-size", "Scan of float", r"sweep/scan/\d+|scan/f32/inclusive", by_rows=False),
     Plot("reduce-size", "Reduce of float", r"sweep/reduce/\d+|reduce/f32", by_rows=False),
+    Plot("sort-size", "Sort of random uint32", r"order/sweep/\d+|order/sort/u32", by_rows=False, in_keys=True),
     Plot("scan-rows", "Scan of rows of float", r"rows/scan/\d+", by_rows=True),
     Plot("reduce-rows", "Reduce of rows of float", r"rows/reduce/\d+", by_rows=True),
 )
@@ -69,7 +72,7 @@ class Line:
     name: str
 
 
-# Gigabytes a second, by the number of items or the row length.
+# Gigabytes or billions of keys a second, by the number of items or the row length.
 Lines = dict[Line, dict[int, float]]
 
 
@@ -92,9 +95,10 @@ def gather(plot: Plot, cases: Sequence[Json], device: str) -> Lines:
         if "error" in case or any(contender["check"] == "wrong" for contender in case["contenders"]):
             raise ValueError(f"{case['name']} failed, so its speed means nothing")
         for contender in case["contenders"]:
-            if device in contender["devices"]:
+            if device in contender["devices"] and not (plot.in_keys and contender["role"] == "copy"):
                 x = case["width" if plot.by_rows else "items"]
-                lines[Line(contender["role"], contender["name"])][x] = contender["bytes_per_second"] / 1e9
+                speed = case["items"] / contender["seconds"] if plot.in_keys else contender["bytes_per_second"]
+                lines[Line(contender["role"], contender["name"])][x] = speed / 1e9
     return lines
 
 
@@ -149,7 +153,7 @@ def draw(plot: Plot, lines: Lines, hardware: str) -> Figure:
     axes.grid(axis="y", color=INK, alpha=0.25, linewidth=0.6)
 
     axes.set_title(f"{plot.title}: {hardware}", loc="left", fontweight="bold", fontsize="medium")
-    axes.set_ylabel("GB/s read and written")
+    axes.set_ylabel("Billions of keys a second" if plot.in_keys else "GB/s read and written")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return figure
 
@@ -159,7 +163,7 @@ def write_plots(reports: Sequence[Json], device: Json, folder: Path, suffix: str
     gathered = {plot: gather(plot, cases, device["id"]) for plot in PLOTS}
     drawable = {plot: lines for plot, lines in gathered.items() if any(len(points) > 1 for points in lines.values())}
     if not drawable:
-        raise ValueError("the reports have no sweep and no rows: run upsweep-bench --filter '^(sweep|rows)/'")
+        raise ValueError("the reports have no sweep and no rows: run upsweep-bench --filter 'sweep/|^rows/'")
     folder.mkdir(parents=True, exist_ok=True)
     for plot, lines in drawable.items():
         path = folder / f"{plot.name}.{suffix}"

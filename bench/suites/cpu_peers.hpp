@@ -28,4 +28,7 @@ Contender openmp_polynomial_peer(const CpuTask& job);
 /// OpenMP loops for a task with a cut.
 std::vector<Contender> segment_peers(const CpuTask& job);
 
+/// The standard library, its parallel mode in GCC, and vqsort, for an ordering.
+std::vector<Contender> ordering_peers(const CpuTask& job);
+
 }  // namespace bench

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "suites/cub_algorithms.cuh"
+#include "suites/cub_ordering.cuh"
 #include "suites/cub_peers.cuh"
 #include "suites/cub_segments.cuh"
 #include "suites/cuda_handles.cuh"
@@ -75,6 +76,7 @@ class CubSuite final : public Suite {
 
  private:
   std::vector<Contender> peers(const Task& task) const {
+    if (task.is_ordering()) return cub_ordering(task, in_.get(), out_.get(), stream_.get());
     const auto* const in = reinterpret_cast<const float*>(in_.get());
     auto* const out = reinterpret_cast<float*>(out_.get());
     if (task.has_algorithm()) return {cub_algorithm(task, in, out, stream_.get())};
@@ -131,8 +133,12 @@ std::optional<int> find_nvidia_gpu(const std::string& id, const std::string& nam
 std::string describe_cub() {
   std::string text = "CUB " + std::to_string(CUB_MAJOR_VERSION) + "." + std::to_string(CUB_MINOR_VERSION) + "." +
                      std::to_string(CUB_SUBMINOR_VERSION);
+#ifndef BENCH_CUB_SELECTS
+  text += " (top_k and lower_bound have no peer before 3.6";
 #ifndef BENCH_CUB_REPRODUCIBLE
-  text += " (its reproducible and fixed-size reduces need 3.2: see UPSWEEP_BENCH_CCCL)";
+  text += ", and its reproducible and fixed-size reduces need 3.2";
+#endif
+  text += ": see UPSWEEP_BENCH_CCCL)";
 #endif
   return text;
 }

@@ -11,6 +11,7 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/device/device_transform.cuh>
+#include <cuda/std/tuple>
 #include <vector>
 
 #include "polynomial.hpp"
@@ -29,7 +30,7 @@ struct IsPositive {
 struct Product {
   template <class Pair>
   __host__ __device__ float operator()(const Pair& pair) const {
-    return thrust::get<0>(pair) * thrust::get<1>(pair);
+    return cuda::std::get<0>(pair) * cuda::std::get<1>(pair);
   }
 };
 

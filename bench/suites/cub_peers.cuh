@@ -3,7 +3,6 @@
 
 #include <thrust/iterator/transform_iterator.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "suite.hpp"
+#include "suites/cub_scratch.cuh"
 #include "suites/cuda_handles.cuh"
 
 #if CUB_VERSION >= 300200
@@ -40,15 +40,6 @@ struct Compose {
     return bit_cast<std::uint64_t>((*this)(bit_cast<Affine>(first), bit_cast<Affine>(second)));
   }
 };
-
-/// Binds `call(scratch, scratch_bytes)` to scratch memory of the size that it asks for.
-template <class Function>
-Contender with_scratch(const char* name, Function call) {
-  std::size_t bytes = 0;
-  check(call(nullptr, bytes));
-  const DeviceMemory scratch = allocate(std::max<std::size_t>(bytes, 1));
-  return {name, Role::peer, [call, scratch, bytes]() mutable { check(call(scratch.get(), bytes)); }};
-}
 
 #ifdef BENCH_CUB_REPRODUCIBLE
 /// A memory resource that lends the same block to every call.

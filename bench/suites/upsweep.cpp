@@ -1,7 +1,6 @@
 // Upsweep, called as a user would call it.
 
 #include <array>
-#include <cstring>
 #include <functional>
 #include <tuple>
 #include <upsweep/upsweep.hpp>
@@ -10,20 +9,15 @@
 #include "input.hpp"
 #include "suites/suites.hpp"
 #include "suites/upsweep_algorithms.hpp"
+#include "suites/upsweep_ordering.hpp"
 #include "suites/upsweep_segments.hpp"
+#include "suites/upsweep_spoil.hpp"
 #include "suites/upsweep_structs.hpp"
 
 namespace bench {
 namespace {
 
 namespace up = upsweep;
-
-template <class T>
-void spoil(const up::Queue& q, const up::Buffer<T>& buffer) {
-  T spoilt{};
-  std::memset(static_cast<void*>(&spoilt), 0x7b, sizeof spoilt);  // a huge number, in every type and member
-  up::fill(q, buffer, spoilt);
-}
 
 /// The input and output for one type of item.
 template <class T, class Out = T>
@@ -148,13 +142,11 @@ class UpsweepSuite final : public Suite {
     collect_ = nullptr;
     arrays_.reset();  // first, so that the device holds one set at a time
     if (task.needs_double() && !q_.device().info().has_double) return;
-    const auto create = [&]<class W>(W) {
-      using Loaded = Arrays<typename W::Item, typename W::Output>;
-      const auto arrays = std::make_shared<Loaded>(q_, input);
-      collect_ = std::bind_front(&Loaded::collect, arrays);
-      arrays_ = arrays;
-    };
-    visit_stored(task, create);
+    if (task.is_ordering()) {
+      task.ordering.visit_key([&]<class T>(T) { create<KeyArrays<T>>(input); });
+    } else {
+      visit_stored(task, [&]<class W>(W) { create<Arrays<typename W::Item, typename W::Output>>(input); });
+    }
   }
 
   std::vector<Contender> contenders(const Task& task) override {
@@ -176,12 +168,22 @@ class UpsweepSuite final : public Suite {
   }
 
  private:
+  template <class Loaded>
+  void create(std::span<const std::byte> input) {
+    const auto arrays = std::make_shared<Loaded>(q_, input);
+    collect_ = std::bind_front(&Loaded::collect, arrays);
+    arrays_ = arrays;
+  }
+
   template <class T, class Out = T>
   Arrays<T, Out>& arrays_of() {
     return *static_cast<Arrays<T, Out>*>(arrays_.get());
   }
 
   Contender contender(const Task& task) {
+    if (task.is_ordering()) {
+      return task.ordering.visit_key([&]<class T>(T) { return static_cast<KeyArrays<T>*>(arrays_.get())->bind(task); });
+    }
     if (task.has_algorithm() && task.item_bytes() == sizeof(float)) return arrays_of<float>().bind_algorithm(task);
     if (task.cut != Cut::none) return arrays_of<float>().bind_segments(task);
     const auto bind = [&]<class W>(W) {
@@ -191,7 +193,7 @@ class UpsweepSuite final : public Suite {
   }
 
   up::Queue q_;
-  std::shared_ptr<void> arrays_;  // the Arrays of the loaded item
+  std::shared_ptr<void> arrays_;  // the Arrays or KeyArrays of the loaded item
   std::function<void(const std::function<void()>&, std::size_t, std::span<std::byte>)> collect_;
 };
 
