@@ -2,6 +2,8 @@
 
 cmake_minimum_required(VERSION 3.25)
 
+set(ENV{OMP_WAIT_POLICY} passive)  # the peers' threads would spin while other tests need the cores
+
 # More than a few of the checker's blocks, and no whole number of them.
 set(bytes 1200000)
 execute_process(COMMAND ${BENCH} --list --bytes ${bytes} OUTPUT_VARIABLE names COMMAND_ERROR_IS_FATAL ANY)
@@ -20,10 +22,14 @@ execute_process(COMMAND ${BENCH} --device cpu --bytes ${bytes} --repeats 1 --win
   COMMAND_ERROR_IS_FATAL ANY)
 file(READ bench.json report)
 
-set(index 0)
+# string(JSON) parses all its text for each query, so the cases are cut out by their indentation.
+string(REGEX REPLACE "^.*\n  \"cases\": \\[" "" report "${report}")
 foreach(name IN LISTS names)
-  string(JSON case GET "${report}" cases ${index})
-  math(EXPR index "${index} + 1")
+  string(FIND "${report}" "\n    }" end)
+  math(EXPR end "${end} + 7")
+  string(SUBSTRING "${report}" 0 ${end} case)
+  string(SUBSTRING "${report}" ${end} -1 report)
+  string(REGEX REPLACE ",$" "" case "${case}")
   string(JSON reported GET "${case}" name)
   if(NOT reported STREQUAL name)
     message(FATAL_ERROR "expected the case ${name}, but found ${reported}")
