@@ -19,6 +19,7 @@ add_library(upsweep_runtime OBJECT
   compose/ranks.cpp compose/results.cpp compose/segmented.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
   compose/cargo.cpp compose/merge.cpp compose/offsets.cpp compose/ordering.cpp compose/partition.cpp
   compose/select.cpp compose/sort.cpp compose/stash.cpp
+  compose/search.cpp compose/sets.cpp compose/unique.cpp
   devices/device_state.cpp devices/fork.cpp devices/gpu_presence.cpp devices/plugin.cpp devices/registry.cpp
   devices/selector.cpp
   maths/maths.cpp maths/narrowing.cpp

@@ -1,8 +1,17 @@
 // A scan that counts the items to keep, and carries each one along to its store. An item that is too wide for an
 // accumulator is instead read again there.
+//
+// A tile's results land in earlier tiles, which another block or thread may have yet to read, or may read again. So in
+// place they go to a copy, and are moved back from there.
+
+#include "compose/copy_if.hpp"
+
+#include <algorithm>
+#include <optional>
 
 #include "compose/mark.hpp"
 #include "compose/results.hpp"
+#include "compose/stash.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -13,48 +22,109 @@ bool fits_in_accumulator(const Trace& trace, Ref mark, std::span<const Ref> item
   return bytes <= ir::kMostAccumulatorBytes;
 }
 
-Refs load_again(Trace& trace, const Call& call) {
-  trace.visit(trace.input_index(call.inputs, Direction::forward), call.inputs);
-  Refs item = trace.invoke(call, Stage::load);
-  trace.leave();
-  item.pop_back();
-  return item;
-}
+class Compaction {
+ public:
+  Compaction(QueueState& queue, Steps& steps, const Call& call, const Filter& filter, const View& count)
+      : queue_(queue), steps_(steps), call_(call), filter_(filter), count_(count) {}
 
-void record_copy(Trace& trace, const Call& call, const View& count) {
-  trace.begin(Stage::load);
-  Refs item = trace.invoke(call, Stage::load);
-  const Ref flag = Mark::of(trace, Value<bool>(item.back())).ref();
-  trace.end_with_mark(flag, ir::Marking::ranks);
-  item.pop_back();
-  const bool is_carried = fits_in_accumulator(trace, flag, item);
-  if (!is_carried) item.clear();
-  trace.end_with(item);
+  void add_steps() {
+    steps_.add({ir::Kind::inclusive_scan, call_.inputs, call_.inputs}, [&](Trace& trace) { record_scan(trace); });
+    if (copy_) steps_.add({ir::Kind::map, room(), room()}, [&](Trace& trace) { record_move_back(trace); });
+    if (call_.inputs == 0) add_clearing(steps_, Buffer<std::size_t>(count_));
+  }
 
-  trace.begin(Stage::combine);
-  const Refs both = trace.parameters();
-  trace.end_with(std::array{Mark(trace, both.front()).then({trace, both[both.size() / 2]}).ref()});
-  trace.end_with(std::span(both).last(item.size()));
+ private:
+  /// The most results that can be stored.
+  [[nodiscard]] std::size_t room() const { return std::min(call_.inputs, call_.outputs); }
 
-  trace.begin(Stage::store);
-  trace.allow_stores(true);
-  const Refs prefix = trace.parameters();
-  const Mark mark(trace, prefix.front());
-  when(mark.last_flag(), [&] {
-    if (!is_carried) item = load_again(trace, call);
-    store_at(trace, call, mark.earlier_flags(), is_carried ? std::span(prefix).subspan(1) : std::span<const Ref>(item));
-  });
-  store_count(trace, count, mark.earlier_flags() + mark.last_flag(), call.outputs);
-}
+  void record_scan(Trace& trace) {
+    trace.begin(Stage::load);
+    Refs item = filter_(trace);
+    const Ref flag = Mark::of(trace, Value<bool>(item.back())).ref();
+    trace.end_with_mark(flag, ir::Marking::ranks);
+    item.pop_back();
+    if (stores_over_input(trace, item)) allocate_copy(item.size());
+    const bool is_carried = fits_in_accumulator(trace, flag, item);
+    if (!is_carried) item.clear();
+    trace.end_with(item);
+
+    trace.begin(Stage::combine);
+    const Refs both = trace.parameters();
+    trace.end_with(std::array{Mark(trace, both.front()).then({trace, both[both.size() / 2]}).ref()});
+    trace.end_with(std::span(both).last(item.size()));
+
+    trace.begin(Stage::store);
+    trace.allow_stores(true);
+    const Refs prefix = trace.parameters();
+    const Mark mark(trace, prefix.front());
+    when(mark.last_flag(), [&] {
+      if (!is_carried) item = load_again(trace);
+      store(trace, mark.earlier_flags(), is_carried ? std::span(prefix).subspan(1) : std::span<const Ref>(item));
+    });
+    store_count(trace, count_, mark.earlier_flags() + mark.last_flag(), call_.outputs);
+  }
+
+  /// It records only the `store`, so that a call which is not in place pays little for the question.
+  [[nodiscard]] bool stores_over_input(const Trace& scan, std::span<const Ref> item) const {
+    Trace trial(queue_.device(), call_.primitive, call_.inputs, call_.outputs == kAnySize ? room() : call_.outputs);
+    trial.begin(Stage::store);
+    Refs zeros(item.size(), trial.memory());
+    std::ranges::transform(item, zeros.begin(), [&](Ref field) { return trial.constant(scan.type_of(field), 0); });
+    trial.invoke(call_, Stage::store, zeros);
+    return writes_over(trial.slots(), trial.accesses(), scan.slots(), scan.accesses());
+  }
+
+  /// Any other overlap is refused, here or with the scan.
+  void allocate_copy(std::size_t fields) {
+    const Probe seen = probe(queue_, call_);
+    if (seen.is_in_place) copy_.emplace(steps_, std::span(seen.fields).first(fields), room());
+  }
+
+  Refs load_again(Trace& trace) const {
+    trace.visit(trace.input_index(call_.inputs, Direction::forward), call_.inputs);
+    Refs item = filter_(trace);
+    trace.leave();
+    item.pop_back();
+    return item;
+  }
+
+  void store(Trace& trace, Index rank, std::span<const Ref> item) const {
+    if (!copy_) return store_at(trace, call_, rank, item);
+    trace.visit(rank.ref(), room());
+    copy_->write(trace, item);
+    trace.leave();
+  }
+
+  void record_move_back(Trace& trace) const {
+    trace.begin(Stage::store);
+    const Index rank(trace.own_index());
+    when(rank < Index(trace.scalar(count_, Type::u64)), [&] {
+      trace.visit(rank.ref(), room());
+      const Refs item = copy_->read(trace);
+      trace.leave();
+      store_at(trace, call_, rank, item);
+    });
+  }
+
+  QueueState& queue_;
+  Steps& steps_;
+  const Call& call_;
+  const Filter& filter_;
+  const View& count_;
+  std::optional<Stash> copy_;
+};
 
 }  // namespace
 
+void add_copy_if(QueueState& queue, Steps& steps, const Call& call, const Filter& filter, const View& count) {
+  Compaction(queue, steps, call, filter, count).add_steps();
+}
+
 void submit_copy_if(QueueState& queue, const Call& call, const View& count) {
   check_sizes(queue, call, kAnySize);
+  const Filter filter = [&](Trace& trace) { return trace.invoke(call, Stage::load); };
   Steps steps(queue, call.primitive);
-  steps.add({ir::Kind::inclusive_scan, call.inputs, call.inputs},
-            [&](Trace& trace) { record_copy(trace, call, count); });
-  if (call.inputs == 0) add_clearing(steps, Buffer<std::size_t>(count));
+  add_copy_if(queue, steps, call, filter, count);
   steps.run();
 }
 

@@ -42,9 +42,11 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   random_expressions.cpp
   reference.cpp
   scalars.cpp
+  searches.cpp
   segment_costs.cpp
   segment_views.cpp
   selection.cpp
+  sets.cpp
   shards.cpp
   short_floats.cpp
   smoke.cpp

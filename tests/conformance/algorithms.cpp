@@ -47,7 +47,55 @@ DEVICE_TEST(CopyIf, AnOutputThatIsTooShortOrOverlaps) {
   EXPECT_TRUE(fails_with(up::Errc::out_of_range, {"copy_if", "size 2"}, [&] { q.finish(); }));
   EXPECT_EQ(count.get(), 3U);
   EXPECT_TRUE(y.holds({1, 3}));
-  EXPECT_TRUE(fails_with(up::Errc::invalid_argument, {"copy_if", "overlaps"}, [&] { up::copy_if(q, x, x, is_kept); }));
+
+  const auto is_refused = [&](const auto& in, const auto& out, const auto& predicate) {
+    return fails_with(up::Errc::invalid_argument, {"copy_if", "overlaps"}, [&] { up::copy_if(q, in, out, predicate); });
+  };
+  EXPECT_TRUE(is_refused(x, x.slice(1, 3), is_kept));
+  EXPECT_TRUE(is_refused(x.slice(1, 3), x, is_kept));
+  EXPECT_TRUE(is_refused(up::reverse(x), x, is_kept));
+  EXPECT_TRUE(is_refused(x, x, [&](auto v) { return v > x[0]; }));
+  EXPECT_TRUE(is_refused(up::zip(x, x), up::zip(x, x), [](auto v, auto /*same*/) { return v; }));
+  EXPECT_TRUE(same(q.download(x), {1, -2, 3, 4}));
+}
+
+DEVICE_TEST(CopyIf, InPlaceLeavesTheItemsPastTheCount) {
+  for (const std::size_t n : Sizes{0, 1, 33, 4097, kManyTiles}) {
+    const auto items = random_items<I32>(n);
+    for (const I32 least : {INT32_MIN, INT32_MIN / 100 * 99, 0, INT32_MAX}) {
+      const auto x = Guarded<I32>::copy_of(q, items);
+      const auto is_kept = [&](auto v) { return v >= least; };
+      const auto count = up::copy_if(q, x.buffer(), x.buffer(), is_kept);
+      auto want = items;
+      const auto end = std::ranges::copy_if(items, want.begin(), is_kept).out;
+      ASSERT_EQ(count.get(), end - want.begin());
+      ASSERT_TRUE(x.holds(want));
+    }
+  }
+}
+
+DEVICE_TEST(CopyIf, InPlaceIntoAShorterOrLongerOutput) {
+  const auto x = Guarded<I32>::copy_of(q, {-1, 2, -3, 4, 5, 6});
+  const auto is_kept = [](auto v) { return v >= 0; };
+  const auto count = up::copy_if(q, x.buffer(), x.buffer().slice(0, 2), is_kept);
+  EXPECT_TRUE(fails_with(up::Errc::out_of_range, {"copy_if", "size 2"}, [&] { q.finish(); }));
+  EXPECT_EQ(count.get(), 4U);
+  EXPECT_TRUE(x.holds({2, 4, -3, 4, 5, 6}));
+  EXPECT_EQ(up::copy_if(q, x.buffer().slice(0, 5), x.buffer(), is_kept).get(), 4U);
+  EXPECT_TRUE(x.holds({2, 4, 4, 5, 5, 6}));
+}
+
+DEVICE_TEST(CopyIf, InPlaceOnSomeBuffersOfAZipBackwards) {
+  const auto x = Guarded<U8>::copy_of(q, {5, 0, 7, 0, 0, 9});
+  const auto y = Guarded<I64>::copy_of(q, {10, 11, 12, 13, 14, 15});
+  const auto places = Guarded<U32>::copy_of(q, {6, 6, 6, 6, 6, 6});
+  const auto count = up::copy_if(q, up::reverse(up::zip(x.buffer(), -y.buffer(), up::iota(6))),
+                                 up::reverse(up::zip(x.buffer(), y.buffer(), places.buffer())),
+                                 [](auto v, auto /*y*/, auto /*place*/) { return v; });
+  EXPECT_EQ(count.get(), 3U);
+  EXPECT_TRUE(x.holds({5, 0, 7, 5, 7, 9}));
+  EXPECT_TRUE(y.holds({10, 11, 12, -10, -12, -15}));
+  EXPECT_TRUE(places.holds({6, 6, 6, 0, 2, 5}));
 }
 
 DEVICE_TEST(Extremes, AreTheFirstOfEquals) {

@@ -82,7 +82,7 @@ auto extreme_of(const Queue& queue, const In& in) {
 }  // namespace detail
 
 /// Copies the items for which `predicate` holds to the start of `out`, in order, and returns how many there were. If
-/// `out` has no room for them all, the queue's next wait throws `out_of_range`.
+/// `out` has no room for them all, the queue's next wait throws `out_of_range`. `out` may be `in`.
 template <Input In, Output Out, class Predicate>
 Scalar<std::size_t> copy_if(const Queue& queue, const In& in, const Out& out, Predicate predicate) {
   using T = detail::InputItem<In>;

@@ -9,6 +9,7 @@
 // by key share one tree, and have their functions at the end.
 //
 // The sorts, the selections, `merge` and `partition` are in detail/reference_order.hpp, and take lines in the same way.
+// The searches, `unique` and the set operations are in detail/reference_search.hpp.
 //
 // This code runs under your compiler's flags. To get a device's bits, build it with -ffp-contract=off and without
 // -ffast-math, and call it in the default floating-point mode.
@@ -26,6 +27,7 @@
 #include <tuple>
 #include <type_traits>
 #include <upsweep/detail/reference_order.hpp>
+#include <upsweep/detail/reference_search.hpp>
 #include <utility>
 #include <vector>
 

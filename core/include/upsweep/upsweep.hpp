@@ -21,7 +21,9 @@
 #include <upsweep/primitives.hpp>
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
+#include <upsweep/search.hpp>
 #include <upsweep/segments.hpp>
+#include <upsweep/sets.hpp>
 #include <upsweep/sharded.hpp>
 #include <upsweep/sort.hpp>
 #include <upsweep/structs.hpp>

@@ -1,0 +1,17 @@
+// Keeping some of an input's items, in order.
+#pragma once
+
+#include <functional>
+
+#include "calls/steps.hpp"
+
+namespace upsweep::detail {
+
+/// Records the fields of the item at hand, and then whether to keep it.
+using Filter = std::function<Refs(Trace&)>;
+
+/// Has the call's `store` take the items that are kept, and sets `count` to their number. The output may lie over what
+/// the call's own `load` reads, as for a map.
+void add_copy_if(QueueState& queue, Steps& steps, const Call& call, const Filter& filter, const View& count);
+
+}  // namespace upsweep::detail

@@ -1,0 +1,146 @@
+// A merge whose store flags the items to keep, and then a copy_if.
+//
+// Of the items with one key, the first of `a` is matched with the first of `b`, the second with the second, and so on.
+// An intersection keeps a's matched items, a difference its others, and a union all of a's and the unmatched of b's.
+// An item's place in the merge, less its own position, says where its equals in the other input are.
+
+#include <functional>
+#include <upsweep/sets.hpp>
+#include <vector>
+
+#include "compose/copy_if.hpp"
+#include "compose/sort.hpp"
+#include "compose/stash.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+/// Whether the other input has more of an item's key than its own has before it. `follows(d)` is whether its own has
+/// `d` before it, and `is_offered(d)` whether the other has `d`. They are asked only from 1 to `most`.
+///
+/// It gallops, and then bisects, to a `d` at which the two differ. Distinct keys take one round.
+template <class Follows, class IsOffered>
+Value<bool> is_matched(Index most, const Follows& follows, const IsOffered& is_offered) {
+  const auto is_open = [](Index low, Index high, auto /*verdict*/) { return low != high; };
+  const auto narrow = [&](Index low, Index high, auto /*verdict*/) {
+    const Index d = low + min(low, (high - low) >> constant<1U>) + constant<1U>;
+    const Value<bool> own = follows(d);
+    const Value<bool> other = is_offered(d);
+    const Index next_low = select(own && other, d, low);
+    return std::tuple(next_low, select(own != other, next_low, select(own, high, d - constant<1U>)), other && !own);
+  };
+  return std::get<2>(loop(std::tuple(Index(constant<0U>), most, Value<bool>(constant<false>)), is_open, narrow));
+}
+
+class SetOperation {
+ public:
+  SetOperation(const Sorting& sorting, const Call& second)
+      : call_(sorting.items),
+        a_(Items::of(sorting.items, sorting.item_bytes)),
+        b_(Items::of(second, sorting.item_bytes)),
+        ordering_(sorting.order) {}
+
+  void run(QueueState& queue, const View& count) const {
+    const bool is_union = call_.primitive == Primitive::set_union;
+    Call candidates = call_;
+    if (is_union) candidates.inputs += b_.count;
+    check_sizes(queue, candidates, kAnySize);
+
+    Steps steps(queue, call_.primitive);
+    const Stash merged(steps, checked_fields(queue, steps), is_union ? candidates.inputs : 0);
+    const Buffer<bool> flags = steps.temporary<bool>(candidates.inputs);
+    const auto decide = [&](Trace& trace, std::span<const Ref> placed) {
+      const auto item = placed.first(placed.size() - 1);
+      const Index position(trace.cast(placed.back(), Type::u64));
+      if (is_union) {
+        merged.write(trace, item);
+        flag_in_merged_order(trace, item, position, flags);
+      } else {
+        flag_in_order_of_a(trace, item, position, flags);
+      }
+    };
+    if (candidates.inputs != 0) add_merge(steps, placed_a(), placed_b(), ordering_, std::cref(decide));
+
+    const auto filter = [&](Trace& trace) {
+      Refs item = is_union ? merged.read(trace) : a_.load(trace);
+      item.push_back(flags.trace(Direction::forward).ref());
+      return item;
+    };
+    add_copy_if(queue, steps, candidates, std::cref(filter), count);
+    steps.run();
+  }
+
+ private:
+  /// The types of an item's fields. It also refuses any overlap, which no one step would see the whole of.
+  std::vector<Type> checked_fields(QueueState& queue, const Steps& steps) const {
+    Trace trace(queue.device(), call_.primitive, a_.count, call_.outputs == kAnySize ? a_.count : call_.outputs);
+    record_stage(trace, call_, Stage::load);
+    trace.set_inputs(b_.count);
+    trace.begin(Stage::load_second);
+    const Refs item = b_.load(trace);
+    ordering_.precedes(trace, item, item);
+    record_stage(trace, call_, Stage::store);
+    validate(trace, ir::Kind::merge);
+    return steps.as_part_of_call([&] { return std::vector(trace.fields().begin(), trace.fields().end()); });
+  }
+
+  /// The items with their position as one more field. The positions of `b` follow those of `a`.
+  [[nodiscard]] Items placed_a() const {
+    return {a_.count, placed_bytes(), [this](Trace& trace) { return load_placed(trace, a_, 0); }};
+  }
+  [[nodiscard]] Items placed_b() const {
+    return {b_.count, placed_bytes(), [this](Trace& trace) { return load_placed(trace, b_, a_.count); }};
+  }
+  [[nodiscard]] std::size_t placed_bytes() const { return a_.bytes + size_of(position_type_); }
+
+  Refs load_placed(Trace& trace, const Items& items, std::size_t first) const {
+    Refs item = items.load(trace);
+    const Index position = Index(trace.input_index(items.count, Direction::forward)) + first;
+    item.push_back(trace.cast(position.ref(), position_type_));
+    return item;
+  }
+
+  void flag_in_order_of_a(Trace& trace, std::span<const Ref> item, Index position, const Buffer<bool>& flags) const {
+    when(position < a_.count, [&] {
+      const Index smaller = Index(trace.own_index()) - position;  // how many items of b go before it
+      const Value<bool> is_in_both = is_matched(
+          b_.count - min(smaller, b_.count), [&](Index d) { return follows(trace, item, a_, position, d); },
+          [&](Index d) { return !ordering_.precedes(trace, item, b_.at(trace, smaller + d - constant<1U>)); });
+      trace.visit(position.ref(), a_.count);
+      flags.receive(call_.primitive == Primitive::set_intersection ? is_in_both : !is_in_both, Direction::forward);
+      trace.leave();
+    });
+  }
+
+  void flag_in_merged_order(Trace& trace, std::span<const Ref> item, Index position, const Buffer<bool>& flags) const {
+    const Index in_b = position - a_.count;
+    const Index no_greater = min(Index(trace.own_index()) - in_b, a_.count);  // how many items of a go before it
+    const Value<bool> is_in_both = is_matched(
+        select(position < a_.count, constant<0U>, no_greater),
+        [&](Index d) { return follows(trace, item, b_, in_b, d); },
+        [&](Index d) { return !ordering_.precedes(trace, a_.at(trace, no_greater - d), item); });
+    flags.receive(!is_in_both, Direction::forward);
+  }
+
+  /// Whether the item, which is at `position` in `own`, has `d` equals before it. The order sees only real items.
+  Value<bool> follows(Trace& trace, std::span<const Ref> item, const Items& own, Index position, Index d) const {
+    const Refs earlier = own.at(trace, position - min(d, position));
+    return d <= position && !ordering_.precedes(trace, earlier, item);
+  }
+
+  const Call& call_;
+  Items a_;
+  Items b_;
+  Ordering ordering_;
+  Type position_type_ = position_type(a_.count + b_.count);
+};
+
+}  // namespace
+
+void submit_set_operation(QueueState& queue, const Sorting& sorting, const Call& second, const View& count) {
+  check_sizes(queue, sorting.items, kAnySize);
+  check_sizes(queue, second, kAnySize);
+  SetOperation(sorting, second).run(queue, count);
+}
+
+}  // namespace upsweep::detail
