@@ -106,6 +106,9 @@ std::vector<Case> ordering_cases() {
                     {"order/sort/u64/small", ordered(Job::sort, Keys::wide_small), "order/sort/u64"},
 
                     {"order/merge", ordered(Job::merge, Keys::sorted_halves)},
+                    {"order/unique", ordered(Job::unique, Keys::dense)},
+                    {"order/lower_bound", ordered(Job::lower_bound, Keys::sorted_first_half)},
+                    {"order/set_intersection", ordered(Job::set_intersection, Keys::dense_halves)},
                 });
   return cases;
 }

@@ -61,6 +61,12 @@ Contender job_on_words(const up::Queue& q, const Task& task, const Column& x, co
       return calling([q, x, top = y.slice(0, kTopKeys)] { up::top_k(q, x, top); });
     case Job::nth_element:
       return calling([q, x, half, &median] { median = up::nth_element(q, x, half); });
+    case Job::unique:
+      return counting([=] { return up::unique(q, x, y); });
+    case Job::lower_bound:
+      return calling([=] { up::map(q, up::cast<std::uint32_t>(up::lower_bound(a, b)), positions); });
+    case Job::set_intersection:
+      return counting([=] { return up::set_intersection(q, a, b, y); });
     default:
       return sort_of_segments(q, task, x, y);
   }
