@@ -2,8 +2,10 @@
 //
 // Of the items with one key, the first of `a` is matched with the first of `b`, the second with the second, and so on.
 // An intersection keeps a's matched items, a difference its others, and a union all of a's and the unmatched of b's.
-// An item's place in the merge, less its own position, says where its equals in the other input are.
+// An item's place in the merge, less its own position, says where its equals in the other input are. If the
+// inputs are not sorted it may say anything, so it is clamped.
 
+#include <cstdint>
 #include <functional>
 #include <upsweep/sets.hpp>
 #include <vector>
@@ -19,19 +21,23 @@ namespace {
 /// `d` before it, and `is_offered(d)` whether the other has `d`. They are asked only from 1 to `most`.
 ///
 /// It gallops, and then bisects, to a `d` at which the two differ. Distinct keys take one round.
-template <class Follows, class IsOffered>
-Value<bool> is_matched(Index most, const Follows& follows, const IsOffered& is_offered) {
-  const auto is_open = [](Index low, Index high, auto /*verdict*/) { return low != high; };
-  const auto narrow = [&](Index low, Index high, auto /*verdict*/) {
-    const Index d = low + min(low, (high - low) >> constant<1U>) + constant<1U>;
+template <class I, class Follows, class IsOffered>
+Value<bool> is_matched(Value<I> most, const Follows& follows, const IsOffered& is_offered) {
+  // Both hold at `low`, and one of them fails past `high`.
+  const auto is_open = [](Value<I> low, Value<I> high, auto /*verdict*/) { return low != high; };
+  const auto narrow = [&](Value<I> low, Value<I> high, auto /*verdict*/) {
+    const Value<I> before = low + min(low, (high - low) >> constant<1U>);
+    const Value<I> d = before + constant<1U>;
     const Value<bool> own = follows(d);
     const Value<bool> other = is_offered(d);
-    const Index next_low = select(own && other, d, low);
-    return std::tuple(next_low, select(own != other, next_low, select(own, high, d - constant<1U>)), other && !own);
+    return std::tuple(select(own && other, d, low), select(own != other, low, select(own, high, before)),
+                      other && !own);
   };
-  return std::get<2>(loop(std::tuple(Index(constant<0U>), most, Value<bool>(constant<false>)), is_open, narrow));
+  return std::get<2>(loop(std::tuple(Value<I>(constant<0U>), most, Value<bool>(constant<false>)), is_open, narrow));
 }
 
+/// I holds the number of items in both inputs.
+template <class I>
 class SetOperation {
  public:
   SetOperation(const Sorting& sorting, const Call& second)
@@ -51,7 +57,7 @@ class SetOperation {
     const Buffer<bool> flags = steps.temporary<bool>(candidates.inputs);
     const auto decide = [&](Trace& trace, std::span<const Ref> placed) {
       const auto item = placed.first(placed.size() - 1);
-      const Index position(trace.cast(placed.back(), Type::u64));
+      const Count position(placed.back());
       if (is_union) {
         merged.write(trace, item);
         flag_in_merged_order(trace, item, position, flags);
@@ -71,6 +77,8 @@ class SetOperation {
   }
 
  private:
+  using Count = Value<I>;
+
   /// The types of an item's fields. It also refuses any overlap, which no one step would see the whole of.
   std::vector<Type> checked_fields(QueueState& queue, const Steps& steps) const {
     Trace trace(queue.device(), call_.primitive, a_.count, call_.outputs == kAnySize ? a_.count : call_.outputs);
@@ -91,39 +99,44 @@ class SetOperation {
   [[nodiscard]] Items placed_b() const {
     return {b_.count, placed_bytes(), [this](Trace& trace) { return load_placed(trace, b_, a_.count); }};
   }
-  [[nodiscard]] std::size_t placed_bytes() const { return a_.bytes + size_of(position_type_); }
+  [[nodiscard]] std::size_t placed_bytes() const { return a_.bytes + sizeof(I); }
 
   Refs load_placed(Trace& trace, const Items& items, std::size_t first) const {
     Refs item = items.load(trace);
-    const Index position = Index(trace.input_index(items.count, Direction::forward)) + first;
-    item.push_back(trace.cast(position.ref(), position_type_));
+    const Count position = Index(trace.input_index(items.count, Direction::forward));
+    item.push_back((position + Count(first)).ref());
     return item;
   }
 
-  void flag_in_order_of_a(Trace& trace, std::span<const Ref> item, Index position, const Buffer<bool>& flags) const {
-    when(position < a_.count, [&] {
-      const Index smaller = Index(trace.own_index()) - position;  // how many items of b go before it
+  void flag_in_order_of_a(Trace& trace, std::span<const Ref> item, Count position, const Buffer<bool>& flags) const {
+    when(position < Count(a_.count), [&] {
+      const Count in_b(b_.count);
+      const Count smaller = min(Count(Index(trace.own_index())) - position, in_b);
+      const Count last_smaller = smaller - constant<1U>;
       const Value<bool> is_in_both = is_matched(
-          b_.count - min(smaller, b_.count), [&](Index d) { return follows(trace, item, a_, position, d); },
-          [&](Index d) { return !ordering_.precedes(trace, item, b_.at(trace, smaller + d - constant<1U>)); });
-      trace.visit(position.ref(), a_.count);
+          in_b - smaller, [&](Count d) { return follows(trace, item, a_, position, d); },
+          [&](Count d) { return !ordering_.precedes(trace, item, b_.at(trace, last_smaller + d)); });
+      trace.visit(Index(position).ref(), a_.count);
       flags.receive(call_.primitive == Primitive::set_intersection ? is_in_both : !is_in_both, Direction::forward);
       trace.leave();
     });
   }
 
-  void flag_in_merged_order(Trace& trace, std::span<const Ref> item, Index position, const Buffer<bool>& flags) const {
-    const Index in_b = position - a_.count;
-    const Index no_greater = min(Index(trace.own_index()) - in_b, a_.count);  // how many items of a go before it
-    const Value<bool> is_in_both = is_matched(
-        select(position < a_.count, constant<0U>, no_greater),
-        [&](Index d) { return follows(trace, item, b_, in_b, d); },
-        [&](Index d) { return !ordering_.precedes(trace, a_.at(trace, no_greater - d), item); });
-    flags.receive(!is_in_both, Direction::forward);
+  void flag_in_merged_order(Trace& trace, std::span<const Ref> item, Count position, const Buffer<bool>& flags) const {
+    const Count in_a(a_.count);
+    Variable<bool> is_in_both(constant<false>);
+    when(position >= in_a, [&] {
+      const Count own = position - in_a;
+      const Count no_greater = min(Count(Index(trace.own_index())) - own, in_a);
+      is_in_both.assign(is_matched(
+          no_greater, [&](Count d) { return follows(trace, item, b_, own, d); },
+          [&](Count d) { return !ordering_.precedes(trace, a_.at(trace, no_greater - d), item); }));
+    });
+    flags.receive(!is_in_both.value(), Direction::forward);
   }
 
   /// Whether the item, which is at `position` in `own`, has `d` equals before it. The order sees only real items.
-  Value<bool> follows(Trace& trace, std::span<const Ref> item, const Items& own, Index position, Index d) const {
+  Value<bool> follows(Trace& trace, std::span<const Ref> item, const Items& own, Count position, Count d) const {
     const Refs earlier = own.at(trace, position - min(d, position));
     return d <= position && !ordering_.precedes(trace, earlier, item);
   }
@@ -132,7 +145,6 @@ class SetOperation {
   Items a_;
   Items b_;
   Ordering ordering_;
-  Type position_type_ = position_type(a_.count + b_.count);
 };
 
 }  // namespace
@@ -140,7 +152,11 @@ class SetOperation {
 void submit_set_operation(QueueState& queue, const Sorting& sorting, const Call& second, const View& count) {
   check_sizes(queue, sorting.items, kAnySize);
   check_sizes(queue, second, kAnySize);
-  SetOperation(sorting, second).run(queue, count);
+  if (sorting.items.inputs + second.inputs <= UINT32_MAX) {
+    SetOperation<std::uint32_t>(sorting, second).run(queue, count);
+  } else {
+    SetOperation<std::uint64_t>(sorting, second).run(queue, count);
+  }
 }
 
 }  // namespace upsweep::detail
