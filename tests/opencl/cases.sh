@@ -46,6 +46,7 @@ pocl_part='Smoke.*:Queues.*:Copies.*:Pool.*:Threads.*:Processes.*:Environment.*:
 pocl_part+=':DiskCache.Spares*:DiskCache.TheLocale*:Control.*:Conversions.*:Bits.*:Maths.*:RandomExpressions.*'
 pocl_part+=':Arithmetic.OfFloat/*:Arithmetic.OfU64/*:ShortFloats.*Round*:Structs.*:Tuples.MixedWidths/*'
 pocl_part+=':Lines.*FollowTheTree/*:ManyTiles.FloatSums/*:CopyIf.*:DelayedErrors.*:GuardedReads.*:Truth.Is*'
+pocl_part+=':Sets.OfEveryTwoCounts*:Searches.OfAPart*'
 
 pocl() {
   use_pocl

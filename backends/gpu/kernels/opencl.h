@@ -45,6 +45,10 @@ FUNCTION u64 high_product(u64 a, u64 b) { return mul_hi(a, b); }
 FUNCTION void sync_block(void) {
 #if LANES * WARPS > 1
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#if defined(POCL_DEVICE_ADDRESS_BITS) && !defined(__SPIR__)
+  // Where a branch comes straight after a barrier, PoCL 3 sends the whole group the way of its last work-item.
+  __asm__ volatile("");
+#endif
 #endif
 }
 
