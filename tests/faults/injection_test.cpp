@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -33,14 +34,18 @@ void for_each_failure(const Trial& trial) {
   }
 }
 
+using Contents = std::array<Items, 2>;
+
+Contents contents(const Work& work) { return {work.q.download(work.in), work.q.download(work.out)}; }
+
 void fail_the_heap_on_the_cpu(const Step& step, std::size_t count) {
   const auto backend = backend::create_builtin();
-  Items expected;
+  Contents expected;
   for_each_failure([&](std::int64_t successes) {
     Rig rig(*backend, detail::Vendor::cpu, count);
     const bool has_failed = attempt(step, rig.work, heap_countdown(), successes, Errc::out_of_memory);
-    if (expected.empty()) expected = rig.work.q.download(rig.work.out);
-    EXPECT_EQ(rig.work.q.download(rig.work.out), expected);
+    if (expected[0].empty()) expected = contents(rig.work);
+    EXPECT_EQ(contents(rig.work), expected);
     return has_failed;
   });
 }
@@ -75,6 +80,8 @@ INSTANTIATE_TEST_SUITE_P(, EachFailure, testing::ValuesIn(steps().begin(), steps
 
 TEST(EachFailureOfTheHeap, AmongThreadsThatWaitForEachOther) { fail_the_heap_on_the_cpu(step_named("scan"), 1 << 18); }
 
+TEST(EachFailureOfTheHeap, AmongThreadsThatSortInPlace) { fail_the_heap_on_the_cpu(step_named("sort"), 1 << 17); }
+
 TEST(EachFailureOfTheHeap, InCallsThatTakeNoQueue) {
   const auto calls = [](Work& /*work*/) {
     std::ignore = Carry<int>();
@@ -102,11 +109,12 @@ TEST(EachFailureOfTheHeap, AsACompilersFolderIsRemoved) {
 TEST(ALastingFailureOfTheHeap, InOneThreadLeavesAllOfAnOutputOrNone) {
   constexpr std::size_t kCount = 1 << 18;
   const auto backend = backend::create_builtin();
-  const Items untouched(kCount);
-  for (const char* name : {"long_map", "scan", "columns"}) {
-    Items whole;
+  for (const char* name :
+       {"long_map", "scan", "columns", "sort", "wide_sort", "sort_by_offsets", "partition", "top_k"}) {
+    Contents whole;
     for_each_failure([&](std::int64_t successes) {
       Rig rig(*backend, detail::Vendor::cpu, kCount);
+      const Contents untouched = contents(rig.work);
       bool has_thrown = false;
       allow_aligned_blocks(successes);
       try {
@@ -116,8 +124,8 @@ TEST(ALastingFailureOfTheHeap, InOneThreadLeavesAllOfAnOutputOrNone) {
         EXPECT_EQ(error.code(), Errc::out_of_memory);
       }
       const bool has_failed = allow_aligned_blocks(INT64_MAX) < 0;
-      if (whole.empty()) whole = rig.work.q.download(rig.work.out);
-      EXPECT_EQ(rig.work.q.download(rig.work.out), has_thrown ? untouched : whole) << name;
+      if (whole[0].empty()) whole = contents(rig.work);
+      EXPECT_EQ(contents(rig.work), has_thrown ? untouched : whole) << name;
       return has_failed;
     });
   }

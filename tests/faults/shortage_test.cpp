@@ -66,6 +66,25 @@ TEST_F(FullDevice, GivesItToTheScratchOfAnotherQueue) {
   EXPECT_NO_THROW(inclusive_scan(w.q, w.in, w.out));
 }
 
+// The fake runs no kernel, so the input is known to be whole only if none was launched but a check of offsets.
+TEST(FullDeviceInPlace, RunsOutBeforeAnyLaunch) {
+  for (const std::string name : {"sort", "wide_sort", "sort_by_offsets", "partition"}) {
+    FakeVendor vendor;
+    Rig rig(vendor, 1 << 18);
+    vendor.capacity -= vendor.free_bytes();
+    const std::uint64_t checks = name == "sort_by_offsets" ? 1 : 0;
+    std::uint64_t launched = vendor.launched;
+    std::size_t room = 0;
+    for (; runs_out({}, [&] { step_named(name).run(rig.work); }); room += room / 8 + 64) {
+      ASSERT_LE(vendor.launched - launched, checks) << name << ", with " << room << " bytes free";
+      launched = vendor.launched;
+      vendor.capacity += room / 8 + 64;
+    }
+    EXPECT_GT(room, 1U << 20) << name;
+    EXPECT_NO_THROW(step_named(name).run(rig.work)) << name;
+  }
+}
+
 /// Lets the process map only so much more, for as long as this lives.
 class AddressLimit {
  public:

@@ -59,6 +59,15 @@ void scan_among_ranks(Work& w) {
   inclusive_scan(w.q, detail::Among<Buffer<std::uint32_t>>{{w.ins[0]}, ranks}, w.outs[0]);
 }
 
+constexpr auto kScramble = [](auto v) { return v * 0x9E37'79B9U; };
+
+// Its items are too wide to be moved.
+void wide_sort(Work& w) {
+  const auto ballast = cast<std::uint64_t>(w.in);
+  const auto four = zip(ballast, ballast, ballast, ballast);
+  sort_by_key(w.q, w.in, zip(four, four, four), w.in, discard, kScramble);
+}
+
 constexpr auto kSteps = std::to_array<Step>({
     {"allocate", [](Work& w) { map(w.q, w.in, w.q.allocate<std::uint32_t>(w.in.size())); }},
     {"reallocate",
@@ -84,6 +93,12 @@ constexpr auto kSteps = std::to_array<Step>({
     {"copy_if", [](Work& w) { copy_if(w.q, w.in, w.out, [](auto v) { return v % 3U == 0U; }); }},
     {"by_key", [](Work& w) { exclusive_scan(w.q, by_key(w.in, w.in >> 4U), w.out); }},
     {"by_offsets", [](Work& w) { reduce(w.q, by_offsets(w.in, w.offsets), w.out.slice(0, 2)); }},
+    {"sort", [](Work& w) { sort(w.q, w.in, w.in, kScramble); }},
+    {"wide_sort", wide_sort},
+    {"sort_by_offsets", [](Work& w) { sort(w.q, by_offsets(w.in, w.offsets), w.in, kScramble); }},
+    {"partition", [](Work& w) { partition(w.q, w.in, w.in, [](auto v) { return v % 3U == 0U; }); }},
+    {"top_k", [](Work& w) { top_k(w.q, w.in, w.out.slice(0, w.in.size() / 8), kScramble); }},
+    {"merge", [](Work& w) { merge(w.q, w.ins[0], w.ins[1], w.out.slice(0, 8)); }},
     {"carry", [](Work& w) { inclusive_scan(w.q, w.in.slice(0, 4), w.out.slice(0, 4), plus, w.carry); }},
     {"shards", [](Work& w) { sharded::inclusive_scan(w.queues, w.ins, w.outs); }},
     {"ranks", scan_among_ranks},

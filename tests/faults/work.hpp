@@ -33,7 +33,7 @@ struct Work {
 
 struct Step {
   const char* name;
-  void (*run)(Work& work);  ///< It writes only to `out`, and may be repeated.
+  void (*run)(Work& work);  ///< It writes only to `out`, or reorders `in`, and may be repeated.
 };
 
 std::span<const Step> steps();

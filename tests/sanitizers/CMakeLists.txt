@@ -79,8 +79,8 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   sanitized_test(conformance.opencl COMMAND upsweep-conformance --gtest_filter=Smoke.*-*Ragged*:*UserOperator*
     ENVIRONMENT UPSWEEP_BACKEND=opencl)
   # Where memory really runs out, as in FullHost, ASan ends the program instead of throwing.
-  string(JOIN : long *HeapOnAGpu/by_* *HeapOnAGpu/carry */shards */ranks */long_map *AmongThreadsThatWait*
-    Kernels.InUseLately* CpuKernels.*)
+  string(JOIN : long *HeapOnAGpu/by_* *HeapOnAGpu/carry */shards */ranks */long_map *AmongThreadsThat*
+    *HeapOnAGpu/*_sort *HeapOnAGpu/sort_by_offsets Kernels.InUseLately* CpuKernels.*)
   sanitized_test(faults COMMAND upsweep-faults-test --gtest_filter=-FullHost.*:${long}
     ENVIRONMENT ${interpreted} UPSWEEP_CACHE_MIB=0)
   sanitized_test(faults.rest ${only_in_full} COMMAND upsweep-faults-test --gtest_filter=${long}
