@@ -8,17 +8,17 @@
 namespace conformance {
 namespace {
 
-// Three kernels on few items, as a simulator needs.
+// A few kernels on few items, as a simulator needs.
 
 DEVICE_TEST(SortSmoke, Keys) {
-  EXPECT_TRUE(for_all({0, 1, 700, 2500}, {Spread::edges},
+  EXPECT_TRUE(for_all({50, 700}, {Spread::edges},
                       [&](std::size_t n, Spread spread) { return sorts(q, keys<float>(n, spread), up::identity); }));
 }
 
-DEVICE_TEST(SortSmoke, Merge) { EXPECT_TRUE(merges(q, keys<U32>(2500, Spread::noise), 1001, kByLastDigits)); }
+DEVICE_TEST(SortSmoke, Merge) { EXPECT_TRUE(merges(q, keys<U32>(1500, Spread::noise), 601, kByLastDigits)); }
 
 DEVICE_TEST(SortSmoke, Partition) {
-  EXPECT_TRUE(partitions(q, keys<U32>(2500, Spread::noise), [](auto v) { return v % 3U == 0U; }));
+  EXPECT_TRUE(partitions(q, keys<U32>(1500, Spread::noise), [](auto v) { return v % 3U == 0U; }));
 }
 
 DEVICE_TEST(Sorts, KeysOfEverySize) {

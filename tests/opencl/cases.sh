@@ -47,6 +47,7 @@ pocl_part+=':DiskCache.Spares*:DiskCache.TheLocale*:Control.*:Conversions.*:Bits
 pocl_part+=':Arithmetic.OfFloat/*:Arithmetic.OfU64/*:ShortFloats.*Round*:Structs.*:Tuples.MixedWidths/*'
 pocl_part+=':Lines.*FollowTheTree/*:ManyTiles.FloatSums/*:CopyIf.*:DelayedErrors.*:GuardedReads.*:Truth.Is*'
 pocl_part+=':Sets.OfEveryTwoCounts*:Searches.OfAPart*'
+pocl_part+=':SortSmoke.*:SortFusion.OutputsThatConvert/*:SortSegments.RaggedByAComparison/*:TopK.OfALongArray/*'
 
 pocl() {
   use_pocl
@@ -99,7 +100,7 @@ rusticl() {
   local driver_faults='Bits.DivisionByAnyHostNumber*:DiskCache.TheLocale*'
   local mixed_widths='Extremes.OfRowsAndAxes*:Carries.FuseViewsAndTuples/*:Control.LoopsNeverSeePadding/*'
   local doubles='Arithmetic.DoubleWorks*:Arithmetic.StoringAHostDouble*'
-  RUSTICL_ENABLE=llvmpipe run "Smoke.*:$doubles:$driver_faults:$mixed_widths"
+  RUSTICL_ENABLE=llvmpipe run "Smoke.*:SortSmoke.*:$doubles:$driver_faults:$mixed_widths"
 }
 
 rusticl_whole() {
@@ -123,6 +124,13 @@ oclgrind_checks() {
   need_oclgrind
   shape 16 32 spans=4
   simulate 'Smoke.*'
+}
+
+# Oclgrind cannot run all that its own optimiser makes of these kernels.
+oclgrind_sorts() {
+  need_oclgrind
+  shape 16 32 'merge_threads=16, sort_threads=16, merge_items=4'
+  simulate 'SortSmoke.*' --build-options '-cl-opt-disable -Dalways_inline=noinline'
 }
 
 # The default tile does not fit, and has to shrink.
