@@ -174,6 +174,14 @@ TEST_F(Cuda, ReplaysEveryPrimitiveOnNewData) {
       [&] { up::reduce(q, up::by_offsets(x, offsets), first(4)); },
       [&] { keep(up::reduce(q, up::by_key(x, x % 2U), y)); },
       [&] { keep(up::copy_if(q, x, y, [](auto v) { return v % 3U == 0U; })); },
+      [&] { up::sort(q, x.slice(0, 1000), first(1000)); },
+      [&] { up::sort(q, x, y, up::compare([](auto a, auto b) { return a % 1000U < b % 1000U; })); },
+      [&] { up::argsort(q, up::by_offsets(x, offsets), y); },
+      [&] { up::top_k(q, x, first(50)); },
+      [&] { up::top_k(q, x, first(5000)); },
+      [&] { keep(up::nth_element(q, x, kCount / 2)); },
+      [&] { up::merge(q, up::iota<Item>(kCount - 1), x.slice(0, 1) % Item{kCount}, y); },
+      [&] { keep(up::partition(q, x, y, [](auto v) { return v % 3U == 0U; })); },
       [&] {
         const auto best = up::argmax(q, x);
         up::for_each(q, 1, [&](auto i) { up::store(y, i, best.value().index); });
@@ -190,6 +198,20 @@ TEST_F(Cuda, ReplaysEveryPrimitiveOnNewData) {
       q.write(x, random_items(seed));
       EXPECT_TRUE(result_of([&] { graph.replay(); }) == result_of(calls[c])) << "call " << c;
     }
+  }
+}
+
+// Which digits a sort skips, and so where each pass writes, must be settled anew by each replay.
+TEST_F(Cuda, ReplaysASortInPlaceOnKeysOfEachWidth) {
+  const auto x = q.upload(std::vector<Item>(kCount));
+  up::sort(q, x, x);
+  const Graph graph(stream, [&] { up::sort(q, x, x); });
+  for (const Item mask : {0xFFFF'FFFFU, 0xFFU, 0U, 0xFF'FFFFU, 0xFF00'00FFU}) {
+    auto items = random_items(mask);
+    for (Item& item : items) item &= mask;
+    q.write(x, items);
+    graph.replay();
+    EXPECT_TRUE(q.download(x) == up::reference::sort(items)) << std::hex << mask;
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <tuple>
 #include <upsweep/launch.hpp>
@@ -87,6 +88,16 @@ Particle structs(const up::Queue& q, const up::Buffer<Particle>& particles) {
   return up::reduce(q, particles, up::min).get();
 }
 
+float sorts(const up::Queue& q, const up::Buffer<float>& x, const up::Buffer<std::int64_t>& keys,
+            const up::Buffer<Particle>& particles) {
+  up::sort(q, particles, particles, [](auto p) { return std::tuple(p.id, up::descending(p.weight)); });
+  up::sort_by_key(q, up::by_offsets(x, keys), particles, up::discard, particles, std::greater{});
+  up::argsort(q, up::rows(x, 4), keys, up::compare([](auto a, auto b) { return a < b; }));
+  up::top_k(q, up::zip(x, keys), up::zip(x, keys), [](auto v, auto /*key*/) { return -v; });
+  up::merge(q, x, x * 2, x, up::descending);
+  return up::nth_element(q, x, up::partition(q, x, x, [](auto v) { return v > 0; }).get()).get();
+}
+
 float stretches(const up::Queue& q, const up::Buffer<float>& x) {
   const up::Carry<float> carry(1);
   up::inclusive_scan(q, x, x, up::plus, carry);
@@ -101,6 +112,12 @@ float stretches(const up::Queue& q, const up::Buffer<float>& x) {
 float on_the_host(const std::vector<float>& items) {
   return up::reference::reduce(items) + up::reference::inclusive_scan(items).back() +
          up::reference::exclusive_scan(items).back() + up::exp(1.0F) + up::half(0.5);
+}
+
+std::size_t sorts_on_the_host(const std::vector<Particle>& items) {
+  const auto key = [](auto p) { return std::tuple(up::descending(p.x), p); };
+  return up::reference::argsort(items, key).size() + up::reference::merge(items, items, key).size() +
+         up::reference::partition(items, [](auto p) { return p.id; }).second;
 }
 
 template <class I>

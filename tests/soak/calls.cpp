@@ -43,6 +43,19 @@ void add_calls(const up::Queue& q, const std::vector<float>& items, const std::v
   add("reduce by offsets", reference::reduce_by_offsets(items, offsets),
       [by_offsets = up::by_offsets(x, q.upload(offsets))](auto& on, auto& y) { up::reduce(on, by_offsets, y); });
 
+  const auto sorted = reference::sort(items);
+  add("sort", sorted, [x](auto& on, auto& y) { up::sort(on, x, y); });
+  add("sort by offsets", reference::sort_by_offsets(items, offsets, up::descending),
+      [by_offsets = up::by_offsets(x, q.upload(offsets))](auto& on, auto& y) {
+        up::sort(on, by_offsets, y, up::descending);
+      });
+  add("top_k", reference::top_k(items, (items.size() + 99) / 100), [x](auto& on, auto& y) { up::top_k(on, x, y); });
+  add("partition", reference::partition(items, kIsPositive).first,
+      [x](auto& on, auto& y) { up::partition(on, x, y, kIsPositive); });
+  const auto tail = std::span(sorted).subspan(sorted.size() / 2);
+  add("merge", reference::merge(sorted, tail),
+      [a = q.upload(sorted), b = q.upload(tail)](auto& on, auto& y) { up::merge(on, a, b, y); });
+
   constexpr std::size_t kRow = 100;
   std::vector<float> rows;
   for (std::size_t first = 0; first + kRow <= items.size(); first += kRow)
