@@ -14,10 +14,10 @@ Batch::Batch(Port& port, Arena& arena, std::size_t capacity)
     : port_(port),
       ordering_(port.kernel().ordering),
       capacity_(capacity),
-      items_(take_arrays(arena, ordering_.fields, capacity)),
+      items_(take_arrays(arena, ordering_.fields, capacity + kSortOverrun)),
       keys_(take_arrays(arena, ordering_.words, capacity)),
       picks_(arena.take<std::uint32_t>(capacity + 1)),  // idle lanes write to the last
-      packed_(arena.take<std::uint64_t>(ordering_.has_key() ? capacity : 0)),
+      packed_(arena.take<std::uint64_t>(ordering_.has_key() ? capacity + kSortOverrun : 0)),
       spare_(arena.take<std::uint64_t>(capacity)),
       pairs_(arena.take<std::byte*>(2 * ordering_.fields.size())),
       operands_(arena.take<std::byte*>(2 * ordering_.fields.size())),

@@ -41,7 +41,7 @@ class Merger {
   std::size_t lanes_in_use_ = 0;
   std::uint32_t last_a_end_ = 0;
   std::array<Piece, MergeLanes::kCount> pieces_;
-  MergeLanes lanes_;
+  MergeLanes lanes_{};
 };
 
 }  // namespace upsweep::cpu

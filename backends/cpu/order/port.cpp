@@ -31,6 +31,7 @@ Arrays Port::read(const Place& place, std::uint64_t first, std::size_t count) {
   const std::size_t fields = kernel_.fields.size();
   if (place.columns == nullptr) {
     Frame& load = place.is_second && load_second_ ? *load_second_ : load_;
+    if (streams()) load.prefetch(place.origin + first + kItemsAhead, count);
     load.run(place.origin + first, count);
     for (std::size_t f = 0; f < fields; ++f) read_[f] = load.result(f);
     if (kernel_.program.has_positions) {

@@ -141,21 +141,31 @@ void find_order_steps(ir::Type type, OrderSteps& steps) {
 
 void advance(MergeLanes& lanes, std::size_t count, const std::uint8_t* is_b_first, std::uint32_t* picks,
              std::uint32_t idle) {
+  // Positions are small, and not every processor compares unsigned vectors.
+  const hn::CappedTag<std::int32_t, 16> d;
+  const auto load = [&](const std::uint32_t* from) HWY_ATTR { return hn::LoadU(d, reinterpret_cast<const std::int32_t*>(from)); };
+  const auto store = [&](auto vector, std::uint32_t* to) HWY_ATTR { hn::StoreU(vector, d, reinterpret_cast<std::int32_t*>(to)); };
+  const auto one = hn::Set(d, 1);
+  std::uint8_t flags[MergeLanes::kCount];
   std::uint32_t taken[MergeLanes::kCount];
   std::uint32_t places[MergeLanes::kCount];
-#pragma omp simd
-  for (std::size_t l = 0; l < count; ++l) {
-    const std::uint32_t a = lanes.a[l];
-    const std::uint32_t b = lanes.b[l];
-    const std::uint32_t out = lanes.out[l]++;
-    const std::uint32_t has_a = a != lanes.a_end[l] ? 1 : 0;
-    const std::uint32_t has_b = b != lanes.b_end[l] ? 1 : 0;
-    const std::uint32_t takes_b = has_b & (is_b_first[l] | (has_a ^ 1));
-    taken[l] = takes_b != 0 ? b : a;
-    places[l] = (has_a | has_b) != 0 ? out : idle;
-    lanes.a[l] = a + (has_a & (takes_b ^ 1));
-    lanes.b[l] = b + takes_b;
-    lanes.b_at_hand[l] = std::min(b + takes_b, lanes.b_end[l] - 1);
+  if (count % hn::Lanes(d) != 0) is_b_first = static_cast<std::uint8_t*>(std::memcpy(flags, is_b_first, count));
+  for (std::size_t l = 0; l < count; l += hn::Lanes(d)) {
+    const auto a = load(lanes.a + l);
+    const auto b = load(lanes.b + l);
+    const auto b_end = load(lanes.b_end + l);
+    const auto out = load(lanes.out + l);
+    const auto has_a = hn::Lt(a, load(lanes.a_end + l));
+    const auto has_b = hn::Lt(b, b_end);
+    const auto flag = hn::PromoteTo(d, hn::LoadU(hn::Rebind<std::uint8_t, decltype(d)>{}, is_b_first + l));
+    const auto takes_b = hn::AndNot(hn::And(has_a, hn::Lt(flag, one)), has_b);
+    const auto next_b = hn::Add(b, hn::IfThenElseZero(takes_b, one));
+    store(hn::IfThenElse(takes_b, b, a), taken + l);
+    store(hn::IfThenElse(hn::Or(has_a, has_b), out, hn::Set(d, static_cast<std::int32_t>(idle))), places + l);
+    store(hn::Add(a, hn::IfThenElseZero(hn::AndNot(takes_b, has_a), one)), lanes.a + l);
+    store(next_b, lanes.b + l);
+    store(hn::Min(next_b, hn::Sub(b_end, one)), lanes.b_at_hand + l);
+    store(hn::Add(out, one), lanes.out + l);
   }
 #pragma GCC unroll 4
   for (std::size_t l = 0; l < count; ++l) picks[places[l]] = taken[l];

@@ -14,6 +14,9 @@ inline constexpr unsigned kMostDigitBits = 11;
 /// What a split gathers for each bucket and field before it writes to memory.
 inline constexpr std::size_t kCombinedBytes = 128;
 
+/// How many words past their end a sort may read.
+inline constexpr std::size_t kSortOverrun = 16;
+
 /// The least key and the greatest.
 struct KeyRange {
   std::uint64_t low = UINT64_MAX;

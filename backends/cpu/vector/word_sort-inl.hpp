@@ -30,24 +30,31 @@ void widen(const void* words, std::size_t count, KeyRange& range) {
   range = {std::min<std::uint64_t>(range.low, low), std::max<std::uint64_t>(range.high, high)};
 }
 
-/// An insertion sort with no branch that depends on the words.
 template <class T>
-void sort_few(T* words, std::size_t count) {
-  for (std::size_t i = 1; i < count; ++i) {
-    T carried = words[i];
-    for (std::size_t j = 0; j < i; ++j) {
-      const T word = words[j];
-      words[j] = std::min(word, carried);
-      carried = std::max(word, carried);
-    }
-    words[i] = carried;
+constexpr std::size_t kMostRanked = std::clamp<std::size_t>(6 * HWY_LANES(T), 12, 64);
+
+/// Counts the words that are below each. No branch depends on them.
+template <class T>
+void sort_by_ranks(T* words, std::size_t count) {
+  const hwy::HWY_NAMESPACE::CappedTag<T, kSortOverrun> d;
+  T ranks[kMostRanked<T> + kSortOverrun];
+  T copy[kMostRanked<T> + kSortOverrun];
+  for (std::size_t first = 0; first < count; first += Lanes(d)) {
+    const auto some = LoadU(d, words + first);
+    auto below = Zero(d);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) below = Sub(below, VecFromMask(d, Lt(Set(d, words[i]), some)));
+    StoreU(below, d, ranks + first);
+    StoreU(some, d, copy + first);
   }
+  std::uint8_t equals[kMostRanked<T>] = {};
+  for (std::size_t i = 0; i < count; ++i) words[ranks[i] + equals[ranks[i]]++] = copy[i];
 }
 
 /// A stable LSD radix sort by the digits of `(word - low) >> shift`. Not inlined, to keep its counters out of a
-/// recursion's frames.
+/// recursion's frames. If it `may_refuse`, it does so where many words would seem to have the same digits.
 template <unsigned Passes, class T>
-HWY_NOINLINE void sort_digits(T* words, T* spare, std::size_t count, T low, unsigned shift, unsigned width) {
+HWY_NOINLINE bool sort_digits(T* words, T* spare, std::size_t count, T low, unsigned shift, unsigned width, bool may_refuse) {
   std::uint32_t next[Passes][std::size_t{1} << kMostDigitBits];
   const std::size_t mask = (std::size_t{1} << width) - 1;
   for (auto& counts : next) std::fill_n(counts, mask + 1, 0);
@@ -56,6 +63,11 @@ HWY_NOINLINE void sort_digits(T* words, T* spare, std::size_t count, T low, unsi
     std::size_t digits = static_cast<T>(words[i] - low) >> shift;
 #pragma GCC unroll 3
     for (unsigned pass = 0; pass < Passes; ++pass, digits >>= width) ++next[pass][digits & mask];
+  }
+  if (may_refuse) {
+    std::uint64_t pairs = 0;  // that share their top digit
+    for (std::size_t digit = 0; digit <= mask; ++digit) pairs += std::uint64_t{next[Passes - 1][digit]} * next[Passes - 1][digit];
+    if (pairs >> width > count / 8) return false;
   }
   std::uint32_t totals[Passes] = {};
   for (std::size_t digit = 0; digit <= mask; ++digit) {
@@ -70,36 +82,43 @@ HWY_NOINLINE void sort_digits(T* words, T* spare, std::size_t count, T low, unsi
     }
   }
   if (Passes % 2 == 1) std::memcpy(spare, words, count * sizeof(T));
+  return true;
 }
 
 /// Sorts by as many of the top bits as tell most words apart, and then mends the runs that share those.
 template <class T>
 void sort_words(T* words, T* spare, std::size_t count, unsigned sorted_bits) {
-  constexpr std::size_t kMostInserted = 20;
-  constexpr std::size_t kFewestForThreePasses = 2048;
-  if (count <= kMostInserted) return sort_few(words, count);
+  if (count <= kMostRanked<T>) return sort_by_ranks(words, count);
   if (std::is_sorted(words, words + count)) return;
 
   KeyRange range;
   widen<T>(words, count, range);
   const auto low = static_cast<T>(range.low >> sorted_bits << sorted_bits);
   const auto bits = static_cast<unsigned>(std::bit_width((range.high - low) >> sorted_bits));
-  const unsigned widest = std::min((static_cast<unsigned>(std::bit_width(count - 1)) + 7) / 2, kMostDigitBits);
-  unsigned passes = (bits + widest - 1) / widest;
-  if (passes > (count < kFewestForThreePasses ? 2 : 3)) passes = 2;
-  const unsigned taken = std::min(bits, passes * widest);
-  const unsigned shift = sorted_bits + bits - taken;
-  const auto sort = passes == 1 ? &sort_digits<1, T> : passes == 2 ? &sort_digits<2, T> : &sort_digits<3, T>;
-  sort(words, spare, count, low, shift, (taken + passes - 1) / passes);
+  const auto height = static_cast<unsigned>(std::bit_width(count - 1));
+  // A digit that is a little wider than the best is worth it, if nothing is then left to mend.
+  const unsigned best = std::min((height + 7) / 2, kMostDigitBits);
+  const unsigned widest = bits <= 2 * std::min(height, kMostDigitBits) ? std::min(height, kMostDigitBits) : best;
+  unsigned taken = 0;
+  for (unsigned passes = bits <= widest ? 1 : 2;; ++passes) {
+    taken = std::min(bits, passes * widest);
+    const auto sort = passes == 1 ? &sort_digits<1, T> : passes == 2 ? &sort_digits<2, T> : &sort_digits<3, T>;
+    if (sort(words, spare, count, low, sorted_bits + bits - taken, (taken + passes - 1) / passes, passes == 2 && taken < bits)) break;
+  }
   if (taken == bits) return;
 
+  const unsigned shift = sorted_bits + bits - taken;
   const auto top = [&](std::size_t i) { return static_cast<T>(words[i] - low) >> shift; };
   for (std::size_t i = 1; i < count; ++i) {
     if (HWY_LIKELY(words[i - 1] <= words[i])) continue;
     std::size_t first = i - 1;
     while (first != 0 && top(first - 1) == top(i)) --first;
     while (i + 1 < count && top(i + 1) == top(i)) ++i;
-    sort_words(words + first, spare, i + 1 - first, sorted_bits);
+    if (i - first == 1) {
+      std::swap(words[first], words[i]);
+    } else {
+      sort_words(words + first, spare, i + 1 - first, sorted_bits);
+    }
   }
 }
 
