@@ -9,16 +9,25 @@
 #include "cpu/order/merger.hpp"
 
 namespace upsweep::cpu {
+namespace {
+
+std::size_t pick_count(const Kernel& kernel, std::size_t capacity) {
+  if (kernel.ordering.flipped_bits && ir::stores_each_item(kernel.kind)) return 0;
+  return capacity + 1;  // idle lanes write to the last
+}
+
+}  // namespace
 
 Batch::Batch(Port& port, Arena& arena, std::size_t capacity)
     : port_(port),
       ordering_(port.kernel().ordering),
       capacity_(capacity),
       items_(take_arrays(arena, ordering_.fields, capacity + kSortOverrun)),
-      keys_(take_arrays(arena, ordering_.words, capacity)),
-      picks_(arena.take<std::uint32_t>(capacity + 1)),  // idle lanes write to the last
-      packed_(arena.take<std::uint64_t>(ordering_.has_key() ? capacity + kSortOverrun : 0)),
-      spare_(arena.take<std::uint64_t>(capacity)),
+      keys_(take_arrays(arena, ordering_.words, ordering_.flipped_bits ? 0 : capacity)),
+      picks_(arena.take<std::uint32_t>(pick_count(port.kernel(), capacity))),
+      packed_(arena.take<std::uint64_t>(ordering_.has_key() && !ordering_.flipped_bits ? capacity + kSortOverrun : 0)),
+      spare_(arena.take<std::byte>(capacity *
+                                   (ordering_.flipped_bits ? ordering_.fields[0].bytes : sizeof(std::uint64_t)))),
       pairs_(arena.take<std::byte*>(2 * ordering_.fields.size())),
       operands_(arena.take<std::byte*>(2 * ordering_.fields.size())),
       before_(arena.take<std::uint8_t>(MergeLanes::kCount)) {
@@ -53,7 +62,7 @@ void Batch::sort_picks(std::size_t first, Bounds bounds, std::size_t word, bool 
   std::uint32_t* const picks = picks_ + first;
   std::uint64_t* const packed = packed_ + first;
   if (!is_whole) steps.gather(keys_[word], picks, spare_, count);
-  const void* const keys = is_whole ? static_cast<void*>(keys_[word]) : spare_;
+  const void* const keys = is_whole ? keys_[word] : spare_;
   KeyRange range;
   steps.widen(keys, count, range);
   const auto pick_bits = static_cast<unsigned>(std::bit_width(capacity_));

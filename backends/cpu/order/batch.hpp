@@ -18,7 +18,7 @@ class Batch {
 
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
   [[nodiscard]] Arrays items() const { return items_; }
-  /// Room for a position for each item.
+  /// Room for a position for each item, unless all that is to be done is to sort bare keys.
   [[nodiscard]] std::uint32_t* picks() const { return picks_; }
 
   /// Sorts each line.
@@ -55,7 +55,7 @@ class Batch {
   std::byte** keys_;
   std::uint32_t* picks_;
   std::uint64_t* packed_;
-  std::uint64_t* spare_;
+  std::byte* spare_;
   std::byte** pairs_;  // a tile of left operands of a comparison, and then of right ones
   std::byte** operands_;
   std::uint8_t* before_;

@@ -105,7 +105,7 @@ void run_merge(const Kernel& kernel, const Context& context, Workers& workers) {
   const backend::Launch& launch = context.launch;
   const Effort effort(kernel, context);
   const Team team(kernel, context, workers, workers.shared_arena(), effort,
-                  std::min<std::uint64_t>(launch.outputs, kMergedBatch));
+                  {std::min<std::uint64_t>(launch.outputs, kMergedBatch)});
   merge_all(team, 1, launch.outputs, [&](std::uint64_t /*only*/) {
     return Merge{{}, {.is_second = true}, {}, launch.inputs, launch.outputs - launch.inputs, launch.outputs};
   });

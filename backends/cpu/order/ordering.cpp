@@ -1,16 +1,7 @@
 #include "cpu/order/ordering.hpp"
 
-#include <algorithm>
-#include <bit>
-
 namespace upsweep::cpu {
 namespace {
-
-/// It is rarely full: a split aims at much smaller buckets.
-constexpr std::size_t kBatchBytes = 2 << 20;
-constexpr std::size_t kSmallestBatch = 4096;
-constexpr std::size_t kMostCombiningBuffers = 4096;
-constexpr std::size_t kFewestBuckets = 64;
 
 std::optional<std::uint64_t> flipped_bits_of(const ir::Program& program) {
   const ir::Function& order = program.order;
@@ -34,14 +25,13 @@ std::optional<std::uint64_t> flipped_bits_of(const ir::Program& program) {
 
 Ordering::Ordering(const ir::Program& program) {
   if (!ir::orders(program.kind)) return;
-  // Beside its fields and key, an item of a batch has a pick, and two words of room.
-  std::size_t bytes = sizeof(std::uint32_t) + 2 * sizeof(std::uint64_t);
-  for (const ir::Type type : program.fields) bytes += fields.emplace_back(order_steps(type)).bytes;
+  for (const ir::Type type : program.fields) batch_bytes += fields.emplace_back(order_steps(type)).bytes;
   if (program.order_form != ir::Order::comparison) {
     for (const ir::Id word : program.order.results)
-      bytes += words.emplace_back(order_steps(program.order.nodes[word].type)).bytes;
-    flipped_bits = flipped_bits_of(program);
+      batch_bytes += words.emplace_back(order_steps(program.order.nodes[word].type)).bytes;
+    if (program.load_second.results.empty()) flipped_bits = flipped_bits_of(program);
   }
+  if (!flipped_bits) batch_bytes += sizeof(std::uint32_t) + 2 * sizeof(std::uint64_t);  // a pick, and two words of room
   is_compared.resize(fields.size());
   for (const ir::Node& node : program.order.nodes) {
     if (node.op == ir::Op::parameter) is_compared[node.number % fields.size()] = true;
@@ -50,9 +40,6 @@ Ordering::Ordering(const ir::Program& program) {
   packed = order_steps(ir::Type::u64);
   truths = order_steps(ir::Type::boolean);
   merge = merge_step();
-  batch = has_key() ? std::max(kBatchBytes / bytes, kSmallestBatch) : kMergedBatch;
-  const std::size_t buckets = std::max(kMostCombiningBuffers / fields.size(), kFewestBuckets);
-  split_bits = std::min(static_cast<unsigned>(std::bit_width(buckets)) - 1, kMostDigitBits);
 }
 
 }  // namespace upsweep::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,6 +11,8 @@
 
 namespace upsweep::cpu {
 
+inline constexpr std::size_t kSmallestBatch = 4096;
+inline constexpr std::size_t kLargestBatch = 128 << 10;
 /// Lanes stride through a batch that is merged, which must therefore stay well within the second-level cache.
 inline constexpr std::size_t kMergedBatch = 8192;
 
@@ -19,17 +22,22 @@ struct Ordering {
 
   [[nodiscard]] bool has_key() const { return !words.empty(); }
 
+  /// How many items a batch of about this size holds.
+  [[nodiscard]] std::size_t batch_of(std::size_t bytes) const {
+    return std::clamp(bytes / batch_bytes, kSmallestBatch, kLargestBatch);
+  }
+
   std::vector<OrderSteps> fields;
   std::vector<OrderSteps> words;  ///< Of the key.
   std::vector<bool> is_compared;  ///< For each field: whether `order` takes it.
   std::vector<std::optional<ir::Home>> homes;
-  /// Set where an item is one integer, and its key is that with these bits flipped. Then only keys need to move.
+  /// Set where an item is one integer, and its key is that with these bits flipped. A sort then moves only keys.
+  /// It is not set for a merge.
   std::optional<std::uint64_t> flipped_bits;
   OrderSteps packed{};  ///< For a key word with a pick.
   OrderSteps truths{};
   MergeStep merge = nullptr;
-  std::size_t batch = 0;    ///< The most items that a thread orders within its cache.
-  unsigned split_bits = 0;  ///< Of the widest digit by which more are split.
+  std::size_t batch_bytes = 0;  ///< For each item of a batch.
 };
 
 }  // namespace upsweep::cpu

@@ -12,7 +12,7 @@ void run_partition(const Kernel& kernel, const Context& context, Workers& worker
   const std::uint64_t items = context.launch.outputs;
   const Effort effort(kernel, context);
   Arena& shared = workers.shared_arena();
-  const Team team(kernel, context, workers, shared, effort, std::min<std::uint64_t>(items, kernel.tile));
+  const Team team(kernel, context, workers, shared, effort, {std::min<std::uint64_t>(items, kernel.tile)});
   Frame tally(kernel.tally, nullptr, context, shared, 1);
   const std::size_t pieces = team.pieces(items);
   auto* const passed = shared.take<std::uint64_t>(pieces + 1);  // before each piece

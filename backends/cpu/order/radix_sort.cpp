@@ -2,7 +2,9 @@
 // team splits a large bucket together, and its members take the smaller ones alone.
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <functional>
 #include <utility>
 
 #include "cpu/order/line.hpp"
@@ -11,7 +13,15 @@ namespace upsweep::cpu {
 namespace {
 
 constexpr unsigned kFewestSplitBits = 6;
+/// Keys that differ in only this many bits need just one split, however few there are.
+constexpr unsigned kByteBits = 8;
 constexpr std::size_t kIdealBucket = 4096;
+/// Of all the fields together, so that they stay in the second-level cache.
+constexpr std::size_t kMostCombiningBuffers = 4096;
+/// Short tiles spread the prefetches evenly.
+constexpr std::size_t kStreamedTile = 256;
+
+unsigned ideal_bits(std::uint64_t items) { return static_cast<unsigned>(std::bit_width((items - 1) / kIdealBucket)); }
 
 /// Items whose keys agree before `word`.
 struct Bucket {
@@ -30,21 +40,38 @@ struct Digit {
   std::size_t values;
 };
 
+/// Buckets that are too small for the whole team, and too large to take while it waits.
+struct Backlog {
+  std::array<Bucket, 128> buckets;
+  std::size_t count = 0;
+};
+
 class RadixSort {
  public:
-  RadixSort(const Team& team, const Line& line, std::size_t depth)
+  /// Only a team of more than one has a backlog.
+  RadixSort(const Team& team, const Line& line, std::size_t depth, Backlog* backlog = nullptr)
       : team_(team),
         line_(line),
         leader_(team.members()[0]),
         ordering_(leader_.port.kernel().ordering),
-        depth_(depth) {}
+        depth_(depth),
+        backlog_(backlog) {}
+
+  void clear_backlog() const {
+    const std::span buckets(backlog_->buckets.data(), std::exchange(backlog_->count, 0));
+    std::ranges::sort(buckets, std::greater(), &Bucket::size);
+    std::uint64_t items = 0;
+    for (const Bucket& bucket : buckets) items += bucket.size();
+    team_.share(buckets.size(), items,
+                [&](Member& member, std::size_t b) { RadixSort(Team(member), line_, depth_).sort(buckets[b]); });
+  }
 
   // The largest bucket stays in this loop, so each level of the recursion has at most half the items.
   void sort(Bucket bucket) const {
     while (bucket.first < std::min(bucket.end, line_.kept)) {
       if (bucket.word == ordering_.words.size()) return copy(bucket);
-      if (bucket.size() <= std::min<std::uint64_t>(leader_.batch.capacity(), team_.largest_share(0)))
-        return finish(bucket);
+      if (backlog_ == nullptr && bucket.size() <= leader_.batch.capacity()) return finish(bucket);
+      if (backlog_ != nullptr && bucket.size() <= team_.largest_share(line_.length)) return put_off(bucket);
       if (const KeyRange range = range_of(bucket); range.low == range.high) {
         ++bucket.word;
       } else {
@@ -54,11 +81,16 @@ class RadixSort {
   }
 
  private:
-  [[nodiscard]] std::size_t most_buckets() const { return std::size_t{1} << ordering_.split_bits; }
+  [[nodiscard]] std::size_t most_buckets() const { return std::size_t{1} << leader_.split.bits; }
   [[nodiscard]] SplitRoom& room_of(std::size_t piece) const { return team_.members()[piece / kPiecesEach].split; }
   [[nodiscard]] KeyRange& range_of(std::size_t piece) const { return room_of(piece).ranges[piece % kPiecesEach]; }
   [[nodiscard]] std::uint64_t* counts_of(std::size_t piece) const {
     return room_of(piece).counts + piece % kPiecesEach * most_buckets();
+  }
+
+  void put_off(const Bucket& bucket) const {
+    backlog_->buckets[backlog_->count++] = bucket;
+    if (backlog_->count == backlog_->buckets.size()) clear_backlog();
   }
 
   void copy(const Bucket& bucket) const {
@@ -78,10 +110,11 @@ class RadixSort {
   /// Calls `visit(items, key words, count)` for each tile.
   template <class Visit>
   static void read(Port& port, const Bucket& bucket, std::uint64_t first, std::uint64_t end, const Visit& visit) {
-    for_each_tile(first, end, port.tile(), [&](std::uint64_t at, std::size_t count) {
-      const Arrays items = port.read(*bucket.place, at, count);
-      visit(items, port.order(items, count)[bucket.word], count);
-    });
+    for_each_tile(first, end, port.streams() ? std::min<std::size_t>(port.tile(), kStreamedTile) : port.tile(),
+                  [&](std::uint64_t at, std::size_t count) {
+                    const Arrays items = port.read(*bucket.place, at, count);
+                    visit(items, port.order(items, count)[bucket.word], count);
+                  });
   }
 
   [[nodiscard]] KeyRange range_of(const Bucket& bucket) const {
@@ -108,9 +141,8 @@ class RadixSort {
 
   [[nodiscard]] Digit digit_for(const KeyRange& range, std::uint64_t items) const {
     const auto bits = static_cast<unsigned>(std::bit_width(range.high - range.low));
-    const unsigned width =
-        std::clamp(static_cast<unsigned>(std::bit_width(items / kIdealBucket)), kFewestSplitBits, ordering_.split_bits);
-    const unsigned shift = bits <= ordering_.split_bits ? 0 : bits - width;
+    const unsigned most = leader_.split.bits;
+    const unsigned shift = bits <= most ? 0 : bits - std::clamp(ideal_bits(items), kFewestSplitBits, most);
     return {range.low, shift, static_cast<std::size_t>((range.high - range.low) >> shift) + 1};
   }
 
@@ -182,7 +214,7 @@ class RadixSort {
       Bucket large = part(value);
       if (large.size() <= most_alone) continue;
       if (large.size() > largest.size()) std::swap(large, largest);
-      RadixSort(team_, line_, depth_ + 1).sort(large);
+      RadixSort(team_, line_, depth_ + 1, backlog_).sort(large);
     }
     return largest;
   }
@@ -192,17 +224,21 @@ class RadixSort {
   Member& leader_;
   const Ordering& ordering_;
   std::size_t depth_;
+  Backlog* backlog_;
 };
 
 }  // namespace
 
 SplitRoom::SplitRoom(const Port& port, Arena& arena, std::uint64_t longest) {
+  if (longest == 0) return;
   const Ordering& ordering = port.kernel().ordering;
-  const std::size_t buckets = std::size_t{1} << ordering.split_bits;
+  const auto fitting = static_cast<unsigned>(std::bit_width(kMostCombiningBuffers / ordering.fields.size()) - 1);
+  bits = std::clamp(std::min(std::max(ideal_bits(longest), kByteBits), fitting), kFewestSplitBits, kMostDigitBits);
+  const std::size_t buckets = std::size_t{1} << bits;
   counts = arena.take<std::uint64_t>(kPiecesEach * buckets);
-  // No batch that has to take a bucket holds less than the smallest piece.
-  bounds =
-      arena.take<std::uint64_t>(static_cast<std::size_t>(std::bit_width(longest / kSmallestPiece)) * (buckets + 1));
+  // Halving leads to a bucket that fits in any batch. One from a backlog may start a level deeper.
+  const auto depths = static_cast<std::size_t>(std::bit_width(longest / kSmallestBatch)) + 1;
+  bounds = arena.take<std::uint64_t>(depths * (buckets + 1));
   ranges = arena.take<KeyRange>(kPiecesEach);
   digits = arena.take<std::uint16_t>(port.tile());
   scatters = arena.take<Scatter>(ordering.fields.size());
@@ -211,6 +247,13 @@ SplitRoom::SplitRoom(const Port& port, Arena& arena, std::uint64_t longest) {
         {}, {}, arena.take<std::uint64_t>(buckets), arena.take<std::byte>(buckets * kCombinedBytes), port.streams()};
 }
 
-void radix_sort(const Team& team, const Line& line) { RadixSort(team, line, 0).sort({&line.in, 0, line.length, 0}); }
+void radix_sort(const Team& team, const Line& line) {
+  const Bucket all{&line.in, 0, line.length, 0};
+  if (team.size() == 1) return RadixSort(team, line, 0).sort(all);
+  Backlog backlog{};
+  const RadixSort together(team, line, 0, &backlog);
+  together.sort(all);
+  together.clear_backlog();
+}
 
 }  // namespace upsweep::cpu

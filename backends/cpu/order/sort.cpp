@@ -3,10 +3,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <memory>
 
 #include "cpu/order/line.hpp"
-#include "cpu/order/line_reader.hpp"
 #include "cpu/order/tables.hpp"
 #include "cpu/order/transposition.hpp"
 #include "cpu/primitives/primitives.hpp"
@@ -14,6 +12,10 @@
 namespace upsweep::cpu {
 namespace {
 
+/// A batch may be this large where it spares a line a split, or holds only a small share of all the items.
+constexpr std::size_t kMostBatchBytes = 2 << 20;
+constexpr std::size_t kFewestBatches = 512;
+constexpr std::size_t kModestBatchBytes = 256 << 10;
 /// Short lines share a batch up to this many items.
 constexpr std::size_t kMostGrouped = 2048;
 /// A top_k sorts a line whole unless that has this many items for each that is kept.
@@ -33,14 +35,11 @@ class Sort {
         has_segments_(has_segments(kernel)),
         kept_(lines_.kept != 0 ? lines_.kept : lines_.length),
         selects_(lines_.length >= std::max(kFewestForEachKept * kept_, kShortestSelected) &&
-                 kept_ <= kernel.ordering.batch / 2),
+                 kept_ <= kernel.ordering.batch_of(kMostBatchBytes) / 2),
         effort_(kernel, context),
         shared_(workers.shared_arena()),
-        team_(kernel, context, workers, shared_, effort_, capacity()),
-        most_alone_(team_.largest_share(items_)),
-        readers_(shared_.take<LineReader>(team_.size())) {
-    for (const Member& member : team_.members())
-      std::construct_at(readers_ + member.rank, kernel, context, member.arena);
+        team_(kernel, context, workers, shared_, effort_, needs()),
+        most_alone_(team_.largest_share(items_, has_segments_ ? 1 : lines_.count)) {
     if (has_columns_) copy_.items = items_;
   }
 
@@ -59,10 +58,20 @@ class Sort {
     std::uint64_t length;
   };
 
-  [[nodiscard]] std::size_t capacity() const {
-    if (selects_) return std::min<std::uint64_t>(items_, selection_capacity(kernel_, kept_));
+  [[nodiscard]] std::size_t batch_for_sort() const {
+    const Ordering& ordering = kernel_.ordering;
+    const std::size_t most = ordering.has_key() ? ordering.batch_of(kMostBatchBytes) : kMergedBatch;
+    if (lines_.length <= most) return std::max<std::uint64_t>(lines_.length, kMostGrouped);
     return std::min<std::uint64_t>(
-        {items_, std::max<std::uint64_t>(lines_.length, kMostGrouped), kernel_.ordering.batch});
+        std::max<std::uint64_t>(items_ / kFewestBatches, ordering.batch_of(kModestBatchBytes)), most);
+  }
+
+  [[nodiscard]] Needs needs() const {
+    const std::size_t batch =
+        std::min<std::uint64_t>(items_, selects_ ? selection_capacity(kernel_, kept_) : batch_for_sort());
+    const bool may_split =
+        !selects_ && kernel_.ordering.has_key() && lines_.length > std::min(batch, kPiecesEach * kSmallestPiece);
+    return {batch, may_split ? lines_.length : 0};
   }
 
   [[nodiscard]] Place in() const { return {has_columns_ ? copy_.columns : nullptr}; }
@@ -79,7 +88,7 @@ class Sort {
     const std::uint64_t pieces =
         team_.size() == 1 ? 1 : std::min(kPiecesEach * team_.pieces(work), work / kSmallestPiece);
     team_.share(pieces, items_, [&](Member& member, std::uint64_t piece) {
-      LineReader& reader = readers_[member.rank];
+      LineReader& reader = member.lines;
       const std::uint64_t first = piece == 0 ? 0 : reader.line_after(work * piece / pieces);
       const std::uint64_t end = piece + 1 == pieces ? lines_.count : reader.line_after(work * (piece + 1) / pieces);
       reader.for_each(first, end, [&](std::uint64_t line, auto starts) { visit(member, line, starts); });
@@ -133,13 +142,10 @@ class Sort {
   }
 
   void plan_sort() {
-    const std::uint64_t most_in_batch = std::min<std::uint64_t>(capacity(), most_alone_);
+    const std::uint64_t most_in_batch = std::min<std::uint64_t>(team_.members()[0].batch.capacity(), most_alone_);
     if (lines_.length <= most_in_batch) return;
     survey();
     if (longest_ <= most_in_batch) return;
-    if (kernel_.ordering.has_key()) {
-      for (Member& member : team_.members()) member.split = SplitRoom(member.port, member.arena, longest_);
-    }
     // Where it takes less memory, a thread has the same room for each of its lines.
     const std::uint64_t rooms = long_lines_.size() == lines_.count ? 1 : team_.size();
     const bool is_all_at_home =
@@ -185,7 +191,7 @@ class Sort {
     for (const Extent& extent : long_lines_) sort_line(team_, extent);
     if (long_lines_.size() == lines_.count) return;
     share_lines([&](Member& member, std::uint64_t line, std::span<const std::uint64_t> starts) {
-      std::uint32_t* const bounds = readers_[member.rank].bounds();
+      std::uint32_t* const bounds = member.lines.bounds();
       for (std::size_t l = 0, count = 0; l + 1 < starts.size(); l += count) {
         const std::uint64_t length = starts[l + 1] - starts[l];
         count = 1;
@@ -213,7 +219,6 @@ class Sort {
   Arena& shared_;
   Team team_;
   std::uint64_t most_alone_;
-  LineReader* readers_;  // by rank
   std::span<const Extent> long_lines_;
   std::uint64_t longest_ = 0;
   std::uint64_t parts_ = 1;  // of each line of a selection

@@ -5,13 +5,13 @@
 namespace upsweep::cpu {
 
 Team::Team(const Kernel& kernel, const Context& context, Workers& workers, Arena& shared, const Effort& effort,
-           std::size_t capacity)
+           const Needs& needs)
     : effort_(&effort), items_(static_cast<double>(items_of(kernel, context.launch))) {
   const unsigned size = effort.workers(items_of(kernel, context.launch) / kSmallestPiece);
-  workers.prepare_phases(size);
   members_ = {shared.take<Member>(size), size};
-  for (unsigned rank = 0; rank < size; ++rank)
-    std::construct_at(&members_[rank], kernel, context, workers.arena(rank), rank, capacity);
+  workers.prepare_phases(size, [&](unsigned rank, Arena& arena) {
+    std::construct_at(&members_[rank], kernel, context, arena, rank, needs);
+  });
 }
 
 void copy_items(Member& member, const Place& from, const Place& to, std::uint64_t first, std::uint64_t end) {

@@ -81,13 +81,17 @@ class Workers {
     for (unsigned rank = crew.size(); rank < wanted; ++rank) workspaces_[rank].arena.keep_up_with(workspaces_[0].arena);
   }
 
-  /// For work in phases, whose workers keep their memory throughout: empties an arena for each.
-  void prepare_phases(unsigned workers) {
+  /// For work in phases, whose workers keep their memory throughout. Calls `prepare(rank, arena)` for each, to take it.
+  template <class Prepare>
+  void prepare_phases(unsigned workers, const Prepare& prepare) {
     while (workspaces_.size() < workers) workspaces_.push_back({Arena(host_)});
-    for (phased_ = 0; phased_ < workers; ++phased_) arena(phased_).reset();
+    for (phased_ = 0; phased_ < workers; ++phased_) {
+      Arena& arena = workspaces_[phased_].arena;
+      if (phased_ != 0) arena.keep_up_with(workspaces_[0].arena);
+      arena.reset();
+      prepare(phased_, arena);
+    }
   }
-
-  Arena& arena(unsigned rank) { return workspaces_[rank].arena; }
 
   /// Calls `work(rank)`, which must not throw, for rank 0 and for as many others below `workers` as there are threads.
   /// It goes through this fraction of the call's items.
@@ -105,7 +109,7 @@ class Workers {
 
   void end_phases() {
     finish_streaming();
-    while (phased_ != 0) arena(--phased_).settle();
+    while (phased_ != 0) workspaces_[--phased_].arena.settle();
   }
 
  private:

@@ -108,6 +108,7 @@ struct Words {
                    reinterpret_cast<std::uint32_t*>(to) + i);
     } else {
       std::memcpy(to, from, kCombinedBytes);
+      for (std::size_t i = 0; i < kCombinedBytes; i += 64) __builtin_prefetch(to + kCombinedBytes + i, 0, 2);
     }
   }
 
@@ -143,8 +144,10 @@ void advance(MergeLanes& lanes, std::size_t count, const std::uint8_t* is_b_firs
              std::uint32_t idle) {
   // Positions are small, and not every processor compares unsigned vectors.
   const hn::CappedTag<std::int32_t, 16> d;
-  const auto load = [&](const std::uint32_t* from) HWY_ATTR { return hn::LoadU(d, reinterpret_cast<const std::int32_t*>(from)); };
-  const auto store = [&](auto vector, std::uint32_t* to) HWY_ATTR { hn::StoreU(vector, d, reinterpret_cast<std::int32_t*>(to)); };
+  const auto load = [&](const std::uint32_t* from)
+                        HWY_ATTR { return hn::LoadU(d, reinterpret_cast<const std::int32_t*>(from)); };
+  const auto store = [&](auto vector, std::uint32_t* to)
+                         HWY_ATTR { hn::StoreU(vector, d, reinterpret_cast<std::int32_t*>(to)); };
   const auto one = hn::Set(d, 1);
   std::uint8_t flags[MergeLanes::kCount];
   std::uint32_t taken[MergeLanes::kCount];

@@ -31,7 +31,7 @@ void widen(const void* words, std::size_t count, KeyRange& range) {
 }
 
 template <class T>
-constexpr std::size_t kMostRanked = std::clamp<std::size_t>(6 * HWY_LANES(T), 12, 64);
+constexpr std::size_t kMostRanked = std::clamp<std::size_t>(12 * HWY_LANES(T), 12, 64);
 
 /// Counts the words that are below each. No branch depends on them.
 template <class T>
@@ -54,7 +54,8 @@ void sort_by_ranks(T* words, std::size_t count) {
 /// A stable LSD radix sort by the digits of `(word - low) >> shift`. Not inlined, to keep its counters out of a
 /// recursion's frames. If it `may_refuse`, it does so where many words would seem to have the same digits.
 template <unsigned Passes, class T>
-HWY_NOINLINE bool sort_digits(T* words, T* spare, std::size_t count, T low, unsigned shift, unsigned width, bool may_refuse) {
+HWY_NOINLINE bool sort_digits(T* words, T* spare, std::size_t count, T low, unsigned shift, unsigned width,
+                              bool may_refuse) {
   std::uint32_t next[Passes][std::size_t{1} << kMostDigitBits];
   const std::size_t mask = (std::size_t{1} << width) - 1;
   for (auto& counts : next) std::fill_n(counts, mask + 1, 0);
@@ -66,7 +67,8 @@ HWY_NOINLINE bool sort_digits(T* words, T* spare, std::size_t count, T low, unsi
   }
   if (may_refuse) {
     std::uint64_t pairs = 0;  // that share their top digit
-    for (std::size_t digit = 0; digit <= mask; ++digit) pairs += std::uint64_t{next[Passes - 1][digit]} * next[Passes - 1][digit];
+    for (std::size_t digit = 0; digit <= mask; ++digit)
+      pairs += std::uint64_t{next[Passes - 1][digit]} * next[Passes - 1][digit];
     if (pairs >> width > count / 8) return false;
   }
   std::uint32_t totals[Passes] = {};
@@ -103,7 +105,9 @@ void sort_words(T* words, T* spare, std::size_t count, unsigned sorted_bits) {
   for (unsigned passes = bits <= widest ? 1 : 2;; ++passes) {
     taken = std::min(bits, passes * widest);
     const auto sort = passes == 1 ? &sort_digits<1, T> : passes == 2 ? &sort_digits<2, T> : &sort_digits<3, T>;
-    if (sort(words, spare, count, low, sorted_bits + bits - taken, (taken + passes - 1) / passes, passes == 2 && taken < bits)) break;
+    if (sort(words, spare, count, low, sorted_bits + bits - taken, (taken + passes - 1) / passes,
+             passes == 2 && taken < bits))
+      break;
   }
   if (taken == bits) return;
 
