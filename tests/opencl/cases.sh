@@ -47,7 +47,7 @@ pocl_part+=':DiskCache.Spares*:DiskCache.TheLocale*:Control.*:Conversions.*:Bits
 pocl_part+=':Arithmetic.OfFloat/*:Arithmetic.OfU64/*:ShortFloats.*Round*:Structs.*:Tuples.MixedWidths/*'
 pocl_part+=':Lines.*FollowTheTree/*:ManyTiles.FloatSums/*:CopyIf.*:DelayedErrors.*:GuardedReads.*:Truth.Is*'
 pocl_part+=':Sets.OfEveryTwoCounts*:Searches.OfAPart*'
-pocl_part+=':SortSmoke.*:SortFusion.OutputsThatConvert/*:SortSegments.RaggedByAComparison/*:TopK.OfALongArray/*'
+pocl_part+=':SortSmoke.*:Sorts.ByAComparison/*:SortFusion.OutputsThatConvert/*:BadSorts.Positions*:TopK.OfALongArray/*'
 
 pocl() {
   use_pocl
