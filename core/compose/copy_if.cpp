@@ -89,10 +89,13 @@ class Compaction {
   }
 
   void store(Trace& trace, Index rank, std::span<const Ref> item) const {
-    if (!copy_) return store_at(trace, call_, rank, item);
-    trace.visit(rank.ref(), room());
-    copy_->write(trace, item);
-    trace.leave();
+    if (copy_) {
+      trace.visit(rank.ref(), room());
+      copy_->write(trace, item);
+      trace.leave();
+    } else {
+      store_at(trace, call_, rank, item);
+    }
   }
 
   void record_move_back(Trace& trace) const {

@@ -57,7 +57,7 @@ class SetOperation {
     const Buffer<bool> flags = steps.temporary<bool>(candidates.inputs);
     const auto decide = [&](Trace& trace, std::span<const Ref> placed) {
       const auto item = placed.first(placed.size() - 1);
-      const Count position(placed.back());
+      const Value<I> position(placed.back());
       if (is_union) {
         merged.write(trace, item);
         flag_in_merged_order(trace, item, position, flags);
@@ -77,8 +77,6 @@ class SetOperation {
   }
 
  private:
-  using Count = Value<I>;
-
   /// The types of an item's fields. It also refuses any overlap, which no one step would see the whole of.
   std::vector<Type> checked_fields(QueueState& queue, const Steps& steps) const {
     Trace trace(queue.device(), call_.primitive, a_.count, call_.outputs == kAnySize ? a_.count : call_.outputs);
@@ -103,40 +101,41 @@ class SetOperation {
 
   Refs load_placed(Trace& trace, const Items& items, std::size_t first) const {
     Refs item = items.load(trace);
-    const Count position = Index(trace.input_index(items.count, Direction::forward));
-    item.push_back((position + Count(first)).ref());
+    const Value<I> position = Index(trace.input_index(items.count, Direction::forward));
+    item.push_back((position + Value<I>(first)).ref());
     return item;
   }
 
-  void flag_in_order_of_a(Trace& trace, std::span<const Ref> item, Count position, const Buffer<bool>& flags) const {
-    when(position < Count(a_.count), [&] {
-      const Count in_b(b_.count);
-      const Count smaller = min(Count(Index(trace.own_index())) - position, in_b);
-      const Count last_smaller = smaller - constant<1U>;
+  void flag_in_order_of_a(Trace& trace, std::span<const Ref> item, Value<I> position, const Buffer<bool>& flags) const {
+    when(position < Value<I>(a_.count), [&] {
+      const Value<I> in_b(b_.count);
+      const Value<I> smaller = min(Value<I>(Index(trace.own_index())) - position, in_b);
+      const Value<I> last_smaller = smaller - constant<1U>;
       const Value<bool> is_in_both = is_matched(
-          in_b - smaller, [&](Count d) { return follows(trace, item, a_, position, d); },
-          [&](Count d) { return !ordering_.precedes(trace, item, b_.at(trace, last_smaller + d)); });
+          in_b - smaller, [&](Value<I> d) { return follows(trace, item, a_, position, d); },
+          [&](Value<I> d) { return !ordering_.precedes(trace, item, b_.at(trace, last_smaller + d)); });
       trace.visit(Index(position).ref(), a_.count);
       flags.receive(call_.primitive == Primitive::set_intersection ? is_in_both : !is_in_both, Direction::forward);
       trace.leave();
     });
   }
 
-  void flag_in_merged_order(Trace& trace, std::span<const Ref> item, Count position, const Buffer<bool>& flags) const {
-    const Count in_a(a_.count);
+  void flag_in_merged_order(Trace& trace, std::span<const Ref> item, Value<I> position,
+                            const Buffer<bool>& flags) const {
+    const Value<I> in_a(a_.count);
     Variable<bool> is_in_both(constant<false>);
     when(position >= in_a, [&] {
-      const Count own = position - in_a;
-      const Count no_greater = min(Count(Index(trace.own_index())) - own, in_a);
+      const Value<I> own = position - in_a;
+      const Value<I> no_greater = min(Value<I>(Index(trace.own_index())) - own, in_a);
       is_in_both.assign(is_matched(
-          no_greater, [&](Count d) { return follows(trace, item, b_, own, d); },
-          [&](Count d) { return !ordering_.precedes(trace, a_.at(trace, no_greater - d), item); }));
+          no_greater, [&](Value<I> d) { return follows(trace, item, b_, own, d); },
+          [&](Value<I> d) { return !ordering_.precedes(trace, a_.at(trace, no_greater - d), item); }));
     });
     flags.receive(!is_in_both.value(), Direction::forward);
   }
 
   /// Whether the item, which is at `position` in `own`, has `d` equals before it. The order sees only real items.
-  Value<bool> follows(Trace& trace, std::span<const Ref> item, const Items& own, Count position, Count d) const {
+  Value<bool> follows(Trace& trace, std::span<const Ref> item, const Items& own, Value<I> position, Value<I> d) const {
     const Refs earlier = own.at(trace, position - min(d, position));
     return d <= position && !ordering_.precedes(trace, earlier, item);
   }

@@ -204,6 +204,7 @@ DEVICE_TEST(Searches, LiveBesideThoseOfStd) {
   using namespace up;
   const std::vector<I32> items = {5, 3, 3, 1};
   const auto x = q.upload(items);
+  // NOLINTNEXTLINE(modernize-use-ranges): this is the call that might clash
   EXPECT_EQ(lower_bound(items.begin(), items.end(), 3, std::greater<>{}) - items.begin(), 1);
   EXPECT_EQ(reduce(q, upper_bound(x, x, std::greater<>{})).get(), 1U + 3 + 3 + 4);
 }

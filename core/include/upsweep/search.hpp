@@ -34,13 +34,11 @@ inline constexpr bool kHoldsValue<Descending<X>> = kHoldsValue<X>;
 /// Whether X stands for a T. A key with `descending` in it never does.
 template <class X, class T>
 consteval bool is_shaped_like() {
-  if constexpr (kIsDescending<X>) {
-    return false;
-  } else if constexpr (SameLength<X, T>) {
+  if constexpr (SameLength<X, T>) {
     return []<std::size_t... I>(std::index_sequence<I...>) {
       return (is_shaped_like<Field<I, X>, Field<I, T>>() && ...);
     }(Indices<T>{});
-  } else if constexpr (Tuple<X>) {
+  } else if constexpr (Tuple<X> || kIsDescending<X>) {
     return false;
   } else {
     return kSameShape<Item<X>, T>;
@@ -149,8 +147,10 @@ class Search {
     return detail::Search<detail::Bound::bound, Sorted, Key>(std::move(sorted), key).on(v);                   \
   }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): the third form must have the parameters of the standard's
 UPSWEEP_SEARCH(lower_bound, lower)
 UPSWEEP_SEARCH(upper_bound, upper)
+// NOLINTEND(performance-unnecessary-value-param)
 
 #undef UPSWEEP_SEARCH
 
