@@ -91,6 +91,8 @@ constexpr auto kSteps = std::to_array<Step>({
     {"columns", [](Work& w) { exclusive_scan(w.q, columns(w.in, kWidth), w.out); }},
     {"along", [](Work& w) { exclusive_scan(w.q, along(w.in, {w.in.size() / kWidth, kWidth}, 1), w.out); }},
     {"copy_if", [](Work& w) { copy_if(w.q, w.in, w.out, [](auto v) { return v % 3U == 0U; }); }},
+    {"unique_in_place", [](Work& w) { unique(w.q, w.in, w.in); }},
+    {"set_union", [](Work& w) { set_union(w.q, w.in, w.in.slice(3, 9), w.out); }},
     {"by_key", [](Work& w) { exclusive_scan(w.q, by_key(w.in, w.in >> 4U), w.out); }},
     {"by_offsets", [](Work& w) { reduce(w.q, by_offsets(w.in, w.offsets), w.out.slice(0, 2)); }},
     {"sort", [](Work& w) { sort(w.q, w.in, w.in, kScramble); }},
