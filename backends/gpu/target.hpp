@@ -22,7 +22,8 @@ struct Limits {
   bool has_wide_atomics = true;  ///< Of 64 bits.
 };
 
-/// What the device does best. Every count is a power of two, apart from those of stages and of blocks.
+/// What the device does best. Every count is a power of two, apart from those of stages and of blocks, and the sorts'
+/// items and bytes.
 struct Tuning {
   std::size_t map_threads = 256;
   std::size_t map_bytes = 16;  ///< Of the widest stream, for each thread.
@@ -48,15 +49,13 @@ struct Tuning {
   std::size_t team_lanes = 64;     ///< The most in a team.
   std::size_t team_fill = 256;     ///< Threads on each multiprocessor that keep memory busy. Fewer share out the lines.
 
-  std::size_t merge_threads = 256;     ///< In a block that merges, or sorts short lines.
-  std::size_t sort_threads = 512;      ///< In a block of a merge sort of long lines.
-  std::size_t merge_items = 16;        ///< The most for each thread, at least 2,
-  std::size_t merge_bytes = 128;       ///< and their bytes.
-  std::size_t merge_fill = 1024;       ///< Threads of either that should fit on a multiprocessor.
-  std::size_t radix_threads = 512;     ///< At least 256, or there is no radix sort.
-  std::size_t radix_bytes = 128;       ///< Of a tile, for each thread. Neither need be a power of two.
-  std::size_t radix_blocks = 2;        ///< That should fit on a multiprocessor.
-  std::size_t radix_length = 1 << 16;  ///< A line of 32-bit keys that is any longer takes a radix sort.
+  std::size_t merge_threads = 256;     ///< In a block that sorts, merges or partitions a tile.
+  std::size_t merge_items = 23;        ///< The most for each thread, which takes an odd number,
+  std::size_t merge_bytes = 140;       ///< and their bytes, with their keys.
+  std::size_t radix_threads = 1024;    ///< At least 256, or there is no radix sort.
+  std::size_t radix_bytes = 128;       ///< Of a tile, for each thread.
+  std::size_t radix_blocks = 1;        ///< That should fit on a multiprocessor.
+  std::size_t radix_length = 1 << 15;  ///< A line of 32-bit keys that is any longer takes a radix sort.
   std::size_t rank_by_votes = 0;       ///< 1 to have that rank every tile again, as if it had failed its check.
 
   /// The launches of the single pass between two clearings of scratch memory. The 32-bit epoch must not come round to a

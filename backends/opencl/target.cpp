@@ -30,7 +30,7 @@ void tune_for_nvidia(gpu::Tuning& tuning) {
   tuning.scan_items = 128;
   tuning.scan_blocks = 4;
   tuning.stages = 2;
-  tuning.sort_threads = tuning.radix_threads = 256;
+  tuning.radix_threads = 256;
   tuning.radix_blocks = 4;
 }
 
@@ -39,9 +39,8 @@ void tune_for_gpu(gpu::Tuning& tuning) {
   tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 64;
   tuning.reduce_blocks = tuning.scan_blocks = 8;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 64;
-  tuning.merge_threads = 64;
-  tuning.sort_threads = 256;
-  tuning.merge_items = 8;
+  tuning.merge_threads = 128;
+  tuning.merge_items = 11;
 }
 
 /// A core runs a work-group's items in turn, so barriers only cost time: to run, and far more to compile.
@@ -52,8 +51,8 @@ void tune_for_cpu(gpu::Tuning& tuning) {
   tuning.team_threads = tuning.team_fill = 16;
   tuning.team_bytes = 32;
   // A merge needs barriers, and a long tile saves it passes.
-  tuning.merge_threads = tuning.sort_threads = 64;
-  tuning.merge_items = 8;
+  tuning.merge_threads = 64;
+  tuning.merge_items = 5;
 }
 
 /// Mesa runs a CPU as it would a GPU, and takes up to half a minute to compile a GPU's tile.
@@ -62,8 +61,9 @@ void tune_for_llvmpipe(gpu::Tuning& tuning) {
   // Its kernels allow no more, whatever the device says, so a larger work-group would be compiled twice.
   tuning.map_threads = tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 32;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 16;
-  tuning.scan_items = tuning.merge_items = 4;
-  tuning.merge_threads = tuning.sort_threads = 32;
+  tuning.scan_items = 4;
+  tuning.merge_threads = 16;
+  tuning.merge_items = 3;
 }
 
 /// 0 unless the driver is NVIDIA's.

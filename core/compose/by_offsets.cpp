@@ -58,10 +58,7 @@ class Marks {
 /// A scan that counts the empty segments, and does the rest as it stores. Without a reduce, nothing uses the count.
 void record_marking(Trace& trace, const Call& call, const Call& offsets, const EmptyResult& empty, const Marks& marks) {
   trace.begin(Stage::load);
-  const Index end(trace.invoke(offsets, Stage::load).front());
-  trace.shift_inputs(-1);
-  const Index start(trace.invoke(offsets, Stage::load).front());
-  trace.shift_inputs(0);
+  const auto [end, start] = offset_and_previous(trace, offsets);
   trace.end_with(std::array{record_as<std::size_t>(start == end)});
 
   trace.begin(Stage::combine);
@@ -71,9 +68,9 @@ void record_marking(Trace& trace, const Call& call, const Call& offsets, const E
   trace.begin(Stage::store);
   const Index empties = Index(trace.parameters().front()) - constant<1U>;  // the first offset is its own neighbour
   const Index at(trace.output_index(Direction::forward));
-  const CheckedOffset checked(trace, offsets, at, call.inputs);
-  const Index offset = checked.offset;
-  const Index previous = checked.previous;
+  const Index offset = offset_at(trace, offsets, at);
+  const Index previous = offset_at(trace, offsets, at - (at != constant<0U>));
+  const CheckedOffset checked(trace, offsets, call.inputs, at, offset, previous);
 
   trace.allow_stores(true);
   when(!checked.is_bad, [&] {

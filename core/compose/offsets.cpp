@@ -14,11 +14,18 @@ Index offset_at(Trace& trace, const Call& offsets, Index position) {
   return offset;
 }
 
-CheckedOffset::CheckedOffset(Trace& trace, const Call& offsets, Index at, std::size_t items)
+std::pair<Index, Index> offset_and_previous(Trace& trace, const Call& offsets) {
+  const Index offset(trace.invoke(offsets, Stage::load).front());
+  trace.shift_inputs(-1);
+  const Index previous(trace.invoke(offsets, Stage::load).front());
+  trace.shift_inputs(0);
+  return {offset, previous};
+}
+
+CheckedOffset::CheckedOffset(Trace& trace, const Call& offsets, std::size_t items, Index at, Index offset,
+                             Index previous)
     : is_first(at == constant<0U>),
       is_last(at == offsets.inputs - 1),
-      offset(offset_at(trace, offsets, at)),
-      previous(offset_at(trace, offsets, at - !is_first)),
       is_bad(offset < previous || offset > items || (is_first && offset != constant<0U>) ||
              (is_last && offset != items)) {
   when(is_bad, [&] { trace.fault(ir::Cause::bad_offset, at.ref(), offset.ref()); });

@@ -1,6 +1,8 @@
 // The offsets of ragged segments, which a Call's `load` gives.
 #pragma once
 
+#include <utility>
+
 #include "compose/results.hpp"
 
 namespace upsweep::detail {
@@ -9,15 +11,16 @@ namespace upsweep::detail {
 void check_offset_count(const QueueState& queue, const Call& offsets);
 
 Index offset_at(Trace& trace, const Call& offsets, Index position);
+/// The offset at hand and the one before it, from a stream.
+std::pair<Index, Index> offset_and_previous(Trace& trace, const Call& offsets);
 
-/// One offset, with the one before it. Recording it reports a fault if they cannot be right.
+/// The offset `at`, with the one before it, which for the first is itself. Recording it reports a fault if they cannot
+/// be right.
 struct CheckedOffset {
-  CheckedOffset(Trace& trace, const Call& offsets, Index at, std::size_t items);
+  CheckedOffset(Trace& trace, const Call& offsets, std::size_t items, Index at, Index offset, Index previous);
 
   Value<bool> is_first;
   Value<bool> is_last;
-  Index offset;
-  Index previous;  ///< The first offset is its own.
   Value<bool> is_bad;
 };
 

@@ -55,7 +55,9 @@ class Parts {
  private:
   void record_check(Trace& trace) const {
     trace.begin(Stage::load);
-    trace.end_with(std::array{CheckedOffset(trace, *offsets_, Index(trace.own_index()), items_).is_bad.ref()});
+    const auto [offset, previous] = offset_and_previous(trace, *offsets_);
+    const CheckedOffset checked(trace, *offsets_, items_, Index(trace.own_index()), offset, previous);
+    trace.end_with(std::array{checked.is_bad.ref()});
     trace.begin(Stage::combine);
     const Refs both = trace.parameters();
     trace.end_with(std::array{trace.like_first(Op::bit_or, {both[0], both[1]})});

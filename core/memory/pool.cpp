@@ -17,7 +17,7 @@ constexpr std::size_t kMostIdleBlocks = 4096;
 std::size_t usual_limit(const DeviceInfo& device) {
   // The host's memory is shared with other programs, which cannot ask for it back.
   constexpr std::size_t kMostOnHost = 256 << 20;
-  return std::min(device.memory / 32, device.is_gpu ? SIZE_MAX : kMostOnHost);
+  return std::min(device.memory / 16, device.is_gpu ? SIZE_MAX : kMostOnHost);
 }
 
 /// By how much a block may be larger than what was asked for.

@@ -68,12 +68,11 @@ Block::Block(unsigned index, const Shape& shape, const std::function<void()>& ke
   }
 }
 
-bool Block::step(std::size_t warp, std::uint64_t updates, Random& random) {
+bool Block::step(std::size_t warp, std::uint64_t updates, std::size_t shuffle) {
   const std::span<Thread> lanes = std::span(threads_).subspan(warp * lanes_, lanes_);
-  const std::size_t shuffle = random() % lanes_;
   bool has_run = false;
   for (std::size_t turn = 0; turn < lanes_; ++turn) {
-    Thread& thread = lanes[turn ^ shuffle];
+    Thread& thread = lanes[(turn ^ shuffle) % lanes_];
     if (!is_active(thread) || (thread.state == State::spinning && thread.updates_seen == updates)) continue;
     running = &thread;
     context::fiber fiber = std::move(thread.other_side);
@@ -98,7 +97,10 @@ bool Block::have_met(std::span<const Thread> group) const {
 void Block::release_barriers(std::span<Thread> warp) {
   if (!have_met(warp)) return;
   if (warp.front().state == State::at_warp_barrier) {
+    std::uint64_t votes = 0;
+    for (std::size_t lane = 0; lane < warp.size(); ++lane) votes |= std::uint64_t{warp[lane].offered != 0} << lane;
     for (Thread& lane : warp) {
+      lane.votes = votes;
       lane.received = warp[lane.source].offered;
       lane.state = State::ready;
     }

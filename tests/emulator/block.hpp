@@ -45,6 +45,7 @@ struct Thread {
   unsigned offered = 0;            ///< In an exchange.
   unsigned source = 0;
   unsigned received = 0;
+  std::uint64_t votes = 0;           ///< A bit for each lane that offered anything but 0.
   boost::context::fiber other_side;  ///< The thread itself while it waits, and the block while the thread runs.
 };
 
@@ -62,8 +63,8 @@ class Block {
   [[nodiscard]] bool has_finished() const { return has_finished_; }
 
   /// Runs each lane of the warp that can run until it next stops, and returns whether any could. A spinning lane can
-  /// once `updates`, the count of changes to atomics, has grown.
-  bool step(std::size_t warp, std::uint64_t updates, Random& random);
+  /// once `updates`, the count of changes to atomics, has grown. `shuffle` permutes their turns.
+  bool step(std::size_t warp, std::uint64_t updates, std::size_t shuffle);
 
  private:
   /// If none of the threads can go on by itself, fails unless all have stopped at the same place.

@@ -13,9 +13,12 @@ void* shared_memory();
 void sync_block(const char* site);
 void sync_lanes(const char* site);
 unsigned exchange(unsigned word, unsigned source);
+unsigned long long vote(bool holds);
 
 /// Other threads see the value some time later, and may see later stores first.
-void store_relaxed(unsigned long long* address, unsigned long long value);
+void store_relaxed(void* address, unsigned long long value, unsigned bytes);
+/// Lets the warp's other lanes run, so that all are served before any comes back.
+void before_local_update();
 /// Lets others run. The atomic update that follows then counts as progress.
 void before_update();
 /// Sleeps until some atomic has changed.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <numeric>
 #include <vector>
@@ -18,7 +19,11 @@ constexpr std::uint64_t kMostStepsWithoutProgress = 1'000'000;
 class Grid {
  public:
   Grid(std::size_t blocks, const Schedule& schedule, Random& random)
-      : blocks_(blocks), most_resident_(schedule.resident), random_(random), unstarted_(blocks) {
+      : blocks_(blocks),
+        most_resident_(schedule.resident),
+        shuffles_lanes_(schedule.shuffles_lanes),
+        random_(random),
+        unstarted_(blocks) {
     std::iota(unstarted_.begin(), unstarted_.end(), 0U);
     if (schedule.order == Order::forward) std::ranges::reverse(unstarted_);
     if (schedule.order == Order::random) std::ranges::shuffle(unstarted_, random_);
@@ -32,11 +37,11 @@ class Grid {
     steps_without_progress_ = 0;
   }
 
-  void post(unsigned long long* address, unsigned long long value) {
+  void post(void* address, unsigned long long value, unsigned bytes) {
     // Stores to one address do keep their order.
     const auto earlier = std::ranges::find(posted_, address, &Store::address);
     if (earlier != posted_.end()) deliver(static_cast<std::size_t>(earlier - posted_.begin()));
-    posted_.push_back({address, value});
+    posted_.push_back({address, value, bytes});
   }
 
   void run(const Shape& shape, const std::function<void()>& kernel) {
@@ -57,12 +62,13 @@ class Grid {
 
  private:
   struct Store {
-    unsigned long long* address;
+    void* address;
     unsigned long long value;
+    unsigned bytes;
   };
 
   void deliver(std::size_t which) {
-    *posted_[which].address = posted_[which].value;
+    std::memcpy(posted_[which].address, &posted_[which].value, posted_[which].bytes);
     posted_.erase(posted_.begin() + static_cast<std::ptrdiff_t>(which));
     count_update();
   }
@@ -77,7 +83,8 @@ class Grid {
     for (std::size_t tried = 0; tried < all; ++tried) {
       const std::size_t warp = (first + tried) % all;
       std::size_t steps = 0;
-      while (steps < burst && resident_[warp / warps]->step(warp % warps, updates_, random_)) ++steps;
+      while (steps < burst && resident_[warp / warps]->step(warp % warps, updates_, shuffles_lanes_ ? random_() : 0))
+        ++steps;
       steps_without_progress_ += steps;
       if (steps != 0) return true;
     }
@@ -86,6 +93,7 @@ class Grid {
 
   std::size_t blocks_;
   std::size_t most_resident_;
+  bool shuffles_lanes_;
   Random& random_;
   std::vector<unsigned> unstarted_;  // the last is the next to start
   std::vector<std::unique_ptr<Block>> resident_;
@@ -131,7 +139,16 @@ unsigned exchange(unsigned word, unsigned source) {
   return thread.received;
 }
 
-void store_relaxed(unsigned long long* address, unsigned long long value) { grid->post(address, value); }
+unsigned long long vote(bool holds) {
+  Thread& thread = Thread::current();
+  thread.offered = holds ? 1 : 0;
+  thread.stop(Thread::State::at_warp_barrier, "a vote");
+  return thread.votes;
+}
+
+void store_relaxed(void* address, unsigned long long value, unsigned bytes) { grid->post(address, value, bytes); }
+
+void before_local_update() { Thread::current().stop(Thread::State::ready); }
 
 void before_update() {
   Thread::current().stop(Thread::State::ready);

@@ -14,6 +14,7 @@ enum class Order { forward, reverse, random };
 struct Schedule {
   Order order = Order::random;  ///< In which blocks start.
   std::size_t resident = 4;     ///< No other block starts while this many are unfinished.
+  bool shuffles_lanes = true;   ///< Without this, a warp's lanes take their turns, and so their atomics, in order.
 };
 
 /// Calls `kernel` in every thread. A deadlock or a divergent barrier ends in fail_launch.

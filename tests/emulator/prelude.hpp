@@ -34,7 +34,7 @@ struct alignas(16) u32x4 {
 #define ARENA_PARAMETER
 #define DECLARE_ARENA void* const arena = emulated::shared_memory();
 
-using emulated::block_count, emulated::block_index, emulated::exchange, emulated::thread_index;
+using emulated::block_count, emulated::block_index, emulated::exchange, emulated::thread_index, emulated::vote;
 
 FUNCTION u32 to_bits_f32(f32 x) { return __builtin_bit_cast(u32, x); }
 FUNCTION f32 from_bits_f32(u64 bits) { return __builtin_bit_cast(f32, static_cast<u32>(bits)); }
@@ -48,11 +48,23 @@ FUNCTION u64 high_product(u64 a, u64 b) { return static_cast<u64>(__uint128_t{a}
 FUNCTION void await_previous_kernel() {}
 FUNCTION void pause_briefly() { emulated::pause(); }
 FUNCTION u64 load_relaxed(const u64* address) { return *address; }
+FUNCTION u32 load_relaxed_4(const u32* address) { return *address; }
 
-FUNCTION void store_relaxed(u64* address, u64 value) {
-  [[maybe_unused]] const u64 checked = *static_cast<volatile u64*>(address);  // the sanitizer does not see the store
-  emulated::store_relaxed(address, value);
+template <class Word>
+void post(Word* address, Word value) {
+  [[maybe_unused]] const Word checked = *static_cast<volatile Word*>(address);  // the sanitizer does not see the store
+  emulated::store_relaxed(address, value, sizeof value);
 }
+
+FUNCTION void store_relaxed(u64* address, u64 value) { post(address, value); }
+FUNCTION void store_relaxed_4(u32* address, u32 value) { post(address, value); }
+
+FUNCTION u32 fetch_add_local(u32* word, u32 value) {
+  emulated::before_local_update();
+  return (*word += value) - value;
+}
+
+FUNCTION void raise_local(u32* word, u32 value) { *word = *word < value ? value : *word; }
 
 FUNCTION bool claim(u32* word, u32 value) {
   if (*word != 0) return false;

@@ -65,7 +65,9 @@ TEST(Nvrtc, ConvertsShortFloatsInHardware) {
 
 TEST(Nvrtc, KeepsAReducesNodesInRegisters) {
   for (const Sample& sample : samples()) {
-    if (ir::stores_each_item(sample.program.kind) || sample.program.layout != ir::Layout::whole) continue;
+    if (!ir::combines(sample.program.kind) || ir::stores_each_item(sample.program.kind) ||
+        sample.program.layout != ir::Layout::whole)
+      continue;
     const gpu::Source source = gpu::make_source(sample.program, gpu::nvidia_target(132, 227 << 10, true));
     EXPECT_EQ(compiler_for(990).compile(source.text).find(".local"), std::string::npos) << sample.name;
   }

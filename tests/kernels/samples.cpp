@@ -163,6 +163,23 @@ std::vector<Sample> trace_samples() {
   keep("copy_if");
   std::ignore = argmax(q, x);
   keep("argmax");
+
+  const auto many = q.allocate<std::uint32_t>(1 << 28);
+  const auto floats = q.allocate<float>(1 << 28);
+  sort(q, many, many);
+  keep("radix_keys");
+  sort_by_key(q, floats, many, floats, many);
+  keep("radix_pairs");
+  sort(q, many, many, compare([](auto a, auto b) { return a < b; }));
+  keep("sort_comparison");
+  argsort(q, by_offsets(floats, counts), many);
+  keep("argsort_segments");
+  top_k(q, rows(floats, 1 << 16), q.allocate<float>(50 << 12));
+  keep("top_k");
+  merge(q, x, y, floats.slice(0, 2 * kCount));
+  keep("merge");
+  partition(q, x, y, [](auto v) { return v > 0; });
+  keep("partition");
   return all;
 }
 

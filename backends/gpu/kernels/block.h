@@ -10,13 +10,17 @@ typedef struct {
   u32 segments;     // of the batch at hand
   u32 items;
   u32 most_chunks;
-  u32 unused[2];
+  u32 digit;  // reading it anew after each barrier keeps the compiler from holding every item's value in a register
+  u32 unused;
   u32 pack_totals[THREADS / PACK_LANES];
 } Shared;
 
 FUNCTION LOCAL Shared* shared(const Context* c) { return (LOCAL Shared*)c->arena; }
 
 FUNCTION u32 least_4(u32 a, u32 b) { return a < b ? a : b; }
+// Whether `own + step < count`. With constant steps, this form needs one register for them all.
+FUNCTION bool is_within(u32 own, u32 step, u32 count) { return (i32)step < (i32)(count - own); }
+FUNCTION u32 lowest_bit(u32 word) { return highest_bit(word & (0 - word)); }
 FUNCTION u64 pieces_of(u64 count, u64 size) { return (count + size - 1) / size; }
 
 // The sum of the pack's values, up to and including this thread's.

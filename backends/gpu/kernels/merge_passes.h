@@ -41,11 +41,15 @@ FUNCTION Piece piece_of_lines(const Context* c, u64 number) {
 
 #if HAS_PASSES || IS_MERGE
 
+#define FIRST_FINE_STEP (1U << highest_bit(TILE_ITEMS - 1))
+
 // For the piece's start and for its end, how many of the first run's items come before it. The two searches advance
-// together, by powers of two, so that the first probes of all pieces fall on the same few items.
+// together, by whole tiles at first, so that the first probes of all pieces fall on the same few items.
 FUNCTION void find_splits(const Context* c, u32 place, Job job, u64 second_items, u64* splits) {
   splits[0] = splits[1] = 0;
-  for (u64 step = (u64)1 << (63 - count_leading_zeros(job.first_items | 1)); step != 0; step /= 2) {
+  const u64 widest = (u64)TILE_ITEMS << (64 - count_leading_zeros(job.first_items / TILE_ITEMS)) >> 1;
+  for (u64 step = job.first_items < TILE_ITEMS ? FIRST_FINE_STEP : widest; step != 0;
+       step = step == TILE_ITEMS ? FIRST_FINE_STEP : step / 2) {
     Acc items[2][2];
     bool is_open[2];
     UNROLL
@@ -72,7 +76,7 @@ FUNCTION void plan_job(const Context* c, u64 number) {
   if (HAS_SEGMENTS && pass >= passes_for(piece.length)) return;
 
   const u64 run = (u64)TILE_ITEMS << pass;
-  const u64 start = IS_MERGE ? 0 : piece.position & (0 - 2 * run);
+  const u64 start = IS_MERGE ? 0 : (piece.position / TILE_ITEMS >> (pass + 1)) * 2 * run;
   const u64 both = IS_MERGE ? piece.length : least(piece.length - start, 2 * run);
   Job job = {0};
   job.first = piece.origin + start;

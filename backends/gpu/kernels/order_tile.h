@@ -1,5 +1,6 @@
 // A tile of items in shared memory. Neighbouring threads move neighbouring items in and out, and in between each works
-// on a chunk of up to CHUNK_ITEMS in a row. A gap now and then keeps those chunks out of one another's banks.
+// on a chunk of up to CHUNK_ITEMS in a row. Chunks of an odd size fall in different banks. Where they may be
+// short or even, a gap now and then sees to that.
 
 #define TILE_ITEMS (THREADS * CHUNK_ITEMS)
 
@@ -8,10 +9,16 @@ FUNCTION LOCAL u32* thread_words(const Context* c, u32 which) {
   return (LOCAL u32*)(c->arena + SHARED_BYTES) + which * THREADS;
 }
 
-FUNCTION Acc get_tile(const Context* c, u32 index) { return get_shared(c->arena + TILE_AT, index + index / GAP_ITEMS); }
-
+FUNCTION u32 with_gaps(u32 index) { return HAS_GAPS ? index + index / GAP_ITEMS : index; }
+FUNCTION Acc get_tile(const Context* c, u32 index) { return get_shared(c->arena + TILE_AT, with_gaps(index)); }
 FUNCTION void set_tile(const Context* c, u32 index, Acc item) {
-  set_shared(c->arena + TILE_AT, index + index / GAP_ITEMS, item);
+  set_shared(c->arena + TILE_AT, with_gaps(index), item);
+}
+
+// That of the item `round * THREADS + thread_index()`.
+FUNCTION u32 in_round(u32 round) {
+  if (THREADS % GAP_ITEMS != 0) return with_gaps(round * THREADS + thread_index());
+  return with_gaps(round * THREADS) + with_gaps(thread_index());
 }
 
 // Some items in a row, and then some more from elsewhere.
@@ -27,34 +34,48 @@ FUNCTION Ranges one_range(u64 first, u32 count) {
   return ranges;
 }
 
-// This and the next take `rounds` items for each thread. The place should be a constant.
+// Short lines leave a tile half empty.
+FUNCTION bool is_done(u32 round, u32 count) {
+  return HAS_GAPS && round == (CHUNK_ITEMS + 1) / 2 && count <= round * THREADS;
+}
+
+// It takes up to `rounds` items for each thread. The place should be a constant.
 FUNCTION void fetch_ranges(const Context* c, u32 place, Ranges ranges, u32 rounds, Acc* items) {
   const Acc none = {0};
+  const u64 first = AS_BASE(ranges.first + thread_index());
+  const u64 second = AS_BASE(ranges.second + thread_index() - (IS_MERGE ? c->header.inputs : 0));
   UNROLL
-  for (u32 k = 0; k < rounds; ++k) {
-    const u32 index = k * THREADS + thread_index();
-    items[k] = none;
-    if (index < ranges.count)
-      items[k] = get_item(c, place, (index < ranges.split ? ranges.first : ranges.second) + index);
+  for (u32 k = 0; k < rounds; ++k) items[k] = none;
+  UNROLL
+  for (u32 k = 0; k < rounds && !is_done(k, ranges.count); ++k) {
+    const bool is_first = is_within(thread_index(), k * THREADS, ranges.split);
+    if (!is_within(thread_index(), k * THREADS, ranges.count)) continue;
+    if (IS_MERGE) {
+      items[k] = is_first ? load_one(c, first + k * THREADS) : load_second(c, second + k * THREADS);
+    } else {
+      items[k] = get_item(c, place, AS_BASE(is_first ? first : second) + k * THREADS);
+    }
   }
 }
 
-FUNCTION void put_in_tile(const Context* c, u32 first, u32 rounds, const Acc* items) {
+FUNCTION void put_in_tile(const Context* c, u32 count, const Acc* items) {
   UNROLL
-  for (u32 k = 0; k < rounds; ++k) set_tile(c, first + k * THREADS + thread_index(), items[k]);
+  for (u32 k = 0; k < CHUNK_ITEMS && !is_done(k, count); ++k) set_shared(c->arena + TILE_AT, in_round(k), items[k]);
 }
+
+FUNCTION Acc take_from_tile(const Context* c, u32 round) { return get_shared(c->arena + TILE_AT, in_round(round)); }
 
 FUNCTION void load_tile(const Context* c, u32 place, Ranges ranges) {
   Acc items[CHUNK_ITEMS];
   fetch_ranges(c, place, ranges, CHUNK_ITEMS, items);
-  put_in_tile(c, 0, CHUNK_ITEMS, items);
+  put_in_tile(c, ranges.count, items);
 }
 
 FUNCTION void store_tile_to(const Context* c, u32 place, u64 first, u32 count) {
+  const u64 base = AS_BASE(first + thread_index());
   UNROLL
-  for (u32 k = 0; k < CHUNK_ITEMS; ++k) {
-    const u32 index = k * THREADS + thread_index();
-    if (index < count) set_item(c, place, first + index, get_tile(c, index));
+  for (u32 k = 0; k < CHUNK_ITEMS && !is_done(k, count); ++k) {
+    if (is_within(thread_index(), k * THREADS, count)) set_item(c, place, base + k * THREADS, take_from_tile(c, k));
   }
 }
 

@@ -8,21 +8,22 @@ FUNCTION Ranges tile_at(const Context* c, u64 first) {
   return one_range(first, (u32)least(c->header.inputs - first, TILE_ITEMS));
 }
 
-FUNCTION u64 span_end(const Context* c, u64 span) {
-  return least(c->header.inputs, (span + 1) << c->header.span_height);
+// A span is header.pieces tiles.
+FUNCTION u64 span_start(const Context* c, u64 span) {
+  return least(c->header.inputs, span * c->header.pieces * TILE_ITEMS);
 }
 
 // It goes backwards, so that the second launch starts with what is still in the cache.
 DEFINE_KERNEL(upsweep_count_spans, BLOCKS) {
   const u64 span = block_count() - 1 - block_index();
   u32 count = 0;
-  for (u64 first = span << c->header.span_height; first < span_end(c, span); first += TILE_ITEMS) {
+  for (u64 first = span_start(c, span); first < span_start(c, span + 1); first += TILE_ITEMS) {
     const Ranges ranges = tile_at(c, first);
     Acc items[CHUNK_ITEMS];
     fetch_ranges(c, INPUT, ranges, CHUNK_ITEMS, items);
     UNROLL
     for (u32 k = 0; k < CHUNK_ITEMS; ++k)
-      count += k * THREADS + thread_index() < ranges.count && goes_first(c, items[k]);
+      count += is_within(thread_index(), k * THREADS, ranges.count) && goes_first(c, items[k]);
   }
   u32 total;
   scan_block(c, count, THREADS, &total);
@@ -48,7 +49,7 @@ FUNCTION u32 split_tile(const Context* c, u32 count) {
   UNROLL
   for (u32 k = 0; k < CHUNK_ITEMS; ++k) {
     items[k] = get_tile(c, first + k);
-    if (first + k < count && goes_first(c, items[k])) flags |= 1U << k;
+    if (is_within(first, k, count) && goes_first(c, items[k])) flags |= 1U << k;
   }
   u32 total;
   u32 front = scan_block(c, count_ones(flags), THREADS, &total);
@@ -58,8 +59,17 @@ FUNCTION u32 split_tile(const Context* c, u32 count) {
   return total;
 }
 
+// Each warp's stores start on a multiple of its lanes, and so fill whole sectors.
+FUNCTION void store_run(const Context* c, u64 position, u32 first, u32 count) {
+  const u32 lead = (u32)position % LANES;
+  _Pragma("unroll 4") for (u32 at = thread_index(); at < lead + count; at += THREADS) {
+    if (at >= lead) store_one(c, position - lead + at, get_tile(c, first + at - lead));
+  }
+}
+
 DEFINE_KERNEL(upsweep_partition, BLOCKS) {
-  const u64 span_first = (u64)block_index() << c->header.span_height;
+  const u64 span_first = span_start(c, block_index());
+  const u64 span_end = span_start(c, block_index() + 1);
   Acc items[CHUNK_ITEMS];
   fetch_ranges(c, INPUT, tile_at(c, span_first), CHUNK_ITEMS, items);
 
@@ -73,20 +83,15 @@ DEFINE_KERNEL(upsweep_partition, BLOCKS) {
   const u64 passed = sum_block(c, all);
   if (block_index() == 0 && thread_index() == 0) tally(c, passed);
 
-  for (u64 first = span_first; first < span_end(c, block_index()); first += TILE_ITEMS) {
+  for (u64 first = span_first; first < span_end; first += TILE_ITEMS) {
     const u32 count = tile_at(c, first).count;
-    put_in_tile(c, 0, CHUNK_ITEMS, items);
-    if (first + TILE_ITEMS < span_end(c, block_index()))
-      fetch_ranges(c, INPUT, tile_at(c, first + TILE_ITEMS), CHUNK_ITEMS, items);
+    put_in_tile(c, count, items);
+    if (first + TILE_ITEMS < span_end) fetch_ranges(c, INPUT, tile_at(c, first + TILE_ITEMS), CHUNK_ITEMS, items);
     sync_block();
     const u32 split = split_tile(c, count);
     sync_block();
-    const u64 back = passed + first - front - split;
-    UNROLL
-    for (u32 k = 0; k < CHUNK_ITEMS; ++k) {
-      const u32 index = k * THREADS + thread_index();
-      if (index < count) store_one(c, (index < split ? front : back) + index, get_tile(c, index));
-    }
+    store_run(c, front, 0, split);
+    store_run(c, passed + first - front, split, count - split);
     front += split;
     sync_block();
   }

@@ -85,6 +85,12 @@ FUNCTION u32 keep_wide(u32 word) {
   return word;
 }
 
+#define AS_BASE as_base
+FUNCTION u64 as_base(u64 index) {
+  asm("" : "+l"(index));
+  return index;
+}
+
 // The hardware's conversions give the bits of the rows in operations.def, apart from a NaN's, in one instruction.
 #define from_half_u16_f32 unpack_half
 FUNCTION f32 unpack_half(u16 bits) {

@@ -4,7 +4,7 @@
 // lanes in order, which no vendor promises. So every tile is checked, and one that is wrong is ranked again by votes.
 
 #define TILE_ITEMS (THREADS * LANE_ITEMS)
-#define NO_DIGIT 0xFFFFFFFFU
+#define RANK_BATCH 8  // atomics under way at once
 
 #if LANES == 64
 typedef u64 Lanes;
@@ -23,18 +23,26 @@ FUNCTION LOCAL u16* sorted_origins(const Context* c) { return (LOCAL u16*)(sorte
 // Of this thread's item k, in the tile as it comes.
 FUNCTION u32 index_of_item(u32 k) { return (warp() * LANE_ITEMS + k) * LANES + lane(); }
 
+// A short tile is padded with items of the greatest value, which so stay at its end.
+FUNCTION u32 value_of(const Context* c, bool exists, Acc item, u32 digit) {
+  if (ORDER_IS_GUARDED && !exists) return DIGIT_VALUES - 1;
+  return digit_of(key_of(c, item), digit) | (exists ? 0 : DIGIT_VALUES - 1);
+}
+
+// These two are for the tile as it comes, and as it leaves.
+FUNCTION bool has_item(u32 k, u32 count) { return is_within(index_of_item(0), k * LANES, count); }
+FUNCTION bool has_sorted(u32 k, u32 count) { return is_within(thread_index(), k * THREADS, count); }
+
 FUNCTION u32 lanes_before(Lanes lanes) { return count_ones(lanes & (((Lanes)1 << lane()) - 1)); }
 
 FUNCTION void count_values(const Context* c, u32 digit, u32 count, const Acc* items) {
   LOCAL u32* const counters = warp_counters(c, warp());
   UNROLL
   for (u32 value = 0; value < DIGIT_VALUES; value += LANES) counters[value + lane()] = 0;
-  if (thread_index() == 0) shared(c)->is_spoilt = 0, shared(c)->heavy_digit = 0;
+  if (thread_index() == 0) shared(c)->heavy_digit = 0;
   sync_lanes();
   UNROLL
-  for (u32 k = 0; k < LANE_ITEMS; ++k) {
-    if (index_of_item(k) < count) fetch_add_local(counters + digit_of(key_of(c, items[k]), digit), 1);
-  }
+  for (u32 k = 0; k < LANE_ITEMS; ++k) fetch_add_local(counters + value_of(c, has_item(k, count), items[k], digit), 1);
 }
 
 // These two are for the thread that has the value.
@@ -65,18 +73,16 @@ FUNCTION void rank_by_atomics(const Context* c, u32 digit, u32 count, const Acc*
     u32 places[RANK_BATCH] = {0};
     UNROLL
     for (u32 k = first; k < first + RANK_BATCH && k < LANE_ITEMS; ++k) {
-      const bool exists = index_of_item(k) < count;
-      const u32 value = exists ? digit_of(key_of(c, items[k]), digit) : NO_DIGIT;
+      const u32 value = value_of(c, has_item(k, count), items[k], digit);
       if (has_heavy) {
         const Lanes peers = vote(value == heavy);
         places[k - first] = next_heavy + lanes_before(peers);
         next_heavy += count_ones(peers);
       }
-      if (exists && !(has_heavy && value == heavy)) places[k - first] = fetch_add_local(counters + value, 1);
+      if (!has_heavy || value != heavy) places[k - first] = fetch_add_local(counters + value, 1);
     }
     UNROLL
     for (u32 k = first; k < first + RANK_BATCH && k < LANE_ITEMS; ++k) {
-      if (index_of_item(k) >= count) continue;
       set_shared(sorted_items(c), places[k - first], items[k]);
       if (HAS_ORIGINS) sorted_origins(c)[places[k - first]] = (u16)index_of_item(k);
     }
@@ -89,10 +95,9 @@ FUNCTION void rank_by_votes(const Context* c, u32 digit, u32 place, u64 first, u
   LOCAL u32* const counters = warp_counters(c, warp());
   ROLLED
   for (u32 k = LANE_ITEMS; k-- > 0;) {
-    const bool exists = index_of_item(k) < count;
     const Acc item = get_item(c, place, first + least_4(index_of_item(k), count - 1));
-    const u32 value = digit_of(key_of(c, item), digit);
-    Lanes peers = vote(exists);
+    const u32 value = value_of(c, has_item(k, count), item, digit);
+    Lanes peers = vote(true);
     ROLLED
     for (u32 bit = 1; bit < DIGIT_VALUES; bit *= 2) {
       const Lanes with_bit = vote((value & bit) != 0);
@@ -100,36 +105,30 @@ FUNCTION void rank_by_votes(const Context* c, u32 digit, u32 place, u64 first, u
     }
     const u32 start = counters[value] - count_ones(peers);
     sync_lanes();
-    if (exists) set_shared(sorted_items(c), start + lanes_before(peers), item);
-    if (exists && lanes_before(peers) == 0) counters[value] = start;
+    set_shared(sorted_items(c), start + lanes_before(peers), item);
+    if (lanes_before(peers) == 0) counters[value] = start;
     sync_lanes();
   }
-}
-
-// Neighbouring threads take neighbouring items.
-FUNCTION void take_sorted(const Context* c, Acc* items) {
-  UNROLL
-  for (u32 k = 0; k < LANE_ITEMS; ++k) items[k] = get_shared(sorted_items(c), k * THREADS + thread_index());
 }
 
 #if HAS_ORIGINS
 
 // The origins must rise, except where a value starts. So the falls, less those at starts, must come to 0 in the block.
 // `start` is that of the thread's value, or 0 if it has no items.
-FUNCTION u32 count_flaws(const Context* c, u32 digit, u32 count, const Acc* items, u32 start) {
+FUNCTION u32 count_flaws(const Context* c, u32 digit, u32 count, u32 start) {
   const LOCAL u16* const origins = sorted_origins(c);
   u32 falls = start != 0 && origins[start - 1] > origins[start] ? 0xFFFFFFFFU : 0;
   UNROLL
   for (u32 round = 0; round < (LANE_ITEMS + 7) / 8; ++round) {
     const u32 first = (round * THREADS + thread_index()) * 8;
-    if (first >= count) break;
+    if (first >= TILE_ITEMS) break;
     u32 words[4];
     read_local(words, (const LOCAL u8*)(origins + first), 16);
     u32 previous = origins[first == 0 ? 0 : first - 1];
     UNROLL
     for (u32 k = 0; k < 8; ++k) {
       const u32 origin = words[k / 2] >> k % 2 * 16 & 0xFFFF;
-      falls += (count == TILE_ITEMS || first + k < count) && previous > origin ? 1 : 0;
+      falls += previous > origin ? 1 : 0;
       previous = origin;
     }
   }
@@ -138,16 +137,25 @@ FUNCTION u32 count_flaws(const Context* c, u32 digit, u32 count, const Acc* item
 
 #else
 
+#define CHECK_ITEMS (16 / ITEM_BYTES)
+
 // Items with equal keys are alike, so it is enough that the tile is in order of the digits so far.
-FUNCTION u32 count_flaws(const Context* c, u32 digit, u32 count, const Acc* items, u32 start) {
+FUNCTION u32 count_flaws(const Context* c, u32 digit, u32 count, u32 start) {
   const u32 later_bits = 8 * (u32)sizeof(KeyWord) - 8 - 8 * digit;
   bool falls = false;
   UNROLL
-  for (u32 k = 0; k < LANE_ITEMS; ++k) {
-    const u32 index = k * THREADS + thread_index();
-    const Acc previous = get_shared(sorted_items(c), k == 0 && index == 0 ? 0 : index - 1);
-    falls |=
-        (index < count) & (key_of(c, previous).words[0] << later_bits > key_of(c, items[k]).words[0] << later_bits);
+  for (u32 round = 0; round < (LANE_ITEMS + CHECK_ITEMS - 1) / CHECK_ITEMS; ++round) {
+    const u32 first = (round * THREADS + thread_index()) * CHECK_ITEMS;
+    if (LANE_ITEMS % CHECK_ITEMS != 0 && first >= TILE_ITEMS) break;
+    u32 words[4];
+    read_local(words, sorted_items(c) + first * ITEM_BYTES, CHECK_ITEMS * ITEM_BYTES);
+    KeyWord previous = key_of(c, get_shared(sorted_items(c), first == 0 ? 0 : first - 1)).words[0] << later_bits;
+    UNROLL
+    for (u32 k = 0; k < CHECK_ITEMS; ++k) {
+      const KeyWord key = key_of(c, unpack_item(words, k)).words[0] << later_bits;
+      falls |= is_within(first, k, count) & (previous > key);
+      previous = key;
+    }
   }
   return falls ? 1 : 0;
 }
@@ -155,8 +163,8 @@ FUNCTION u32 count_flaws(const Context* c, u32 digit, u32 count, const Acc* item
 #endif
 
 // It takes a barrier.
-FUNCTION bool is_stable(const Context* c, u32 digit, u32 count, const Acc* items, u32 start) {
-  const u32 flaws = scan_pack(count_flaws(c, digit, count, items, start));
+FUNCTION bool is_stable(const Context* c, u32 digit, u32 count, u32 start) {
+  const u32 flaws = scan_pack(count_flaws(c, digit, count, start));
   if (lane() == LANES - 1 && flaws != 0) fetch_add_local(&shared(c)->is_spoilt, flaws);
   sync_block();
   return shared(c)->is_spoilt == 0 && !RANKS_BY_VOTES;

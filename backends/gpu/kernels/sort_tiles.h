@@ -19,8 +19,8 @@ FUNCTION Batch batch_of_piece(Piece piece) {
   return batch;
 }
 
-FUNCTION void sort_batch(const Context* c, Batch batch) {
-  load_tile(c, INPUT, one_range(batch.first, batch.count));
+FUNCTION void sort_batch(const Context* c, Batch batch, const Acc* items) {
+  put_in_tile(c, batch.count, items);
   sync_block();
   sort_tile(c, batch.chunk, batch.most_chunks);
   store_tile(c, batch.place, batch.first, batch.count);
@@ -43,7 +43,10 @@ FUNCTION Batch batch_of_lines(const Context* c, u64 number) {
 DEFINE_KERNEL(upsweep_sort_tiles, BLOCKS) {
   for (u64 number = block_index(); number < c->header.tiles; number += block_count()) {
     const bool is_short = HAS_LINES && c->header.pieces == 1;
-    sort_batch(c, is_short ? batch_of_lines(c, number) : batch_of_piece(piece_of_lines(c, number)));
+    const Batch batch = is_short ? batch_of_lines(c, number) : batch_of_piece(piece_of_lines(c, number));
+    Acc items[CHUNK_ITEMS];
+    fetch_ranges(c, INPUT, one_range(batch.first, batch.count), CHUNK_ITEMS, items);
+    sort_batch(c, batch, items);
   }
 }
 
@@ -75,11 +78,24 @@ FUNCTION Cursor cursor_at(const Context* c, u64 point) {
   return cursor;
 }
 
-// Each thread looks at one segment. A scan of their chunks shows how many fit, and which chunk each thread takes.
-FUNCTION Batch batch_of_segments(const Context* c, Cursor* cursor, u64 share_end) {
-  const u64 segment = least(cursor->segment + thread_index(), c->header.lines);
-  const u64 start = offset_of(c, segment);
-  const u64 length = offset_of(c, least(segment + 1, c->header.lines)) - start;
+// Each thread looks at one segment, from the cursor's on.
+typedef struct {
+  u64 start;
+  u64 end;
+} Bounds;
+
+FUNCTION Bounds bounds_of(const Context* c, u64 segment) {
+  const Bounds bounds = {offset_of(c, least(segment, c->header.lines)),
+                         offset_of(c, least(segment + 1, c->header.lines))};
+  return bounds;
+}
+
+// A scan of their chunks shows how many fit, and which chunk each thread takes. None does if the first
+// is longer than a tile.
+FUNCTION Batch batch_of_segments(const Context* c, Cursor* cursor, u64 share_end, Bounds own) {
+  const u64 segment = cursor->segment + thread_index();
+  const u64 start = own.start;
+  const u64 length = own.end - start;
   const bool may_fit = segment < c->header.lines && start + segment < share_end && length <= TILE_ITEMS;
   const u32 chunks = !may_fit ? THREADS + 1 : length == 0 ? 1 : ((u32)length + CHUNK_ITEMS - 1) / CHUNK_ITEMS;
   if (thread_index() == 0) shared(c)->most_chunks = 1;
@@ -95,7 +111,7 @@ FUNCTION Batch batch_of_segments(const Context* c, Cursor* cursor, u64 share_end
   if (fits && chunks > 1) raise_local(&shared(c)->most_chunks, chunks);
   if (fits ? thread_index() == THREADS - 1 : before <= THREADS) {
     shared(c)->segments = thread_index() + (fits ? 1 : 0);
-    shared(c)->items = first + (fits ? (u32)length : 0);
+    shared(c)->items = fits ? first + (u32)length : thread_index() == 0 ? 0 : first;
   }
   sync_block();
 
@@ -120,22 +136,25 @@ DEFINE_KERNEL(upsweep_sort_tiles, BLOCKS) {
   const u64 share = pieces_of(c->header.length + c->header.lines, block_count());
   const u64 share_end = (block_index() + 1) * share;
   Cursor cursor = cursor_at(c, block_index() * share);
+  Bounds own = bounds_of(c, cursor.segment + thread_index());
   while (cursor.segment < c->header.lines && cursor.number + cursor.segment < share_end) {
-    const u64 origin = offset_of(c, cursor.segment);
-    const u64 end = offset_of(c, cursor.segment + 1);
     if (thread_index() == 0 && cursor.number + TILE_ITEMS <= c->header.length)
       expect_at(c, INPUT, cursor.number, TILE_ITEMS);
-    Batch batch;
-    if (HAS_PASSES && end - origin > TILE_ITEMS) {
-      const Piece piece = {origin, end - origin, cursor.number - origin};
+    const u64 segment = cursor.segment;
+    Batch batch = batch_of_segments(c, &cursor, share_end, own);
+    if (HAS_PASSES && cursor.segment == segment) {
+      const Bounds head = bounds_of(c, segment);
+      const Piece piece = {head.start, head.end - head.start, cursor.number - head.start};
       if (thread_index() == 0) listed_pieces(c)[fetch_add_4(piece_count(c), 1)] = piece;
       batch = batch_of_piece(piece);
       cursor.number += batch.count;
-      cursor.segment += cursor.number == end ? 1 : 0;
-    } else {
-      batch = batch_of_segments(c, &cursor, share_end);
+      cursor.segment += cursor.number == head.end ? 1 : 0;
     }
-    sort_batch(c, batch);
+    // The next batch's offsets come while this one's items do.
+    Acc items[CHUNK_ITEMS];
+    fetch_ranges(c, INPUT, one_range(batch.first, batch.count), CHUNK_ITEMS, items);
+    own = bounds_of(c, cursor.segment + thread_index());
+    sort_batch(c, batch, items);
   }
 }
 

@@ -37,10 +37,10 @@ FUNCTION u32 merge_part(const Context* c, Runs runs, u32 a, Acc* items) {
     const bool takes_b = ORDER_IS_GUARDED ? b < runs.end && (a >= runs.middle || precedes(c, key_b, key_a))
                                           : (b < runs.end) & ((a >= runs.middle) | precedes(c, key_b, key_a));
     items[k] = takes_b ? item_b : item_a;
-    const u32 index = (takes_b ? b : a) + 1;
-    a = takes_b ? a : index;
-    b = takes_b ? index : b;
+    a += takes_b ? 0 : 1;
+    b += takes_b ? 1 : 0;
     if (k + 1 == CHUNK_ITEMS) break;
+    const u32 index = takes_b ? b : a;
     const Acc item = get_tile(c, least_4(index, last));
     const Key key = key_of(c, item);
     item_a = takes_b ? item_a : item;
@@ -54,7 +54,7 @@ FUNCTION u32 merge_part(const Context* c, Runs runs, u32 a, Acc* items) {
 FUNCTION void put_chunk(const Context* c, u32 first, u32 end, const Acc* items) {
   UNROLL
   for (u32 k = 0; k < CHUNK_ITEMS; ++k) {
-    if (first + k < end) set_tile(c, first + k, items[k]);
+    if (is_within(first, k, end)) set_tile(c, first + k, items[k]);
   }
 }
 
@@ -93,7 +93,7 @@ FUNCTION void sort_chunk(const Context* c, Chunk chunk) {
   Key keys[CHUNK_ITEMS];
   UNROLL
   for (u32 k = 0; k < CHUNK_ITEMS; ++k) {
-    if (first + k >= chunk.end) break;
+    if (!is_within(first, k, chunk.end)) break;
     items[k] = with_position(get_tile(c, first + k), chunk.position + chunk.number * CHUNK_ITEMS + k);
     keys[k] = key_of(c, items[k]);
     UNROLL

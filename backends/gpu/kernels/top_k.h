@@ -1,63 +1,89 @@
-// The first few items of long lines. A block streams through a span, and keeps in its tile only the items that go
-// before the last of the best so far. When the tile fills, it sorts it and raises that bar. The spans' results are a
-// shorter line, for the next launch.
+// The first few items of long lines. A block streams through a span, and lists only the items that go before the last
+// of the best so far. When the list fills, it sorts them in with the best, which raises that bar. The spans' results
+// are a shorter line, for the next launch.
 
-#define BATCH_ROUNDS (CHUNK_ITEMS / 2)
-#define BATCH_ITEMS (THREADS * BATCH_ROUNDS)  // they pass through the room after the tile
+#define BATCH_ROUNDS 16
+#define BATCH_ITEMS (THREADS * BATCH_ROUNDS)
 
-FUNCTION void fetch_batch(const Context* c, u64 first, u64 end, Acc* items) {
-  const u32 place = c->header.level == IS_INPUT ? INPUT : TEMPORARY;
-  if (thread_index() == 0 && first + 3 * BATCH_ITEMS <= end && BATCH_ITEMS >= 16)
-    expect_at(c, place, first + 2 * BATCH_ITEMS, BATCH_ITEMS);
-  const Ranges ranges = one_range(first, first < end ? (u32)least(end - first, BATCH_ITEMS) : 0);
-  if (place == INPUT) {
-    fetch_ranges(c, INPUT, ranges, BATCH_ROUNDS, items);
-  } else {
-    fetch_ranges(c, TEMPORARY, ranges, BATCH_ROUNDS, items);
+// For each thread, a bit for each of BATCH_ROUNDS items in a row. They are zeros between batches.
+FUNCTION LOCAL u32* passed_bits(const Context* c) { return thread_words(c, 1); }
+// Positions in the span, at the indices that their items will have in the tile.
+FUNCTION LOCAL u32* listed(const Context* c) { return (LOCAL u32*)(c->arena + LIST_AT); }
+
+typedef struct {
+  u64 origin;
+  u32 length;
+  u32 best;    // items in the tile: none at first
+  u32 filled;  // with those that are listed
+  Key bar;
+} Span;
+
+FUNCTION u32 source_of(const Context* c) { return c->header.level == IS_INPUT ? INPUT : TEMPORARY; }
+
+// Only the fields that the order needs are loaded.
+FUNCTION void mark_batch(const Context* c, u32 place, const Span* span, u32 first) {
+  const u32 count = least_4(span->length - first, BATCH_ITEMS);
+  Acc items[BATCH_ROUNDS];
+  fetch_ranges(c, place, one_range(span->origin + first, count), BATCH_ROUNDS, items);
+  u32 rounds = 0;
+  UNROLL
+  for (u32 k = 0; k < BATCH_ROUNDS; ++k) {
+    if (is_within(thread_index(), k * THREADS, count) && precedes(c, key_of(c, items[k]), span->bar)) rounds |= 1U << k;
+  }
+  for (; rounds != 0; rounds &= rounds - 1) {
+    const u32 index = lowest_bit(rounds) * THREADS + thread_index();
+    fetch_add_local(passed_bits(c) + index / BATCH_ROUNDS, 1U << index % BATCH_ROUNDS);
   }
 }
 
-// Appends the batch's items that pass, in order, and returns how many.
-FUNCTION u32 keep_best(const Context* c, u32 count, u32 filled, bool has_bar, Key bar) {
-  const u32 first = thread_index() * BATCH_ROUNDS;
-  u32 passed = 0;
-  UNROLL
-  for (u32 k = 0; k < BATCH_ROUNDS; ++k) {
-    if (first + k < count && (!has_bar || precedes(c, key_of(c, get_tile(c, TILE_ITEMS + first + k)), bar)))
-      passed |= 1U << k;
-  }
+// Lists the marked items in order, as far as there is room, and returns where the next batch starts.
+FUNCTION u32 list_batch(const Context* c, Span* span, u32 first, u32 room) {
+  u32 bits = passed_bits(c)[thread_index()];
+  passed_bits(c)[thread_index()] = 0;
   u32 total;
-  u32 next = filled + scan_block(c, count_ones(passed), THREADS, &total);
-  for (; passed != 0; passed &= passed - 1)
-    set_tile(c, next++, get_tile(c, TILE_ITEMS + first + highest_bit(passed & (0 - passed))));
-  return total;
+  u32 next = span->filled + scan_block(c, count_ones(bits), THREADS, &total);
+  for (; bits != 0 && next < room; bits &= bits - 1)
+    listed(c)[next++] = first + thread_index() * BATCH_ROUNDS + lowest_bit(bits);
+  span->filled = least_4(span->filled + total, room);
+  if (span->filled < room) return first + BATCH_ITEMS;
+  sync_block();
+  return listed(c)[room - 1] + 1;
+}
+
+FUNCTION void raise_bar(const Context* c, Span* span) {
+  sync_block();
+  _Pragma("unroll 4") for (u32 index = span->best + thread_index(); index < span->filled; index += THREADS)
+      set_tile(c, index, get_item(c, source_of(c), span->origin + (span->best == 0 ? index : listed(c)[index])));
+  sync_block();
+  const Chunk chunk = {0, span->filled, thread_index(), 0};
+  sort_tile(c, chunk, (span->filled + CHUNK_ITEMS - 1) / CHUNK_ITEMS);
+  span->best = span->filled = (u32)c->header.outputs;
+  span->bar = key_of(c, get_tile(c, span->best - 1));
 }
 
 FUNCTION void select_from_span(const Context* c, u64 number) {
   const u32 kept = (u32)c->header.outputs;
   const u64 line = number / c->header.pieces;
-  const u64 span = number - line * c->header.pieces;
-  const u64 origin = (c->header.level == IS_INPUT ? 0 : c->header.level) + line * c->header.inputs;
-  const u64 span_items = c->header.inputs / c->header.pieces;
-  const u64 end = origin + (span + 1 == c->header.pieces ? c->header.inputs : (span + 1) * span_items);
+  const u64 piece = number - line * c->header.pieces;
+  const u64 start = piece * (c->header.inputs / c->header.pieces);
+  Span span = {0};
+  span.origin = (source_of(c) == INPUT ? 0 : c->header.level) + line * c->header.inputs + start;
+  span.length = (u32)(piece + 1 == c->header.pieces ? c->header.inputs - start : c->header.inputs / c->header.pieces);
+  // A longer list takes longer to sort, and a shorter one is sorted more often.
+  const u32 room = least_4(TILE_ITEMS, 8 * kept + TILE_ITEMS / 8);
 
-  Acc items[BATCH_ROUNDS];
-  fetch_batch(c, origin + span * span_items, end, items);
-  Key bar = {0};
-  bool has_bar = false;
-  u32 filled = 0;
-  for (u64 first = origin + span * span_items; first < end; first += BATCH_ITEMS) {
-    put_in_tile(c, TILE_ITEMS, BATCH_ROUNDS, items);
-    fetch_batch(c, first + BATCH_ITEMS, end, items);
-    sync_block();
-    filled += keep_best(c, (u32)least(end - first, BATCH_ITEMS), filled, has_bar, bar);
-    sync_block();
-    if (has_bar && filled <= TILE_ITEMS - BATCH_ITEMS && first + BATCH_ITEMS < end) continue;
-    const Chunk chunk = {0, filled, thread_index(), 0};
-    sort_tile(c, chunk, (filled + CHUNK_ITEMS - 1) / CHUNK_ITEMS);
-    bar = key_of(c, get_tile(c, kept - 1));
-    has_bar = true;
-    filled = kept;
+  span.filled = least_4(room, span.length);
+  for (u32 first = span.filled; span.filled != span.best;) {
+    raise_bar(c, &span);
+    while (first < span.length && span.filled < room) {
+      if (source_of(c) == INPUT) {
+        mark_batch(c, INPUT, &span, first);
+      } else {
+        mark_batch(c, TEMPORARY, &span, first);
+      }
+      sync_block();
+      first = list_batch(c, &span, first, room);
+    }
   }
 
   for (u32 index = thread_index(); index < kept; index += THREADS) {
@@ -67,10 +93,10 @@ FUNCTION void select_from_span(const Context* c, u64 number) {
       set_temporary(c, c->header.upper + number * kept + index, get_tile(c, index));
     }
   }
-  sync_block();
 }
 
 DEFINE_KERNEL(upsweep_top_k, BLOCKS) {
+  passed_bits(c)[thread_index()] = 0;
   for (u64 number = block_index(); number < c->header.lines * c->header.pieces; number += block_count())
     select_from_span(c, number);
 }

@@ -15,6 +15,12 @@
 #define KEEP_WIDE
 #endif
 
+// Wraps an index to which constants are about to be added. A prelude defines it for a compiler that would otherwise add
+// them to a part of the index, ahead of the loop, and hold a register for each.
+#ifndef AS_BASE
+#define AS_BASE
+#endif
+
 // A prelude defines it where the cache can be asked to fetch memory.
 #ifndef expect_bytes
 #define expect_bytes(address, bytes)

@@ -3,13 +3,17 @@
 namespace upsweep::gpu {
 namespace {
 
-/// A tile that holds a whole line saves all the passes, and a larger one saves long lines one. Short lines and segments
-/// do better in small blocks, whose barriers cost less.
+/// Small blocks merge best, as more of them overlap. But a tile that holds a whole line saves all the passes.
 OrderTile plan_tiles(const Problem& problem, bool is_merge) {
-  const OrderTile small(problem, problem.tuning.merge_threads);
-  if (is_merge || problem.program.layout == ir::Layout::segments || problem.lines.length <= small.tile_items())
-    return small;
-  return {problem, problem.tuning.sort_threads};
+  const std::size_t threads = problem.tuning.merge_threads;
+  const backend::Lines& lines = problem.lines;
+  if (problem.program.layout == ir::Layout::segments) return {problem, threads, OrderTile::kModestChunk};
+  const auto holds_line = [&](const OrderTile& tile) { return !is_merge && lines.length <= tile.tile_items(); };
+  if (OrderTile brief(problem, threads, OrderTile::kBriefChunk); lines.count == 1 && holds_line(brief)) return brief;
+  for (const std::size_t wanted : {threads, 2 * threads}) {
+    if (OrderTile modest(problem, wanted, OrderTile::kModestChunk); holds_line(modest)) return modest;
+  }
+  return {problem, threads, SIZE_MAX};
 }
 
 }  // namespace
@@ -54,7 +58,7 @@ void MergeSort::sort_tiles(Launcher& launcher) const {
   if (plan_.layout == ir::Layout::segments) {
     // Each block starts with a search, and ends with a batch that is not full.
     const std::uint64_t shares = pieces(header.length + header.lines, plan_.tile_items());
-    launcher.run_most(entry, std::min(shares, 8 * launcher.resident_blocks()));
+    launcher.run_most(entry, std::min(shares, 3 * launcher.resident_blocks()));
     return;
   }
   if (header.pieces == 1)

@@ -3,17 +3,25 @@
 #include "gpu/homes.hpp"
 
 namespace upsweep::gpu {
+namespace {
+
+constexpr std::size_t kRegisters = 64 << 10;  // of a multiprocessor
+constexpr std::size_t kOtherRegisters = 25;   // that a thread needs beside its chunk
+
+}  // namespace
 
 OrderPlan::OrderPlan(const Problem& problem, std::size_t wanted_threads)
     : Plan(problem, wanted_threads),
       homeless_bytes(gpu::homeless_bytes(problem.program)),
-      keeps_all(problem.lines.kept == 0) {
+      keeps_all(problem.lines.kept == 0),
+      order_is_guarded(problem.program.order.needs_real_items()) {
   for (const ir::Type field : problem.program.fields) field_bytes += ir::size_of(field);
 }
 
 void OrderPlan::add_to(Recipe& recipe) const {
   recipe.define({{"FIELD_BYTES", field_bytes},
                  {"KEEPS_ALL", keeps_all},
+                 {"ORDER_IS_GUARDED", order_is_guarded},
                  {"IS_MERGE", is_merge},
                  {"HAS_SEGMENTS", layout == ir::Layout::segments},
                  {"SHARED_BYTES", shared_bytes()}});
@@ -28,31 +36,35 @@ void OrderPlan::use_scratch(Launcher& launcher, std::size_t tables, std::size_t 
   launcher.use_temporary(header.temporary + header.capacity * (field_bytes + (uses_homes ? homeless_bytes : 0)), zeros);
 }
 
-OrderTile::OrderTile(const Problem& problem, std::size_t wanted_threads, std::size_t spare)
+OrderTile::OrderTile(const Problem& problem, std::size_t wanted_threads, std::size_t most_items, bool with_list)
     : OrderPlan(problem, wanted_threads),
-      chunk_items(
-          std::clamp<std::size_t>(fitting(problem.tuning.merge_bytes, item_bytes), 2, problem.tuning.merge_items)),
-      spare_halves(spare),
-      order_is_guarded(problem.program.order.needs_real_items()),
+      has_list(with_list),
       order_may_fail(problem.program.order_form == ir::Order::comparison) {
+  const bool holds_keys = problem.program.order_form == ir::Order::key;
+  const std::size_t bytes = 4 * accumulator_words() + (holds_keys ? round_up(ir::key_bytes(problem.program), 4) : 0);
+  chunk_items = std::min({problem.tuning.merge_bytes / bytes, problem.tuning.merge_items, most_items});
+  chunk_items = chunk_items < 3 ? 2 : (chunk_items - 1) | 1;
+  has_gaps = layout == ir::Layout::segments || (problem.lines.count > 1 && problem.lines.length <= tile_items());
   while (!block().fits(*this, problem.limits)) halve_threads(problem.limits);
-  // Items in registers, and their keys, leave room for fewer threads.
-  const std::size_t fill = problem.tuning.merge_fill / (chunk_items * item_bytes > 64 ? 2 : 1);
-  blocks = std::max<std::size_t>(fill / threads(), 1);
-  blocks = std::min<std::size_t>(blocks, 16);
+  const std::size_t registers = round_up(chunk_items * bytes / 4 + kOtherRegisters, 8);
+  blocks = std::clamp<std::size_t>(kRegisters / registers / threads(), 1, 16);
 }
 
-Block OrderTile::block() const {
-  const std::size_t items = tile_items() + std::max(spare_halves * tile_items() / 2, chunk_items + 1);
-  return {threads(), tile_at() + (items + items / gap_items() + 1) * item_bytes};
+// A merge reads up to a chunk past the tile's end.
+std::size_t OrderTile::list_at() const {
+  const std::size_t items = tile_items() + chunk_items + 1;
+  return round_up(tile_at() + (items + (has_gaps ? items / gap_items() : 0)) * item_bytes, 4);
 }
+
+Block OrderTile::block() const { return {threads(), list_at() + (has_list ? 4 * tile_items() : 0)}; }
 
 void OrderTile::add_to(Recipe& recipe) const {
   OrderPlan::add_to(recipe);
   recipe.define({{"CHUNK_ITEMS", chunk_items},
                  {"GAP_ITEMS", gap_items()},
                  {"TILE_AT", tile_at()},
-                 {"ORDER_IS_GUARDED", order_is_guarded},
+                 {"HAS_GAPS", has_gaps},
+                 {"LIST_AT", list_at()},
                  {"ORDER_MAY_FAIL", order_may_fail},
                  {"HAS_PASSES", has_passes}});
   recipe.include({"order_tile.h"});

@@ -26,13 +26,19 @@ struct OrderPlan : Plan {
   std::size_t field_bytes = 0;
   std::size_t homeless_bytes;
   bool keeps_all;
+  bool order_is_guarded;  ///< It may be given only real items.
   bool is_merge = false;
 };
 
 /// The same for kernels/order_tile.h.
 struct OrderTile : OrderPlan {
-  /// There is room after the tile for so many halves of it.
-  OrderTile(const Problem& problem, std::size_t wanted_threads, std::size_t spare_halves = 0);
+  /// The most items in a chunk, for a tile that must be sorted soon rather than cheaply,
+  static constexpr std::size_t kBriefChunk = 5;
+  /// and for one whose threads have more to hold than a merge's do, or whose lines may be short.
+  static constexpr std::size_t kModestChunk = 17;
+
+  /// A list has a word for each of the tile's items.
+  OrderTile(const Problem& problem, std::size_t wanted_threads, std::size_t most_items, bool with_list = false);
 
   [[nodiscard]] std::size_t tile_items() const { return threads() * chunk_items; }
   [[nodiscard]] Block block() const;
@@ -41,13 +47,16 @@ struct OrderTile : OrderPlan {
   friend bool operator==(const OrderTile&, const OrderTile&) = default;
 
   std::size_t chunk_items;
-  std::size_t spare_halves;
-  bool order_is_guarded;  ///< It may be given only real items.
+  bool has_list;
+  bool has_gaps;
   bool order_may_fail;
   bool has_passes = false;  ///< A tile may be stored elsewhere than in the output.
 
  private:
-  [[nodiscard]] std::size_t gap_items() const { return std::max(chunk_items, fitting(128, item_bytes)); }
+  [[nodiscard]] std::size_t gap_items() const {
+    return std::max(std::bit_floor(chunk_items), fitting(128, item_bytes));
+  }
+  [[nodiscard]] std::size_t list_at() const;
   [[nodiscard]] std::size_t tile_at() const { return round_up(shared_bytes() + 8 * threads(), 16); }
 };
 

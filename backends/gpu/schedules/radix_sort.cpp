@@ -13,9 +13,11 @@ constexpr std::size_t kMostTileItems = 1 << 16;  // an origin has 16 bits
 std::optional<RadixSort> RadixSort::plan_for(const Problem& problem) {
   const ir::Program& program = problem.program;
   const std::size_t key_bytes = ir::key_bytes(program);
+  // Two digits cost about as much as one merge. Of many lines, each also has counts of its own, and a short last tile.
+  const std::uint64_t most_merged =
+      problem.tuning.radix_length << std::min(key_bytes, kMostKeyBytes) / 2 >> (problem.lines.count == 1 ? 2 : 1);
   if (!problem.allows_single_pass() || program.order_form == ir::Order::comparison || key_bytes > kMostKeyBytes ||
-      program.layout == ir::Layout::segments ||
-      problem.lines.length <= problem.tuning.radix_length << key_bytes / 2 >> 2) {
+      program.layout == ir::Layout::segments || problem.lines.length <= most_merged) {
     return std::nullopt;
   }
   const auto fits = [&](const RadixSort& sort) {
@@ -35,15 +37,16 @@ RadixSort::RadixSort(const Problem& problem, bool is_small)
     : plan_(problem, is_small ? kDigitValues : problem.tuning.radix_threads),
       key_bytes_(ir::key_bytes(problem.program)),
       lane_items_(problem.tuning.radix_bytes / (is_small ? 2 : 1) / std::max<std::size_t>(plan_.item_bytes, 4)),
-      has_origins_(problem.program.order_form != ir::Order::whole_key || key_bytes_ > 8),
+      has_origins_(problem.program.order_form != ir::Order::whole_key || key_bytes_ > 8 ||
+                   !std::has_single_bit(plan_.item_bytes)),
       is_huge_(problem.lines.length >= 1 << 30),
       ranks_by_votes_(problem.tuning.rank_by_votes != 0) {
   plan_.blocks = std::min<std::size_t>(problem.tuning.radix_blocks * problem.tuning.radix_threads / plan_.threads(), 8);
   plan_.blocks = std::max<std::size_t>(plan_.blocks, 1);
   lane_items_ = std::clamp<std::size_t>(lane_items_, 1, std::min(kMostLaneItems, kMostTileItems / plan_.threads()));
-  // Where a block can have nearly all of a multiprocessor's shared memory, the others need their shares of it.
+  // The limit for a block is nearly all that a multiprocessor has, unless it is as small as OpenCL's.
   const std::size_t most = problem.limits.shared_bytes_per_block;
-  const std::size_t room = std::max(most / plan_.blocks - 1024, std::min<std::size_t>(most, 48 << 10));
+  const std::size_t room = most <= 48 << 10 ? most : most / plan_.blocks - 1024;
   while (lane_items_ > 1 && sorting_bytes() > room) --lane_items_;
   while (counter_copies_ < 32 && 2 * counting_bytes() <= std::min(room, sorting_bytes() * 3 / 2)) counter_copies_ *= 2;
 }
@@ -67,11 +70,7 @@ Recipe RadixSort::recipe() const {
                  {"COUNTER_COPIES", counter_copies_},
                  {"HAS_ORIGINS", has_origins_},
                  {"IS_HUGE", is_huge_},
-                 {"RANKS_BY_VOTES", ranks_by_votes_},
-                 {"RANK_BATCH", 8},
-                 {"LOOK_BACK", 4},
-                 {"AHEAD", 0},
-                 {"SPECIALISES_FULL", 1}}};
+                 {"RANKS_BY_VOTES", ranks_by_votes_}}};
   plan_.add_to(recipe);
   recipe.include({"radix_counts.h", "radix_ranks.h", "radix_pass.h"});
   return recipe;

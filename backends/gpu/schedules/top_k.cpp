@@ -2,12 +2,18 @@
 
 namespace upsweep::gpu {
 
-// The tile must hold what is kept, a batch of half its size, and enough more that it seldom needs sorting.
+// The tile must hold what is kept, and enough more that it seldom needs sorting.
 std::optional<TopK> TopK::plan_for(const Problem& problem) {
-  for (const std::size_t threads : {problem.tuning.merge_threads, problem.tuning.sort_threads}) {
-    OrderTile plan(problem, threads, 1);
-    if (4 * problem.lines.kept <= plan.tile_items() && problem.lines.length > plan.tile_items())
-      return TopK(std::move(plan));
+  const std::size_t threads = problem.tuning.merge_threads;
+  for (const auto& [wanted, items] : {std::pair(threads, OrderTile::kBriefChunk),
+                                      {threads, OrderTile::kModestChunk},
+                                      {2 * threads, OrderTile::kModestChunk}}) {
+    OrderTile plan(problem, wanted, items, true);
+    if (4 * problem.lines.kept > plan.tile_items() || problem.lines.length <= plan.tile_items()) continue;
+    // The threads mostly wait for memory, so many of them matter more than the sorts' registers do.
+    if (plan.has_narrow_accumulator())
+      plan.blocks = std::clamp<std::size_t>((items == OrderTile::kBriefChunk ? 1536 : 1024) / plan.threads(), 1, 16);
+    return TopK(std::move(plan));
   }
   return std::nullopt;
 }
@@ -22,7 +28,8 @@ Recipe TopK::recipe() const {
 /// Enough to fill the device, as long as each leaves little for the next level.
 std::uint64_t TopK::spans(const Launcher& launcher, const Header& header, std::uint64_t length) const {
   const std::uint64_t most = length / std::max<u64>(16 * header.outputs, 4 * plan_.tile_items());
-  return std::max<u64>(std::min(launcher.resident_blocks() / header.lines, most), 1);
+  // A position in a span has 32 bits.
+  return std::max<u64>(std::min(launcher.resident_blocks() / header.lines, most), (length >> 31) + 1);
 }
 
 void TopK::launch(Launcher& launcher) const {

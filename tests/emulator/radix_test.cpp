@@ -1,0 +1,116 @@
+// The radix sort. Unless a test says otherwise, a warp's atomics are served in random order, so most tiles fail their
+// check and are ranked again.
+
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "emulator.hpp"
+
+namespace upsweep::test {
+namespace {
+
+class Radix : public WithLanes {
+ protected:
+  static constexpr std::size_t kTile = 256 * 3;
+
+  static Model model() {
+    Model model = small_gpu(lanes(), 256 / lanes());
+    model.limits.multiprocessors = 1;
+    model.tuning.radix_threads = 256;
+    model.tuning.radix_blocks = 1;
+    model.tuning.radix_bytes = 12;
+    model.tuning.radix_length = 256;
+    return model;
+  }
+
+  /// Its check always passes.
+  static Model trusting() {
+    Model mutant = model();
+    mutant.mutate = [](std::string& source) {
+      constexpr std::string_view kVerdict = "shared(c)->is_spoilt == 0 && !RANKS_BY_VOTES";
+      source.replace(source.find(kVerdict), kVerdict.size(), "true");
+    };
+    return mutant;
+  }
+
+  /// With only the bits of `mask`. Every third key is the same, so that it is ranked by a vote.
+  static std::vector<std::uint16_t> keys(Emulator& gpu, std::size_t count, std::uint16_t mask = 0xFFFF) {
+    auto items = gpu.random_items<std::uint16_t>(count);
+    for (std::size_t i = 0; i < count; ++i) items[i] = (i % 3 == 0 && i > 2 * kTile ? 0x1234 : items[i]) & mask;
+    return items;
+  }
+
+  static testing::AssertionResult sorts_keys(Emulator& gpu, const std::vector<std::uint16_t>& items) {
+    const auto x = gpu.queue().upload(items);
+    sort(gpu.queue(), x, x);
+    return same_bits(gpu.queue().download(x), reference::sort(items));
+  }
+
+  /// Each of two rows.
+  static testing::AssertionResult sorts_positions(Emulator& gpu, std::size_t length) {
+    const Queue& q = gpu.queue();
+    const auto items = keys(gpu, 2 * length, 0x0F0F);
+    const auto out = q.allocate<std::size_t>(items.size());
+    argsort(q, rows(q.upload(items), length), out);
+    return same_bits(q.download(out), reference::argsort_by_offsets(items, {0, length, 2 * length}));
+  }
+};
+
+TEST_P(Radix, SortsKeysWhicheverDigitsVary) {
+  Emulator gpu(model());
+  for (const int mask : {0xFFFF, 0xFF00, 0x00FF, 0}) {
+    const std::size_t before = gpu.launches();
+    EXPECT_TRUE(sorts_keys(gpu, keys(gpu, 5 * kTile + 1, static_cast<std::uint16_t>(mask)))) << mask;
+    EXPECT_EQ(gpu.launches() - before, 3U) << "a count and two passes";
+  }
+}
+
+TEST_P(Radix, IsStableInAnyOrderOfBlocks) {
+  Emulator gpu(model());
+  for (const Order order : {Order::reverse, Order::random}) {
+    gpu.set({order, 3});
+    EXPECT_TRUE(sorts_positions(gpu, 3 * kTile - 1));
+  }
+}
+
+TEST_P(Radix, NeedsItsCheckOnlyIfAtomicsAreOutOfOrder) {
+  Emulator gpu(trusting());
+  gpu.set({.shuffles_lanes = false});
+  EXPECT_TRUE(sorts_keys(gpu, keys(gpu, 4 * kTile + 1)));
+  EXPECT_TRUE(sorts_positions(gpu, 2 * kTile + 1));
+  gpu.set({});
+  EXPECT_FALSE(sorts_keys(gpu, keys(gpu, 4 * kTile + 1)));
+  EXPECT_FALSE(sorts_positions(gpu, 2 * kTile + 1));
+}
+
+TEST_P(Radix, RanksNothingAgainIfAtomicsAreInOrder) {
+  Model mutant = model();
+  mutant.mutate = [](std::string& source) {
+    constexpr std::string_view kCall = "rank_by_votes(c, pass.digit";
+    source.insert(source.find(kCall), "__builtin_trap();");
+  };
+  Emulator gpu(mutant);
+  gpu.set({.shuffles_lanes = false});
+  EXPECT_TRUE(sorts_keys(gpu, keys(gpu, 4 * kTile + 1)));
+  EXPECT_TRUE(sorts_positions(gpu, 2 * kTile + 1));
+}
+
+TEST_P(Radix, ACapturedSortRunsAgain) {
+  Emulator gpu(model());
+  const Queue& q = gpu.queue();
+  const auto x = q.upload(keys(gpu, 3 * kTile));
+  const Graph graph = gpu.capture([&] { sort(q, x, x); });
+  for (const int mask : {0x00FF, 0xFFFF}) {
+    const auto items = keys(gpu, x.size(), static_cast<std::uint16_t>(mask));
+    q.write(x, items);
+    for (const auto& work : graph) work();
+    EXPECT_TRUE(same_bits(q.download(x), reference::sort(items)));
+  }
+}
+
+RUN_WITH_EACH_LANE_COUNT(Radix);
+
+}  // namespace
+}  // namespace upsweep::test
