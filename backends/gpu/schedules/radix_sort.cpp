@@ -32,9 +32,10 @@ std::optional<RadixSort> RadixSort::plan_for(const Problem& problem) {
   return fits(small) ? small : large;
 }
 
-// A long tile has long runs of each value, which memory takes best. But a few items must still fill the device.
+// A long tile has long runs of each value, which memory takes best. But a few items must still fill the device, and
+// so take a quarter of that. With any less, the statuses would pass 5% of the items.
 RadixSort::RadixSort(const Problem& problem, bool is_small)
-    : plan_(problem, is_small ? kDigitValues : problem.tuning.radix_threads),
+    : plan_(problem, problem.tuning.radix_threads / (is_small ? 2 : 1)),
       key_bytes_(ir::key_bytes(problem.program)),
       lane_items_(problem.tuning.radix_bytes / (is_small ? 2 : 1) / std::max<std::size_t>(plan_.item_bytes, 4)),
       has_origins_(problem.program.order_form != ir::Order::whole_key || key_bytes_ > 8 ||

@@ -75,7 +75,7 @@ decltype(auto) as_order(const Key& key) {
   } else if constexpr (std::is_same_v<Generic<Key>, std::greater<>> || std::is_same_v<Key, std::ranges::greater>) {
     return Reversal{};
   } else {
-    return (key);
+    return static_cast<const Key&>(key);
   }
 }
 
@@ -147,7 +147,7 @@ class OrderOf {
 }  // namespace detail
 
 /// Reverses the order of keys, but not of ties. Pass it as the key function, or call it on a key or a field of one.
-inline constexpr detail::Reversal descending;
+inline constexpr detail::Reversal descending;  // NOLINT(readability-identifier-naming): it is used as a function
 
 /// Orders by `is_before(a, b)`, a strict weak order of whole items. A key function is quicker.
 template <class F>
