@@ -50,8 +50,7 @@ void tune_for_cpu(gpu::Tuning& tuning) {
   tuning.team_lanes = 1;
   tuning.team_threads = tuning.team_fill = 16;
   tuning.team_bytes = 32;
-  // A merge needs barriers, and a long tile saves it passes.
-  tuning.merge_threads = 64;
+  // A merge needs its barriers. Short chunks are quick to compile.
   tuning.merge_items = 5;
 }
 

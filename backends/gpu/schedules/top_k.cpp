@@ -4,18 +4,16 @@ namespace upsweep::gpu {
 
 // The tile must hold what is kept, and enough more that it seldom needs sorting.
 std::optional<TopK> TopK::plan_for(const Problem& problem) {
-  const std::size_t threads = problem.tuning.merge_threads;
-  for (const auto& [wanted, items] : {std::pair(threads, OrderTile::kBriefChunk),
-                                      {threads, OrderTile::kModestChunk},
-                                      {2 * threads, OrderTile::kModestChunk}}) {
-    OrderTile plan(problem, wanted, items, true);
-    if (4 * problem.lines.kept > plan.tile_items() || problem.lines.length <= plan.tile_items()) continue;
-    // The threads mostly wait for memory, so many of them matter more than the sorts' registers do.
-    if (plan.has_narrow_accumulator())
-      plan.blocks = std::clamp<std::size_t>((items == OrderTile::kBriefChunk ? 1536 : 1024) / plan.threads(), 1, 16);
-    return TopK(std::move(plan));
-  }
-  return std::nullopt;
+  const auto has_room = [&](const OrderTile& tile) { return 4 * problem.lines.kept <= tile.tile_items(); };
+  OrderTile plan(problem, problem.tuning.merge_threads, OrderTile::kBriefChunk, true);
+  const bool is_brief = has_room(plan);
+  for (std::size_t threads = problem.tuning.merge_threads; !has_room(plan) && threads <= 1024; threads *= 2)
+    plan = OrderTile(problem, threads, OrderTile::kModestChunk, true);
+  if (!has_room(plan) || problem.lines.length <= plan.tile_items()) return std::nullopt;
+  // The threads mostly wait for memory, so many of them matter more than the sorts' registers do.
+  if (plan.has_narrow_accumulator())
+    plan.blocks = std::clamp<std::size_t>((is_brief ? 1536 : 1024) / plan.threads(), 1, 16);
+  return TopK(std::move(plan));
 }
 
 Recipe TopK::recipe() const {
