@@ -55,7 +55,7 @@ struct Tuning {
   std::size_t radix_threads = 1024;    ///< At least 256, or there is no radix sort.
   std::size_t radix_bytes = 128;       ///< Of a tile, for each thread.
   std::size_t radix_blocks = 1;        ///< That should fit on a multiprocessor.
-  std::size_t radix_length = 1 << 15;  ///< A line of 32-bit keys that is any longer takes a radix sort.
+  std::size_t radix_length = 1 << 14;  ///< A line of 32-bit keys that is any longer takes a radix sort.
   std::size_t rank_by_votes = 0;       ///< 1 to have that rank every tile again, as if it had failed its check.
 
   /// The launches of the single pass between two clearings of scratch memory. The 32-bit epoch must not come round to a

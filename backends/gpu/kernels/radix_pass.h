@@ -6,8 +6,8 @@
 #define MARK_SHIFT (8 * sizeof(Position) - 2)
 #define COUNT_MARK 2
 #define NO_DIGIT 0xFFFFFFFFU
-#define LOOK_BACK 4    // statuses read at once
-#define STORE_BATCH 4  // items whose positions are looked up at once
+#define LOOK_BACK 2    // statuses read at once
+#define STORE_BATCH 2  // items whose positions are looked up at once
 
 typedef struct {
   u32 digit;  // or NO_DIGIT, for a plain copy

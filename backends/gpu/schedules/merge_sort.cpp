@@ -9,10 +9,11 @@ OrderTile plan_tiles(const Problem& problem, bool is_merge) {
   const backend::Lines& lines = problem.lines;
   if (problem.program.layout == ir::Layout::segments) return {problem, threads, OrderTile::kModestChunk};
   const auto holds_line = [&](const OrderTile& tile) { return !is_merge && lines.length <= tile.tile_items(); };
-  if (OrderTile brief(problem, threads, OrderTile::kBriefChunk); lines.count == 1 && holds_line(brief)) return brief;
-  for (const std::size_t wanted : {threads, 2 * threads}) {
-    if (OrderTile modest(problem, wanted, OrderTile::kModestChunk); holds_line(modest)) return modest;
-  }
+  // A lone line has the device to itself, so it is spread over as many threads as there can be.
+  const std::size_t items = lines.count == 1 ? OrderTile::kBriefChunk : OrderTile::kModestChunk;
+  if (OrderTile first(problem, threads, items); holds_line(first)) return first;
+  if (OrderTile wide(problem, 4 * threads, items); lines.count == 1 && holds_line(wide)) return wide;
+  if (OrderTile last(problem, 2 * threads, OrderTile::kModestChunk); holds_line(last)) return last;
   return {problem, threads, SIZE_MAX};
 }
 

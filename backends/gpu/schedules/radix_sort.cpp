@@ -15,7 +15,7 @@ std::optional<RadixSort> RadixSort::plan_for(const Problem& problem) {
   const std::size_t key_bytes = ir::key_bytes(program);
   // Two digits cost about as much as one merge. Of many lines, each also has counts of its own, and a short last tile.
   const std::uint64_t most_merged =
-      problem.tuning.radix_length << std::min(key_bytes, kMostKeyBytes) / 2 >> (problem.lines.count == 1 ? 2 : 1);
+      problem.tuning.radix_length << std::min(key_bytes, kMostKeyBytes) / 2 >> (problem.lines.count == 1 ? 2 : 0);
   if (!problem.allows_single_pass() || program.order_form == ir::Order::comparison || key_bytes > kMostKeyBytes ||
       program.layout == ir::Layout::segments || problem.lines.length <= most_merged) {
     return std::nullopt;
