@@ -32,8 +32,11 @@ arrays=('Smoke.*' 'ManyTiles.UserOperator/*' 'ByKey.FollowsTheTree/*' 'CopyIf.Ke
 lines=('Lines.RowsFollowTheTree/*' 'Lines.ColumnsFollowTheTree/*')
 others=('ByOffsets.FollowsTheTree/*' 'Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery*'
   'Layouts.Reversed*' 'Limits.Buffers/*' 'Limits.Operations/*' 'Structs.OfThreeBytes*')
+sorts=('Sorts.KeysOfEverySpread/*' 'Sorts.PairsOfEverySpread/*')
+orders=('SortSmoke.*' 'SortSegments.Ragged/*' 'NoOrder.ASortGives*' 'TopK.OfRows/*' 'NthElement.AtBoth*')
 
-check '' "${arrays[@]}" "${lines[@]}" "${others[@]}"
+check '' "${arrays[@]}" "${lines[@]}" "${others[@]}" "${sorts[@]}" "${orders[@]}"
+check rank_by_votes=1 "${sorts[@]}"
 check clerks=0 "${arrays[@]}" "${lines[0]}"
 check two_pass=1 "${arrays[@]}" "${lines[@]}"
 

@@ -87,7 +87,9 @@ FUNCTION void rank_by_atomics(const Context* c, u32 digit, u32 count, const Acc*
       if (HAS_ORIGINS) sorted_origins(c)[places[k - first]] = (u16)index_of_item(k);
     }
   }
-  if (has_heavy && lane() == 0) counters[heavy] = next_heavy;
+  if (!has_heavy) return;
+  sync_lanes();
+  if (lane() == 0) counters[heavy] = next_heavy;
 }
 
 // It reads the items again, from the last, and takes each counter back down.
