@@ -40,7 +40,10 @@ void Batch::sort(std::size_t count) { sort(std::array{std::uint32_t{0}, static_c
 
 void Batch::sort(Bounds bounds) {
   const std::size_t count = bounds.back();
-  if (!ordering_.has_key()) return Merger(*this, count).sort(bounds);
+  if (!ordering_.has_key()) {
+    Merger(*this, count).sort(bounds);
+    return;
+  }
   if (ordering_.flipped_bits) {
     const OrderSteps& steps = ordering_.fields[0];
     const std::uint64_t bits = *ordering_.flipped_bits;

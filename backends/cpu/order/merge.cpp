@@ -42,18 +42,19 @@ std::pair<Merge, Merge> halves_of(Member& member, const Merge& merge) {
 
 void merge_alone(Member& member, const Merge& merge) {
   const std::uint64_t kept = std::min(merge.kept, merge.count());
-  if (kept == 0 || merge.a_count == 0 || merge.b_count == 0)
-    return copy_items(member, merge.a_count != 0 ? merge.a : merge.b, merge.out, 0, kept);
-  if (merge.count() > member.batch.capacity()) {
+  if (kept == 0 || merge.a_count == 0 || merge.b_count == 0) {
+    copy_items(member, merge.a_count != 0 ? merge.a : merge.b, merge.out, 0, kept);
+  } else if (merge.count() > member.batch.capacity()) {
     const auto [first, second] = halves_of(member, merge);
     merge_alone(member, first);
-    return merge_alone(member, second);
+    merge_alone(member, second);
+  } else {
+    const Arrays items = member.batch.items();
+    member.port.read(merge.a, 0, merge.a_count, items, 0);
+    member.port.read(merge.b, 0, merge.b_count, items, merge.a_count);
+    member.batch.merge(merge.a_count, merge.count());
+    member.port.write(merge.out, 0, kept, items, 0);
   }
-  const Arrays items = member.batch.items();
-  member.port.read(merge.a, 0, merge.a_count, items, 0);
-  member.port.read(merge.b, 0, merge.b_count, items, merge.a_count);
-  member.batch.merge(merge.a_count, merge.count());
-  member.port.write(merge.out, 0, kept, items, 0);
 }
 
 /// Runs `merge_at(m)` for each m below `merges`. They have `items` in all.
@@ -81,7 +82,8 @@ void merge_sort(const Team& team, const Line& line) {
   const std::uint64_t first_run = (length + runs - 1) / runs;
   // The last pass may not read what it writes over.
   const auto place_of = [&](std::uint64_t count) -> const Place& {
-    return count == 1 ? line.out : std::countr_zero(count) % 2 == 1 ? line.own : line.shared;
+    if (count == 1) return line.out;
+    return std::countr_zero(count) % 2 == 1 ? line.own : line.shared;
   };
   const auto kept_by = [&](std::uint64_t count) { return count == 1 ? line.kept : length; };
 

@@ -94,8 +94,11 @@ void Port::number(Arrays items, std::size_t at, std::uint64_t first, std::size_t
     T* const positions = reinterpret_cast<T*>(items[kernel_.fields.size() - 1]) + at;
     std::iota(positions, positions + count, start);
   };
-  if (kernel_.fields.back().item_bytes == sizeof(std::uint32_t)) return fill(static_cast<std::uint32_t>(first));
-  fill(first);
+  if (kernel_.fields.back().item_bytes == sizeof(std::uint32_t)) {
+    fill(static_cast<std::uint32_t>(first));
+  } else {
+    fill(first);
+  }
 }
 
 }  // namespace upsweep::cpu

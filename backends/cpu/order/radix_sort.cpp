@@ -69,9 +69,7 @@ class RadixSort {
   // The largest bucket stays in this loop, so each level of the recursion has at most half the items.
   void sort(Bucket bucket) const {
     while (bucket.first < std::min(bucket.end, line_.kept)) {
-      if (bucket.word == ordering_.words.size()) return copy(bucket);
-      if (backlog_ == nullptr && bucket.size() <= leader_.batch.capacity()) return finish(bucket);
-      if (backlog_ != nullptr && bucket.size() <= team_.largest_share(line_.length)) return put_off(bucket);
+      if (try_to_finish(bucket)) return;
       if (const KeyRange range = range_of(bucket); range.low == range.high) {
         ++bucket.word;
       } else {
@@ -86,6 +84,20 @@ class RadixSort {
   [[nodiscard]] KeyRange& range_of(std::size_t piece) const { return room_of(piece).ranges[piece % kPiecesEach]; }
   [[nodiscard]] std::uint64_t* counts_of(std::size_t piece) const {
     return room_of(piece).counts + piece % kPiecesEach * most_buckets();
+  }
+
+  /// Returns false if the bucket needs a split.
+  [[nodiscard]] bool try_to_finish(const Bucket& bucket) const {
+    if (bucket.word == ordering_.words.size()) {
+      copy(bucket);
+    } else if (backlog_ == nullptr && bucket.size() <= leader_.batch.capacity()) {
+      finish(bucket);
+    } else if (backlog_ != nullptr && bucket.size() <= team_.largest_share(line_.length)) {
+      put_off(bucket);
+    } else {
+      return false;
+    }
+    return true;
   }
 
   void put_off(const Bucket& bucket) const {
@@ -242,14 +254,18 @@ SplitRoom::SplitRoom(const Port& port, Arena& arena, std::uint64_t longest) {
   ranges = arena.take<KeyRange>(kPiecesEach);
   digits = arena.take<std::uint16_t>(port.tile());
   scatters = arena.take<Scatter>(ordering.fields.size());
-  for (Scatter& scatter : std::span(scatters, ordering.fields.size()))
+  for (Scatter& scatter : std::span(scatters, ordering.fields.size())) {
     scatter = {
         {}, {}, arena.take<std::uint64_t>(buckets), arena.take<std::byte>(buckets * kCombinedBytes), port.streams()};
+  }
 }
 
 void radix_sort(const Team& team, const Line& line) {
   const Bucket all{&line.in, 0, line.length, 0};
-  if (team.size() == 1) return RadixSort(team, line, 0).sort(all);
+  if (team.size() == 1) {
+    RadixSort(team, line, 0).sort(all);
+    return;
+  }
   Backlog backlog{};
   const RadixSort together(team, line, 0, &backlog);
   together.sort(all);

@@ -28,7 +28,7 @@ void select(Member& member, const Place& in, std::uint64_t length, const Place& 
       batch.set_bar(kept - 1);
     }
     // The bar is low at first, so it must not have to serve for long.
-    const std::size_t count = std::min<std::uint64_t>({port.tile(), first, length - first});
+    const auto count = std::min<std::uint64_t>({port.tile(), first, length - first});
     const Arrays items = port.read(in, first, count);
     const std::size_t picked = batch.pick_contenders(items, count);
     batch.take_picked(items, picked, held);

@@ -105,10 +105,11 @@ class Sort {
   void select_lines() const {
     const std::uint64_t length = lines_.length;
     if (parts_ == 1) {
-      return share_lines([&](Member& member, std::uint64_t line, std::span<const std::uint64_t> starts) {
+      share_lines([&](Member& member, std::uint64_t line, std::span<const std::uint64_t> starts) {
         for (const std::uint64_t first : starts.first(starts.size() - 1))
           select(member, in().from(first), length, out(line++, first), kept_);
       });
+      return;
     }
     team_.share(lines_.count * parts_, items_, [&](Member& member, std::uint64_t piece) {
       const auto start_of = [&](std::uint64_t part) { return piece / parts_ * length + length * part / parts_; };

@@ -77,9 +77,10 @@ struct Words {
   }
 
   static void sort(void* words, void* spare, std::span<const std::uint32_t> bounds, unsigned sorted_bits) {
-    for (std::size_t b = 1; b < bounds.size(); ++b)
+    for (std::size_t b = 1; b < bounds.size(); ++b) {
       sort_words(static_cast<T*>(words) + bounds[b - 1], static_cast<T*>(spare), bounds[b] - bounds[b - 1],
                  sorted_bits);
+    }
   }
 
   static void compare(const void* left, const void* right, std::size_t count, std::uint8_t* before) {
@@ -103,9 +104,10 @@ struct Words {
       for (std::size_t i = 0; i < count; ++i) std::memcpy(scatter.to.at(end - count + i), from + i, sizeof(T));
     } else if (scatter.streams && reinterpret_cast<std::uintptr_t>(to) % 64 == 0) {
       const hn::CappedTag<std::uint32_t, 16> d;
-      for (std::size_t i = 0; i < kCombinedBytes / 4; i += hn::Lanes(d))
+      for (std::size_t i = 0; i < kCombinedBytes / 4; i += hn::Lanes(d)) {
         hn::Stream(hn::Load(d, reinterpret_cast<const std::uint32_t*>(from) + i), d,
                    reinterpret_cast<std::uint32_t*>(to) + i);
+      }
     } else {
       std::memcpy(to, from, kCombinedBytes);
       for (std::size_t i = 0; i < kCombinedBytes; i += 64) __builtin_prefetch(to + kCombinedBytes + i, 0, 2);

@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -87,31 +88,40 @@ HWY_NOINLINE bool sort_digits(T* words, T* spare, std::size_t count, T low, unsi
   return true;
 }
 
-/// Sorts by as many of the top bits as tell most words apart, and then mends the runs that share those.
+/// Sorts by as many of the top bits as tell most words apart. `bits` are all that differ, above the `sorted_bits`.
+/// Returns how many of them are left.
+template <class T>
+unsigned sort_top_bits(T* words, T* spare, std::size_t count, T low, unsigned bits, unsigned sorted_bits) {
+  const auto height = static_cast<unsigned>(std::bit_width(count - 1));
+  // A digit that is a little wider than the best is worth it, if nothing is then left to mend.
+  const unsigned most = std::min(height, kMostDigitBits);
+  const unsigned widest = bits <= 2 * most ? most : std::min((height + 7) / 2, kMostDigitBits);
+  constexpr std::array kSorts = {&sort_digits<1, T>, &sort_digits<2, T>, &sort_digits<3, T>};
+  for (unsigned passes = bits <= widest ? 1 : 2;; ++passes) {
+    const unsigned taken = std::min(bits, passes * widest);
+    const unsigned width = (taken + passes - 1) / passes;
+    if (kSorts[passes - 1](words, spare, count, low, sorted_bits + bits - taken, width, passes == 2 && taken < bits))
+      return bits - taken;
+  }
+}
+
+/// Sorts by the top bits, and then mends each run that shares those and is out of order.
 template <class T>
 void sort_words(T* words, T* spare, std::size_t count, unsigned sorted_bits) {
-  if (count <= kMostRanked<T>) return sort_by_ranks(words, count);
+  if (count <= kMostRanked<T>) {
+    sort_by_ranks(words, count);
+    return;
+  }
   if (std::is_sorted(words, words + count)) return;
 
   KeyRange range;
   widen<T>(words, count, range);
   const auto low = static_cast<T>(range.low >> sorted_bits << sorted_bits);
   const auto bits = static_cast<unsigned>(std::bit_width((range.high - low) >> sorted_bits));
-  const auto height = static_cast<unsigned>(std::bit_width(count - 1));
-  // A digit that is a little wider than the best is worth it, if nothing is then left to mend.
-  const unsigned best = std::min((height + 7) / 2, kMostDigitBits);
-  const unsigned widest = bits <= 2 * std::min(height, kMostDigitBits) ? std::min(height, kMostDigitBits) : best;
-  unsigned taken = 0;
-  for (unsigned passes = bits <= widest ? 1 : 2;; ++passes) {
-    taken = std::min(bits, passes * widest);
-    const auto sort = passes == 1 ? &sort_digits<1, T> : passes == 2 ? &sort_digits<2, T> : &sort_digits<3, T>;
-    if (sort(words, spare, count, low, sorted_bits + bits - taken, (taken + passes - 1) / passes,
-             passes == 2 && taken < bits))
-      break;
-  }
-  if (taken == bits) return;
+  const unsigned left = sort_top_bits(words, spare, count, low, bits, sorted_bits);
+  if (left == 0) return;
 
-  const unsigned shift = sorted_bits + bits - taken;
+  const unsigned shift = sorted_bits + left;
   const auto top = [&](std::size_t i) { return static_cast<T>(words[i] - low) >> shift; };
   for (std::size_t i = 1; i < count; ++i) {
     if (HWY_LIKELY(words[i - 1] <= words[i])) continue;
