@@ -110,7 +110,7 @@ Duration Helper::await() {
   // A thread that is not running may be able to have this processor.
   for (Duration seen = used; !spin_for(kBriefWait, is_done);) {
     if (std::exchange(seen, processor_time(clock)) != seen && Clock::now() - start < kLongestSpin) continue;
-    if (!moves(State::busy, State::awaited)) break;
+    moves(State::busy, State::awaited);  // a failure orders nothing, so `is_done` must still see the end
     while (!is_done()) detail::sleep_on(state_, State::awaited);
   }
   return std::max(Clock::now() - start - (processor_time(clock) - used), Duration{});
