@@ -21,13 +21,14 @@ ir::Layout layout_of(const Step& step) {
   return lines.stride == 1 ? ir::Layout::rows : ir::Layout::columns;
 }
 
-/// Also settles the slot's alignment, which is part of the kernel's key.
+/// Also settles the slot's alignment and rights, which are part of the kernel's key.
 backend::Binding bind(ir::Kind kind, const backend::Lines& lines, ir::Slot& slot, const View& view) {
   const std::size_t size = slot.item_bytes;
   const std::size_t offset = view.offset + (slot.reversed ? view.count * size : 0);
   const bool is_lone_result = !ir::stores_each_item(kind) && slot.role == ir::Role::write;
   const bool rows_are_aligned = lines.count == 1 || (lines.stride == 1 && lines.length * size % 16 == 0);
   slot.aligned = ir::is_stream(slot.role) && !is_lone_result && offset % 16 == 0 && rows_are_aligned;
+  slot.is_readable = !view.storage || view.storage->rights().kernels_read;
   return {view.storage ? view.storage->handle() : nullptr, offset, view.count};
 }
 

@@ -18,7 +18,8 @@ std::vector<std::optional<Home>> homes_of(const Program& program) {
   };
   std::vector<Room> rooms;
   for (const Node& node : program.store.nodes) {
-    if (node.op == Op::store && program.slots[node.number].role == Role::write)
+    if (node.op == Op::store && program.slots[node.number].role == Role::write &&
+        program.slots[node.number].is_readable)
       rooms.push_back({{node.number, node.offset}, size_of(node.type)});
   }
   // Taking the widest fields first keeps what is left of each room aligned.

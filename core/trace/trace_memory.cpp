@@ -174,7 +174,10 @@ bool Trace::is_own_index(Ref index, const View& view) const {
 
 std::uint16_t Trace::slot_for(Format format, Role role, Access&& access, Direction direction) {
   const bool has_members = format.members != nullptr && format.bytes != ir::size_of(format.members[0].type);
-  const ir::Slot slot{format.bytes, role, direction == Direction::backward, false, has_members};
+  const ir::Slot slot{.item_bytes = format.bytes,
+                      .role = role,
+                      .reversed = direction == Direction::backward,
+                      .has_members = has_members};
   const std::size_t number = table_.slot_for(slot, std::move(access));
   if (table_.buffers() > ir::kMostBuffers) {
     fail(Errc::unsupported,

@@ -93,6 +93,13 @@ DEVICE_TEST(Unique, KeepsTheFirstOfEachRun) {
   }
 }
 
+DEVICE_TEST(Unique, TakesATestOfEqualityAsStdDoes) {
+  const auto x = q.upload<int>({1, 1, 2, 2, 2, 3, 4, 4});
+  const auto is_near = [](auto a, auto b) { return a / 2 == b / 2; };
+  EXPECT_TRUE(gives<int>(q, {1, 2, 3, 4}, [&](const auto& y) { return up::unique(q, x, y, std::equal_to<>{}); }));
+  EXPECT_TRUE(gives<int>(q, {1, 2, 4}, [&](const auto& y) { return up::unique(q, x, y, is_near); }));
+}
+
 DEVICE_TEST(Unique, TakesNaNsAndZerosAsSortDoes) {
   const auto x = q.upload<float>({-0.0F, 0.0F, -NAN, NAN, 1e-45F, 0.0F, -0.0F, NAN});
   EXPECT_TRUE(gives<float>(q, {-0.0F, -NAN, 1e-45F, 0.0F, NAN}, [&](const auto& y) { return up::unique(q, x, y); }));

@@ -122,6 +122,16 @@ DEVICE_TEST(SortKeys, OfFortyBytes) {
                       [&](std::size_t n, Spread spread) { return sorts(q, keys<Fields>(n, spread), up::identity); }));
 }
 
+DEVICE_TEST(SortKeys, ThatPointToTheirItem) {
+  const auto x = q.upload<int>({3, 1, 2, 1});
+  const auto y = q.upload<int>({0, 5, 0, 4});
+  const auto both = up::zip(x, y);
+  up::sort(q, both, both, [](const auto& a, const auto& b) { return std::tie(b, a); });
+  EXPECT_EQ(q.download(x), (std::vector{2, 3, 1, 1}));
+  up::sort(q, both, both, [](const auto& a, const auto& b) { return up::descending(std::tie(a, b)); });
+  EXPECT_EQ(q.download(y), (std::vector{0, 0, 5, 4}));
+}
+
 DEVICE_TEST(SortKeys, AZipIsATuple) {
   EXPECT_TRUE(for_all(class_sizes(q), {Spread::edges}, [&](std::size_t n, Spread spread) {
     const auto first = keys<I16>(n, spread);

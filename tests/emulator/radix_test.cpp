@@ -67,6 +67,13 @@ TEST_P(Radix, SortsKeysWhicheverDigitsVary) {
   }
 }
 
+TEST_P(Radix, NeverTakesPaddingForAKey) {
+  Emulator gpu(model());
+  std::vector<std::uint16_t> items(kTile - 1);
+  items.back() = 255;
+  for (int round = 0; round < 10; ++round) EXPECT_TRUE(sorts_keys(gpu, items));
+}
+
 TEST_P(Radix, IsStableInAnyOrderOfBlocks) {
   Emulator gpu(model());
   for (const Order order : {Order::reverse, Order::random}) {

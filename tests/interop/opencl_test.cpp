@@ -130,6 +130,17 @@ TEST_F(Opencl, RespectsAccessFlags) {
   EXPECT_EQ(q.download(out), items);
 }
 
+// It would otherwise keep items there between its passes.
+TEST_F(Opencl, ASortTakesScratchInThePlaceOfWriteOnlyMemory) {
+  constexpr std::size_t kMany = 100'000;
+  cl_mem memory = clCreateBuffer(context, CL_MEM_WRITE_ONLY, kMany * sizeof(int), nullptr, nullptr);
+  const auto out = wrap<int>(q, memory);
+  clReleaseMemObject(memory);
+  up::sort(q, up::reverse(up::iota<int>(kMany)), out);
+  EXPECT_GE(q.device().statistics().scratch_bytes, 2 * kMany * sizeof(int));
+  EXPECT_TRUE(std::ranges::is_sorted(q.download(out)));
+}
+
 TEST_F(Opencl, RespectsHostAccessFlags) {
   const auto in = wrap<int>(q, make_memory(CL_MEM_HOST_WRITE_ONLY));
   const auto out = wrap<int>(q, make_memory(CL_MEM_HOST_READ_ONLY));

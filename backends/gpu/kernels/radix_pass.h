@@ -187,7 +187,9 @@ FUNCTION Run count_tile(const Context* c, Tile tile, const Acc* items) {
   const bool has_value = thread_index() < DIGIT_VALUES;
   Run run = {0, has_value ? total_of_value(c) : 0};
   if (has_value && position_of(c, tile) != 0) publish(c, tile.ticket, COUNT_MARK, without_padding(tile, run.total));
-  if (run.total > TILE_ITEMS / 4) raise_local(&shared(c)->heavy_digit, thread_index() + 1);
+  // The check cannot tell padding from an item, so the value that it has is always ranked by the vote.
+  const bool has_padding = thread_index() == DIGIT_VALUES - 1 && tile.count != TILE_ITEMS;
+  if (run.total > TILE_ITEMS / 4 || has_padding) raise_local(&shared(c)->heavy_digit, thread_index() + 1);
   u32 all;
   run.start = scan_block(c, run.total, DIGIT_VALUES, &all);
   if (has_value) turn_counts_to_places(c, run.start);

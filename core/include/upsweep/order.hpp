@@ -35,7 +35,7 @@ inline constexpr bool kIsComparison<Comparison<F>> = true;
 struct Reversal {
   template <class X>
   constexpr auto operator()(const X& key) const {
-    return Descending<X>{key};
+    return Descending<decltype(owned(key))>{owned(key)};
   }
 };
 
@@ -79,13 +79,20 @@ decltype(auto) as_order(const Key& key) {
   }
 }
 
+/// Whether F takes two items, and not one.
+template <class F, class X>
+consteval bool takes_two_items() {
+  // To ask that compiles a function's body for them, which a function of two fields may not bear.
+  if constexpr (kTakesFields<const Generic<F>&, X> || std::is_invocable_v<const Generic<F>&, X>) {
+    return false;
+  } else {
+    return std::is_invocable_v<const Generic<F>&, X, X>;
+  }
+}
+
 template <class F, class X>
 auto key_of(const F& key, const X& item) {
-  // To ask whether a function takes two items compiles its body for them, which a function of two fields may not bear.
-  if constexpr (!kTakesFields<const F&, X> && !TypedStandard<F>) {
-    static_assert(std::is_invocable_v<const F&, X> || !std::is_invocable_v<const F&, X, X>,
-                  "a key function takes one item: wrap a comparison of two in up::compare");
-  }
+  static_assert(!takes_two_items<F, X>(), "a key function takes one item: wrap a comparison of two in up::compare");
   return call_spread(key, item);
 }
 

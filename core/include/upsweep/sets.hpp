@@ -29,15 +29,30 @@ Scalar<std::size_t> set_operation(const Queue& queue, Primitive primitive, const
   return Scalar<std::size_t>(std::move(count));
 }
 
+/// An order under which items of type T tie where `key` holds, if that is a test of equality.
+template <class T, class Key>
+decltype(auto) as_order_of_runs(const Key& key) {
+  if constexpr (std::is_same_v<Generic<Key>, std::equal_to<>> || std::is_same_v<Key, std::ranges::equal_to>) {
+    return Identity{};
+  } else if constexpr (takes_two_items<std::remove_cvref_t<decltype(as_order(key))>, ValueOf<T>>()) {
+    return compare([&key](const auto& a, const auto& b) {
+      return operate<Op::is_zero, Rule::common>(Value<bool>(generic(key)(a, b)));
+    });
+  } else {
+    return static_cast<const Key&>(key);
+  }
+}
+
 }  // namespace detail
 
-/// The first item of each run of equal keys. `in` need not be sorted, and `out` may be `in`.
+/// The first item of each run of equal keys. `in` need not be sorted, and `out` may be `in`. In the place of an order
+/// it also takes a test of whether two items are equal, as `std::unique` does.
 template <Input In, Output Out, class Key = detail::Identity>
 Scalar<std::size_t> unique(const Queue& queue, const In& in, const Out& out, const Key& key = {}) {
   detail::Cell count = detail::allocate_cell(queue.state(), detail::Primitive::unique, 1);
-  detail::with_sorting<detail::InputItem<In>>(detail::Primitive::unique, in, in, out, key, [&](const auto& sorting) {
-    detail::submit_unique(*queue.state(), sorting, count.view);
-  });
+  detail::with_sorting<detail::InputItem<In>>(
+      detail::Primitive::unique, in, in, out, detail::as_order_of_runs<detail::InputItem<In>>(key),
+      [&](const auto& sorting) { detail::submit_unique(*queue.state(), sorting, count.view); });
   return Scalar<std::size_t>(std::move(count));
 }
 

@@ -234,6 +234,34 @@ inline constexpr bool kTakesFields = false;
 template <class F, class... Xs, class... Leading>
 inline constexpr bool kTakesFields<F, std::tuple<Xs...>, Leading...> = std::is_invocable_v<F, Leading..., Xs...>;
 
+template <class X>
+inline constexpr bool kHoldsReference = std::is_reference_v<X>;
+template <class... Xs>
+inline constexpr bool kHoldsReference<std::tuple<Xs...>> = (kHoldsReference<Xs> || ...);
+template <class A, class B>
+inline constexpr bool kHoldsReference<std::pair<A, B>> = kHoldsReference<A> || kHoldsReference<B>;
+
+/// A copy that no longer points to anything, as what std::tie gives does.
+template <class X>
+constexpr auto owned(const X& x) {
+  if constexpr (kHoldsReference<X>) {
+    return std::apply([](const auto&... fields) { return std::tuple<decltype(owned(fields))...>{owned(fields)...}; },
+                      x);
+  } else {
+    return x;
+  }
+}
+
+/// For arguments that will not outlive the result.
+template <class F, class... Arguments>
+auto call_owning(F& f, Arguments&&... arguments) {
+  if constexpr (kHoldsReference<std::invoke_result_t<F&, Arguments...>>) {
+    return owned(f(std::forward<Arguments>(arguments)...));
+  } else {
+    return f(std::forward<Arguments>(arguments)...);
+  }
+}
+
 /// Calls `f(leading..., item)`. A tuple is spread over separate arguments, unless `f` takes only the whole.
 template <class F, class X, class... Leading>
 auto call_spread(F& f, X item, Leading... leading) {
@@ -244,12 +272,13 @@ auto call_spread(F& f, X item, Leading... leading) {
     };
     return call_spread(converting, std::move(item), std::move(leading)...);
   } else if constexpr (kTakesFields<F&, X, Leading...>) {
-    return std::apply([&](auto... fields) { return f(std::move(leading)..., std::move(fields)...); }, item);
+    return std::apply([&](auto... fields) { return call_owning(f, std::move(leading)..., std::move(fields)...); },
+                      item);
   } else {
     static_assert(std::is_invocable_v<F&, Leading..., X>,
                   "the function cannot take this input's items: give it one `auto` parameter for each, as it is called "
                   "with up::Value<T> and not with plain numbers");
-    return f(std::move(leading)..., std::move(item));
+    return call_owning(f, std::move(leading)..., std::move(item));
   }
 }
 
