@@ -16,9 +16,12 @@ namespace {
 /// Moving an item that is any wider, in every pass, takes longer than reading it again at the end.
 constexpr std::size_t kMostQuickBytes = 32;
 
-Cargo::Form quickest_form(const Items& items, const Ordering& ordering) {
+/// Where only some are kept, few are read again.
+constexpr std::size_t kMostPickedBytes = 16;
+
+Cargo::Form quickest_form(const Items& items, const Ordering& ordering, bool keeps_all = true) {
   if (!ordering.has_key()) return Cargo::whole_if_possible(items);
-  return items.bytes <= kMostQuickBytes ? Cargo::Form::items : Cargo::Form::positions;
+  return items.bytes <= (keeps_all ? kMostQuickBytes : kMostPickedBytes) ? Cargo::Form::items : Cargo::Form::positions;
 }
 
 /// What a sort takes alone: lines, or segments between offsets. Bad offsets leave every segment empty.
@@ -112,7 +115,7 @@ void add_sort(Steps& steps, const Items& items, const Ordering& ordering, backen
               const Storer& store) {
   const bool keeps_all = kept == lines.length;
   lines.kept = keeps_all ? 0 : kept;
-  Cargo cargo(items, ordering, quickest_form(items, ordering));
+  Cargo cargo(items, ordering, quickest_form(items, ordering, keeps_all));
   steps.add({keeps_all ? ir::Kind::sort : ir::Kind::top_k, items.count, lines.count * kept, lines},
             [&](Trace& trace) { record_sort(trace, cargo, store); });
 }

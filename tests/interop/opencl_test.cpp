@@ -2,6 +2,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>

@@ -73,7 +73,7 @@ FUNCTION void load_tile(const Context* c, u32 place, Ranges ranges) {
 
 FUNCTION void store_tile_to(const Context* c, u32 place, u64 first, u32 count) {
   const u64 base = AS_BASE(first + thread_index());
-  UNROLL
+  UNROLL_STORES
   for (u32 k = 0; k < CHUNK_ITEMS && !is_done(k, count); ++k) {
     if (is_within(thread_index(), k * THREADS, count)) set_item(c, place, base + k * THREADS, take_from_tile(c, k));
   }

@@ -62,7 +62,8 @@ FUNCTION u32 split_tile(const Context* c, u32 count) {
 // Each warp's stores start on a multiple of its lanes, and so fill whole sectors.
 FUNCTION void store_run(const Context* c, u64 position, u32 first, u32 count) {
   const u32 lead = (u32)position % LANES;
-  _Pragma("unroll 4") for (u32 at = thread_index(); at < lead + count; at += THREADS) {
+  UNROLL_SOME_STORES
+  for (u32 at = thread_index(); at < lead + count; at += THREADS) {
     if (at >= lead) store_one(c, position - lead + at, get_tile(c, first + at - lead));
   }
 }

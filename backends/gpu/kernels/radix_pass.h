@@ -35,7 +35,7 @@ FUNCTION bool plan_pass(const Context* c, Pass* pass) {
   return true;
 }
 
-#define COPY_ITEMS ((COUNT_ITEMS + 3) / 4)
+#define COPY_ITEMS (HAS_HEAVY_STORE ? 1 : (COUNT_ITEMS + 3) / 4)
 
 FUNCTION void copy_input(const Context* c, u32 place) {
   const u64 count = c->header.lines * c->header.length;
@@ -140,21 +140,21 @@ FUNCTION void fetch_tile(const Context* c, Pass pass, Tile tile, Acc* items) {
 FUNCTION void scatter_to(const Context* c, u32 place, Tile tile) {
   const u32 digit = shared(c)->digit;
   const u64 origin = line_of(c, tile) * c->header.length;
-  UNROLL
+  UNROLL_STORES
   for (u32 first = 0; first < LANE_ITEMS; first += STORE_BATCH) {
     Acc items[STORE_BATCH];
     Position positions[STORE_BATCH];
     UNROLL
-    for (u32 k = first; k < first + STORE_BATCH && k < LANE_ITEMS; ++k) {
+    for (u32 j = 0; j < STORE_BATCH; ++j) {
+      const u32 k = least_4(first + j, LANE_ITEMS - 1);
       const u32 index = k * THREADS + thread_index();
-      items[k - first] = get_shared(sorted_items(c), index);
-      positions[k - first] =
-          value_offsets(c)[value_of(c, !ORDER_IS_GUARDED || has_sorted(k, tile.count), items[k - first], digit)] +
-          index;
+      items[j] = get_shared(sorted_items(c), index);
+      positions[j] =
+          value_offsets(c)[value_of(c, !ORDER_IS_GUARDED || has_sorted(k, tile.count), items[j], digit)] + index;
     }
     UNROLL
-    for (u32 k = first; k < first + STORE_BATCH && k < LANE_ITEMS; ++k) {
-      if (has_sorted(k, tile.count)) set_item(c, place, origin + positions[k - first], items[k - first]);
+    for (u32 j = 0; j < STORE_BATCH; ++j) {
+      if (has_sorted(first + j, tile.count)) set_item(c, place, origin + positions[j], items[j]);
     }
   }
 }

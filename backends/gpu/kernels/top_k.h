@@ -2,7 +2,6 @@
 // of the best so far. When the list fills, it sorts them in with the best, which raises that bar. The spans' results
 // are a shorter line, for the next launch.
 
-#define BATCH_ROUNDS 16
 #define BATCH_ITEMS (THREADS * BATCH_ROUNDS)
 
 // For each thread, a bit for each of BATCH_ROUNDS items in a row. They are zeros between batches.
@@ -86,6 +85,7 @@ FUNCTION void select_from_span(const Context* c, u64 number) {
     }
   }
 
+  ROLLED
   for (u32 index = thread_index(); index < kept; index += THREADS) {
     if (c->header.pieces == 1) {
       store_if_kept(c, line, index, get_tile(c, index));

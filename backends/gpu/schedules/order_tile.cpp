@@ -10,17 +10,29 @@ constexpr std::size_t kOtherRegisters = 25;   // that a thread needs beside its 
 
 }  // namespace
 
+std::size_t weight_of(const ir::Function& function) {
+  constexpr std::size_t kCheckedAccess = 8;
+  std::size_t weight = 0;
+  for (const ir::Node& node : function.nodes) {
+    if (node.op == ir::Op::constant || node.op == ir::Op::parameter) continue;
+    weight += ir::has_slot(node.op) && node.operands[ir::kIndexOperand] != ir::kNone ? kCheckedAccess : 1;
+  }
+  return weight;
+}
+
 OrderPlan::OrderPlan(const Problem& problem, std::size_t wanted_threads)
     : Plan(problem, wanted_threads),
       homeless_bytes(gpu::homeless_bytes(problem.program)),
       keeps_all(problem.lines.kept == 0),
-      order_is_guarded(problem.program.order.needs_real_items()) {
+      order_is_guarded(problem.program.order.needs_real_items()),
+      has_heavy_store(weight_of(problem.program.store) > kMostWeight / 64) {
   for (const ir::Type field : problem.program.fields) field_bytes += ir::size_of(field);
 }
 
 void OrderPlan::add_to(Recipe& recipe) const {
   recipe.define({{"FIELD_BYTES", field_bytes},
                  {"KEEPS_ALL", keeps_all},
+                 {"HAS_HEAVY_STORE", has_heavy_store},
                  {"ORDER_IS_GUARDED", order_is_guarded},
                  {"IS_MERGE", is_merge},
                  {"HAS_SEGMENTS", layout == ir::Layout::segments},
@@ -44,6 +56,11 @@ OrderTile::OrderTile(const Problem& problem, std::size_t wanted_threads, std::si
   const std::size_t bytes = 4 * accumulator_words() + (holds_keys ? round_up(ir::key_bytes(problem.program), 4) : 0);
   chunk_items = std::min({problem.tuning.merge_bytes / bytes, problem.tuning.merge_items, most_items});
   chunk_items = chunk_items < 3 ? 2 : (chunk_items - 1) | 1;
+  // Sorting a chunk compares every pair of its items, but works out each key only once.
+  const std::size_t order = weight_of(problem.program.order);
+  const std::size_t load = weight_of(problem.program.load) + weight_of(problem.program.load_second);
+  while (chunk_items > 3 && chunk_items * (load + order * (order_may_fail ? chunk_items / 2 + 2 : 3)) > kMostWeight)
+    chunk_items -= 2;
   has_gaps = layout == ir::Layout::segments || (problem.lines.count > 1 && problem.lines.length <= tile_items());
   while (!block().fits(*this, problem.limits)) halve_threads(problem.limits);
   const std::size_t registers = round_up(chunk_items * bytes / 4 + kOtherRegisters, 8);

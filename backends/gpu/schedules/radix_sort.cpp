@@ -45,6 +45,8 @@ RadixSort::RadixSort(const Problem& problem, bool is_small)
   plan_.blocks = std::min<std::size_t>(problem.tuning.radix_blocks * problem.tuning.radix_threads / plan_.threads(), 8);
   plan_.blocks = std::max<std::size_t>(plan_.blocks, 1);
   lane_items_ = std::clamp<std::size_t>(lane_items_, 1, std::min(kMostLaneItems, kMostTileItems / plan_.threads()));
+  const std::size_t weight = weight_of(problem.program.load) + 3 * weight_of(problem.program.order);
+  lane_items_ = std::min(lane_items_, std::max<std::size_t>(2 * kMostWeight / (weight + 1), 8));
   // The limit for a block is nearly all that a multiprocessor has, unless it is as small as OpenCL's.
   const std::size_t most = problem.limits.shared_bytes_per_block;
   const std::size_t room = most <= 48 << 10 ? most : most / plan_.blocks - 1024;

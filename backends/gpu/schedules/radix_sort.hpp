@@ -24,7 +24,9 @@ class RadixSort {
 
   [[nodiscard]] std::size_t tile_items() const { return plan_.threads() * lane_items_; }
   [[nodiscard]] std::size_t position_bytes() const { return is_huge_ ? 8 : 4; }
-  [[nodiscard]] std::size_t count_items() const { return std::min<std::size_t>(fitting(128, plan_.item_bytes), 32); }
+  [[nodiscard]] std::size_t count_items() const {
+    return std::min<std::size_t>(fitting(128, plan_.item_bytes), lane_items_);
+  }
   [[nodiscard]] std::size_t counting_bytes() const;
   [[nodiscard]] std::size_t sorting_bytes() const;
 

@@ -2,22 +2,24 @@
 
 namespace upsweep::gpu {
 
-// The tile must hold what is kept, and enough more that it seldom needs sorting.
+// The tile should hold four times what is kept, so that it seldom needs sorting. Even half as much again does better
+// than a sort of the line.
 std::optional<TopK> TopK::plan_for(const Problem& problem) {
   const auto has_room = [&](const OrderTile& tile) { return 4 * problem.lines.kept <= tile.tile_items(); };
   OrderTile plan(problem, problem.tuning.merge_threads, OrderTile::kBriefChunk, true);
   const bool is_brief = has_room(plan);
   for (std::size_t threads = problem.tuning.merge_threads; !has_room(plan) && threads <= 1024; threads *= 2)
     plan = OrderTile(problem, threads, OrderTile::kModestChunk, true);
-  if (!has_room(plan) || problem.lines.length <= plan.tile_items()) return std::nullopt;
+  if (3 * problem.lines.kept > 2 * plan.tile_items() || problem.lines.length <= plan.tile_items()) return std::nullopt;
   // The threads mostly wait for memory, so many of them matter more than the sorts' registers do.
   if (plan.has_narrow_accumulator())
     plan.blocks = std::clamp<std::size_t>((is_brief ? 1536 : 1024) / plan.threads(), 1, 16);
-  return TopK(std::move(plan));
+  const std::size_t weight = weight_of(problem.program.load) + weight_of(problem.program.order);
+  return TopK(std::move(plan), std::min<std::size_t>(fitting(kMostWeight / 2, weight), 16));
 }
 
 Recipe TopK::recipe() const {
-  Recipe recipe{{"upsweep_top_k"}};
+  Recipe recipe{{"upsweep_top_k"}, {{"BATCH_ROUNDS", batch_rounds_}}};
   plan_.add_to(recipe);
   recipe.include({"tile_sort.h", "top_k.h"});
   return recipe;

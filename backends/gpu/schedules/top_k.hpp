@@ -20,11 +20,12 @@ class TopK {
   friend bool operator==(const TopK&, const TopK&) = default;
 
  private:
-  explicit TopK(OrderTile plan) : plan_(std::move(plan)) {}
+  TopK(OrderTile plan, std::size_t batch_rounds) : plan_(std::move(plan)), batch_rounds_(batch_rounds) {}
 
   [[nodiscard]] std::uint64_t spans(const Launcher& launcher, const Header& header, std::uint64_t length) const;
 
   OrderTile plan_;
+  std::size_t batch_rounds_;  // items that a thread loads at once
 };
 
 }  // namespace upsweep::gpu
