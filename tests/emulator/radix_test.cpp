@@ -95,7 +95,7 @@ TEST_P(Radix, NeedsItsCheckOnlyIfAtomicsAreOutOfOrder) {
 TEST_P(Radix, RanksNothingAgainIfAtomicsAreInOrder) {
   Model mutant = model();
   mutant.mutate = [](std::string& source) {
-    constexpr std::string_view kCall = "rank_by_votes(c, pass.digit";
+    constexpr std::string_view kCall = "rank_by_votes(c, shared(c)->digit";
     source.insert(source.find(kCall), "__builtin_trap();");
   };
   Emulator gpu(mutant);

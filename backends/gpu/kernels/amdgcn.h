@@ -17,6 +17,12 @@ FUNCTION u32 opaque_thread_index(void) {
 }
 #define thread_index opaque_thread_index
 
+#define AS_INDEX as_index
+FUNCTION u64 as_index(u64 index) {
+  asm("" : "+v"(index));
+  return index;
+}
+
 // ROCm 5's hipRTC ignores the option that asks for this, and gives the hardware's root, which may be one place out.
 // The signs of two exact residuals tell whether a neighbour is nearer.
 FUNCTION f32 rounded_sqrt(f32 x) {

@@ -20,6 +20,13 @@ FUNCTION LOCAL Shared* shared(const Context* c) { return (LOCAL Shared*)c->arena
 FUNCTION u32 least_4(u32 a, u32 b) { return a < b ? a : b; }
 // Whether `own + step < count`. With constant steps, this form needs one register for them all.
 FUNCTION bool is_within(u32 own, u32 step, u32 count) { return (i32)step < (i32)(count - own); }
+// The same for `own + k * stride`, where the stride is a power of two. Some GPUs need a register for a large constant.
+FUNCTION bool has_step(u32 own, u32 k, u32 stride, u32 count) {
+  return (i32)k <= (i32)AS_INDEX((u32)((i32)(count - 1 - own) >> highest_bit(stride)));
+}
+// Whether the thread has an item in a round, where neighbouring threads take neighbouring items.
+FUNCTION bool has_round(u32 round, u32 count) { return has_step(thread_index(), round, THREADS, count); }
+
 FUNCTION u32 lowest_bit(u32 word) { return highest_bit(word & (0 - word)); }
 FUNCTION u64 pieces_of(u64 count, u64 size) { return (count + size - 1) / size; }
 

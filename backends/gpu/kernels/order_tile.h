@@ -48,8 +48,8 @@ FUNCTION void fetch_ranges(const Context* c, u32 place, Ranges ranges, u32 round
   for (u32 k = 0; k < rounds; ++k) items[k] = none;
   UNROLL
   for (u32 k = 0; k < rounds && !is_done(k, ranges.count); ++k) {
-    const bool is_first = is_within(thread_index(), k * THREADS, ranges.split);
-    if (!is_within(thread_index(), k * THREADS, ranges.count)) continue;
+    const bool is_first = has_round(k, ranges.split);
+    if (!has_round(k, ranges.count)) continue;
     if (IS_MERGE) {
       items[k] = is_first ? load_one(c, first + k * THREADS) : load_second(c, second + k * THREADS);
     } else {
@@ -75,7 +75,7 @@ FUNCTION void store_tile_to(const Context* c, u32 place, u64 first, u32 count) {
   const u64 base = AS_BASE(first + thread_index());
   UNROLL_STORES
   for (u32 k = 0; k < CHUNK_ITEMS && !is_done(k, count); ++k) {
-    if (is_within(thread_index(), k * THREADS, count)) set_item(c, place, base + k * THREADS, take_from_tile(c, k));
+    if (has_round(k, count)) set_item(c, place, base + k * THREADS, take_from_tile(c, k));
   }
 }
 

@@ -22,8 +22,7 @@ DEFINE_KERNEL(upsweep_count_spans, BLOCKS) {
     Acc items[CHUNK_ITEMS];
     fetch_ranges(c, INPUT, ranges, CHUNK_ITEMS, items);
     UNROLL
-    for (u32 k = 0; k < CHUNK_ITEMS; ++k)
-      count += is_within(thread_index(), k * THREADS, ranges.count) && goes_first(c, items[k]);
+    for (u32 k = 0; k < CHUNK_ITEMS; ++k) count += has_round(k, ranges.count) && goes_first(c, items[k]);
   }
   u32 total;
   scan_block(c, count, THREADS, &total);

@@ -55,6 +55,7 @@ FUNCTION void store_if_kept(const Context* c, u64 line, u64 position, Acc item) 
 }
 
 FUNCTION Acc get_item(const Context* c, u32 place, u64 number) {
+  number = AS_INDEX(number);
   if (place == TEMPORARY) return get_temporary(c, number);
   if (place == HOME) return get_home(c, index_in_memory(c, number), number);
   if (IS_MERGE && number >= c->header.inputs) return load_second(c, number - c->header.inputs);
@@ -62,6 +63,7 @@ FUNCTION Acc get_item(const Context* c, u32 place, u64 number) {
 }
 
 FUNCTION void set_item(const Context* c, u32 place, u64 number, Acc item) {
+  number = AS_INDEX(number);
   if (place == TEMPORARY) {
     set_temporary(c, number, item);
   } else if (place == HOME) {

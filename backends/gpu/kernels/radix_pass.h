@@ -150,11 +150,11 @@ FUNCTION void scatter_to(const Context* c, u32 place, Tile tile) {
       const u32 index = k * THREADS + thread_index();
       items[j] = get_shared(sorted_items(c), index);
       positions[j] =
-          value_offsets(c)[value_of(c, !ORDER_IS_GUARDED || has_sorted(k, tile.count), items[j], digit)] + index;
+          value_offsets(c)[value_of(c, !ORDER_IS_GUARDED || has_round(k, tile.count), items[j], digit)] + index;
     }
     UNROLL
     for (u32 j = 0; j < STORE_BATCH; ++j) {
-      if (has_sorted(first + j, tile.count)) set_item(c, place, origin + positions[j], items[j]);
+      if (has_round(first + j, tile.count)) set_item(c, place, origin + positions[j], items[j]);
     }
   }
 }
@@ -200,8 +200,9 @@ FUNCTION Run count_tile(const Context* c, Tile tile, const Acc* items) {
 FUNCTION void place_tile(const Context* c, Pass pass, Tile tile, Run run) {
   if (thread_index() >= DIGIT_VALUES) return;
   const u32 line_ticket = line_of(c, tile) * (u32)c->header.pieces;
-  const Position before = tile.ticket == line_ticket ? digit_starts(c, line_of(c, tile), pass.digit)[thread_index()]
-                                                     : look_back(c, tile.ticket, line_ticket, pass.end_mark);
+  const Position before = tile.ticket == line_ticket
+                              ? digit_starts(c, line_of(c, tile), shared(c)->digit)[thread_index()]
+                              : look_back(c, tile.ticket, line_ticket, pass.end_mark);
   publish(c, tile.ticket, pass.end_mark, before + without_padding(tile, run.total));
   value_offsets(c)[thread_index()] = before - run.start;
 }
@@ -219,8 +220,8 @@ FUNCTION void sort_tiles(const Context* c, Pass pass) {
     if (sorted.count != 0) place_tile(c, pass, sorted, run);
     fetch_tile(c, pass, fresh, items);
     if (sorted.count != 0) {
-      if (!is_stable(c, pass.digit, sorted.count, run.total != 0 ? run.start : 0)) {
-        rank_by_votes(c, pass.digit, pass.from, first_of(c, sorted), sorted.count);
+      if (!is_stable(c, shared(c)->digit, sorted.count, run.total != 0 ? run.start : 0)) {
+        rank_by_votes(c, shared(c)->digit, pass.from, first_of(c, sorted), sorted.count);
         sync_block();
       }
       scatter_tile(c, pass, sorted);

@@ -29,9 +29,7 @@ FUNCTION u32 value_of(const Context* c, bool exists, Acc item, u32 digit) {
   return digit_of(key_of(c, item), digit) | (exists ? 0 : DIGIT_VALUES - 1);
 }
 
-// These two are for the tile as it comes, and as it leaves.
-FUNCTION bool has_item(u32 k, u32 count) { return is_within(index_of_item(0), k * LANES, count); }
-FUNCTION bool has_sorted(u32 k, u32 count) { return is_within(thread_index(), k * THREADS, count); }
+FUNCTION bool has_item(u32 k, u32 count) { return has_step(index_of_item(0), k, LANES, count); }
 
 FUNCTION u32 lanes_before(Lanes lanes) { return count_ones(lanes & (((Lanes)1 << lane()) - 1)); }
 

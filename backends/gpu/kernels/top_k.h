@@ -27,7 +27,7 @@ FUNCTION void mark_batch(const Context* c, u32 place, const Span* span, u32 firs
   u32 rounds = 0;
   UNROLL
   for (u32 k = 0; k < BATCH_ROUNDS; ++k) {
-    if (is_within(thread_index(), k * THREADS, count) && precedes(c, key_of(c, items[k]), span->bar)) rounds |= 1U << k;
+    if (has_round(k, count) && precedes(c, key_of(c, items[k]), span->bar)) rounds |= 1U << k;
   }
   for (; rounds != 0; rounds &= rounds - 1) {
     const u32 index = lowest_bit(rounds) * THREADS + thread_index();

@@ -21,6 +21,12 @@
 #define AS_BASE
 #endif
 
+// Wraps a whole index. A prelude defines it for a compiler that would otherwise take the constants out of it, and hold
+// a scalar register for each.
+#ifndef AS_INDEX
+#define AS_INDEX
+#endif
+
 // A prelude defines it where the cache can be asked to fetch memory.
 #ifndef expect_bytes
 #define expect_bytes(address, bytes)
