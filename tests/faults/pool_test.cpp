@@ -16,7 +16,7 @@ namespace {
 using Bytes = Buffer<std::uint8_t>;
 
 constexpr std::size_t kMiB = 1 << 20;
-constexpr std::size_t kLimit = 32 * kMiB;  // of a device with 1 GiB
+constexpr std::size_t kLimit = 64 * kMiB;  // of a device with 1 GiB
 
 void* address_of(const Bytes& buffer) { return buffer.view().storage->handle(); }
 
@@ -149,12 +149,12 @@ TEST_F(Pool, KeepsOnlyTheLatestBlocksWithinItsLimit) {
   const std::size_t free = vendor.free_bytes();
   std::ignore = q.allocate<std::uint8_t>(kLimit + 1);
   EXPECT_EQ(vendor.free_bytes(), free);
+  std::ignore = q.allocate<std::uint8_t>(40 * kMiB);
   std::ignore = q.allocate<std::uint8_t>(20 * kMiB);
+  EXPECT_EQ(statistics().cached_bytes, 60 * kMiB);
   std::ignore = q.allocate<std::uint8_t>(10 * kMiB);
   EXPECT_EQ(statistics().cached_bytes, 30 * kMiB);
-  std::ignore = q.allocate<std::uint8_t>(5 * kMiB);
-  EXPECT_EQ(statistics().cached_bytes, 15 * kMiB);
-  EXPECT_EQ(vendor.free_bytes(), free - 15 * kMiB);
+  EXPECT_EQ(vendor.free_bytes(), free - 30 * kMiB);
 }
 
 TEST_F(Pool, FreesItsBlocksWhenAnyDeviceIsShortOfMemory) {
@@ -221,10 +221,10 @@ TEST(PoolLimit, IsTheUsersToSet) {
     setenv("UPSWEEP_POOL_MIB", setting, 1);
     FakeVendor vendor;
     const Rig rig(vendor);
-    std::ignore = rig.work.q.allocate<std::uint8_t>(40 * kMiB);
+    std::ignore = rig.work.q.allocate<std::uint8_t>(80 * kMiB);
     return rig.device.statistics().cached_bytes;
   };
-  EXPECT_EQ(cached_with(" 40\r\n"), 40 * kMiB);
+  EXPECT_EQ(cached_with(" 80\r\n"), 80 * kMiB);
   EXPECT_EQ(cached_with("0"), 0U);
   for (const char* bad : {"-1", "1.5", "lots", "99999999999999999999"}) EXPECT_THROW(cached_with(bad), Error) << bad;
   unsetenv("UPSWEEP_POOL_MIB");

@@ -17,13 +17,17 @@ skip() {
 command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not on the PATH"
 "$conformance" --gtest_list_tests >/dev/null || skip "there is no CUDA device"
 
+# A Scalar is read as 8 bytes, of which a narrower one leaves some unwritten. So only the kernels' own reads count.
+options=(--tool "$tool" --error-exitcode 1)
+[[ $tool == initcheck ]] && options+=(--check-api-memory-access no)
+
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 
 # check TUNING FILTER...
 check() {
   local IFS=:
-  UPSWEEP_LOG=1 UPSWEEP_TUNING=$1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+  UPSWEEP_LOG=1 UPSWEEP_TUNING=$1 compute-sanitizer "${options[@]}" \
     "$conformance" --gtest_filter="${*:2}" 2>>"$log"
 }
 

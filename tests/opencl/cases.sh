@@ -129,7 +129,7 @@ oclgrind_checks() {
 # Oclgrind cannot run all that its own optimiser makes of these kernels.
 oclgrind_sorts() {
   need_oclgrind
-  shape 16 32 'merge_threads=16, sort_threads=16, merge_items=4'
+  shape 16 32 'merge_threads=16, merge_items=3'
   simulate 'SortSmoke.*' --build-options '-cl-opt-disable -Dalways_inline=noinline'
 }
 

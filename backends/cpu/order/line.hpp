@@ -15,6 +15,7 @@ struct Line {
   Place shared;
   std::uint64_t length;
   std::uint64_t kept;  ///< How many of the sorted items go to `out`.
+  bool is_in_place;    ///< Otherwise `shared` is apart from `in`.
 };
 
 /// By a key.

@@ -207,10 +207,22 @@ class RadixSort {
                       });
   }
 
+  /// A line that needs only one split, into the output's own arrays, leaves the pages of the scratch memory untouched.
+  [[nodiscard]] const Place& place_after(const Place& place) const {
+    if (&place != &line_.in) return &place == &line_.own ? line_.shared : line_.own;
+    const auto is_dense = [](const Column& column, const OrderSteps& field) {
+      return std::cmp_equal(column.pitch, field.bytes);
+    };
+    const std::span fields = ordering_.fields;
+    const bool may_share =
+        !line_.is_in_place && std::ranges::equal(std::span(line_.shared.columns, fields.size()), fields, is_dense);
+    return may_share ? line_.shared : line_.own;
+  }
+
   /// Sorts all the new buckets but one, which it returns. That may be empty.
   [[nodiscard]] Bucket split(const Bucket& bucket, const Digit& digit) const {
     std::uint64_t* const bounds = leader_.split.bounds + depth_ * (most_buckets() + 1);
-    const Place& to = bucket.place == &line_.own ? line_.shared : line_.own;
+    const Place& to = place_after(*bucket.place);
     count(bucket, digit, bounds);
     scatter(bucket, digit, to);
 
