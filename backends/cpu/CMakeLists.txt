@@ -1,5 +1,5 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-pkg_check_modules(upsweep_highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(upsweep_highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 
 # The kernels are embedded as text. Editing one configures the build again.
 foreach(name prelude tree)

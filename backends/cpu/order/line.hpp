@@ -16,6 +16,7 @@ struct Line {
   std::uint64_t length;
   std::uint64_t kept;  ///< How many of the sorted items go to `out`.
   bool is_in_place;    ///< Otherwise `shared` is apart from `in`.
+  bool shared_is_out;  ///< Whether an item that is in `shared` has thereby been stored.
 };
 
 /// By a key.

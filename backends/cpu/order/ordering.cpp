@@ -37,6 +37,7 @@ Ordering::Ordering(const ir::Program& program) {
     if (node.op == ir::Op::parameter) is_compared[node.number % fields.size()] = true;
   }
   homes = ir::homes_of(program);
+  is_stored_at_home = homes.size() == 1 && homes[0] && program.store.nodes.size() == 2;  // the parameter, and its store
   packed = order_steps(ir::Type::u64);
   truths = order_steps(ir::Type::boolean);
   merge = merge_step();

@@ -31,6 +31,7 @@ struct Ordering {
   std::vector<OrderSteps> words;  ///< Of the key.
   std::vector<bool> is_compared;  ///< For each field: whether `order` takes it.
   std::vector<std::optional<ir::Home>> homes;
+  bool is_stored_at_home = false;  ///< Whether `store` merely writes a lone field to its home.
   /// Set where an item is one integer, and its key is that with these bits flipped. A sort then moves only keys.
   /// It is not set for a merge.
   std::optional<std::uint64_t> flipped_bits;

@@ -251,6 +251,24 @@ class RadixSort {
   Backlog* backlog_;
 };
 
+/// A lone thread sorts bare integers where they lie, if it has the vectors for that.
+bool try_quicksort(Member& member, const Line& line) {
+  const Ordering& ordering = member.port.kernel().ordering;
+  const OrderSteps& steps = ordering.fields[0];
+  const Column& column = line.shared.columns[0];
+  if (!ordering.flipped_bits || steps.quicksort == nullptr || std::cmp_not_equal(column.pitch, steps.bytes))
+    return false;
+
+  std::byte* const words = column.at(line.shared.origin);
+  const std::uint64_t bits = *ordering.flipped_bits;
+  copy_items(member, line.in, line.shared, 0, line.length);
+  if (bits != 0) steps.flip(words, line.length, bits);
+  steps.quicksort(words, line.length);
+  if (bits != 0) steps.flip(words, line.length, bits);
+  if (!line.shared_is_out) copy_items(member, line.shared, line.out, 0, line.kept);
+  return true;
+}
+
 }  // namespace
 
 SplitRoom::SplitRoom(const Port& port, Arena& arena, std::uint64_t longest) {
@@ -275,7 +293,7 @@ SplitRoom::SplitRoom(const Port& port, Arena& arena, std::uint64_t longest) {
 void radix_sort(const Team& team, const Line& line) {
   const Bucket all{&line.in, 0, line.length, 0};
   if (team.size() == 1) {
-    RadixSort(team, line, 0).sort(all);
+    if (!try_quicksort(team.members()[0], line)) RadixSort(team, line, 0).sort(all);
     return;
   }
   Backlog backlog{};

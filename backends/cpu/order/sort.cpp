@@ -167,7 +167,8 @@ class Sort {
                     place_in(has_columns_ ? copy_ : spare_),
                     extent.length,
                     std::min(kept_, extent.length),
-                    has_columns_ || launch_.is_in_place};
+                    has_columns_ || launch_.is_in_place,
+                    !has_columns_ && spare_.uses_homes && kernel_.ordering.is_stored_at_home};
     kernel_.ordering.has_key() ? radix_sort(team, line) : merge_sort(team, line);
   }
 

@@ -1,5 +1,7 @@
 #include "cpu/vector/order_steps.hpp"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -20,9 +22,14 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// With AVX-512, Highway's quicksort beats the radix sort of a batch from about this many words on.
+constexpr std::size_t kFewestForQuicksort = 4096;
+
 template <class T>
 struct Words {
   static constexpr std::size_t kCombined = kCombinedBytes / sizeof(T);
+
+  static constexpr bool kHasQuicksort = sizeof(T) == 4 && HWY_TARGET <= HWY_AVX2;
 
   static const T* of(const void* words) { return static_cast<const T*>(words); }
 
@@ -76,10 +83,19 @@ struct Words {
     for (std::size_t i = 0; i < count; ++i) packed[i] = (of(words)[i] - low) >> shift << pick_bits | picks[i];
   }
 
+  static void quicksort(void* words, std::size_t count) {
+    if constexpr (kHasQuicksort) hwy::Sorter()(static_cast<T*>(words), count, hwy::SortAscending());
+  }
+
   static void sort(void* words, void* spare, std::span<const std::uint32_t> bounds, unsigned sorted_bits) {
     for (std::size_t b = 1; b < bounds.size(); ++b) {
-      sort_words(static_cast<T*>(words) + bounds[b - 1], static_cast<T*>(spare), bounds[b] - bounds[b - 1],
-                 sorted_bits);
+      T* const first = static_cast<T*>(words) + bounds[b - 1];
+      const std::size_t count = bounds[b] - bounds[b - 1];
+      if (kHasQuicksort && HWY_TARGET <= HWY_AVX3 && count >= kFewestForQuicksort) {
+        quicksort(first, count);
+      } else {
+        sort_words(first, static_cast<T*>(spare), count, sorted_bits);
+      }
     }
   }
 
@@ -137,8 +153,9 @@ void find_order_steps(ir::Type type, OrderSteps& steps) {
   steps = ir::with_type(type, [](auto item) {
     using T = hwy::UnsignedFromSize<sizeof item>;
     using W = Words<T>;
-    return OrderSteps{sizeof(T),  &W::gather, &W::pick, &W::count_zeros, &widen<T>,   &W::flip,
-                      &W::digits, &W::pack,   &W::sort, &W::compare,     &W::scatter, &W::flush};
+    return OrderSteps{sizeof(T),   &W::gather,  &W::pick, &W::count_zeros, &widen<T>,
+                      &W::flip,    &W::digits,  &W::pack, &W::sort,        W::kHasQuicksort ? &W::quicksort : nullptr,
+                      &W::compare, &W::scatter, &W::flush};
   });
 }
 

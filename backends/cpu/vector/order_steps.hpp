@@ -58,6 +58,8 @@ struct OrderSteps {
                unsigned pick_bits, std::uint64_t* packed);
   /// Sorts the words between each bound and the next. Any that differ only in `sorted_bits` low bits are in order.
   void (*sort)(void* words, void* spare, std::span<const std::uint32_t> bounds, unsigned sorted_bits);
+  /// Sorts any number where they lie. It is null unless that is as quick as splitting them into batches.
+  void (*quicksort)(void* words, std::size_t count);
   /// Sets `before` where the left word is below the right, clears it where it is above, and leaves the rest.
   void (*compare)(const void* left, const void* right, std::size_t count, std::uint8_t* before);
   void (*scatter)(const Scatter& scatter, const void* words, const std::uint16_t* digits, std::size_t count);
