@@ -164,9 +164,9 @@ class Generator {
     std::string is_below = "(left.words[0] < right.words[0])";
     for (std::size_t w = 0; w < results.size(); ++w) {
       words += variable(results[results.size() - 1 - w]) + ", ";
-      if (w != 0)
-        is_below =
-            format("((left.words[{0}] < right.words[{0}]) | (left.words[{0}] == right.words[{0}]) & {1})", w, is_below);
+      if (w == 0) continue;
+      is_below =
+          format("((left.words[{0}] < right.words[{0}]) | (left.words[{0}] == right.words[{0}]) & {1})", w, is_below);
     }
     return format(
         "#define KEY_WORDS {}\ntypedef u{} KeyWord;\ntypedef struct {{\n  KeyWord words[KEY_WORDS];\n}} Key;\n"

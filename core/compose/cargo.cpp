@@ -22,24 +22,24 @@ Ref Cargo::position(Trace& trace, const Items& items, std::size_t first) const {
                     position_type(items_.count + (second_ != nullptr ? second_->count : 0)));
 }
 
-void Cargo::record_handle(Trace& trace, const Items& items, std::size_t first) {
-  const Refs item = items.load(trace);
+Refs Cargo::handle(Trace& trace, const Items& items, std::size_t first) {
+  Refs item = items.load(trace);
   if (form_ == Form::positions && ordering_.has_key()) {
-    const Refs key = ordering_.key(trace, item);
-    handle_ = key.size() <= kMostMovedKeyWords ? Handle::key : Handle::position;
-    if (handle_ == Handle::key) return trace.end_with(key);
+    Refs key = ordering_.key(trace, item);
+    handle_ = Handle::key;
+    if (key.size() <= kMostMovedKeyWords) return key;
   } else if (form_ == Form::items || items.bytes + sizeof(std::size_t) <= ir::kMostMovedBytes) {
-    return trace.end_with(item);
+    return item;
   }
   handle_ = Handle::position;
-  trace.end_with(std::array{position(trace, items, first)});
+  return {{position(trace, items, first)}, trace.memory()};
 }
 
 void Cargo::record_loads(Trace& trace) {
   const auto record = [&](Stage stage, const Items& items, std::size_t first) {
     trace.set_inputs(items.count);
     trace.begin(stage);
-    record_handle(trace, items, first);
+    trace.end_with(handle(trace, items, first));
     if (form_ == Form::positions && handle_ != Handle::position)
       trace.end_with(std::array{position(trace, items, first)});
   };
@@ -50,16 +50,18 @@ void Cargo::record_loads(Trace& trace) {
 void Cargo::record_order(Trace& trace) const {
   trace.begin(Stage::order);
   const Refs first = trace.parameters();
-  if (handle_ == Handle::key) return trace.end_with_order(std::span(first).first(first.size() - 1), ir::Order::key);
-  if (handle_ == Handle::item && ordering_.has_key())
-    return trace.end_with_order(ordering_.key(trace, first), ordering_.form_for(first.size()));
-
-  const auto item_of = [&](const Refs& moved) {
-    return handle_ == Handle::item ? Refs(moved, trace.memory()) : item_at(trace, moved.front());
-  };
-  const Refs a = item_of(first);
-  const Refs b = item_of(trace.parameters());
-  trace.end_with_order(std::array{ordering_.precedes(trace, a, b).ref()}, ir::Order::comparison);
+  if (handle_ == Handle::key) {
+    trace.end_with_order(std::span(first).first(first.size() - 1), ir::Order::key);
+  } else if (handle_ == Handle::item && ordering_.has_key()) {
+    trace.end_with_order(ordering_.key(trace, first), ordering_.form_for(first.size()));
+  } else {
+    const auto item_of = [&](const Refs& moved) {
+      return handle_ == Handle::item ? Refs(moved, trace.memory()) : item_at(trace, moved.front());
+    };
+    const Refs a = item_of(first);
+    const Refs b = item_of(trace.parameters());
+    trace.end_with_order(std::array{ordering_.precedes(trace, a, b).ref()}, ir::Order::comparison);
+  }
 }
 
 Index Cargo::stored_position(Trace& trace) {

@@ -55,7 +55,7 @@ class Cargo {
   /// Records `load`, but for the position, which the caller then adds.
   void begin_load(Trace& trace) {
     trace.begin(Stage::load);
-    record_handle(trace, items_, 0);
+    trace.end_with(handle(trace, items_, 0));
   }
   /// Records `load`, and any `load_second`. A position is the item's index.
   void record_loads(Trace& trace);
@@ -68,7 +68,7 @@ class Cargo {
   /// What the order is worked out from.
   enum class Handle : std::uint8_t { item, key, position };
 
-  void record_handle(Trace& trace, const Items& items, std::size_t first);
+  Refs handle(Trace& trace, const Items& items, std::size_t first);
   Ref position(Trace& trace, const Items& items, std::size_t first) const;
   Refs item_at(Trace& trace, Ref position) const;
 

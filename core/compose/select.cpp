@@ -131,7 +131,7 @@ class RadixSelect {
       const auto masked = [&](Ref word, std::uint64_t mask) {
         return trace.like_first(Op::bit_and, {word, trace.argument(types_[w], mask & ir::highest(types_[w]))});
       };
-      const std::size_t unknown = w < digit.word ? 0 : w == digit.word ? digit.end : 64;
+      const std::size_t unknown = w == digit.word ? digit.end : 64 * std::size_t{w > digit.word};
       const Ref difference = masked(trace.like_first(Op::bit_xor, {key[w], found[w]}), ~low_bits(unknown));
       strays = strays || Value<bool>(trace.cast(difference, Type::boolean));
       const Ref bits = masked(key[w], w == digit.word ? low_bits(digit.end) : 0);

@@ -8,7 +8,7 @@
 namespace upsweep::cpu {
 
 /// Each position may have the same memory in `in`, `shared` and `out`. Those of `own` are apart from all three.
-struct Line {
+struct LongLine {
   Place in;
   Place out;
   Place own;
@@ -20,9 +20,9 @@ struct Line {
 };
 
 /// By a key.
-void radix_sort(const Team& team, const Line& line);
+void radix_sort(const Team& team, const LongLine& line);
 /// By a comparison.
-void merge_sort(const Team& team, const Line& line);
+void merge_sort(const Team& team, const LongLine& line);
 
 /// The size of batch that `select` needs.
 std::size_t selection_capacity(const Kernel& kernel, std::uint64_t kept);

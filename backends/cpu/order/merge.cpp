@@ -74,7 +74,7 @@ void merge_all(const Team& team, std::uint64_t merges, std::uint64_t items, cons
 
 }  // namespace
 
-void merge_sort(const Team& team, const Line& line) {
+void merge_sort(const Team& team, const LongLine& line) {
   const std::uint64_t length = line.length;
   // Runs of one length, and a power of two of them, leave no merge lopsided.
   const std::uint64_t capacity = team.members()[0].batch.capacity();

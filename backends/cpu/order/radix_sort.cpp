@@ -49,7 +49,7 @@ struct Backlog {
 class RadixSort {
  public:
   /// Only a team of more than one has a backlog.
-  RadixSort(const Team& team, const Line& line, std::size_t depth, Backlog* backlog = nullptr)
+  RadixSort(const Team& team, const LongLine& line, std::size_t depth, Backlog* backlog = nullptr)
       : team_(team),
         line_(line),
         leader_(team.members()[0]),
@@ -244,7 +244,7 @@ class RadixSort {
   }
 
   const Team& team_;
-  const Line& line_;
+  const LongLine& line_;
   Member& leader_;
   const Ordering& ordering_;
   std::size_t depth_;
@@ -252,7 +252,7 @@ class RadixSort {
 };
 
 /// A lone thread sorts bare integers where they lie, if it has the vectors for that.
-bool try_quicksort(Member& member, const Line& line) {
+bool try_quicksort(Member& member, const LongLine& line) {
   const Ordering& ordering = member.port.kernel().ordering;
   const OrderSteps& steps = ordering.fields[0];
   const Column& column = line.shared.columns[0];
@@ -290,7 +290,7 @@ SplitRoom::SplitRoom(const Port& port, Arena& arena, std::uint64_t longest) {
   }
 }
 
-void radix_sort(const Team& team, const Line& line) {
+void radix_sort(const Team& team, const LongLine& line) {
   const Bucket all{&line.in, 0, line.length, 0};
   if (team.size() == 1) {
     if (!try_quicksort(team.members()[0], line)) RadixSort(team, line, 0).sort(all);

@@ -161,14 +161,14 @@ class Sort {
     const auto place_in = [&](const Table& table) {
       return Place{table.columns, table.items == items_ ? extent.first : team.members()[0].rank * longest_};
     };
-    const Line line{in().from(extent.first),
-                    out(extent.line, extent.first),
-                    place_in(has_columns_ ? spare_ : copy_),
-                    place_in(has_columns_ ? copy_ : spare_),
-                    extent.length,
-                    std::min(kept_, extent.length),
-                    has_columns_ || launch_.is_in_place,
-                    !has_columns_ && spare_.uses_homes && kernel_.ordering.is_stored_at_home};
+    const LongLine line{in().from(extent.first),
+                        out(extent.line, extent.first),
+                        place_in(has_columns_ ? spare_ : copy_),
+                        place_in(has_columns_ ? copy_ : spare_),
+                        extent.length,
+                        std::min(kept_, extent.length),
+                        has_columns_ || launch_.is_in_place,
+                        !has_columns_ && spare_.uses_homes && kernel_.ordering.is_stored_at_home};
     kernel_.ordering.has_key() ? radix_sort(team, line) : merge_sort(team, line);
   }
 

@@ -29,7 +29,7 @@ OrderPlan::OrderPlan(const Problem& problem, std::size_t wanted_threads)
   for (const ir::Type field : problem.program.fields) field_bytes += ir::size_of(field);
 }
 
-void OrderPlan::add_to(Recipe& recipe) const {
+void OrderPlan::add_places_to(Recipe& recipe) const {
   recipe.define({{"FIELD_BYTES", field_bytes},
                  {"KEEPS_ALL", keeps_all},
                  {"HAS_HEAVY_STORE", has_heavy_store},
@@ -76,7 +76,7 @@ std::size_t OrderTile::list_at() const {
 Block OrderTile::block() const { return {threads(), list_at() + (has_list ? 4 * tile_items() : 0)}; }
 
 void OrderTile::add_to(Recipe& recipe) const {
-  OrderPlan::add_to(recipe);
+  add_places_to(recipe);
   recipe.define({{"CHUNK_ITEMS", chunk_items},
                  {"GAP_ITEMS", gap_items()},
                  {"TILE_AT", tile_at()},

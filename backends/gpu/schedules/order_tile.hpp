@@ -19,7 +19,7 @@ struct OrderPlan : Plan {
 
   /// Of the struct Shared.
   [[nodiscard]] std::size_t shared_bytes() const { return round_up(32 + 4 * (has_exchange ? warps : lanes), 16); }
-  void add_to(Recipe& recipe) const;
+  void add_places_to(Recipe& recipe) const;
 
   /// Gives the launches scratch memory: `tables`, of which the first `zeros` bytes are zeros, and then a temporary for
   /// so many items. With `uses_homes` it also has what the output has no room for.

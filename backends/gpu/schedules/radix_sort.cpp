@@ -74,7 +74,7 @@ Recipe RadixSort::recipe() const {
                  {"HAS_ORIGINS", has_origins_},
                  {"IS_HUGE", is_huge_},
                  {"RANKS_BY_VOTES", ranks_by_votes_}}};
-  plan_.add_to(recipe);
+  plan_.add_places_to(recipe);
   recipe.include({"radix_counts.h", "radix_ranks.h", "radix_pass.h"});
   return recipe;
 }

@@ -75,7 +75,7 @@ decltype(auto) as_order(const Key& key) {
   } else if constexpr (std::is_same_v<Generic<Key>, std::greater<>> || std::is_same_v<Key, std::ranges::greater>) {
     return Reversal{};
   } else {
-    return static_cast<const Key&>(key);
+    return key;
   }
 }
 

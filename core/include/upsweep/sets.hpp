@@ -39,7 +39,7 @@ decltype(auto) as_order_of_runs(const Key& key) {
       return operate<Op::is_zero, Rule::common>(Value<bool>(generic(key)(a, b)));
     });
   } else {
-    return static_cast<const Key&>(key);
+    return key;
   }
 }
 
