@@ -4,8 +4,10 @@
 #pragma GCC visibility push(default)
 extern "C" {
 
+// GCC 12's runtime takes a block of thread-local data at certain addresses to have an old glibc's header, and the leak
+// check then crashes (google/sanitizers#1322).
 const char* __asan_default_options() {
-  return "detect_leaks=1:detect_stack_use_after_return=1:check_initialization_order=1";
+  return "detect_leaks=1:detect_stack_use_after_return=1:check_initialization_order=1:intercept_tls_get_addr=0";
 }
 
 // PoCL never frees its compiler. tests/faults counts the OpenCL objects that Upsweep leaves alive.
