@@ -49,7 +49,8 @@ TEST_P(Merging, SortsRowsInPlace) {
 TEST_P(Merging, SortsSegmentsOfAnyLengths) {
   std::vector<std::size_t> offsets{0};
   for (const std::uint32_t bits : gpu.random_items<std::uint32_t>(400)) {
-    const std::size_t most = bits % 50 == 0 ? 5 * tile() : bits % 3 == 0 ? 1 : 30;
+    const std::size_t usual = bits % 3 == 0 ? 1 : 30;
+    const std::size_t most = bits % 50 == 0 ? 5 * tile() : usual;
     offsets.push_back(offsets.back() + (bits >> 8) % most);
   }
   offsets.insert(offsets.end(), 3 * tile(), offsets.back());

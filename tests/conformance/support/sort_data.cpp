@@ -82,7 +82,7 @@ Sizes tile_edges() {
   Sizes sizes;
   for (std::size_t power = 1; power <= 1 << 17; power *= 2) sizes.insert(sizes.end(), {power - 1, power, power + 1});
   for (const std::size_t threads : Sizes{256, 512, 1024}) {
-    for (std::size_t items = 3; items <= (threads == 256 ? 23 : 17); items += 2)
+    for (std::size_t items = 3; items <= (threads == 256 ? 23U : 17U); items += 2)
       sizes.insert(sizes.end(), {threads * items, threads * items + 1});
     sizes.insert(sizes.end(), {2 * threads * 17 - 1, 2 * threads * 23 + 1, 3 * threads * 17});
   }
