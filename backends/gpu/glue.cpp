@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <string_view>
 #include <vector>
 
 #include "codegen/printer.hpp"
 #include "gpu/homes.hpp"
 #include "gpu/stream.hpp"
+#include "ir/packing.hpp"
 
 namespace upsweep::gpu {
 namespace {
@@ -28,20 +28,12 @@ std::string each(const Items& items, const Piece& piece) {
   return text;
 }
 
-/// The order that leaves no gap between members.
-std::vector<std::size_t> widest_first(const std::vector<ir::Type>& fields) {
-  std::vector<std::size_t> order(fields.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t f) { return ir::size_of(fields[f]); });
-  return order;
-}
-
 std::string size_of_slot(std::size_t slot) { return format("c->words[{}]", 2 * slot + 1); }
 
 class Generator {
  public:
   Generator(const ir::Program& program, const Plan& plan)
-      : program_(program), plan_(plan), member_order_(widest_first(program.fields)) {
+      : program_(program), plan_(plan), member_order_(ir::widest_first(program.fields)) {
     for (const std::size_t s : input_streams(program)) inputs_.emplace_back(program, s, plan.input_group);
     for (const std::size_t s : output_streams(program)) outputs_.emplace_back(program, s, plan.output_group);
   }

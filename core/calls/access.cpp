@@ -140,10 +140,9 @@ bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> access
 }
 
 bool is_in_place(std::span<const ir::Slot> slots, std::span<const Access> accesses) {
-  for (std::size_t w = 0; w < slots.size(); ++w) {
-    for (std::size_t r = 0; r < slots.size() && ir::is_written(slots[w].role); ++r) {
-      if (!ir::is_written(slots[r].role) && overlap({slots[w], accesses[w]}, {slots[r], accesses[r]})) return true;
-    }
+  for (std::size_t r = 0; r < slots.size(); ++r) {
+    if (!ir::is_written(slots[r].role) && writes_over(slots, accesses, slots.subspan(r, 1), accesses.subspan(r, 1)))
+      return true;
   }
   return false;
 }

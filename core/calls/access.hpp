@@ -57,7 +57,7 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
 bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> accesses,
                  std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses);
 
-/// Whether a call writes memory that it also reads.
+/// The same for what a call itself reads.
 bool is_in_place(std::span<const ir::Slot> slots, std::span<const Access> accesses);
 
 /// Turns gathers and scatters at the item's own index into streams, wherever that keeps their order.

@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "compose/mark.hpp"
-#include "compose/results.hpp"
+#include "compose/cargo.hpp"
+#include "compose/ranking.hpp"
 #include "compose/stash.hpp"
 
 namespace upsweep::detail {
@@ -48,14 +48,7 @@ class Compaction {
     if (!is_carried) item.clear();
     trace.end_with(item);
 
-    trace.begin(Stage::combine);
-    const Refs both = trace.parameters();
-    trace.end_with(std::array{Mark(trace, both.front()).then({trace, both[both.size() / 2]}).ref()});
-    trace.end_with(std::span(both).last(item.size()));
-
-    trace.begin(Stage::store);
-    trace.allow_stores(true);
-    const Refs prefix = trace.parameters();
+    const Refs prefix = record_ranking(trace);
     const Mark mark(trace, prefix.front());
     when(mark.last_flag(), [&] {
       if (!is_carried) item = load_again(trace);
@@ -81,9 +74,7 @@ class Compaction {
   }
 
   Refs load_again(Trace& trace) const {
-    trace.visit(trace.input_index(call_.inputs, Direction::forward), call_.inputs);
-    Refs item = filter_(trace);
-    trace.leave();
+    Refs item = Items{call_.inputs, 0, filter_}.at(trace, Index(trace.own_index()));
     item.pop_back();
     return item;
   }

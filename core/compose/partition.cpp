@@ -25,10 +25,7 @@ void submit_partition(QueueState& queue, const Sorting& sorting, const View& cou
     trace.invoke(call, Stage::store, cargo.stored_item(trace));
 
     trace.begin(Stage::tally);
-    const Index passed(trace.own_index());
-    trace.visit(trace.constant(Type::u64, 0), 1);
-    Buffer<std::size_t>(count).receive(passed, Direction::forward);
-    trace.leave();
+    set_cell(trace, count, Index(trace.own_index()));
   });
   if (call.inputs == 0) add_clearing(steps, Buffer<std::size_t>(count));
   steps.run();

@@ -8,11 +8,15 @@ void store_at(Trace& trace, const Call& call, Index position, std::span<const Re
   trace.leave();
 }
 
+void set_cell(Trace& trace, const View& cell, Index value) {
+  trace.visit(trace.constant(Type::u64, 0), 1);
+  Buffer<std::size_t>(cell).receive(value, Direction::forward);
+  trace.leave();
+}
+
 void store_count(Trace& trace, const View& cell, Index count, std::size_t room) {
   when(Value<bool>(trace.is_last_item()), [&] {
-    trace.visit(trace.constant(Type::u64, 0), 1);
-    Buffer<std::size_t>(cell).receive(count, Direction::forward);
-    trace.leave();
+    set_cell(trace, cell, count);
     if (room == kAnySize) return;
     when(count > room, [&] { trace.fault(ir::Cause::too_many_results, count.ref(), Index(room).ref()); });
   });

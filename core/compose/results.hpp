@@ -14,6 +14,9 @@ using Index = Value<std::size_t>;
 /// Has the call's output take `values` as item `position`. If it has no such item, they are dropped.
 void store_at(Trace& trace, const Call& call, Index position, std::span<const Ref> values);
 
+/// Stores to a lone `size_t`.
+void set_cell(Trace& trace, const View& cell, Index value);
+
 /// Has the last item set the count of results, and report it if the outputs had `room` for fewer.
 void store_count(Trace& trace, const View& cell, Index count, std::size_t room);
 

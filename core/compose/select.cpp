@@ -8,7 +8,7 @@
 #include <bit>
 #include <vector>
 
-#include "compose/mark.hpp"
+#include "compose/ranking.hpp"
 #include "compose/sort.hpp"
 #include "compose/stash.hpp"
 
@@ -22,21 +22,6 @@ constexpr std::size_t kDigitBits = std::countr_zero(ir::kMostBins);
 
 bool is_worth_selecting(const Ordering& ordering, const backend::Lines& lines, std::size_t kept) {
   return ordering.has_key() && lines.count == 1 && kept > kMostPicked && lines.length >= kFewestSelectedFrom;
-}
-
-/// Adds a scan that counts the items for which `test()` holds, and calls `act(rank)` at each.
-template <class Test, class Act>
-void add_ranking(Steps& steps, std::size_t count, const Test& test, const Act& act) {
-  steps.add({ir::Kind::inclusive_scan, count, count}, [&](Trace& trace) {
-    trace.begin(Stage::load);
-    trace.end_with(std::array{Mark::of(trace, test(trace)).ref()});
-    trace.begin(Stage::combine);
-    const Refs both = trace.parameters();
-    trace.end_with(std::array{Mark(trace, both[0]).then({trace, both[1]}).ref()});
-    trace.begin(Stage::store);
-    const Mark mark(trace, trace.parameters().front());
-    when(mark.last_flag(), [&] { act(trace, mark.earlier_flags()); });
-  });
 }
 
 /// Finds the item that has a given rank in the sorted order.
@@ -62,7 +47,6 @@ class RadixSelect {
     add_ranking(
         steps, items.count, [&](Trace& trace) { return is_same_key(trace, key_at_hand(trace), found_key(trace)); },
         [&](Trace& trace, Index equals) {
-          trace.allow_stores(true);
           store(position_, constant<0U>, Index(trace.own_index()), equals == known(types_.size()));
         });
   }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "ir/packing.hpp"
+
 namespace upsweep::detail {
 
 Probe probe(QueueState& queue, const Call& call) {
@@ -22,13 +24,10 @@ Stash::Stash(Steps& steps, std::span<const Type> fields, std::size_t count) {
   std::size_t alignment = 1;
   steps.as_part_of_call([&] {
     members_.resize(fields.size());
-    for (std::size_t size = 8; size != 0; size /= 2) {
-      for (std::size_t f = 0; f < fields.size(); ++f) {
-        if (size_of(fields[f]) != size) continue;
-        members_[f] = {fields[f], static_cast<std::uint16_t>(bytes)};
-        bytes += size;
-        alignment = std::max(alignment, size);
-      }
+    for (const std::size_t f : ir::widest_first(fields)) {
+      members_[f] = {fields[f], static_cast<std::uint16_t>(bytes)};
+      bytes += size_of(fields[f]);
+      alignment = std::max(alignment, size_of(fields[f]));
     }
     bytes = (bytes + alignment - 1) / alignment * alignment;
     if (bytes <= UINT16_MAX) return;

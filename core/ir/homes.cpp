@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/packing.hpp"
+
 namespace upsweep::ir {
 
 std::vector<std::optional<Home>> homes_of(const Program& program) {
@@ -23,14 +25,13 @@ std::vector<std::optional<Home>> homes_of(const Program& program) {
       rooms.push_back({{node.number, node.offset}, size_of(node.type)});
   }
   // Taking the widest fields first keeps what is left of each room aligned.
-  for (std::size_t bytes = 8; bytes != 0; bytes /= 2) {
-    for (std::size_t f = 0; f < homes.size(); ++f) {
-      const auto room = std::ranges::find_if(rooms, [&](const Room& one) { return one.bytes >= bytes; });
-      if (size_of(program.fields[f]) != bytes || room == rooms.end()) continue;
-      homes[f] = room->home;
-      room->home.offset += bytes;
-      room->bytes -= bytes;
-    }
+  for (const std::size_t f : widest_first(program.fields)) {
+    const std::size_t bytes = size_of(program.fields[f]);
+    const auto room = std::ranges::find_if(rooms, [&](const Room& one) { return one.bytes >= bytes; });
+    if (room == rooms.end()) continue;
+    homes[f] = room->home;
+    room->home.offset += bytes;
+    room->bytes -= bytes;
   }
   return homes;
 }

@@ -1,12 +1,11 @@
 // What a call on segments may cost: kernels, allocations and scratch memory.
 
-#include <omp.h>
-
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "support/child.hpp"
+#include "support/scratch.hpp"
 #include "support/segments.hpp"
 
 namespace conformance {
@@ -57,15 +56,8 @@ CHILD_PROGRAM(measure_scratch_of_segments) {
   const up::Queue q;
   int number = 0;
   for_each_call(q, kCount, argument == "all", [&](const Work& call) {
-    // Any scan gives a queue a fixed amount, which Statistics.* bounds.
     const up::Queue fresh;
-    EXPECT_TRUE(does_ordinary_work(fresh));
-    // Each thread of the CPU also has a working set, which fits in its cache and does not grow with the input. The
-    // pieces in which it first took that go back to the pool.
-    const std::size_t working =
-        is_cpu(q) ? 2 * std::size_t{400 << 10} * static_cast<std::size_t>(omp_get_max_threads()) : 0;
-    q.device().trim();
-    const std::size_t fixed = q.device().statistics().scratch_bytes + working;
+    const std::size_t fixed = fixed_scratch_of(fresh);
     call(fresh);
     fresh.finish();
     const up::Statistics after = q.device().statistics();  // the call's temporaries are now in the cache

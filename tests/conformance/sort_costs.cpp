@@ -1,13 +1,12 @@
 // What a call that orders items may cost: kernels, allocations and memory.
 
-#include <omp.h>
-
 #include <functional>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "support/child.hpp"
+#include "support/scratch.hpp"
 #include "support/sorts.hpp"
 
 namespace conformance {
@@ -83,13 +82,8 @@ CHILD_PROGRAM(measure_memory_of_sorts) {
   constexpr std::size_t kCount = std::size_t{1} << 22;
   const up::Queue q;
   for (const Call& call : calls(q, kCount)) {
-    // The allowances that do not grow with the input are those of SegmentCosts.
     const up::Queue fresh;
-    EXPECT_TRUE(does_ordinary_work(fresh));
-    const std::size_t working =
-        is_cpu(q) ? 2 * std::size_t{400 << 10} * static_cast<std::size_t>(omp_get_max_threads()) : 0;
-    q.device().trim();
-    const std::size_t fixed = q.device().statistics().scratch_bytes + working;
+    const std::size_t fixed = fixed_scratch_of(fresh);
     call.run(fresh);
     const up::Statistics after = q.device().statistics();  // the call's temporaries are now in the cache
     EXPECT_LE(after.scratch_bytes + after.cached_bytes, fixed + kCount * call.bytes * 21 / 20) << call.name;

@@ -27,8 +27,10 @@ typedef struct {
   // For sorts.
   u64 pass;
   u64 is_in_place;
-  u64 temporary;  // where the items are in scratch memory, in bytes
-  u64 capacity;   // and how many there is room for
+  u64 temporary;    // where the items are in scratch memory, in bytes
+  u64 capacity;     // and how many there is room for
+  u64 share;        // the merges that a block plans
+  u64 line_blocks;  // that count the digits of one line
 } Header;
 
 #define IS_INPUT 0xFFFFFFFFFFFFFFFFUL

@@ -96,7 +96,7 @@ FUNCTION void plan_job(const Context* c, u64 number) {
 // Each block has only a warp's worth of searches, to spread them over the device.
 DEFINE_KERNEL(upsweep_plan_merges, 1) {
   const u64 count = HAS_SEGMENTS ? *piece_count(c) : c->header.tiles;
-  const u32 each = (u32)c->header.stages;
+  const u32 each = (u32)c->header.share;
   if (thread_index() >= each) return;
   for (u64 number = (u64)block_index() * each + thread_index(); number < count; number += (u64)block_count() * each)
     plan_job(c, number);

@@ -44,7 +44,7 @@ FUNCTION void count_share(const Context* c, u64 origin, u32 share) {
     for (u64 at = batches * THREADS * COUNT_ITEMS + thread_index(); at < c->header.length; at += THREADS)
       count_item(c, get_item(c, INPUT, origin + at));
   }
-  for (u64 batch = share; batch < batches; batch += c->header.stages) {
+  for (u64 batch = share; batch < batches; batch += c->header.line_blocks) {
     const u64 first = origin + (batches - 1 - batch) * THREADS * COUNT_ITEMS + thread_index();
     Acc items[COUNT_ITEMS];
     UNROLL
@@ -54,15 +54,15 @@ FUNCTION void count_share(const Context* c, u64 origin, u32 share) {
   }
 }
 
-// header.stages blocks share each line. The starts are the sums of their own starts.
+// header.line_blocks blocks share each line. The starts are the sums of their own starts.
 DEFINE_KERNEL(upsweep_count_digits, BLOCKS) {
-  const u32 line = block_index() / (u32)c->header.stages;
+  const u32 line = block_index() / (u32)c->header.line_blocks;
   const u64 origin = line * c->header.length;
   for (u32 word = thread_index(); word < KEY_BYTES * DIGIT_VALUES * COUNTER_COPIES; word += THREADS)
     digit_counter(c, 0, 0)[word] = 0;
   const Key any = key_of(c, get_item(c, INPUT, origin));
   sync_block();
-  count_share(c, origin, block_index() % (u32)c->header.stages);
+  count_share(c, origin, block_index() % (u32)c->header.line_blocks);
 
   const u32 value = thread_index();
   ROLLED

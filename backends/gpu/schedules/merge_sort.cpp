@@ -43,7 +43,7 @@ void MergeSort::launch(Launcher& launcher) const {
   // Only a segment's last piece is short, and one that is listed has a whole one too.
   header.tiles = header.pieces * (has_segments ? 2 : header.lines);
   const auto passes = static_cast<std::size_t>(plan_.is_merge ? 1 : std::bit_width(header.pieces - 1));
-  if (passes != 0) {
+  if (plan_.is_merge || plan_.has_passes) {
     plan_.use_scratch(launcher,
                       MERGE_COUNTER_BYTES + header.tiles * (MERGE_JOB_BYTES + (has_segments ? MERGE_PIECE_BYTES : 0)),
                       has_segments || plan_.order_may_fail ? MERGE_COUNTER_BYTES : 0,
@@ -71,8 +71,8 @@ void MergeSort::merge(Launcher& launcher) const {
   Header& header = launcher.header();
   // The host does not know how many pieces there are of segments, and it is often none.
   const std::uint64_t most_blocks = plan_.layout == ir::Layout::segments ? launcher.resident_blocks() : UINT64_MAX;
-  header.stages = std::clamp<u64>(pieces(header.tiles, launcher.resident_blocks()), 1, plan_.threads());
-  launcher.run_most(1, std::min(pieces(header.tiles, header.stages), most_blocks));
+  header.share = std::clamp<u64>(pieces(header.tiles, launcher.resident_blocks()), 1, plan_.threads());
+  launcher.run_most(1, std::min(pieces(header.tiles, header.share), most_blocks));
   launcher.run_most(kMainEntry, std::min(header.tiles, most_blocks));
 }
 

@@ -4,6 +4,8 @@
 
 #include <upsweep/error.hpp>
 
+#include "ir/packing.hpp"
+
 namespace upsweep::gpu {
 namespace {
 
@@ -75,12 +77,10 @@ Plan::Plan(const Problem& problem, std::size_t wanted_threads)
 void Plan::pack_fields(const std::vector<ir::Type>& fields) {
   field_offsets.resize(fields.size());
   const bool is_marked = marking != ir::Marking::none;
-  for (std::size_t size = 8; size != 0; size /= 2) {
-    for (std::size_t f = is_marked ? 1 : 0; f < fields.size(); ++f) {
-      if (ir::size_of(fields[f]) != size) continue;
-      field_offsets[f] = item_bytes;
-      item_bytes += size;
-    }
+  for (const std::size_t f : ir::widest_first(fields)) {
+    if (is_marked && f == 0) continue;
+    field_offsets[f] = item_bytes;
+    item_bytes += ir::size_of(fields[f]);
   }
   if (item_bytes > 2) item_bytes = round_up(item_bytes, 4);
   if (is_marked) field_offsets[0] = round_up(item_bytes, 4);

@@ -90,8 +90,8 @@ void RadixSort::launch(Launcher& launcher) const {
 
   // A block's counts have 32 bits.
   const std::uint64_t shares = std::min(pieces(launcher.resident_blocks(), header.lines), header.pieces);
-  header.stages = std::max(shares, (header.length >> 31) + 1);
-  launcher.run(1, header.lines * header.stages, counting_bytes());
+  header.line_blocks = std::max(shares, (header.length >> 31) + 1);
+  launcher.run(1, header.lines * header.line_blocks, counting_bytes());
   for (; header.pass < passes; ++header.pass)
     launcher.run(kMainEntry, std::min(header.tiles, launcher.resident_blocks()), sorting_bytes());
 }
