@@ -90,6 +90,8 @@ struct Lines {
   std::uint64_t length = 0;
   std::uint64_t stride = 1;  ///< 1, unless the layout is `columns`.
   std::uint64_t kept = 0;    ///< Of each line, by a top_k. It is below the length.
+  std::uint64_t bins = 0;    ///< Of a histogram, which has one line,
+  std::uint64_t planes = 0;  ///< and a cell for each bin in each of these.
 
   friend bool operator==(const Lines&, const Lines&) = default;
 };
@@ -104,7 +106,8 @@ class Temporaries : public Resource {
 
 struct Launch {
   /// How many items to load from each line. An exclusive scan may load one fewer than it stores. A map ignores this.
-  /// For a merge it counts only those of `load`, and the line is as long as the output.
+  /// For a merge it counts only those of `load`, and the line is as long as the output. For segments, this and the next
+  /// count those of them all.
   std::uint64_t inputs = 0;
   /// How many items to store for each line. Never 0.
   std::uint64_t outputs = 0;

@@ -55,6 +55,8 @@ constexpr PrimitiveTraits traits_of(Primitive primitive) {
       return {"set_intersection", ir::Kind::merge};
     case Primitive::set_difference:
       return {"set_difference", ir::Kind::merge};
+    case Primitive::histogram:
+      return {"histogram", ir::Kind::histogram};
   }
   __builtin_unreachable();
 }

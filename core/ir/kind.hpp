@@ -13,9 +13,14 @@ namespace upsweep::ir {
 ///   merge      stores the items of `load` and `load_second`, each of which are in order, as one; of equals, `load`'s
 ///              come first
 ///   partition  stores the items whose key, a u8, is 0, and then the rest, each in order. It runs `tally`.
-///   histogram  `load` gives a bin, as a u64, and `store` takes each bin's count. Bins past the last are left out.
+///   histogram  combines integers into a table, in any order. `load` gives a bin, as a u32 or u64, and then terms:
+///   pairs
+///              of a u32 plane and a value. The value goes to the cell `plane * bins + bin`, unless the bin is past the
+///              last. Cells start as 0, and are fewer than 2^32 - 1. They and the values are all u32 or all u64. The
+///              operator is `add`, or for u32 also `max`, `bit_or` or `bit_xor`. `store` only names the table, as the
+///              one stream that it writes, and need not run.
 ///
-/// Whatever the order says, and whether or not a merge's items are in it, each item is stored at most once, and each
+/// Whatever an order says, and whether or not a merge's items are in it, each item is stored at most once, and each
 /// position exactly once.
 enum class Kind : std::uint8_t {
   map,
@@ -39,6 +44,7 @@ struct KindTraits {
   bool stores_each_item = false;  ///< A line has a result for each item, and they may take the items' own memory.
   bool is_inclusive = false;      ///< A result is the prefix that ends with its item.
   bool is_exclusive = false;      ///< A result is the prefix before its item, so the first is that of no items.
+  bool is_histogram = false;
 };
 
 constexpr KindTraits traits_of(Kind kind) {
@@ -58,7 +64,7 @@ constexpr KindTraits traits_of(Kind kind) {
     case Kind::partition:
       return {.orders = true};
     case Kind::histogram:
-      return {};
+      return {.is_histogram = true};
   }
   __builtin_unreachable();
 }
@@ -69,5 +75,6 @@ constexpr bool orders(Kind kind) { return traits_of(kind).orders; }
 constexpr bool stores_each_item(Kind kind) { return traits_of(kind).stores_each_item; }
 constexpr bool is_inclusive(Kind kind) { return traits_of(kind).is_inclusive; }
 constexpr bool is_exclusive(Kind kind) { return traits_of(kind).is_exclusive; }
+constexpr bool is_histogram(Kind kind) { return traits_of(kind).is_histogram; }
 
 }  // namespace upsweep::ir

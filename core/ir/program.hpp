@@ -24,6 +24,9 @@ enum class Cause : std::uint8_t {
   bad_init,
   narrow_position,
   bad_part,
+  bad_range,
+  bad_bin,
+  narrow_count,
   none
 };
 
@@ -55,7 +58,7 @@ enum class Cause : std::uint8_t {
 /// An `equal` whose `number` is kOnlyAtLastItem is false at every other item, as a backend may assume.
 ///
 /// `begin` and `result` mark out functions on the tape. The `number` of a result of `load` is its Marking, or
-/// kIsPosition, and that of a result of `order` is the Order.
+/// kIsPosition, or for a histogram its operator, and that of a result of `order` is the Order.
 struct Node {
   Op op;
   Type type;
@@ -136,8 +139,8 @@ struct Function {
   [[nodiscard]] bool needs_real_items() const;
 };
 
-/// Whether a kernel takes its input as one line, as many lines end to end, or as lines that interleave. A sort may also
-/// take segments, which are rows of any lengths.
+/// Whether a kernel takes its input as one line, as many lines end to end, or as lines that interleave. A sort, reduce
+/// or scan may also take segments, which are rows of any lengths.
 enum class Layout : std::uint8_t { whole, rows, columns, segments };
 
 /// What `order` is. A key is unsigned words, the most significant first, of which all but the first are u64.
@@ -159,14 +162,15 @@ enum class Seed : std::uint8_t { none, identity, init };
 /// - with `ranks`, the scan is inclusive, and `store` does nothing for an even mark except at the last item.
 enum class Marking : std::uint8_t { none, flags, ranks };
 
+/// Of a user's. An exact sum of `double` has a few more.
 inline constexpr std::size_t kMostAccumulatorBytes = 256;
 /// Of the fields of an item that is put in order. Wider ones are left where they are, and their positions move.
 inline constexpr std::size_t kMostMovedBytes = 80;
-inline constexpr std::size_t kMostBins = 2048;
 
 template <class SomeProgram>
 auto functions_of(SomeProgram& p) {
-  return std::array{&p.init, &p.load, &p.combine, &p.store, &p.order, &p.load_second, &p.offset, &p.tally};
+  return std::array{&p.init,        &p.load,   &p.combine, &p.store,        &p.order,
+                    &p.load_second, &p.offset, &p.tally,   &p.segment_count};
 }
 
 struct Program {
@@ -178,7 +182,7 @@ struct Program {
   std::vector<Type> fields;  ///< Of the accumulator or item. A map has none.
   Seed seed = Seed::none;
   Marking marking = Marking::none;
-  std::optional<Op> builtin;  ///< Set where `combine` is this one operation on a lone field.
+  std::optional<Op> builtin;  ///< Set where `combine` is this one operation on a lone field, and for a histogram.
   Order order_form = Order::key;
   /// Only with segments. The last field is then the item's position in its segment, which the backend fills in.
   bool has_positions = false;
@@ -189,10 +193,19 @@ struct Program {
   Function store;    ///< (index, fields). It is the whole of a map, and beside `tally` the only function that writes.
   Function order;    ///< It may be given only items that were loaded.
   Function load_second;  ///< (index) -> fields
-  /// (index) -> the u64 at which a segment starts, and the one before it ends. They never fall, or pass the input's
-  /// end. Items in no segment are not stored.
+  /// For a sort, (index) -> the u64 at which a segment starts, and the one before it ends. They never fall, or pass the
+  /// input's end. Items in no segment are not stored.
+  ///
+  /// For a reduce or scan, (segment) -> its place and its length, as u64. The place is how many items the segments
+  /// before it have, and is the index of its first, unless a reduce gives that index as a third result. It must run for
+  /// every segment, even with no items, as it reports bad input. A segment never passes the input's end, but after bad
+  /// input the places may be in any order. Any results will then do, so long as they come soon.
   Function offset;
-  Function tally;  ///< (index). It runs once, with the number of items whose key is 0 as its index.
+  /// (index). A partition runs it once, with the number of items whose key is 0 as its index. A histogram runs it with
+  /// at least one of the bins that are past the last, if there are any.
+  Function tally;
+  /// () -> how many of the launch's segments a reduce or scan has, as a u64. Without it, all.
+  Function segment_count;
 
   /// In the order of detail::Stage.
   [[nodiscard]] auto functions() { return functions_of(*this); }

@@ -48,7 +48,8 @@ Marks live_nodes(const Function& function, const Marks& live_results) {
 }
 
 Marks live_results(const Program& program, const Function& function, const Marks& live_fields) {
-  if (&function != &program.order && &function != &program.offset) return live_fields;
+  if (&function != &program.order && &function != &program.offset && &function != &program.segment_count)
+    return live_fields;
   return Marks(function.results.size(), true);  // NOLINT(modernize-return-braced-init-list): that would be a list
 }
 
@@ -98,8 +99,10 @@ void compact(Function& function, const Marks& live_fields, const Marks& results)
 }  // namespace
 
 void prune(Program& program) {
-  Marks live_fields(program.fields.size());
-  const bool is_used = mark_used_fields(program, program.store, live_fields);
+  Marks live_fields(program.fields.size(), is_histogram(program.kind));
+  bool is_used = mark_used_fields(program, program.store, live_fields);
+  // Only the kernel of segments checks them, and knows how many there are.
+  if (!is_used && combines(program.kind) && program.layout == Layout::segments) live_fields[0] = is_used = true;
   for (bool growing = is_used; growing;) growing = mark_used_fields(program, program.combine, live_fields);
   if (is_used || !program.tally.nodes.empty()) {
     mark_used_fields(program, program.order, live_fields);

@@ -15,6 +15,8 @@ namespace {
 void note_result(Program& program, const Function& function, std::uint16_t number) {
   if (&function == &program.order) {
     program.order_form = static_cast<Order>(number);
+  } else if (is_histogram(program.kind)) {
+    program.builtin = static_cast<Op>(number);
   } else if (number == kIsPosition) {
     program.has_positions = true;
   } else if (number != 0) {

@@ -58,6 +58,10 @@ class Trace {
   void end_with(std::span<const Ref> results);
   /// Gives `load` its first result.
   void end_with_mark(Ref mark, ir::Marking marking) { end_with_note(mark, static_cast<std::uint16_t>(marking)); }
+  /// Gives a histogram's `load` its results.
+  void end_with_terms(std::span<const Ref> results, Op op) {
+    for (const Ref result : results) end_with_note(result, static_cast<std::uint16_t>(op));
+  }
   /// Gives `load` its last result, as ir::Program::has_positions describes.
   void end_with_position(Type type) { end_with_note(constant(type, 0), ir::kIsPosition); }
   void end_with_order(std::span<const Ref> results, ir::Order form) {

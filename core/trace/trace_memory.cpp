@@ -166,6 +166,7 @@ void Trace::add_stores(std::uint16_t slot, Format format, ir::Id index, const Re
 }
 
 bool Trace::is_own_index(Ref index, const View& view) const {
+  if (stage_ == Stage::offset) return false;  // its index is a segment's
   const std::size_t count = stage_ == Stage::store ? outputs_ : inputs_;
   ir::Node node = node_of(index);
   while (node.op == Op::to_integer && count <= ir::highest(node.type)) node = nodes_[node.operands[0]];

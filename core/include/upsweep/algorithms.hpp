@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <tuple>
 #include <type_traits>
 #include <upsweep/arithmetic.hpp>
@@ -28,26 +29,51 @@ namespace detail {
 /// `call` has a `load`, which gives an item and then whether to keep it, and a `store`.
 UPSWEEP_EXPORT void submit_copy_if(QueueState& queue, const Call& call, const View& count);
 
-/// Hands the winning pair on as an Indexed. `cut` is null for a whole array.
+/// Hands the winning pair on as an Indexed. `cut` is null for a whole array, or for ragged segments. An empty one of
+/// those has the greatest index.
 template <class T, class Out>
 struct Winner {
   const Out& out;
   const Cut* cut;
+  bool may_be_empty = false;
 
   [[nodiscard]] std::size_t size() const { return out.size(); }
 
-  template <class Pair>
-  void receive(const Pair& pair, Direction direction) const {
+  template <class I>
+  void receive(const std::tuple<Value<T>, Value<I>>& pair, Direction direction) const {
     Value<std::size_t> index = std::get<1>(pair);
     if (cut != nullptr) index = Value<std::size_t>(record_position(*cut, index.ref()));
+    if (may_be_empty) index = select(index == constant<std::numeric_limits<I>::max()>, constant<SIZE_MAX>, index);
     out.receive(make<Indexed<T>>(std::get<0>(pair), index), direction);
   }
 };
 
+/// Segments that are cut as `cutting` is, of other items.
+template <class In, class Cutting>
+struct Recut : Segments<In> {
+  const Cutting& cutting;
+
+  auto submit(const Queue& queue, const Call& call) const { return cutting.submit(queue, call); }
+};
+
+/// The identity of `min` or of `max`.
+template <Primitive Which, class T>
+T least_extreme() {
+  using Limits = std::numeric_limits<Unpacked<T>>;
+  if constexpr (Limits::has_infinity) {
+    return T(Which == Primitive::argmin ? Limits::infinity() : -Limits::infinity());
+  } else {
+    return Which == Primitive::argmin ? Limits::max() : Limits::min();
+  }
+}
+
 template <Primitive Which, class In, class Out>
-void find_extreme(const Queue& queue, const In& in, const Out& out) {
-  using T = InputItem<std::remove_cvref_t<decltype(items_of(in))>>;
+auto find_extreme(const Queue& queue, const In& in, const Out& out) {
+  using T = InputItem<ItemsOf<In>>;
   static_assert(Element<T>, "argmin and argmax take numbers: use up::transform to pick a field");
+  static_assert(
+      !requires { in.indices; } && !requires { in.group_keys; },
+      "argmin and argmax take segments that lie in one piece: for groups, reduce zip(x, iota(n))");
   auto better = [](auto earlier, auto later) {
     const auto a = std::get<0>(earlier);
     const auto b = std::get<0>(later);
@@ -56,20 +82,20 @@ void find_extreme(const Queue& queue, const In& in, const Out& out) {
                   earlier);  // NOLINT(misc-redundant-expression)
   };
   const std::size_t size = items_of(in).size();
-  const auto find_with = [&]<class I>(I /*index*/) {
+  const auto find_with = [&]<class I>(I greatest) {
+    using Pair = std::tuple<T, I>;
     const auto pairs = zip(items_of(in), iota<I>(size));
     if constexpr (Input<In>) {
-      fold_as<std::tuple<T, I>>(queue, Which, pairs, Winner<T, Out>{out, nullptr}, better, NoInit{});
+      fold_as<Pair>(queue, Which, pairs, Winner<T, Out>{out, nullptr}, better, NoInit{});
+    } else if constexpr (const Recut<decltype(pairs), In> segments{{pairs}, in}; requires { in.cut; }) {
+      fold_as<Pair>(queue, Which, segments, Winner<T, Out>{out, &in.cut}, better, NoInit{});
     } else {
-      const Lined<decltype(pairs)> lines{{pairs}, in.cut};
-      fold_as<std::tuple<T, I>>(queue, Which, lines, Winner<T, Out>{out, &in.cut}, better, NoInit{});
+      // The library combines this init with nothing, and counts the index from the segment's start.
+      const Pair of_nothing(least_extreme<Which, T>(), greatest);
+      return fold_as<Pair>(queue, Which, segments, Winner<T, Out>{out, nullptr, true}, better, of_nothing);
     }
   };
-  if (size <= UINT32_MAX) {
-    find_with(std::uint32_t{});
-  } else {
-    find_with(std::uint64_t{});
-  }
+  return size <= UINT32_MAX ? find_with(std::uint32_t{UINT32_MAX}) : find_with(std::uint64_t{UINT64_MAX});
 }
 
 template <Primitive Which, class In>
@@ -113,16 +139,17 @@ template <Input In>
   return detail::extreme_of<detail::Primitive::argmax>(queue, in);
 }
 
-/// For each line of `rows`, `columns` or `along`, with the index counted within the line. `out` is a buffer of
-/// `Indexed<T>`, or `zip(values, indices)`.
-template <class In, Output Out>
-void argmin(const Queue& queue, const detail::Lined<In>& in, const Out& out) {
-  detail::find_extreme<detail::Primitive::argmin>(queue, in, out);
+/// For each line, or each segment by offsets, ranges or key, with the index counted within it. An empty one gives the
+/// identity of `min` or `max`, and SIZE_MAX. `out` is a buffer of `Indexed<T>`, or `zip(values, indices)`. By key, it
+/// returns the number of runs.
+template <Segmented In, Output Out>
+auto argmin(const Queue& queue, const In& in, const Out& out) {
+  return detail::find_extreme<detail::Primitive::argmin>(queue, in, out);
 }
 
-template <class In, Output Out>
-void argmax(const Queue& queue, const detail::Lined<In>& in, const Out& out) {
-  detail::find_extreme<detail::Primitive::argmax>(queue, in, out);
+template <Segmented In, Output Out>
+auto argmax(const Queue& queue, const In& in, const Out& out) {
+  return detail::find_extreme<detail::Primitive::argmax>(queue, in, out);
 }
 
 }  // namespace upsweep

@@ -34,6 +34,12 @@ inline constexpr Operator<detail::Op::bit_and, detail::Rule::logical> logical_an
 inline constexpr Operator<detail::Op::bit_or, detail::Rule::logical> logical_or;
 inline constexpr Operator<detail::Op::equal, detail::Rule::logical> equal;
 
+/// The type of `exact_sum`.
+struct ExactSum {};
+
+/// For a reduce: the true sum of floats, rounded once, so that no order changes it. Integers add as with `plus`.
+inline constexpr ExactSum exact_sum;
+
 /// Returns its argument. It is the default function of `map`.
 inline constexpr auto identity = [](auto item) { return item; };
 

@@ -1,4 +1,4 @@
-// Map, reduce and scan. Each call traces its lambdas, and runs one fused kernel on the queue.
+// Map, reduce and scan. Each call traces its lambdas, and runs fused kernels on the queue.
 #pragma once
 
 #include <cstddef>
@@ -16,6 +16,12 @@ namespace detail {
 
 using Plus = std::remove_const_t<decltype(plus)>;
 static_assert(kShapes<int, Plus>[0] == Shape::sum, "this compiler cannot run an operator as it compiles");
+
+template <class F>
+inline constexpr bool kIsExactSum = std::is_same_v<std::remove_const_t<F>, ExactSum>;
+
+/// `cut` is null for a whole array.
+UPSWEEP_EXPORT void submit_exact_sum(QueueState& queue, const Call& call, const Cut* cut);
 
 /// Runs a kernel of one function.
 template <class Trace>
@@ -86,7 +92,8 @@ struct Folding {
   const Init& init;
 
   using Traced = decltype(record_parameters<A>());
-  static_assert(TakesTwo<Generic<F>, A>,
+  static_assert(!kIsExactSum<F>, "exact_sum is for a reduce on one queue: scans, shards and ranks take up::plus");
+  static_assert(kIsExactSum<F> || TakesTwo<Generic<F>, A>,
                 "the operator must take two `auto` parameters: it is called with up::Value<T>, or tuples of them");
 
   void operator()(Stage stage) const {
@@ -126,12 +133,34 @@ auto fold_as(const Queue& queue, Primitive primitive, const In& in, const Out& o
   }
 }
 
-template <class In, class Out, class F, class Init>
-auto fold(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
-  if constexpr (is_operator<F>()) {
-    using Items = std::remove_cvref_t<decltype(items_of(in))>;
-    return fold_as<Accumulator<Items, typename Out::Target, F, Init>>(queue, primitive, in, out, op, init);
+/// The accumulator of a reduce, for which `exact_sum` counts as `plus`.
+template <class In, class Target, class F, class Init>
+using Total = Accumulator<In, Target, std::conditional_t<kIsExactSum<F>, Plus, F>, Init>;
+
+template <class A, class In, class Out, class F, class Init>
+auto reduce_as(const Queue& queue, const In& in, const Out& out, F& op, const Init& init) {
+  if constexpr (kIsExactSum<F>) {
+    static_assert(!kIsCarry<Init>, "a Carry takes up::plus, and not exact_sum");
+    const Folding<A, In, Out, const Plus, Init> folding{in, out, plus, init};
+    Call call = folding.call(Primitive::reduce);
+    call.is_exact = true;
+    if constexpr (Input<In>) {
+      submit_exact_sum(*queue.state(), call, nullptr);
+    } else if constexpr (requires { in.cut; }) {
+      submit_exact_sum(*queue.state(), call, &in.cut);
+    } else {
+      return in.submit(queue, call);
+    }
+  } else {
+    return fold_as<A>(queue, Primitive::reduce, in, out, op, init);
   }
+}
+
+template <class In, class Out, class F, class Init>
+void scan(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
+  static_assert(!requires { in.stops; }, "ranges may overlap, so only a reduce takes by_ranges: scan by_offsets");
+  if constexpr (is_operator<F>())
+    fold_as<Total<ItemsOf<In>, typename Out::Target, F, Init>>(queue, primitive, in, out, op, init);
 }
 
 }  // namespace detail
@@ -187,30 +216,36 @@ template <detail::Foldable In, class F = detail::Plus, class Init = detail::NoIn
 [[nodiscard]] auto reduce(const Queue& queue, const In& in, F op = {}, const Init& init = {}) {
   static_assert(Input<In>, "segments have a result each: write up::reduce(q, segments, out)");
   if constexpr (Input<In> && detail::is_operator<F>()) {
-    using A = detail::Accumulator<In, detail::NoBuffer, F, Init>;
+    using A = detail::Total<In, detail::NoBuffer, F, Init>;
     detail::CellOutput<A> out(queue, detail::Primitive::reduce);
-    detail::fold_as<A>(queue, detail::Primitive::reduce, in, out, op, init);
+    detail::reduce_as<A>(queue, in, out, op, init);
     return out.release();
   }
 }
 
-/// Reduces into an output of one item, or of one for each segment. By key, it returns the number of runs as a Scalar.
+/// Reduces into an output of one item, or of one for each segment. With `by_key` or `group_by`, it returns how many
+/// there are as a Scalar.
 template <detail::Foldable In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
 auto reduce(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
-  return detail::fold(queue, detail::Primitive::reduce, in, out, op, init);
+  static_assert(
+      !requires { in.indices; } || detail::kHasSize<typename Out::Target>,
+      "the output's size is the number of bins, and a sink has no size");
+  if constexpr (detail::is_operator<F>())
+    return detail::reduce_as<detail::Total<detail::ItemsOf<In>, typename Out::Target, F, Init>>(queue, in, out, op,
+                                                                                                init);
 }
 
 /// `out[i]` combines `init`, if given, and the items up to and including `in[i]`.
 template <detail::Foldable In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
 void inclusive_scan(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
-  detail::fold(queue, detail::Primitive::inclusive_scan, in, out, op, init);
+  detail::scan(queue, detail::Primitive::inclusive_scan, in, out, op, init);
 }
 
 /// `out[i]` combines `init`, if given, and the items before `in[i]`. `out[0]` is `init`, else the operator's identity.
 /// Without segments, an output with one more item than the input also gets the total.
 template <detail::Foldable In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
 void exclusive_scan(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
-  detail::fold(queue, detail::Primitive::exclusive_scan, in, out, op, init);
+  detail::scan(queue, detail::Primitive::exclusive_scan, in, out, op, init);
 }
 
 }  // namespace upsweep

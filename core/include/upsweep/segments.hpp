@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <type_traits>
+#include <upsweep/detail/standard_functions.hpp>
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
 #include <upsweep/views.hpp>
@@ -14,7 +15,7 @@
 
 namespace upsweep {
 
-/// What `rows`, `columns`, `along`, `by_offsets` and `by_key` return. Only a reduce, scan or sort takes it.
+/// What `rows`, `by_offsets`, `group_by` and their like return. Only a reduce, scan or sort takes it.
 template <class T>
 concept Segmented = requires { requires T::kIsSegmented; };
 
@@ -59,8 +60,23 @@ UPSWEEP_EXPORT Ref record_position(const Cut& cut, Ref index);
 UPSWEEP_EXPORT void submit_lines(QueueState& queue, const Call& call, const Cut& cut);
 /// `offsets` has only a `load`.
 UPSWEEP_EXPORT void submit_by_offsets(QueueState& queue, Call call, const Call& offsets);
-/// `keys` has a `load`, and a `store` for each run's key. A reduce writes the number of runs to `runs`.
-UPSWEEP_EXPORT void submit_by_key(QueueState& queue, const Call& call, const Call& keys, const View& runs);
+/// The `load` of `ranges` gives a start and a stop.
+UPSWEEP_EXPORT void submit_by_ranges(QueueState& queue, const Call& call, const Call& ranges, std::size_t stops);
+
+/// The keys of `by_key`.
+struct Keys {
+  Call call;  ///< `load` gives a key, `store` takes a run's, and `order` says whether two neighbours are of one run.
+  bool are_equal;  ///< The test is `==`.
+};
+
+/// A reduce writes the number of runs to `runs`.
+UPSWEEP_EXPORT void submit_by_key(QueueState& queue, const Call& call, const Keys& keys, const View& runs);
+
+/// Where a reduce counts its segments. A scan needs none.
+inline Cell cell_for_count(const Queue& queue, const Call& call) {
+  const bool is_scan = call.primitive == Primitive::inclusive_scan || call.primitive == Primitive::exclusive_scan;
+  return is_scan ? Cell{} : allocate_cell(queue.state(), call.primitive, 1);
+}
 
 template <class In>
 struct Segments {
@@ -77,6 +93,9 @@ const auto& items_of(const In& in) {
     return in;
   }
 }
+
+template <Foldable In>
+using ItemsOf = std::remove_cvref_t<decltype(items_of(std::declval<const In&>()))>;
 
 template <class In>
 struct Lined : Segments<In> {
@@ -101,33 +120,73 @@ struct ByOffsets : Segments<In> {
   }
 };
 
-template <class In, class Keys, class KeysOut>
+template <class In, class Starts, class Stops>
+struct ByRanges : Segments<In> {
+  static_assert(std::is_integral_v<InputItem<Starts>> && std::is_integral_v<InputItem<Stops>>,
+                "the bounds of ranges are integers");
+
+  Starts starts;
+  Stops stops;
+
+  void submit(const Queue& queue, const Call& call) const {
+    const auto trace = [this](Stage /*load*/) {
+      record_results<std::size_t>(starts.trace(Direction::forward));
+      record_results<std::size_t>(stops.trace(Direction::forward));
+    };
+    submit_by_ranges(*queue.state(), call, describe(call.primitive, starts.size(), kAnySize, trace), stops.size());
+  }
+};
+
+template <class F>
+struct SameRun {
+  F test;
+};
+
+struct EqualFields {
+  template <class X>
+  Value<bool> operator()(const X& a, const X& b) const {
+    if constexpr (Compound<X>) {
+      Value<bool> all = constant<true>;
+      const auto note = [&](const auto& x, const auto& y) {
+        return all = operate<Op::bit_and, Rule::logical>(all, (*this)(x, y));
+      };
+      field_by_field(fields_of(a), fields_of(b), note);
+      return all;
+    } else {
+      return operate<Op::equal, Rule::common>(a, b);
+    }
+  }
+};
+
+template <class In, class KeysIn, class KeysOut, class F>
 struct ByKey : Segments<In> {
-  Keys keys;
+  KeysIn keys;
   KeysOut keys_out;
+  SameRun<F> same_run;
 
   Scalar<std::size_t> submit(const Queue& queue, const Call& call) const {
-    // The library gets 16-bit floats as `float`, so that it compares numbers and not bits.
-    const auto give = []<class F>(std::type_identity<F>, const auto& field) {
-      record_result(record_as<Unpacked<F>>(field));
+    using K = InputItem<KeysIn>;
+    const auto trace = [this](Stage stage) {
+      if (stage == Stage::load) return record_results<K>(keys.trace(Direction::forward));
+      const auto first = record_parameters<K>();
+      if (stage == Stage::store) return keys_out.receive(first, Direction::forward);
+      record_results<bool>(generic(same_run.test)(first, record_parameters<K>()));
     };
-    const auto take = []<class F>(std::type_identity<F>) { return Value<F>(Value<Unpacked<F>>(record_parameter())); };
-    const auto trace = [&](Stage stage) {
-      if (stage == Stage::load) {
-        for_each_field<InputItem<Keys>>(keys.trace(Direction::forward), give);
-      } else {
-        keys_out.receive(generate<InputItem<Keys>>(take), Direction::forward);
-      }
-    };
-    Cell runs = call.primitive == Primitive::reduce ? allocate_cell(queue.state(), call.primitive, 1) : Cell{};
-    submit_by_key(*queue.state(), call, describe(call.primitive, keys.size(), keys_out.size(), trace), runs.view);
+    Cell runs = cell_for_count(queue, call);
+    submit_by_key(*queue.state(), call,
+                  {describe(call.primitive, keys.size(), keys_out.size(), trace), std::is_same_v<F, EqualFields>},
+                  runs.view);
     return Scalar<std::size_t>(std::move(runs));
   }
 };
 
+using Discard = std::remove_const_t<decltype(discard)>;
+
 }  // namespace detail
 
-/// Each `length` items in a row. A row has the same bits as if it were the whole input.
+// Every segment gives the bits that its items would give as a whole input.
+
+/// Each `length` items in a row.
 template <Input In>
 auto rows(In in, std::size_t length) {
   return detail::Lined<In>{{std::move(in)}, {detail::Cut::Form::rows, length, {}}};
@@ -158,11 +217,29 @@ auto by_offsets(In in, Offsets offsets) {
   return detail::ByOffsets<In, Offsets>{{std::move(in)}, std::move(offsets)};
 }
 
-/// Each run of items whose keys are equal. A reduce also writes each run's key to `keys_out`. If an output has no room
-/// for every run, the queue's next wait throws `out_of_range`.
-template <Input In, Input Keys, Output KeysOut = std::remove_const_t<decltype(discard)>>
-auto by_key(In in, Keys keys, KeysOut keys_out = discard) {
-  return detail::ByKey<In, Keys, KeysOut>{{std::move(in)}, std::move(keys), std::move(keys_out)};
+/// For a reduce: segment s runs from `starts[s]` up to `stops[s]`. They may overlap, or leave gaps. If one runs
+/// backwards or past the end, the queue's next wait throws `invalid_argument`.
+template <Input In, Input Starts, Input Stops>
+auto by_ranges(In in, Starts starts, Stops stops) {
+  return detail::ByRanges<In, Starts, Stops>{{std::move(in)}, std::move(starts), std::move(stops)};
+}
+
+/// Has `by_key` put two neighbours in one run where `test(earlier key, later key)` holds.
+template <class F>
+constexpr auto same_run(F test) {
+  return detail::SameRun<F>{std::move(test)};
+}
+
+/// Each run of items whose keys are equal. A reduce also writes each run's key to `keys_out`: with `same_run`, its
+/// first. If an output has no room for every run, the queue's next wait throws `out_of_range`.
+template <Input In, Input Keys, Output KeysOut = detail::Discard, class F = detail::EqualFields>
+auto by_key(In in, Keys keys, KeysOut keys_out = discard, detail::SameRun<F> test = {}) {
+  return detail::ByKey<In, Keys, KeysOut, F>{{std::move(in)}, std::move(keys), std::move(keys_out), std::move(test)};
+}
+
+template <Input In, Input Keys, class F>
+auto by_key(In in, Keys keys, detail::SameRun<F> test) {
+  return by_key(std::move(in), std::move(keys), discard, std::move(test));
 }
 
 }  // namespace upsweep

@@ -39,7 +39,7 @@ template <Struct T>
 inline constexpr std::size_t kFieldBytes<T> = kFieldBytes<FieldsOf<T>>;
 
 template <class In>
-using ItemIn = InputItem<std::remove_cvref_t<decltype(items_of(std::declval<const In&>()))>>;
+using ItemIn = InputItem<ItemsOf<In>>;
 
 /// Records a call that loads a T, and stores a `Stored`. What it is given must outlive it.
 template <class T, class Stored, class In, class Out>

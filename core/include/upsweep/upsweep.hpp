@@ -13,6 +13,7 @@
 #include <upsweep/copy.hpp>
 #include <upsweep/device.hpp>
 #include <upsweep/error.hpp>
+#include <upsweep/groups.hpp>
 #include <upsweep/half.hpp>
 #include <upsweep/maths.hpp>
 #include <upsweep/matrix.hpp>
@@ -20,6 +21,7 @@
 #include <upsweep/order.hpp>
 #include <upsweep/primitives.hpp>
 #include <upsweep/queue.hpp>
+#include <upsweep/ragged.hpp>
 #include <upsweep/scalar.hpp>
 #include <upsweep/search.hpp>
 #include <upsweep/segments.hpp>

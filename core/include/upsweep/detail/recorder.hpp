@@ -65,11 +65,12 @@ enum class Primitive : std::uint8_t {
   unique,
   set_union,
   set_intersection,
-  set_difference
+  set_difference,
+  histogram
 };
 
 /// The functions of a kernel, as ir/program.hpp describes them. A map has only `store`.
-enum class Stage : std::uint8_t { init, load, combine, store, order, load_second, offset, tally };
+enum class Stage : std::uint8_t { init, load, combine, store, order, load_second, offset, tally, segment_count };
 
 enum class Direction : bool { forward, backward };
 
@@ -86,6 +87,7 @@ struct Call {
   const void* context;
   /// One bit for each Stage that has recorded the same twice running. All calls of the same code share it.
   std::atomic<std::uint8_t>* steady_stages;
+  bool is_exact = false;  ///< The operator is `exact_sum`, for which `combine` adds.
 };
 
 /// `trace(stage)` must outlive the result.
