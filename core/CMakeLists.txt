@@ -15,11 +15,14 @@ target_link_libraries(upsweep_ir PUBLIC fmt::fmt)
 add_library(upsweep_runtime OBJECT
   cache/disk_cache.cpp cache/kernel_cache.cpp
   calls/access.cpp calls/job.cpp calls/lines.cpp calls/steps.cpp calls/submit.cpp
-  compose/by_key.cpp compose/by_offsets.cpp compose/carry.cpp compose/copy_if.cpp compose/fingerprint.cpp
-  compose/ranks.cpp compose/results.cpp compose/segmented.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
+  compose/carry.cpp compose/copy_if.cpp compose/fingerprint.cpp
+  compose/ranks.cpp compose/results.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
   compose/cargo.cpp compose/merge.cpp compose/offsets.cpp compose/ordering.cpp compose/partition.cpp
   compose/select.cpp compose/sort.cpp compose/stash.cpp
   compose/search.cpp compose/sets.cpp compose/unique.cpp
+  compose/by_index.cpp compose/by_key.cpp compose/by_offsets.cpp compose/by_ranges.cpp compose/exact_sum.cpp
+  compose/fold.cpp compose/grouping.cpp compose/long_sum.cpp compose/ragged.cpp compose/row_groups.cpp compose/runs.cpp
+  compose/segments.cpp compose/table.cpp
   devices/device_state.cpp devices/fork.cpp devices/gpu_presence.cpp devices/plugin.cpp devices/registry.cpp
   devices/selector.cpp
   maths/maths.cpp maths/narrowing.cpp

@@ -13,9 +13,10 @@
 namespace upsweep::gpu {
 namespace {
 
-/// A whole array needs just one kernel, unless it is put in order.
+/// A whole array needs just one kernel, unless it is put in order or in bins. So do segments that are combined.
 bool has_one_kernel(const ir::Program& program) {
-  return program.layout == ir::Layout::whole && !ir::orders(program.kind);
+  if (ir::orders(program.kind) || ir::is_histogram(program.kind)) return false;
+  return program.layout == ir::Layout::whole || program.layout == ir::Layout::segments;
 }
 
 /// A program's kernels. If there is just one, it is there from the start.
@@ -68,7 +69,8 @@ const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend:
       // A guess that is too high is harmless, as the other blocks start later. One too low leaves the device idle.
       std::size_t guess =
           ir::stores_each_item(family.program.kind) ? target_.tuning.scan_blocks : target_.tuning.reduce_blocks;
-      if (ir::orders(family.program.kind)) guess = source.plan.blocks;
+      if (!ir::combines(family.program.kind) || family.program.layout == ir::Layout::segments)
+        guess = source.plan.blocks;
       const std::size_t resident =
           std::max<std::size_t>(module->resident_blocks().value_or(guess), 1) * family.limits.multiprocessors;
       kernel = family.kernels.insert(kernel, {schedule, source.block, std::move(module), resident});

@@ -42,17 +42,18 @@ class Generator {
     std::string functions = groups();
     if (!ir::loads(program_.kind)) {
       functions += storing(", const Inputs* in", "");
-    } else if (!ir::combines(program_.kind)) {
+    } else if (ir::orders(program_.kind)) {
       functions += accumulator() + returning("load_one(const Context* c, u64 index)", program_.load, false) +
-                   procedure("store_one(const Context* c, u64 index, Acc left)", program_.store);
-      if (ir::orders(program_.kind)) functions += ordering() + home_functions(program_);
+                   procedure("store_one(const Context* c, u64 index, Acc left)", program_.store) + ordering() +
+                   home_functions(program_);
+    } else if (ir::is_histogram(program_.kind)) {
+      functions += accumulator() + loading() + binning();
     } else {
       functions += accumulator() + returning("seed(const Context* c)", program_.init, false) +
-                   returning("combine(const Context* c, Acc left, Acc right)", program_.combine, false) +
-                   returning("load_item(const Context* c, const Inputs* in, u32 k, u64 index)", program_.load, true) +
-                   returning("load_one(const Context* c, u64 index)", program_.load, false) +
+                   returning("combine(const Context* c, Acc left, Acc right)", program_.combine, false) + loading() +
                    storing(", Acc left", ", Acc left");
       if (plan_.marking == ir::Marking::ranks) functions += storing_before_last();
+      if (program_.layout == ir::Layout::segments) functions += segments();
     }
     return printer_.operations() + functions;
   }
@@ -109,6 +110,11 @@ class Generator {
                   body(function, in_group), results);
   }
 
+  std::string loading() {
+    return returning("load_item(const Context* c, const Inputs* in, u32 k, u64 index)", program_.load, true) +
+           returning("load_one(const Context* c, u64 index)", program_.load, false);
+  }
+
   std::string storing(std::string_view for_item, std::string_view for_one) {
     return format(
         "FUNCTION void store_item(const Context* c, Outputs* out, u32 k, u64 index{}) {{\n{}}}\n"
@@ -128,10 +134,34 @@ class Generator {
     return format("FUNCTION void {} {{\n{}}}\n", signature, body(function, false));
   }
 
-  /// For a function with one result, or none if it is not there.
-  std::string giving(std::string_view declaration, const ir::Function& function) {
+  /// For a function with one result, which gives `otherwise` if it is not there.
+  std::string giving(std::string_view declaration, const ir::Function& function, const char* otherwise = "0") {
     return format("FUNCTION {} {{\n{}  return {};\n}}\n", declaration, body(function, false),
-                  function.results.empty() ? "0" : variable(function.results[0]));
+                  function.results.empty() ? otherwise : variable(function.results[0]));
+  }
+
+  std::string segments() {
+    const std::vector<ir::Id>& bounds = program_.offset.results;
+    return format(
+               "typedef struct {{\n  u64 place;\n  u64 length;\n  u64 first;\n}} Segment;\n"
+               "FUNCTION Segment segment_at(const Context* c, u64 index) {{\n{}"
+               "  const Segment segment = {{{}, {}, {}}};\n  return segment;\n}}\n",
+               body(program_.offset, false), variable(bounds[0]), variable(bounds[1]),
+               variable(bounds[bounds.size() == 3 ? 2 : 0])) +
+           giving("u64 segment_count(const Context* c)", program_.segment_count, "c->header.lines");
+  }
+
+  std::string binning() {
+    const std::size_t terms = program_.fields.size() / 2;
+    std::string takes;
+    for (std::size_t t = 0; t < terms; ++t)
+      takes += format(" take({}, item.{}, item.{})", t, codegen::member(2 * t + 1), codegen::member(2 * t + 2));
+    return format(
+               "typedef {} Bin;\ntypedef {} Cell;\n#define TERMS {}\n#define EACH_TERM(take){}\n"
+               "FUNCTION GLOBAL Cell* table(const Context* c) {{ return (GLOBAL Cell*)c->buffer{}; }}\n",
+               ir::name_of(program_.fields.front()), ir::name_of(program_.fields.back()), terms, takes,
+               outputs_.front().slot()) +
+           procedure("tally(const Context* c, u64 index)", program_.tally);
   }
 
   std::string ordering() {

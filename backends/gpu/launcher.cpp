@@ -35,6 +35,7 @@ void Launcher::bind(const Kernel& kernel, const Plan& plan, const backend::Launc
   header.lines = launch.lines.count;
   header.length = launch.lines.length;
   header.stride = launch.lines.stride;
+  header.bins = launch.lines.bins;
   header.level = IS_INPUT;
   header.is_in_place = launch.is_in_place ? 1 : 0;
   memories_.assign({nullptr, launch.fault.handle, plan.words_are_spilled ? spill(spilled) : nullptr});

@@ -49,6 +49,16 @@ struct Tuning {
   std::size_t team_lanes = 64;     ///< The most in a team.
   std::size_t team_fill = 256;     ///< Threads on each multiprocessor that keep memory busy. Fewer share out the lines.
 
+  std::size_t segment_threads = 64;  ///< In a block that reduces or scans ragged segments.
+  std::size_t segment_bytes = 64;    ///< Of the accumulators that a thread takes in one round.
+  std::size_t segment_blocks = 16;   ///< That should fit on a multiprocessor.
+  std::size_t segment_rounds = 8;    ///< The most in a warp's share, unless the shares would be too many.
+  std::size_t segment_ahead = 1;
+
+  std::size_t bin_threads = 1024;    ///< In a block of a histogram.
+  std::size_t bin_bytes = 64;        ///< That a thread loads at once.
+  std::size_t bin_room = 192 << 10;  ///< The most shared memory for a block's cells.
+
   std::size_t merge_threads = 256;     ///< In a block that sorts, merges or partitions a tile.
   std::size_t merge_items = 23;        ///< The most for each thread, which takes an odd number,
   std::size_t merge_bytes = 140;       ///< and their bytes, with their keys.

@@ -39,9 +39,14 @@ void check_buffers(Trace& trace, ir::Kind kind) {
   if (!trace.has_window()) check_overlaps(kind, trace.slots(), trace.accesses());
 }
 
-void check_seed(const Trace& trace, ir::Kind kind, bool has_seed) {
-  const bool is_exclusive = ir::is_exclusive(kind);
-  if (trace.inputs() == 0 && !ir::stores_each_item(kind) && trace.primitive() != Primitive::reduce) {
+void check_seed(const Trace& trace, const Step& step, bool has_seed) {
+  const bool is_exclusive = ir::is_exclusive(step.kind);
+  if (step.has_segments) {
+    if (!has_seed && (is_exclusive || step.has_empty_segments))
+      throw Error(Errc::invalid_argument, std::string(kNoIdentity));
+    return;
+  }
+  if (trace.inputs() == 0 && !ir::stores_each_item(step.kind) && trace.primitive() != Primitive::reduce) {
     throw Error(Errc::invalid_argument, "the input is empty, so it has no such item; check its size first");
   }
   if (!has_seed && (is_exclusive || trace.inputs() == 0)) {
@@ -65,22 +70,28 @@ void fill_in(Job& job, Trace& trace, const Step& step, backend::Binding* buffers
     if (slots.size() > ir::kMostBuffers) slots[s].repeats = accesses[s].repeats;
   }
 
-  KernelCache::Handle kernel = trace.device().kernel({kind, layout_of(step), trace.nodes(), slots});
-  if (ir::combines(kind)) check_seed(trace, kind, kernel->has_seed);
-  backend::Launch& launch =
-      job.launch = {step.inputs, step.outputs, {1, step.inputs, 1}, {buffers, slots.size()}, trace.arguments(), {}, 0};
+  KernelCache::Handle kernel =
+      trace.device().kernel({kind, layout_of(step), trace.nodes(), slots}, step.most_accumulator_bytes);
+  if (ir::combines(kind)) check_seed(trace, step, kernel->has_seed);
+  backend::Launch& launch = job.launch = {step.inputs,
+                                          step.outputs,
+                                          {1, step.inputs, 1, 0, lines.bins, lines.planes},
+                                          {buffers, slots.size()},
+                                          trace.arguments(),
+                                          {},
+                                          0};
   if (ir::orders(kind)) {
     launch.lines.length = std::max(step.inputs, step.outputs);
     launch.lines.kept = lines.kept;
     launch.is_in_place = is_in_place(slots, accesses);
   }
-  if (kernel->has_lines) {
+  if (kernel->has_lines) launch.lines = lines;
+  if (kernel->has_lines && !step.has_segments) {
     launch.inputs = lines.length;
     launch.outputs = ir::stores_each_item(kind) ? lines.length : step.outputs / lines.count;
-    launch.lines = lines;
   }
   // No result may depend on an exclusive scan's last item, and a bad read there must not count.
-  if (ir::is_exclusive(kind) && kernel->can_fault) launch.inputs = launch.outputs - 1;
+  if (ir::is_exclusive(kind) && kernel->can_fault && !step.has_segments) launch.inputs = launch.outputs - 1;
   job.room = step.room;
   job.slots = slots;
   job.accesses = accesses;

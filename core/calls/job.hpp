@@ -18,11 +18,17 @@ struct Step {
   backend::Lines lines = {};
   std::optional<Window> window = {};
   bool has_segments = false;
-  Room room = {};  ///< As in Job.
+  Room room = {};                   ///< As in Job.
+  bool has_empty_segments = false;  ///< So it may, and a reduce must have something to give for them.
+  std::size_t most_accumulator_bytes = ir::kMostAccumulatorBytes;
 };
 
 /// Throws `invalid_argument` with the call's name and the device's id.
 [[noreturn]] void refuse(const QueueState& queue, const Call& call, std::string_view cause);
+
+/// The cause with which a call is refused that needs an identity for empty segments, and has none.
+inline constexpr std::string_view kNoIdentity =
+    "a result may combine no items, and the operator has no known identity; pass an init after the operator";
 
 /// Throws if the input is too large, or if the output has a size and it is not `expected`.
 void check_sizes(const QueueState& queue, const Call& call, std::size_t expected, std::string_view hint = "");

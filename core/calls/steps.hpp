@@ -21,6 +21,7 @@ class Steps {
   Steps(QueueState& queue, Primitive primitive) : queue_(queue), primitive_(primitive) {}
 
   [[nodiscard]] Primitive primitive() const { return primitive_; }
+  [[nodiscard]] QueueState& queue() const { return queue_; }
 
   /// For whatever the call does with its queue or device, apart from its steps.
   template <class Body>

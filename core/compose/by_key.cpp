@@ -1,70 +1,93 @@
-// Segments that are runs of equal keys.
+// Runs of equal keys. An operator that gives the same bits by any tree can scan them in one pass over the whole array:
+// the last item of each run is flagged, and the operator leaves out what came before a flag.
 
-#include <fmt/core.h>
+#include <array>
 
-#include <algorithm>
-#include <cstdint>
-
-#include "compose/segmented.hpp"
+#include "calls/primitive.hpp"
+#include "compose/accumulators.hpp"
+#include "compose/mark.hpp"
+#include "compose/runs.hpp"
+#include "ir/packing.hpp"
 
 namespace upsweep::detail {
 namespace {
 
-class KeyedScan final : public SegmentedScan {
- public:
-  KeyedScan(const Call& call, const EmptyResult& empty, const Call& keys, const View& runs)
-      : SegmentedScan(call, empty), keys_(keys), runs_(runs) {}
-
- private:
-  Value<bool> neighbour_differs(const Refs& key, std::int8_t shift) {
-    trace().shift_inputs(shift);
-    const Refs other = trace().invoke(keys_, Stage::load);
-    trace().shift_inputs(0);
-    Value<bool> differs = constant<false>;
-    for (std::size_t f = 0; f < key.size(); ++f) {
-      differs = differs || Value<bool>(trace().operation(Op::not_equal, Type::boolean, std::array{key[f], other[f]}));
-    }
-    return differs;
+/// The accumulator is a mark, and then the user's fields.
+void record_flagged_scan(Trace& trace, const Runs& runs, const Fold& fold, const Survey& survey) {
+  const auto combine_unless = [&](Value<bool> skips, std::span<const Ref> left, std::span<const Ref> right) {
+    AccumulatorVariable result(trace, right);
+    when(!skips, [&] { result.assign(fold.combine(trace, left, right)); });
+    return result.value();
+  };
+  const bool is_exclusive = trace.primitive() == Primitive::exclusive_scan;
+  if (is_exclusive) {
+    trace.begin(Stage::init);
+    trace.end_with(std::array{Mark::of(trace, constant<true>).ref()});
+    trace.end_with(survey.record_empty(trace, fold));
   }
 
-  Value<bool> starts_segment(Index item) override {
-    return neighbour_differs(trace().invoke(keys_, Stage::load), -1) || item == constant<0U>;
-  }
+  trace.begin(Stage::load);
+  Refs item = fold.load(trace);
+  const Refs key = runs.keys.load(trace);
+  if (fold.init) item = combine_unless(!runs.is_at_edge(trace, key, -1), fold.init(trace), item);
+  trace.end_with_mark(Mark::of(trace, runs.is_at_edge(trace, key, 1)).ref(), ir::Marking::flags);
+  trace.end_with(item);
 
-  Value<bool> ends_segment(Index /*item*/, Refs& carried) override {
-    const Refs key = trace().invoke(keys_, Stage::load);
-    if (call().primitive == Primitive::reduce) carried = key;
-    return neighbour_differs(key, 1);
-  }
+  trace.begin(Stage::combine);
+  const Refs both = trace.parameters();
+  const auto left = std::span(both).first(both.size() / 2);
+  const auto right = std::span(both).last(both.size() / 2);
+  const Mark earlier(trace, left.front());
+  const Mark later(trace, right.front());
+  trace.end_with(std::array{earlier.then(later).ref()});
+  trace.end_with(combine_unless(earlier.last_flag() || later.has_earlier_flags(), left.subspan(1), right.subspan(1)));
 
-  void store_total(Index /*item*/, Index rank, std::span<const Ref> total, std::span<const Ref> key) override {
-    store_at(trace(), call(), rank, total);
-    store_at(trace(), keys_, rank, key);
-    store_count(trace(), runs_, rank + constant<1U>, std::min(call().outputs, keys_.outputs));
+  trace.begin(Stage::store);
+  Refs prefix = trace.parameters();
+  const auto total = std::span(prefix).subspan(1);
+  if (is_exclusive) {
+    const Ref has_ended = Mark(trace, prefix.front()).last_flag().ref();
+    const Refs empty = survey.record_empty(trace, fold);
+    for (std::size_t f = 0; f < total.size(); ++f)
+      total[f] = trace.like_first(Op::select, {empty[f], total[f], has_ended});
   }
+  fold.store(trace, total);
+}
 
-  const Call& keys_;
-  const View& runs_;
-};
+/// Whether the call's output lies over its keys, of which one pass would read a neighbour too late.
+bool writes_over_keys(const Steps& steps, const Call& call, const Call& keys, std::span<const Type> fields) {
+  Trace trace(steps.queue().device(), call.primitive, call.inputs, call.inputs);
+  trace.begin(Stage::store);
+  trace.invoke(keys, Stage::load);
+  Refs zeros(trace.memory());
+  for (const Type type : fields) zeros.push_back(trace.constant(type, 0));
+  trace.invoke(call, Stage::store, zeros);
+  return is_in_place(trace.slots(), trace.accesses());
+}
 
 }  // namespace
 
-void submit_by_key(QueueState& queue, const Call& call, const Call& keys, const View& runs) {
-  const bool is_reduce = call.primitive == Primitive::reduce;
-  check_sizes(queue, call, is_reduce ? kAnySize : call.inputs);
-  if (keys.inputs != call.inputs) {
-    refuse(queue, call,
-           fmt::format("the sizes differ: the input has {} items and there are {} keys; give one key an item",
-                       call.inputs, keys.inputs));
-  }
-  if (!is_reduce && keys.outputs != kAnySize) {
-    refuse(queue, call, "only a reduce writes each run's key; leave keys_out out of a scan");
-  }
+void submit_by_key(QueueState& queue, const Call& call, const Keys& keys, const View& runs) {
+  check_keys(queue, call, keys.call);
+  const auto are_joined = [&](Trace& trace, std::span<const Ref> earlier, std::span<const Ref> later) {
+    Refs both(earlier.begin(), earlier.end(), trace.memory());
+    both.insert(both.end(), later.begin(), later.end());
+    return Value<bool>(trace.invoke(keys.call, Stage::order, both).front());
+  };
+  const bool scans = is_scan(call.primitive);
+  const Runs neighbours{Items::of(keys.call), are_joined, scans ? nullptr : &keys.call, keys.are_equal};
+  const Fold fold = Fold::of(call);
 
-  const EmptyResult empty(queue, call, call.primitive == Primitive::exclusive_scan);
   Steps steps(queue, call.primitive);
-  KeyedScan(call, empty, keys, runs).add_to(steps);
-  if (is_reduce && call.inputs == 0) add_clearing(steps, Buffer<std::size_t>(runs));
+  const Survey survey(steps, call, &keys.call, scans);
+  if (call.primitive == Primitive::exclusive_scan) survey.require_empty(steps, fold);
+  if (survey.ignores_order() && ir::bytes_of(survey.fields) + 8 <= ir::kMostAccumulatorBytes &&
+      !writes_over_keys(steps, call, keys.call, survey.fields)) {
+    steps.add({kind_of(call.primitive), call.inputs, call.inputs},
+              [&](Trace& trace) { record_flagged_scan(trace, neighbours, fold, survey); });
+  } else {
+    add_by_runs(steps, neighbours, call.outputs, fold, runs);
+  }
   steps.run();
 }
 

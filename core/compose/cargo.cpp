@@ -9,6 +9,13 @@ constexpr std::size_t kMostMovedKeyWords = 4;
 
 }  // namespace
 
+std::vector<Type> types_given(const Steps& steps, std::size_t count, const Loader& load) {
+  Trace trace(steps.queue().device(), steps.primitive(), count, count);
+  trace.begin(Stage::load);
+  trace.end_with(load(trace));
+  return steps.as_part_of_call([&] { return std::vector(trace.fields().begin(), trace.fields().end()); });
+}
+
 Refs Items::at(Trace& trace, Index position) const {
   trace.visit(position.ref(), count);
   Refs item = load(trace);

@@ -6,18 +6,25 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "compose/ordering.hpp"
 
 namespace upsweep::detail {
 
+/// Records the fields of the item at hand.
+using Loader = std::function<Refs(Trace&)>;
+
+/// The types of those fields, in an input of `count` items.
+std::vector<Type> types_given(const Steps& steps, std::size_t count, const Loader& load);
+
 /// An input of a composed call.
 struct Items {
   std::size_t count;
-  std::size_t bytes;                 ///< Of an item's fields.
-  std::function<Refs(Trace&)> load;  ///< Records a read of the item at hand.
+  std::size_t bytes;  ///< Of an item's fields, where it is to be moved.
+  Loader load;
 
-  static Items of(const Call& call, std::size_t bytes) {
+  static Items of(const Call& call, std::size_t bytes = 0) {
     return {call.inputs, bytes, [&call](Trace& trace) { return trace.invoke(call, Stage::load); }};
   }
 

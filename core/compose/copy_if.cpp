@@ -81,9 +81,7 @@ class Compaction {
 
   void store(Trace& trace, Index rank, std::span<const Ref> item) const {
     if (copy_) {
-      trace.visit(rank.ref(), room());
-      copy_->write(trace, item);
-      trace.leave();
+      copy_->set(trace, rank, item);
     } else {
       store_at(trace, call_, rank, item);
     }
@@ -92,12 +90,7 @@ class Compaction {
   void record_move_back(Trace& trace) const {
     trace.begin(Stage::store);
     const Index rank(trace.own_index());
-    when(rank < Index(trace.scalar(count_, Type::u64)), [&] {
-      trace.visit(rank.ref(), room());
-      const Refs item = copy_->read(trace);
-      trace.leave();
-      store_at(trace, call_, rank, item);
-    });
+    when(rank < Index(trace.scalar(count_, Type::u64)), [&] { store_at(trace, call_, rank, copy_->at(trace, rank)); });
   }
 
   QueueState& queue_;

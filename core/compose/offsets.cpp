@@ -14,21 +14,19 @@ Index offset_at(Trace& trace, const Call& offsets, Index position) {
   return offset;
 }
 
-std::pair<Index, Index> offset_and_previous(Trace& trace, const Call& offsets) {
+Value<bool> check_offset(Trace& trace, std::size_t offsets, std::size_t items, Index at, Index offset, Index previous) {
+  const Value<bool> is_bad = offset < previous || offset > items || (at == constant<0U> && offset != constant<0U>) ||
+                             (at == offsets - 1 && offset != items);
+  when(is_bad, [&] { trace.fault(ir::Cause::bad_offset, at.ref(), offset.ref()); });
+  return is_bad;
+}
+
+Value<bool> check_offset_at_hand(Trace& trace, const Call& offsets, std::size_t items) {
   const Index offset(trace.invoke(offsets, Stage::load).front());
   trace.shift_inputs(-1);
   const Index previous(trace.invoke(offsets, Stage::load).front());
   trace.shift_inputs(0);
-  return {offset, previous};
-}
-
-CheckedOffset::CheckedOffset(Trace& trace, const Call& offsets, std::size_t items, Index at, Index offset,
-                             Index previous)
-    : is_first(at == constant<0U>),
-      is_last(at == offsets.inputs - 1),
-      is_bad(offset < previous || offset > items || (is_first && offset != constant<0U>) ||
-             (is_last && offset != items)) {
-  when(is_bad, [&] { trace.fault(ir::Cause::bad_offset, at.ref(), offset.ref()); });
+  return check_offset(trace, offsets.inputs, items, Index(trace.own_index()), offset, previous);
 }
 
 }  // namespace upsweep::detail

@@ -1,7 +1,7 @@
 // The offsets of ragged segments, which a Call's `load` gives.
 #pragma once
 
-#include <utility>
+#include <cstddef>
 
 #include "compose/results.hpp"
 
@@ -11,17 +11,11 @@ namespace upsweep::detail {
 void check_offset_count(const QueueState& queue, const Call& offsets);
 
 Index offset_at(Trace& trace, const Call& offsets, Index position);
-/// The offset at hand and the one before it, from a stream.
-std::pair<Index, Index> offset_and_previous(Trace& trace, const Call& offsets);
 
-/// The offset `at`, with the one before it, which for the first is itself. Recording it reports a fault if they cannot
-/// be right.
-struct CheckedOffset {
-  CheckedOffset(Trace& trace, const Call& offsets, std::size_t items, Index at, Index offset, Index previous);
-
-  Value<bool> is_first;
-  Value<bool> is_last;
-  Value<bool> is_bad;
-};
+/// Whether the offset `at` cannot be right, beside the one before it, which for the first is itself. It then reports a
+/// fault.
+Value<bool> check_offset(Trace& trace, std::size_t offsets, std::size_t items, Index at, Index offset, Index previous);
+/// The same for the one at hand, from a stream.
+Value<bool> check_offset_at_hand(Trace& trace, const Call& offsets, std::size_t items);
 
 }  // namespace upsweep::detail

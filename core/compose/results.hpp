@@ -11,6 +11,9 @@ namespace upsweep::detail {
 
 using Index = Value<std::size_t>;
 
+/// Of the first field.
+inline Index as_index(Trace& trace, std::span<const Ref> item) { return Index(trace.cast(item.front(), Type::u64)); }
+
 /// Has the call's output take `values` as item `position`. If it has no such item, they are dropped.
 void store_at(Trace& trace, const Call& call, Index position, std::span<const Ref> values);
 

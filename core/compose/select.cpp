@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <vector>
 
 #include "compose/ranking.hpp"
@@ -18,7 +17,8 @@ namespace {
 /// Up to here, the backend's own way takes fewer launches and passes than a radix select.
 constexpr std::size_t kMostPicked = 1024;
 constexpr std::size_t kFewestSelectedFrom = std::size_t{1} << 18;
-constexpr std::size_t kDigitBits = std::countr_zero(ir::kMostBins);
+constexpr std::size_t kDigitBits = 11;
+constexpr std::size_t kBins = std::size_t{1} << kDigitBits;
 
 bool is_worth_selecting(const Ordering& ordering, const backend::Lines& lines, std::size_t kept) {
   return ordering.has_key() && lines.count == 1 && kept > kMostPicked && lines.length >= kFewestSelectedFrom;
@@ -27,14 +27,17 @@ bool is_worth_selecting(const Ordering& ordering, const backend::Lines& lines, s
 /// Finds the item that has a given rank in the sorted order.
 class RadixSelect {
  public:
-  RadixSelect(const QueueState& queue, Steps& steps, const Items& items, const Ordering& ordering, std::size_t rank)
-      : steps_(steps), items_(items), ordering_(ordering), types_(key_types(queue)) {
+  RadixSelect(Steps& steps, const Items& items, const Ordering& ordering, std::size_t rank)
+      : steps_(steps),
+        items_(items),
+        ordering_(ordering),
+        types_(types_given(steps, items.count, [&](Trace& trace) { return key_at_hand(trace); })) {
     std::size_t digits = 0;
     for (const Type type : types_) digits += (8 * size_of(type) + kDigitBits - 1) / kDigitBits;
-    const Buffer<std::size_t> all = steps.temporary<std::size_t>(ir::kMostBins + (digits + 1) * state_size() + 1);
-    counts_ = all.slice(0, ir::kMostBins);
-    position_ = all.slice(ir::kMostBins, 1);
-    states_ = all.slice(ir::kMostBins + 1, (digits + 1) * state_size());
+    const Buffer<std::size_t> all = steps.temporary<std::size_t>(kBins + (digits + 1) * state_size() + 1);
+    counts_ = all.slice(0, kBins);
+    position_ = all.slice(kBins, 1);
+    states_ = all.slice(kBins + 1, (digits + 1) * state_size());
 
     steps.add({ir::Kind::map, state_size(), state_size()}, [&](Trace& trace) {
       trace.begin(Stage::store);
@@ -68,13 +71,6 @@ class RadixSelect {
     std::size_t end;
   };
 
-  [[nodiscard]] std::vector<Type> key_types(const QueueState& queue) const {
-    Trace trace(queue.device(), steps_.primitive(), items_.count, items_.count);
-    trace.begin(Stage::load);
-    trace.end_with(key_at_hand(trace));
-    return steps_.as_part_of_call([&] { return std::vector(trace.fields().begin(), trace.fields().end()); });
-  }
-
   /// A state is the digits found so far, as words, and then the item's rank among those that have these digits.
   [[nodiscard]] std::size_t state_size() const { return types_.size() + 1; }
   [[nodiscard]] Buffer<std::size_t> state(std::size_t digits) const {
@@ -94,14 +90,14 @@ class RadixSelect {
 
   // The digit reaches the kernels as arguments, so that they serve for every one.
   void add_digit(const Digit& digit) {
-    steps_.add({ir::Kind::histogram, items_.count, ir::kMostBins}, [&](Trace& trace) {
+    steps_.add({ir::Kind::histogram, items_.count, kBins, {.bins = kBins, .planes = 1}}, [&](Trace& trace) {
       trace.begin(Stage::load);
-      trace.end_with(std::array{bin_of_item(trace, digit).ref()});
+      const Ref bin = trace.cast(bin_of_item(trace, digit).ref(), Type::u32);
+      trace.end_with_terms(std::array{bin, trace.constant(Type::u32, 0), trace.constant(Type::u64, 1)}, Op::add);
       trace.begin(Stage::store);
-      counts_.receive(Index(trace.parameters().front()), Direction::forward);
+      counts_.receive(Index(trace.parameters().back()), Direction::forward);
     });
-    steps_.add({ir::Kind::inclusive_scan, ir::kMostBins, ir::kMostBins},
-               [&](Trace& trace) { record_choice(trace, digit); });
+    steps_.add({ir::Kind::inclusive_scan, kBins, kBins}, [&](Trace& trace) { record_choice(trace, digit); });
     ++digits_;
   }
 
@@ -122,7 +118,7 @@ class RadixSelect {
       const Ref shift = trace.argument(types_[w], w == digit.word ? digit.first : 0);
       bin = bin | Index(trace.cast(trace.like_first(Op::shift_right, {bits, shift}), Type::u64));
     }
-    return select(strays, ir::kMostBins, bin);
+    return select(strays, kBins, bin);
   }
 
   /// Scans the counts. The bin in which the rank falls writes the next state.
@@ -158,22 +154,15 @@ class RadixSelect {
 };
 
 /// The positions of the first `kept` items go to a temporary, and the items there are sorted.
-void add_selection(QueueState& queue, Steps& steps, const Items& items, const Ordering& ordering, std::size_t kept,
-                   const Storer& store) {
-  const RadixSelect cut(queue, steps, items, ordering, kept - 1);
+void add_selection(Steps& steps, const Items& items, const Ordering& ordering, std::size_t kept, const Storer& store) {
+  const RadixSelect cut(steps, items, ordering, kept - 1);
   const Type type = position_type(items.count);
   const Stash positions(steps, std::array{type}, kept);
   add_ranking(
       steps, items.count, [&](Trace& trace) { return cut.is_kept(trace); },
-      [&](Trace& trace, Index rank) {
-        const Ref position = trace.cast(trace.own_index(), type);
-        trace.visit(rank.ref(), kept);
-        positions.write(trace, std::array{position});
-        trace.leave();
-      });
-  const Items chosen{kept, items.bytes, [&](Trace& trace) {
-                       return items.at(trace, Index(trace.cast(positions.read(trace).front(), Type::u64)));
-                     }};
+      [&](Trace& trace, Index rank) { positions.set(trace, rank, std::array{trace.cast(trace.own_index(), type)}); });
+  const Items chosen{kept, items.bytes,
+                     [&](Trace& trace) { return items.at(trace, as_index(trace, positions.read(trace))); }};
   add_sort(steps, chosen, ordering, {1, kept}, kept, store);
 }
 
@@ -201,7 +190,7 @@ void submit_top_k(QueueState& queue, const Sorting& sorting) {
   const Ordering ordering(sorting.order, true);
   Steps steps(queue, call.primitive);
   if (kept < lines.length && is_worth_selecting(ordering, lines, kept)) {
-    add_selection(queue, steps, items, ordering, kept, storer_of(call));
+    add_selection(steps, items, ordering, kept, storer_of(call));
   } else {
     add_sort(steps, items, ordering, lines, kept, storer_of(call));
   }
@@ -221,7 +210,7 @@ void submit_nth_element(QueueState& queue, const Sorting& sorting, std::size_t n
   const backend::Lines line{1, call.inputs};
   Steps steps(queue, call.primitive);
   if (is_worth_selecting(ordering, line, n + 1)) {
-    const RadixSelect cut(queue, steps, items, ordering, n);
+    const RadixSelect cut(steps, items, ordering, n);
     steps.add({ir::Kind::map, 1, 1}, [&](Trace& trace) {
       trace.begin(Stage::store);
       trace.invoke(call, Stage::store, items.at(trace, cut.position()));

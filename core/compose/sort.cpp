@@ -58,9 +58,7 @@ class Parts {
  private:
   void record_check(Trace& trace) const {
     trace.begin(Stage::load);
-    const auto [offset, previous] = offset_and_previous(trace, *offsets_);
-    const CheckedOffset checked(trace, *offsets_, items_, Index(trace.own_index()), offset, previous);
-    trace.end_with(std::array{checked.is_bad.ref()});
+    trace.end_with(std::array{check_offset_at_hand(trace, *offsets_, items_).ref()});
     trace.begin(Stage::combine);
     const Refs both = trace.parameters();
     trace.end_with(std::array{trace.like_first(Op::bit_or, {both[0], both[1]})});
@@ -95,7 +93,7 @@ void add_wide_sort_in_place(Steps& steps, const Parts& parts, const Call& call, 
   });
   steps.add({ir::Kind::map, items.count, items.count}, [&](Trace& trace) {
     trace.begin(Stage::store);
-    const Index sorted(trace.cast(positions.read(trace).front(), Type::u64));
+    const Index sorted = as_index(trace, positions.read(trace));
     copy.write(trace, items.at(trace, select(parts.are_bad(), Index(trace.own_index()), sorted)));
   });
   steps.add({ir::Kind::map, items.count, items.count}, [&](Trace& trace) {

@@ -47,6 +47,24 @@ void Stash::write(Trace& trace, std::span<const Ref> item) const {
   trace.write(view_, format(), item.data(), Direction::forward);
 }
 
+Refs Stash::at(Trace& trace, Index position) const {
+  trace.visit(position.ref(), size());
+  Refs item = read(trace);
+  trace.leave();
+  return item;
+}
+
+void Stash::set(Trace& trace, Index position, std::span<const Ref> item) const {
+  trace.allow_stores(true);
+  trace.scatter(view_, format(), position.ref(), item.data(), ir::Cause::none);
+}
+
+Stash Stash::slice(std::size_t first, std::size_t count) const {
+  Stash part = *this;
+  part.view_ = {view_.storage, view_.offset + first * item_bytes_, count};
+  return part;
+}
+
 void Stash::add_filling(Steps& steps, const Call& call) const {
   steps.add({ir::Kind::map, call.inputs, call.inputs}, [&](Trace& trace) {
     trace.begin(Stage::store);

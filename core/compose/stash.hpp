@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "calls/steps.hpp"
+#include "compose/results.hpp"
 
 namespace upsweep::detail {
 
@@ -27,6 +27,13 @@ class Stash {
   /// These two act as a Buffer's `trace` and `receive` do.
   Refs read(Trace& trace) const;
   void write(Trace& trace, std::span<const Ref> item) const;
+
+  /// An item out of range reads as zeros, and is not written.
+  Refs at(Trace& trace, Index position) const;
+  void set(Trace& trace, Index position, std::span<const Ref> item) const;
+
+  [[nodiscard]] std::size_t size() const { return view_.count; }
+  [[nodiscard]] Stash slice(std::size_t first, std::size_t count) const;
 
   /// Adds a step that fills it with what the call's `load` gives.
   void add_filling(Steps& steps, const Call& call) const;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "compose/fingerprint.hpp"
-#include "compose/segmented.hpp"
+#include "compose/fold.hpp"
 
 namespace upsweep::detail {
 
@@ -13,7 +13,8 @@ Stretch::Stretch(QueueState& queue, const Call& call)
       outputs_(checked_outputs(queue, call)),
       steps_(std::make_unique<Steps>(queue, call.primitive)) {
   steps_->refuse_capture("a graph cannot capture a call that continues others, as its position would stay the same");
-  const EmptyResult checked(queue, call, call.primitive == Primitive::exclusive_scan);
+  if (call.primitive == Primitive::exclusive_scan && !call.has_init)
+    Survey(*steps_, call, nullptr, true).require_empty(*steps_, Fold::of(call));
   whole_ = std::make_unique<Trace>(queue.device(), call.primitive, call.inputs, outputs_);
   record_plainly(*whole_, call);
   whole_->seal();

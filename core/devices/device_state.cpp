@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "devices/fork.hpp"
+#include "ir/packing.hpp"
 #include "queue/queue_state.hpp"
 #include "support/log.hpp"
 
@@ -138,26 +139,25 @@ std::shared_ptr<QueueState> DeviceState::create_queue(std::optional<void*> lent)
   return queues_.add(std::make_shared<QueueState>(*this, with_room([&] { return device_->create_queue(lent); })));
 }
 
-KernelCache::Handle DeviceState::kernel(const ir::Tape& tape) {
+KernelCache::Handle DeviceState::kernel(const ir::Tape& tape, std::size_t most_accumulator_bytes) {
   KernelCache::Handle entry = kernels_.entry(tape);
   if (!entry->ready.load(std::memory_order_acquire)) {
     const std::scoped_lock lock(entry->building);
-    if (!entry->ready) build(*entry, tape);
+    if (!entry->ready) build(*entry, tape, most_accumulator_bytes);
   }
   return entry;
 }
 
-void DeviceState::build(CachedKernel& entry, const ir::Tape& tape) {
+void DeviceState::build(CachedKernel& entry, const ir::Tape& tape, std::size_t most_accumulator_bytes) {
   const ir::Program program = ir::lower(tape);
   if (!info_.has_double && program.uses(ir::Type::f64)) {
     throw Error(Errc::unsupported, "this device has no double precision; use float, or another device");
   }
-  std::size_t accumulator_bytes = 0;
-  for (const ir::Type field : program.fields) accumulator_bytes += ir::size_of(field);
-  if (accumulator_bytes > ir::kMostAccumulatorBytes) {
+  const std::size_t accumulator_bytes = ir::bytes_of(program.fields);
+  if (accumulator_bytes > most_accumulator_bytes) {
     throw Error(Errc::unsupported,
                 fmt::format("the accumulator has {} bytes, and the limit is {}; use fewer or narrower fields",
-                            accumulator_bytes, ir::kMostAccumulatorBytes));
+                            accumulator_bytes, most_accumulator_bytes));
   }
   entry.kernel = with_room([&] { return device_->compile(program); });
   entry.has_seed = program.seed != ir::Seed::none;

@@ -83,7 +83,7 @@ class DeviceState final : private backend::Host {
   std::shared_ptr<QueueState> create_queue(std::optional<void*> lent = {});
 
   /// The tape's kernel, compiled unless the cache has it.
-  KernelCache::Handle kernel(const ir::Tape& tape);
+  KernelCache::Handle kernel(const ir::Tape& tape, std::size_t most_accumulator_bytes);
 
  private:
   std::string cached_binary(std::string_view key, const std::function<std::string()>& compile) override;
@@ -96,7 +96,7 @@ class DeviceState final : private backend::Host {
   template <class Make>
   auto with_room(const Make& make);
   DiskCache& disk();
-  void build(CachedKernel& entry, const ir::Tape& tape);
+  void build(CachedKernel& entry, const ir::Tape& tape, std::size_t most_accumulator_bytes);
 
   DeviceInfo info_;
   Vendor vendor_;

@@ -72,20 +72,28 @@ std::optional<std::uint64_t> identity_of(Op op, Type type) {
   }
 }
 
-void recognise_operator(Program& program) {
-  Function identity;
+Builtin builtin_of(const Program& program) {
+  Builtin builtin;
   for (std::size_t field = 0; field < program.fields.size(); ++field) {
     const Type type = program.fields[field];
     const auto match = match_field(program, field);
     const auto bits = match ? identity_of(match->op, match->type) : std::nullopt;
-    if (!match || !bits) return;
-    identity.results.push_back(identity.add(Node::constant(type, convert(*bits, match->type, type))));
-    if (program.fields.size() == 1 && match->type == type) program.builtin = match->op;
+    if (!match || !bits) return {};
+    builtin.identity.push_back(Node::constant(type, convert(*bits, match->type, type)));
+    const bool is_alike = match->type == type && (field == 0 || builtin.op == match->op);
+    builtin.op = is_alike ? std::optional(match->op) : std::nullopt;
   }
-  if (program.seed == Seed::none) {
-    program.seed = Seed::identity;
-    program.init = std::move(identity);
-  }
+  return builtin;
+}
+
+void recognise_operator(Program& program) {
+  const Builtin builtin = builtin_of(program);
+  if (builtin.identity.size() != program.fields.size()) return;
+  if (program.fields.size() == 1) program.builtin = builtin.op;
+  if (program.seed != Seed::none) return;
+  program.seed = Seed::identity;
+  program.init = {};
+  for (const Node& field : builtin.identity) program.init.results.push_back(program.init.add(field));
 }
 
 void tolerate_padding(Program& program) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "ir/program.hpp"
 
@@ -10,6 +11,14 @@ namespace upsweep::ir {
 
 /// The bits of the identity of `op` on `type`, if `op` is a built-in operator.
 std::optional<std::uint64_t> identity_of(Op op, Type type);
+
+/// An operator that is built in on every field. For any other, both are empty.
+struct Builtin {
+  std::vector<Node> identity;
+  std::optional<Op> op;  ///< If it is the same one for all, and works in their own types.
+};
+
+Builtin builtin_of(const Program& program);
 
 /// Sets `builtin` and, for a program with no init, the identity, where the operator is built in on every field.
 void recognise_operator(Program& program);

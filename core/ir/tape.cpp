@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "ir/guarded_reads.hpp"
-#include "ir/operator.hpp"
 #include "ir/prune.hpp"
 #include "ir/simplifier.hpp"
 
@@ -68,10 +67,6 @@ Program lower(const Tape& tape) {
   return program;
 }
 
-std::vector<Node> identity_of_operator(const Tape& tape) {
-  Program program = simplified(tape);
-  recognise_operator(program);
-  return program.init.nodes;
-}
+Builtin builtin_of(const Tape& tape) { return builtin_of(simplified(tape)); }
 
 }  // namespace upsweep::ir

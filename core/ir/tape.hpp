@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "ir/operator.hpp"
 #include "ir/program.hpp"
 
 namespace upsweep::ir {
@@ -19,7 +20,7 @@ struct Tape {
 /// Simplifies a tape, drops whatever no result depends on, defers guarded reads, and recognises built-in operators.
 Program lower(const Tape& tape);
 
-/// The identity of each field of the tape's operator, if that is built in. Otherwise nothing.
-std::vector<Node> identity_of_operator(const Tape& tape);
+/// What the tape's operator is known to be.
+Builtin builtin_of(const Tape& tape);
 
 }  // namespace upsweep::ir

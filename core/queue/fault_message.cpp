@@ -26,6 +26,23 @@ Error error_for(const backend::Fault& fault) {
                         "and end at the size of the input",
                         call, fault.index, static_cast<std::int64_t>(fault.count))};
   }
+  if (cause == ir::Cause::bad_range) {
+    return {Errc::invalid_argument,
+            fmt::format("upsweep::{} was given ranges of which number {} has the bound {}; each needs 0 <= start <= "
+                        "stop <= the size of the input",
+                        call, fault.index, static_cast<std::int64_t>(fault.count))};
+  }
+  if (cause == ir::Cause::bad_bin) {
+    return {Errc::out_of_range,
+            fmt::format("upsweep::{} was given the index {}, which is out of range for {} bins; that item was left "
+                        "out. Clamp the indices, or give the output more bins",
+                        call, static_cast<std::int64_t>(fault.index), fault.count)};
+  }
+  if (cause == ir::Cause::narrow_count) {
+    return {Errc::out_of_range,
+            fmt::format("upsweep::{} has the count {}, and its output holds at most {}; give it wider integers", call,
+                        fault.index, fault.count)};
+  }
   if (cause == ir::Cause::bad_init) {
     const bool is_negative = fault.count != 0;
     return {Errc::invalid_argument,

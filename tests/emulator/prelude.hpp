@@ -65,6 +65,18 @@ FUNCTION u32 fetch_add_local(u32* word, u32 value) {
 }
 
 FUNCTION void raise_local(u32* word, u32 value) { *word = *word < value ? value : *word; }
+FUNCTION void or_local(u32* word, u32 value) { *word |= value; }
+FUNCTION void xor_local(u32* word, u32 value) { *word ^= value; }
+FUNCTION void raise_global(u32* word, u32 value) { raise_local(word, value); }
+FUNCTION void or_global(u32* word, u32 value) { or_local(word, value); }
+FUNCTION void xor_global(u32* word, u32 value) { xor_local(word, value); }
+
+FUNCTION u32 fetch_claim_local(u32* word, u32 value) {
+  emulated::before_local_update();
+  const u32 held = *word;
+  if (held == 0) *word = value;
+  return held;
+}
 
 FUNCTION bool claim(u32* word, u32 value) {
   if (*word != 0) return false;

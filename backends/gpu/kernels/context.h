@@ -19,6 +19,11 @@
 //
 // A map has no accumulator. Its `store_item` takes `&in` in the place of `value`, and its `store_one` takes neither.
 //
+// A reduce or scan of segments also has `Segment segment_at(c, number)` and `segment_count(c)`, as in ir::Program.
+//
+// A histogram has Acc for an item, its loads, `tally`, `table(c)`, and EACH_TERM(take), which is `take(number, plane,
+// value)` for each term of `item`.
+//
 // A kernel that orders items has Acc for an item, `load_one`, `store_one` and `expect_items`, and also:
 //
 //   Key key_of(c, item)             KEY_WORDS of KeyWord, the least significant first; for a comparison, the item

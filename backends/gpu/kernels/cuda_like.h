@@ -6,7 +6,8 @@
 //   order          sync_block, sync_lanes, await_previous_kernel
 //   bits           highest_bit, count_ones, count_leading_zeros, high_product
 //   atomics        fetch_add_4 and fetch_add_8, by bytes; claim, which sets a word that is 0 and says whether it did;
-//                  fetch_add_local and raise_local, which takes the greater, for a word of shared memory
+//                  raise_global, which takes the greater, or_global and xor_global, for a word; for one of shared
+//                  memory the same with `_local`, fetch_add_local, and fetch_claim_local, which gives what it held
 //
 //   if HAS_EXCHANGE      exchange(word, lane); vote(holds), which gives a bit for each lane
 //   if IS_SINGLE_PASS    load_relaxed and store_relaxed, for 8 bytes, or 4 with that suffix; pause_briefly; and
@@ -51,3 +52,9 @@ FUNCTION u32 fetch_add_4(u32* item, u32 value) { return atomicAdd(item, value); 
 FUNCTION u64 fetch_add_8(u64* item, u64 value) { return atomicAdd(item, value); }
 FUNCTION u32 fetch_add_local(u32* word, u32 value) { return atomicAdd(word, value); }
 FUNCTION void raise_local(u32* word, u32 value) { atomicMax(word, value); }
+FUNCTION void or_local(u32* word, u32 value) { atomicOr(word, value); }
+FUNCTION void xor_local(u32* word, u32 value) { atomicXor(word, value); }
+FUNCTION u32 fetch_claim_local(u32* word, u32 value) { return atomicCAS(word, 0U, value); }
+#define raise_global raise_local
+#define or_global or_local
+#define xor_global xor_local

@@ -31,18 +31,35 @@ typedef struct {
   u64 capacity;     // and how many there is room for
   u64 share;        // the merges that a block plans
   u64 line_blocks;  // that count the digits of one line
+
+  // For segments, which are cut into `tiles` shares. Their totals are at `temporary`.
+  u64 jobs;
+  u64 counters;  // where in scratch memory, in bytes
+
+  // For histograms, whose blocks take `share` items at a time.
+  u64 bins;
+  u64 copy_bits;  // shared memory has 2^copy_bits of each cell
+  u64 pitch;      // of the planes there
 } Header;
+
+// What a launch does for each share of segments, in this order.
+#define JOB_SEGMENTS 1  // all of those that lie within it
+#define JOB_TOTAL 2     // of the piece of a longer one that starts in it
+#define JOB_PREFIXES 4  // of all that segment's pieces
+#define JOB_PIECE 8     // a scan's results for the piece
+#define JOB_TAIL 16     // the results for what follows a segment's last piece
 
 #define IS_INPUT 0xFFFFFFFFFFFFFFFFUL
 #define MOST_ROUND_BITS 8  // of the number of rounds in a team's span
 
 // A queue's state, which is the scratch memory of reduces and scans, in bytes. It starts as zeros.
-#define SCRATCH_TICKETS 0     // u64: the epoch, above the number of tickets drawn in this launch
-#define SCRATCH_FINISHED 64   // u32: how many blocks of this reduce have finished
-#define SCRATCH_DIGITS 128    // the blocks of a reduce's last span
-#define SCRATCH_TOTALS 16384  // the total of each span
-#define SCRATCH_TREE 163840   // tagged totals of tiles, to the end; nothing else may ever be written here
-#define SCRATCH_BYTES 884736  // a scan of lines that needs a larger tree gets cleared memory of its own
+#define SCRATCH_TICKETS 0        // u64: the epoch, above the number of tickets drawn in this launch
+#define SCRATCH_FINISHED 64      // u32: how many blocks of this reduce have finished
+#define SCRATCH_DIGITS 128       // the blocks of a reduce's last span
+#define SCRATCH_TOTALS 16384     // the total of each span
+#define SCRATCH_COUNTERS 163840  // u32: how many pieces of each long segment have been totalled
+#define SCRATCH_TREE 172032      // tagged totals of tiles, to the end; nothing else may ever be written here
+#define SCRATCH_BYTES 892928     // a scan of lines that needs a larger tree gets cleared memory of its own
 
 #define MOST_PASSES 48  // of a sort
 #define MERGE_COUNTER_BYTES 512

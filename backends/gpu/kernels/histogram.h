@@ -1,33 +1,139 @@
-// Each block counts its share of the items in shared memory. A second launch adds up the blocks' counts.
+// A block combines its items in shared memory, and then adds what it has there to the table. Where the cells are few,
+// each has copies for the lanes to spread over. Where they do not fit, shared memory is a cache: a slot goes to the
+// first cell that asks for it, which is likely a busy one, and the rest go straight to the table.
 
-FUNCTION GLOBAL u32* block_counts(const Context* c, u64 block) {
-  return (GLOBAL u32*)c->scratch + block * c->header.outputs;
+#define BATCH_ITEMS (THREADS * LOADS * INPUT_GROUP)
+
+FUNCTION Cell joined(Cell a, Cell b) {
+  return OPERATOR == OP_ADD ? a + b : OPERATOR == OP_MAX ? (a < b ? b : a) : OPERATOR == OP_OR ? a | b : a ^ b;
 }
 
-DEFINE_KERNEL(upsweep_count_bins, BLOCKS) {
-  LOCAL u32* const counts = (LOCAL u32*)c->arena;
-  const u32 bins = (u32)c->header.outputs;
-  for (u32 bin = thread_index(); bin < bins; bin += THREADS) counts[bin] = 0;
-  sync_block();
-  const u64 step = (u64)block_count() * THREADS * ROUNDS;
-  for (u64 first = (u64)block_index() * THREADS * ROUNDS + thread_index(); first < c->header.inputs; first += step) {
-    u64 found[ROUNDS];
+FUNCTION u32 slot_count(const Context* c) {
+  return IS_CACHED ? CACHE_SLOTS : (u32)c->header.outputs << c->header.copy_bits;
+}
+
+// Shared memory has an array for each word of a cell, and a cache then one for tags: one more than a slot's cell, or 0.
+FUNCTION LOCAL u32* word_of(const Context* c, u32 array, u32 slot) {
+  return (LOCAL u32*)c->arena + array * slot_count(c) + slot;
+}
+
+// Only atomics of 32 bits are quick in shared memory, so a wider sum carries by hand.
+FUNCTION void add_to_slot(const Context* c, u32 slot, Cell value) {
+  LOCAL u32* const word = word_of(c, 0, slot);
+  if (OPERATOR == OP_MAX) raise_local(word, (u32)value);
+  if (OPERATOR == OP_OR) or_local(word, (u32)value);
+  if (OPERATOR == OP_XOR) xor_local(word, (u32)value);
+  if (OPERATOR != OP_ADD) return;
+  const u32 high = (u32)(((u64)value + fetch_add_local(word, (u32)value)) >> 32);
+  if (CELL_WORDS == 2 && high != 0) fetch_add_local(word_of(c, 1, slot), high);
+}
+
+FUNCTION void add_to_table(const Context* c, u32 cell, Cell value) {
+#if CELL_WORDS == 2 && ADDS_WIDE
+  fetch_add_8(table(c) + cell, value);
+#else
+  GLOBAL u32* const word = (GLOBAL u32*)(table(c) + cell);
+  if (OPERATOR == OP_MAX) raise_global(word, (u32)value);
+  if (OPERATOR == OP_OR) or_global(word, (u32)value);
+  if (OPERATOR == OP_XOR) xor_global(word, (u32)value);
+  if (OPERATOR != OP_ADD) return;
+  const u32 high = (u32)(((u64)value + fetch_add_4(word, (u32)value)) >> 32);
+  if (CELL_WORDS == 2 && high != 0) fetch_add_4(word + 1, high);
+#endif
+}
+
+typedef struct {
+  u32 cell;
+  u32 slot;
+  Cell value;
+} Term;
+
+FUNCTION void add_term(const Context* c, Term term) {
+  const u32 tag = IS_CACHED ? fetch_claim_local(word_of(c, CELL_WORDS, term.slot), term.cell + 1) : 0;
+  if (tag == 0 || tag == term.cell + 1) {
+    add_to_slot(c, term.slot, term.value);
+  } else {
+    add_to_table(c, term.cell, term.value);
+  }
+}
+
+// Lanes that share a slot take turns. So unless each has its own, a thread holds a term back for as long as the next
+// ones are for the same cell.
+FUNCTION void take_term(const Context* c, Term* held, u32 bin, u32 plane, Cell value) {
+  const u32 cell = plane * (u32)c->header.bins + bin;
+  const u32 copy = thread_index() & ((1U << c->header.copy_bits) - 1);
+  Term term = {cell,
+               IS_CACHED ? (plane * (u32)c->header.pitch + bin) % CACHE_SLOTS : (cell << c->header.copy_bits) + copy,
+               value};
+  if (!HOLDS_BACK) {
+    add_term(c, term);
+    return;
+  }
+  if (held->cell == cell) {
+    term.value = joined(held->value, value);
+  } else if (held->value != 0) {
+    add_term(c, *held);
+  }
+  *held = term;
+}
+
+FUNCTION void take_item(const Context* c, Term* held, Acc item) {
+  if (item.field0 >= (Bin)c->header.bins) {
+    tally(c, item.field0);
+    return;
+  }
+#define TAKE(number, plane, value) take_term(c, held + number, (u32)item.field0, plane, value);
+  EACH_TERM(TAKE)
+}
+
+FUNCTION void take_items(const Context* c, u64 first, u64 end) {
+  Term held[TERMS] = {{0}};
+  for (; first + BATCH_ITEMS <= end; first += BATCH_ITEMS) {
+    const u64 own = first + thread_index() * INPUT_GROUP;
+    Inputs in[LOADS] = {{{0}}};
     UNROLL
-    for (u32 k = 0; k < ROUNDS; ++k) found[k] = load_one(c, least(first + k * THREADS, c->header.inputs - 1)).field0;
+    for (u32 g = 0; g < LOADS; ++g) fetch_group(c, &in[g], own + g * THREADS * INPUT_GROUP);
     UNROLL
-    for (u32 k = 0; k < ROUNDS; ++k) {
-      if (first + k * THREADS < c->header.inputs && found[k] < bins) fetch_add_local(counts + found[k], 1);
+    for (u32 i = 0; i < LOADS * INPUT_GROUP; ++i) {
+      const u32 g = i / INPUT_GROUP;
+      take_item(c, held, load_item(c, &in[g], i % INPUT_GROUP, own + g * THREADS * INPUT_GROUP + i % INPUT_GROUP));
     }
   }
-  sync_block();
-  for (u32 bin = thread_index(); bin < bins; bin += THREADS) block_counts(c, block_index())[bin] = counts[bin];
+  ROLLED
+  for (u64 index = first + thread_index(); index < end; index += THREADS) take_item(c, held, load_one(c, index));
+  UNROLL
+  for (u32 t = 0; t < TERMS; ++t) {
+    if (HOLDS_BACK && held[t].value != 0) add_term(c, held[t]);
+  }
 }
 
-DEFINE_KERNEL(upsweep_total_bins, 1) {
-  const u64 bin = (u64)block_index() * THREADS + thread_index();
-  if (bin >= c->header.outputs) return;
-  Acc total = {0};
-  _Pragma("unroll 16") for (u64 block = 0; block < c->header.tiles; ++block) total.field0 +=
-      block_counts(c, block)[bin];
-  store_one(c, bin, total);
+FUNCTION void flush_slots(const Context* c) {
+  const u32 copies = 1U << c->header.copy_bits;
+  for (u32 number = thread_index(); number < slot_count(c) >> c->header.copy_bits; number += THREADS) {
+    Cell total = 0;
+    for (u32 copy = 0; copy < copies; ++copy) {
+      const u32 slot = number * copies + ((copy + number) & (copies - 1));  // each lane starts in another bank
+      total = joined(total, (Cell)pair_of(*word_of(c, 0, slot), CELL_WORDS == 2 ? *word_of(c, 1, slot) : 0));
+    }
+    if (total != 0) add_to_table(c, IS_CACHED ? *word_of(c, CELL_WORDS, number) - 1 : number, total);
+  }
+}
+
+DEFINE_KERNEL(upsweep_histogram, BLOCKS) {
+  for (u64 first = block_index() * c->header.share; first < c->header.inputs;
+       first += block_count() * c->header.share) {
+    for (u32 word = thread_index(); word < (CELL_WORDS + IS_CACHED) * slot_count(c); word += THREADS)
+      *word_of(c, 0, word) = 0;
+    sync_block();
+    take_items(c, first, least(first + c->header.share, c->header.inputs));
+    sync_block();
+    flush_slots(c);
+    sync_block();
+  }
+}
+
+DEFINE_KERNEL(upsweep_clear_table, 1) {
+  for (u64 cell = (u64)block_index() * THREADS + thread_index(); cell < c->header.outputs;
+       cell += block_count() * THREADS)
+    table(c)[cell] = 0;
 }

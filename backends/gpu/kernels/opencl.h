@@ -55,7 +55,17 @@ FUNCTION void sync_block(void) {
 FUNCTION bool claim(GLOBAL u32* word, u32 value) { return atomic_cmpxchg((volatile GLOBAL u32*)word, 0U, value) == 0; }
 FUNCTION u32 fetch_add_4(GLOBAL u32* item, u32 value) { return atomic_add((volatile GLOBAL u32*)item, value); }
 FUNCTION u32 fetch_add_local(LOCAL u32* word, u32 value) { return atomic_add((volatile LOCAL u32*)word, value); }
-FUNCTION void raise_local(LOCAL u32* word, u32 value) { atomic_max((volatile LOCAL u32*)word, value); }
+FUNCTION u32 fetch_claim_local(LOCAL u32* word, u32 value) {
+  return atomic_cmpxchg((volatile LOCAL u32*)word, 0U, value);
+}
+
+#define DEFINE_ATOMICS(space, SPACE)                                                                        \
+  FUNCTION void raise_##space(SPACE u32* word, u32 value) { atomic_max((volatile SPACE u32*)word, value); } \
+  FUNCTION void or_##space(SPACE u32* word, u32 value) { atomic_or((volatile SPACE u32*)word, value); }     \
+  FUNCTION void xor_##space(SPACE u32* word, u32 value) { atomic_xor((volatile SPACE u32*)word, value); }
+
+DEFINE_ATOMICS(local, LOCAL)
+DEFINE_ATOMICS(global, GLOBAL)
 
 #if HAS_WIDE_ATOMICS
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable

@@ -5,15 +5,6 @@
 #define HOME 2       // the output's own memory, as far as it has room: see ir/homes.hpp
 #define OUTPUT 3
 
-// Goes before a loop that stores items.
-#if HAS_HEAVY_STORE
-#define UNROLL_STORES ROLLED
-#define UNROLL_SOME_STORES ROLLED
-#else
-#define UNROLL_STORES UNROLL
-#define UNROLL_SOME_STORES _Pragma("unroll 4")
-#endif
-
 // Of the two places between which a sort moves its items, where they must be with so many moves left.
 FUNCTION u32 place_before(u32 moves) { return moves == 0 ? OUTPUT : moves % 2 == 1 ? TEMPORARY : HOME; }
 

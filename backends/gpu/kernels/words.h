@@ -4,6 +4,15 @@
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
+// These two go before a loop that stores items.
+#if HAS_HEAVY_STORE
+#define UNROLL_STORES ROLLED
+#define UNROLL_SOME_STORES ROLLED
+#else
+#define UNROLL_STORES UNROLL
+#define UNROLL_SOME_STORES _Pragma("unroll 4")
+#endif
+
 // Chooses between two declarations. A prelude defines it for a compiler that needs accumulators to have no padding.
 #ifndef IF_UNPADDED
 #define IF_UNPADDED(then, otherwise) otherwise

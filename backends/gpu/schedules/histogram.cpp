@@ -1,27 +1,67 @@
 #include "gpu/schedules/histogram.hpp"
 
 namespace upsweep::gpu {
+namespace {
+
+/// A cache starts afresh after this many items for each slot, as the busy cells may have changed.
+constexpr std::size_t kItemsPerSlot = 32;
+/// Fewer items for each slot are not worth clearing and flushing it.
+constexpr std::size_t kFewestItemsPerSlot = 2;
+
+}  // namespace
 
 Histogram::Histogram(const Problem& problem)
-    : plan_(problem, problem.tuning.reduce_threads),
-      rounds_(std::min<std::size_t>(fitting(problem.tuning.reduce_bytes, problem.in.bytes), 16)) {
-  plan_.blocks = problem.tuning.reduce_blocks;
+    : plan_(problem, problem.tuning.bin_threads),
+      op_(problem.program.builtin.value_or(ir::Op::add)),
+      cell_bytes_(ir::size_of(problem.program.fields.back())),
+      adds_wide_(problem.limits.has_wide_atomics),
+      room_(std::min(problem.limits.shared_bytes_per_block, problem.tuning.bin_room)),
+      loads_(fitting(problem.tuning.bin_bytes, std::max(problem.in.bytes, std::size_t{4}))),
+      is_cached_(problem.lines.bins * problem.lines.planes * cell_bytes_ > room_),
+      holds_back_(problem.lines.bins * problem.lines.planes * cell_bytes_ * std::min<std::size_t>(plan_.lanes, 32) >
+                  room_) {
+  const std::size_t terms = problem.program.fields.size() / 2;
+  loads_ = std::min({loads_, kMostLooseItems, fitting(kMostWeight, weight_of(problem.program.load) + 16 * terms)});
+  plan_.input_group = problem.in.widest == 0 ? 1 : std::min(fitting(kVectorBytes, problem.in.widest), loads_);
+  loads_ /= plan_.input_group;
 }
 
-Block Histogram::block() const { return {plan_.threads(), 4 * ir::kMostBins}; }
-
 Recipe Histogram::recipe() const {
-  return {{"upsweep_count_bins", "upsweep_total_bins"}, {{"ROUNDS", rounds_}}, {"histogram.h"}};
+  const auto number = [](ir::Op op) { return static_cast<std::size_t>(op); };
+  return {{"upsweep_histogram", "upsweep_clear_table"},
+          {{"LOADS", loads_},
+           {"CELL_WORDS", cell_bytes_ / 4},
+           {"ADDS_WIDE", adds_wide_},
+           {"IS_CACHED", is_cached_},
+           {"CACHE_SLOTS", cache_slots()},
+           {"HOLDS_BACK", holds_back_},
+           {"OPERATOR", number(op_)},
+           {"OP_ADD", number(ir::Op::add)},
+           {"OP_MAX", number(ir::Op::max)},
+           {"OP_OR", number(ir::Op::bit_or)},
+           {"OP_XOR", number(ir::Op::bit_xor)}},
+          {"histogram.h"}};
 }
 
 void Histogram::launch(Launcher& launcher) const {
   Header& header = launcher.header();
-  // A block should have many more items than counts, and those have 32 bits.
-  const std::uint64_t wanted = std::min(launcher.resident_blocks(), header.inputs / (32 * header.outputs));
-  header.tiles = std::max(wanted, (header.inputs >> 31) + 1);
-  launcher.use_temporary(4 * header.tiles * header.outputs);
-  launcher.run(kMainEntry, header.tiles);
-  launcher.run(1, pieces(header.outputs, plan_.threads()), 0);
+  const std::uint64_t resident = launcher.resident_blocks();
+  launcher.run(1, std::min(pieces(header.outputs, plan_.threads()), 8 * resident), 0);
+  if (header.inputs == 0) return;
+
+  const std::size_t batch = plan_.threads() * loads_ * plan_.input_group;
+  const std::uint64_t rounds = is_cached_ ? pieces(header.inputs, resident * kItemsPerSlot * cache_slots()) : 1;
+  header.share = pieces(header.inputs, resident * rounds);
+  header.share = round_up(header.share, header.share < batch ? plan_.threads() : batch);
+  std::size_t bytes = cache_slots() * (cell_bytes_ + 4);
+  // Planes that are used together should not meet in the cache.
+  header.pitch = header.bins <= cache_slots() / 2 ? header.bins : cache_slots() / 4 + 1;
+  if (!is_cached_) {
+    const std::size_t slots = std::min(room_ / cell_bytes_, header.share / kFewestItemsPerSlot);
+    header.copy_bits = static_cast<u64>(std::countr_zero(std::min<std::size_t>(fitting(slots, header.outputs), 32)));
+    bytes = (header.outputs << header.copy_bits) * cell_bytes_;
+  }
+  launcher.run(kMainEntry, std::min(pieces(header.inputs, header.share), resident), bytes);
 }
 
 }  // namespace upsweep::gpu

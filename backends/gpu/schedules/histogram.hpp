@@ -4,21 +4,29 @@
 
 namespace upsweep::gpu {
 
-/// Blocks count in shared memory, and a second launch adds up their counts.
+/// One launch clears the table. In a second, blocks combine items in shared memory, and add that to it.
 class Histogram {
  public:
   explicit Histogram(const Problem& problem);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
-  [[nodiscard]] Block block() const;
+  [[nodiscard]] Block block() const { return {plan_.threads(), room_}; }
   [[nodiscard]] Recipe recipe() const;
   void launch(Launcher& launcher) const;
 
   friend bool operator==(const Histogram&, const Histogram&) = default;
 
  private:
+  [[nodiscard]] std::size_t cache_slots() const { return fitting(room_, cell_bytes_ + 4); }
+
   Plan plan_;
-  std::size_t rounds_;  // items that a thread loads at once
+  ir::Op op_;
+  std::size_t cell_bytes_;
+  bool adds_wide_;
+  std::size_t room_;   // in shared memory
+  std::size_t loads_;  // groups that a thread loads at once
+  bool is_cached_;
+  bool holds_back_;
 };
 
 }  // namespace upsweep::gpu

@@ -10,29 +10,17 @@ constexpr std::size_t kOtherRegisters = 25;   // that a thread needs beside its 
 
 }  // namespace
 
-std::size_t weight_of(const ir::Function& function) {
-  constexpr std::size_t kCheckedAccess = 8;
-  std::size_t weight = 0;
-  for (const ir::Node& node : function.nodes) {
-    if (node.op == ir::Op::constant || node.op == ir::Op::parameter) continue;
-    weight += ir::has_slot(node.op) && node.operands[ir::kIndexOperand] != ir::kNone ? kCheckedAccess : 1;
-  }
-  return weight;
-}
-
 OrderPlan::OrderPlan(const Problem& problem, std::size_t wanted_threads)
     : Plan(problem, wanted_threads),
       homeless_bytes(gpu::homeless_bytes(problem.program)),
       keeps_all(problem.lines.kept == 0),
-      order_is_guarded(problem.program.order.needs_real_items()),
-      has_heavy_store(weight_of(problem.program.store) > kMostWeight / 64) {
+      order_is_guarded(problem.program.order.needs_real_items()) {
   for (const ir::Type field : problem.program.fields) field_bytes += ir::size_of(field);
 }
 
 void OrderPlan::add_places_to(Recipe& recipe) const {
   recipe.define({{"FIELD_BYTES", field_bytes},
                  {"KEEPS_ALL", keeps_all},
-                 {"HAS_HEAVY_STORE", has_heavy_store},
                  {"ORDER_IS_GUARDED", order_is_guarded},
                  {"IS_MERGE", is_merge},
                  {"HAS_SEGMENTS", layout == ir::Layout::segments},

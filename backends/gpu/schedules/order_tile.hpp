@@ -8,11 +8,6 @@
 
 namespace upsweep::gpu {
 
-/// About how many instructions a function takes. Unrolled loops hold many copies of each, and must compile in a second
-/// or two: so all the copies together should stay within kMostWeight.
-std::size_t weight_of(const ir::Function& function);
-inline constexpr std::size_t kMostWeight = 2048;
-
 /// The host's side of kernels/block.h and kernels/places.h.
 struct OrderPlan : Plan {
   OrderPlan(const Problem& problem, std::size_t wanted_threads);
@@ -32,7 +27,6 @@ struct OrderPlan : Plan {
   std::size_t homeless_bytes;
   bool keeps_all;
   bool order_is_guarded;  ///< It may be given only real items.
-  bool has_heavy_store;
   bool is_merge = false;
 };
 

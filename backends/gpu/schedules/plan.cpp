@@ -30,6 +30,16 @@ bool is_wide_atomic(const ir::Node& node) { return node.op == ir::Op::atomic_add
 
 }  // namespace
 
+std::size_t weight_of(const ir::Function& function) {
+  constexpr std::size_t kCheckedAccess = 8;
+  std::size_t weight = 0;
+  for (const ir::Node& node : function.nodes) {
+    if (node.op == ir::Op::constant || node.op == ir::Op::parameter) continue;
+    weight += ir::has_slot(node.op) && node.operands[ir::kIndexOperand] != ir::kNone ? kCheckedAccess : 1;
+  }
+  return weight;
+}
+
 std::vector<std::size_t> input_streams(const ir::Program& program) {
   return slots_used(program, ir::loads(program.kind) ? program.load : program.store, ir::Role::read);
 }

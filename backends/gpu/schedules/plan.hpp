@@ -32,6 +32,11 @@ inline std::size_t fitting(std::size_t budget, std::size_t cost) {
   return std::bit_floor(std::max<std::size_t>(budget / std::max<std::size_t>(cost, 1), 1));
 }
 
+/// About how many instructions a function takes. Unrolled loops hold many copies of each, and must compile in a second
+/// or two: so all the copies together should stay within kMostWeight.
+std::size_t weight_of(const ir::Function& function);
+inline constexpr std::size_t kMostWeight = 2048;
+
 /// The slots that are read as whole groups, and those that are written so.
 std::vector<std::size_t> input_streams(const ir::Program& program);
 std::vector<std::size_t> output_streams(const ir::Program& program);

@@ -49,6 +49,7 @@ Schedule sort(const Problem& problem) {
 
 Schedule choose_schedule(const Problem& problem) {
   const bool is_whole = problem.program.layout == ir::Layout::whole;
+  if (problem.program.layout == ir::Layout::segments && ir::combines(problem.program.kind)) return Segments(problem);
   switch (problem.program.kind) {
     case ir::Kind::map:
       return Map(problem);

@@ -17,6 +17,7 @@
 #include "gpu/schedules/partition.hpp"
 #include "gpu/schedules/radix_sort.hpp"
 #include "gpu/schedules/reduce.hpp"
+#include "gpu/schedules/segments.hpp"
 #include "gpu/schedules/single_pass_scan.hpp"
 #include "gpu/schedules/teams.hpp"
 #include "gpu/schedules/top_k.hpp"
@@ -24,8 +25,8 @@
 
 namespace upsweep::gpu {
 
-using Schedule =
-    std::variant<Map, Reduce, SinglePassScan, TwoPassScan, Teams, MergeSort, RadixSort, TopK, Partition, Histogram>;
+using Schedule = std::variant<Map, Reduce, SinglePassScan, TwoPassScan, Teams, Segments, MergeSort, RadixSort, TopK,
+                              Partition, Histogram>;
 
 /// Throws `unsupported` if not even the smallest shape fits the limits. Lines of many sizes get equal schedules.
 Schedule choose_schedule(const Problem& problem);

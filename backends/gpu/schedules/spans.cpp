@@ -3,7 +3,7 @@
 namespace upsweep::gpu {
 
 Spans::Spans(const Problem& problem, const Plan& plan)
-    : most_(std::min(problem.tuning.spans, fitting(SCRATCH_TREE - SCRATCH_TOTALS, 4 * plan.accumulator_words()))) {
+    : most_(std::min(problem.tuning.spans, fitting(SCRATCH_COUNTERS - SCRATCH_TOTALS, 4 * plan.accumulator_words()))) {
   const std::size_t leaf_bytes = std::max({problem.in.bytes * plan.input_group, plan.accumulator_bytes, kVectorBytes});
   // Tuples need the registers for their nodes.
   loads_ = fitting(problem.tuning.reduce_bytes, leaf_bytes * (plan.field_offsets.size() > 1 ? 2 : 1));

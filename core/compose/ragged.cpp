@@ -1,0 +1,50 @@
+// The segment of an item, for the lazy inputs.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <upsweep/ragged.hpp>
+
+#include "compose/offsets.hpp"
+#include "compose/search.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+Index offset_at(Trace& trace, const LazyOffsets& offsets, Index position) {
+  trace.visit(position.ref(), offsets.count);
+  const Index offset(offsets.load(offsets.context));
+  trace.leave();
+  return offset;
+}
+
+/// Item i checks the offsets i, i + items, and so on.
+void check_share(Trace& trace, const LazyOffsets& offsets, Index item, std::size_t items) {
+  loop(
+      item, [&](Index at) { return at < offsets.count; },
+      [&](Index at) {
+        const Index previous = offset_at(trace, offsets, at - (at != constant<0U>));
+        check_offset(trace, offsets.count, items, at, offset_at(trace, offsets, at), previous);
+        return at + std::max<std::size_t>(items, 1);
+      });
+}
+
+}  // namespace
+
+Ref record_segment_of(const LazyOffsets& offsets, Ref index, std::size_t items, std::size_t segments) {
+  Trace& trace = Trace::current();
+  if (offsets.count == 0)
+    trace.fail(Errc::invalid_argument, "there are no offsets; give one more than there are segments");
+  if (segments != offsets.count - 1) {
+    trace.fail(
+        Errc::invalid_argument,
+        fmt::format("the sizes differ: per_segment has {} values and {} offsets; give one more offset than values",
+                    segments, offsets.count));
+  }
+  const Index item(index);
+  check_share(trace, offsets, item, items);
+  const auto has_begun = [&] { return Index(offsets.load(offsets.context)) <= item; };
+  return (partition_point(offsets.count, has_begun) - constant<1U>).ref();
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,77 @@
+#include "compose/runs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "compose/ranking.hpp"
+#include "compose/segments.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+/// Flags one item of each run: the first, or the last. `room` is for so many results.
+void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::size_t room, const View& count) {
+  const std::size_t items = runs.keys.count;
+  trace.begin(Stage::load);
+  const Value<bool> flag = runs.is_at_edge(trace, runs.keys.load(trace), runs.gives_last_key ? 1 : -1);
+  trace.end_with_mark(Mark::of(trace, flag).ref(), ir::Marking::ranks);
+
+  const Mark mark(trace, record_ranking(trace).front());
+  const auto set_offset = [&](Index run, Index offset) {
+    offsets.set(trace, run, std::array{trace.cast(offset.ref(), position_type(items + 1))});
+  };
+  const Index item(trace.own_index());
+  const Index rank = mark.earlier_flags();
+  when(mark.last_flag(), [&] {
+    const Index step(trace.constant(Type::u64, runs.gives_last_key ? 1 : 0));
+    set_offset(rank + step, item + step);
+    if (runs.keys_out != nullptr) store_at(trace, *runs.keys_out, rank, runs.keys.at(trace, item));
+  });
+  const Index found = rank + mark.last_flag();
+  when(Value<bool>(trace.is_last_item()), [&] {
+    if (runs.gives_last_key) return set_offset(constant<0U>, constant<0U>);
+    set_offset(found, items);
+  });
+  store_count(trace, count, found, room);
+}
+
+}  // namespace
+
+Value<bool> Runs::is_at_edge(Trace& trace, std::span<const Ref> key, std::int8_t side) const {
+  trace.shift_inputs(side);
+  const Refs other = keys.load(trace);
+  trace.shift_inputs(0);
+  const Value<bool> joins = side < 0 ? are_joined(trace, other, key) : are_joined(trace, key, other);
+  return !joins || Index(trace.own_index()) == (side < 0 ? 0 : keys.count - 1);
+}
+
+void check_keys(const QueueState& queue, const Call& call, const Call& keys) {
+  check_sizes(queue, call, is_scan(call.primitive) ? call.inputs : kAnySize);
+  if (keys.inputs != call.inputs) {
+    refuse(queue, call,
+           fmt::format("the sizes differ: the input has {} items and there are {} keys; give one key an item",
+                       call.inputs, keys.inputs));
+  }
+  if (is_scan(call.primitive) && keys.outputs != kAnySize)
+    refuse(queue, call, "only a reduce writes each run's key; leave keys_out out of a scan");
+}
+
+void add_by_runs(Steps& steps, const Runs& runs, std::size_t outputs, const Fold& fold, const View& count) {
+  const std::size_t items = runs.keys.count;
+  const bool scans = is_scan(steps.primitive());
+  const std::size_t room =
+      scans ? kAnySize : std::min(outputs, runs.keys_out != nullptr ? runs.keys_out->outputs : kAnySize);
+  const std::size_t most = std::min(items, outputs);
+  const Buffer<std::size_t> found = scans ? steps.temporary<std::size_t>(1) : Buffer<std::size_t>(count);
+  const Stash offsets(steps, std::array{position_type(items + 1)}, most + 1);
+  steps.add({ir::Kind::inclusive_scan, items, items},
+            [&](Trace& trace) { record_offsets(trace, runs, offsets, room, found.view()); });
+  if (items == 0) add_clearing(steps, found);
+
+  const auto bounds = [&](Trace& trace, Index run) { return bounds_between(trace, offsets, run); };
+  add_segmented(steps, {items, most, bounds, false, &found.view()}, outputs == kAnySize ? items : outputs, fold);
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,29 @@
+// Segments that are runs of neighbouring keys.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include "compose/fold.hpp"
+
+namespace upsweep::detail {
+
+struct Runs {
+  /// Whether the key at hand, which is given, has a neighbour of another run before it (-1) or after it (1), or none.
+  Value<bool> is_at_edge(Trace& trace, std::span<const Ref> key, std::int8_t side) const;
+
+  Items keys;
+  std::function<Value<bool>(Trace&, std::span<const Ref> earlier, std::span<const Ref> later)> are_joined;
+  const Call* keys_out = nullptr;  ///< Whose `store` takes a key of each run.
+  bool gives_last_key = false;
+};
+
+/// Throws unless there is a key for each item, and only a reduce stores them.
+void check_keys(const QueueState& queue, const Call& call, const Call& keys);
+
+/// Turns the keys into offsets, and folds between those. The fold's output has `outputs` items, or kAnySize. A reduce
+/// writes the number of runs to `count`.
+void add_by_runs(Steps& steps, const Runs& runs, std::size_t outputs, const Fold& fold, const View& count);
+
+}  // namespace upsweep::detail

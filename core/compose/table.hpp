@@ -1,0 +1,45 @@
+// A reduce into bins that needs no order: a histogram kernel combines integers in a table, and a map reads that out.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "compose/fold.hpp"
+
+namespace upsweep::detail {
+
+/// Where each item goes.
+struct Binning {
+  std::size_t bins;
+  std::function<Ref(Trace&)> bin;           ///< Records that of the item at hand, as a u32 or u64.
+  std::function<void(Trace&)> report = {};  ///< Records ir::Program::tally.
+};
+
+class Table {
+ public:
+  /// The fields must outlive it. With `add`, floats are summed exactly.
+  Table(const Steps& steps, std::span<const Type> fields, Op op, std::size_t most_in_bin);
+
+  /// For so many bins. It is SIZE_MAX where no table can serve.
+  [[nodiscard]] std::size_t bytes(std::size_t bins) const;
+
+  void add_steps(Steps& steps, std::size_t items, const Binning& binning, const Fold& fold) const;
+
+ private:
+  [[nodiscard]] bool has_limbs(Type field) const { return is_float(field) && op_ == Op::add; }
+  [[nodiscard]] Op cell_op() const;
+  Refs terms(Trace& trace, Ref field) const;
+  Ref encoded(Trace& trace, Ref field) const;
+  Ref decoded(Trace& trace, Ref cell, Type type) const;
+
+  std::span<const Type> fields_;
+  Op op_;
+  std::size_t most_in_bin_;
+  Type cell_ = Type::u32;
+  std::vector<std::uint32_t> first_planes_;  // of each field, and then their number; empty if it cannot serve
+};
+
+}  // namespace upsweep::detail
