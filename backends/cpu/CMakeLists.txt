@@ -14,16 +14,19 @@ set(for_each_target vector/fused.cpp vector/lane_steps.cpp vector/order_steps.cp
 add_library(upsweep_cpu OBJECT
   ${for_each_target} vector/target_choice.cpp
   backend.cpp kernel.cpp
+  bins/bin_steps.cpp bins/binning.cpp bins/histogram.cpp bins/term_reader.cpp
   interpreter/frame.cpp interpreter/indexed.cpp interpreter/routine.cpp
   native/build_folder.cpp native/check.cpp native/compiler.cpp native/loader.cpp native/loops.cpp native/promoter.cpp
   native/shared_quotient.cpp native/source.cpp native/tile_writer.cpp
-  order/batch.cpp order/histogram.cpp order/merge.cpp order/merger.cpp order/ordering.cpp order/partition.cpp
+  order/batch.cpp order/merge.cpp order/merger.cpp order/ordering.cpp order/partition.cpp
   order/port.cpp order/radix_sort.cpp order/select.cpp order/sort.cpp order/tables.cpp order/team.cpp
   order/transposition.cpp
-  primitives/direct.cpp primitives/map.cpp primitives/reduce.cpp primitives/scan.cpp
+  primitives/direct.cpp primitives/map.cpp primitives/reduce.cpp primitives/reducer.cpp primitives/scan.cpp
+  primitives/scanner.cpp
+  segments/batcher.cpp segments/portions.cpp segments/segments.cpp
   threads/arena.cpp threads/cores.cpp threads/crew.cpp threads/effort.cpp threads/helper.cpp threads/launch.cpp
-  trees/accumulators.cpp trees/chunk.cpp trees/lane.cpp trees/levels.cpp trees/plan.cpp trees/strip.cpp
-  trees/total_stack.cpp trees/transposed.cpp)
+  trees/accumulators.cpp trees/chunk.cpp trees/lane.cpp trees/levels.cpp trees/plan.cpp trees/ragged.cpp
+  trees/strip.cpp trees/total_stack.cpp trees/transposed.cpp)
 target_include_directories(upsweep_cpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(upsweep_cpu PUBLIC upsweep_ir OpenMP::OpenMP_CXX PkgConfig::upsweep_highway PkgConfig::upsweep_xxhash)
 # Neither errno nor the exception flags are part of a result, and keeping them up would stop loops from vectorising.

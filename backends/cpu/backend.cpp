@@ -86,7 +86,7 @@ class Queue final : public backend::Queue {
     const std::uint64_t items = items_of(kernel, launch);
     if (kernel.direct.run != nullptr && items * kernel.input_bytes <= kMostDirectBytes) {
       kernel.direct.run(kernel, launch);
-    } else if (items < kFewestTimedItems || !promoter_.may_promote(kernel)) {
+    } else if (std::max(items, launch.lines.count) < kFewestTimedItems || !promoter_.may_promote(kernel)) {
       run(kernel, launch, items);
     } else {
       promoter_.promote_if_due(kernel);
@@ -102,7 +102,7 @@ class Queue final : public backend::Queue {
 
  private:
   void run(const Kernel& kernel, const backend::Launch& launch, std::uint64_t items) {
-    const std::uint64_t results = has_segments(kernel) ? items : launch.lines.count * launch.outputs;
+    const std::uint64_t results = (has_segments(kernel) ? 1 : launch.lines.count) * launch.outputs;
     const std::uint64_t bytes = items * kernel.input_bytes + results * kernel.output_bytes;
     const Context context{launch, bytes > kCacheBytes ? streaming_copy() : nullptr, kernel.promotion.code()};
     switch (kernel.kind) {
@@ -110,11 +110,11 @@ class Queue final : public backend::Queue {
         run_map(kernel, context, workers_);
         break;
       case ir::Kind::reduce:
-        run_reduce(kernel, context, workers_);
+        run_trees(run_reduce, kernel, context);
         break;
       case ir::Kind::inclusive_scan:
       case ir::Kind::exclusive_scan:
-        run_scan(kernel, context, workers_);
+        run_trees(run_scan, kernel, context);
         break;
       case ir::Kind::sort:
       case ir::Kind::top_k:
@@ -131,6 +131,11 @@ class Queue final : public backend::Queue {
         break;
     }
     workers_.end_launch();
+  }
+
+  void run_trees(decltype(run_scan)* run_lines, const Kernel& kernel, const Context& context) {
+    if (has_segments(kernel)) return run_phases(run_segments, kernel, context);
+    run_lines(kernel, context, workers_);
   }
 
   /// For a primitive that does some of its work outside Workers::run.

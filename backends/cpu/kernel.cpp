@@ -25,12 +25,6 @@ std::optional<std::uint64_t> neutral_of(ir::Op op, ir::Type type) {
   return ir::identity_of(op, type);
 }
 
-bool is_forward_stream(const ir::Program& program, const ir::Node& node) {
-  if (!ir::has_slot(node.op) || node.shift != 0) return false;
-  const ir::Slot& slot = program.slots[node.number];
-  return ir::is_stream(slot.role) && !slot.reversed && !slot.has_members;
-}
-
 /// The slot, if the function is `length` nodes that end in an access to a forward stream.
 std::optional<std::size_t> lone_stream(const ir::Program& program, const ir::Function& function, std::size_t length) {
   if (function.nodes.size() != length || !is_forward_stream(program, function.nodes.back())) return std::nullopt;
@@ -53,7 +47,7 @@ WideSum wide_sum_for(const ir::Program& program) {
 }  // namespace
 
 Kernel::Kernel(ir::Program lowered)
-    : program(std::move(lowered)),
+    : program(without_plain_count(std::move(lowered))),
       kind(program.kind),
       seed(program.seed),
       init(program.init, program.slots),
@@ -64,7 +58,9 @@ Kernel::Kernel(ir::Program lowered)
       load_second(program.load_second, program.slots),
       offset(program.offset, program.slots),
       tally(program.tally, program.slots),
-      ordering(program) {
+      segment_count(program.segment_count, program.slots),
+      ordering(program),
+      binning(program) {
   for (const ir::Type type : program.fields) {
     fields.push_back(moves_for(type));
     accumulator_bytes += ir::size_of(type);
@@ -73,8 +69,10 @@ Kernel::Kernel(ir::Program lowered)
     if (slot.role == ir::Role::read) input_bytes += slot.item_bytes;
     if (slot.role == ir::Role::write) output_bytes += slot.item_bytes;
   }
-  if (program.builtin) builtin = arithmetic_step(*program.builtin, program.fields[0], program.fields[0]);
-  if (program.builtin) fused = fused_steps(*program.builtin, program.fields[0], ir::is_inclusive(kind));
+  if (program.builtin && ir::combines(kind)) {
+    builtin = arithmetic_step(*program.builtin, program.fields[0], program.fields[0]);
+    fused = fused_steps(*program.builtin, program.fields[0], ir::is_inclusive(kind));
+  }
   if (program.builtin && fused.granule != 0) {
     neutral = neutral_of(*program.builtin, program.fields[0]);
     plain_input = lone_stream(program, program.load, 1);
@@ -82,9 +80,10 @@ Kernel::Kernel(ir::Program lowered)
     wide_sum = wide_sum_for(program);
     if (wide_sum != nullptr) narrow_input = program.load.nodes[0].number;
   }
-  const bool skips_load = wide_sum != nullptr && program.layout == ir::Layout::whole;
+  const bool skips_load = (wide_sum != nullptr && program.layout == ir::Layout::whole) || binning.stream;
   promotion.is_possible = (load.loops.is_worth_compiling && !skips_load) || store.loops.is_worth_compiling ||
-                          compiles_operator() || order.loops.is_worth_compiling || load_second.loops.is_worth_compiling;
+                          compiles_operator() || compiles_offset() || order.loops.is_worth_compiling ||
+                          load_second.loops.is_worth_compiling;
   compiles_tree = compiles_operator() && combine.loops.is_one_vector_loop() && combine.node_count <= kMostTreeNodes &&
                   accumulator_bytes <= kMostTreeBytes;
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "cpu/bins/binning.hpp"
 #include "cpu/native/loops.hpp"
 #include "cpu/native/promotion.hpp"
 #include "cpu/order/ordering.hpp"
@@ -36,7 +37,9 @@ struct Kernel final : backend::Kernel {
   CompilableRoutine load_second;
   CompilableRoutine offset;
   CompilableRoutine tally;
+  CompilableRoutine segment_count;
   Ordering ordering;
+  Binning binning;
   mutable Promotion promotion;
 
   TransposeSteps transposes = transpose_steps();
@@ -64,14 +67,15 @@ struct Kernel final : backend::Kernel {
 
   [[nodiscard]] std::size_t chunk() const { return std::size_t{1} << chunk_height; }
   [[nodiscard]] bool compiles_operator() const { return fused.granule == 0 && combine.loops.is_worth_compiling; }
+  [[nodiscard]] bool compiles_offset() const { return ir::combines(kind) && offset.loops.is_worth_compiling; }
 };
 
 inline bool has_segments(const Kernel& kernel) { return kernel.program.layout == ir::Layout::segments; }
 
 /// How many items a launch loads.
 inline std::uint64_t items_of(const Kernel& kernel, const backend::Launch& launch) {
-  if (!ir::orders(kernel.kind)) return launch.lines.count * launch.inputs;
-  return (has_segments(kernel) ? 1 : launch.lines.count) * launch.lines.length;
+  return (has_segments(kernel) ? 1 : launch.lines.count) *
+         (ir::orders(kernel.kind) ? launch.lines.length : launch.inputs);
 }
 
 }  // namespace upsweep::cpu

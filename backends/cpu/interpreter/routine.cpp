@@ -125,6 +125,12 @@ void assign_registers(std::vector<Step>& steps, const std::vector<std::size_t>& 
 
 }  // namespace
 
+bool is_forward_stream(const ir::Program& program, const ir::Node& node) {
+  if (!ir::has_slot(node.op) || node.shift != 0) return false;
+  const ir::Slot& slot = program.slots[node.number];
+  return ir::is_stream(slot.role) && !slot.reversed && !slot.has_members;
+}
+
 Routine::Routine(const ir::Function& function, std::span<const ir::Slot> slots)
     : results(function.results), node_count(function.nodes.size()) {
   std::vector<bool> varies(node_count);

@@ -74,4 +74,7 @@ struct Routine {
   std::size_t bytes_per_item = 0;  ///< Of all registers.
 };
 
+/// Whether the node reads or writes whole items of a stream, front to back.
+bool is_forward_stream(const ir::Program& program, const ir::Node& node);
+
 }  // namespace upsweep::cpu

@@ -29,6 +29,7 @@ struct NativeCode {
   TileFunction combine = nullptr;
   TileFunction order = nullptr;
   TileFunction load_second = nullptr;
+  TileFunction offset = nullptr;
   /// These do for any operator what the FusedSteps of the same names do, on a multiple of kNativeGranule items.
   /// Without `has_first`, the first coarse prefix stands for nothing.
   void (*totals)(const NativeContext* context, std::byte* const* items, std::byte* const* totals,

@@ -52,10 +52,11 @@ LoadedCode load_native_code(std::string_view binary) {
   find(code.combine, "upsweep_combine");
   find(code.order, "upsweep_order");
   find(code.load_second, "upsweep_load_second");
+  find(code.offset, "upsweep_offset");
   find(code.totals, "upsweep_totals");
   find(code.prefixes, "upsweep_prefixes");
   if (code.load == nullptr && code.store == nullptr && code.combine == nullptr && code.order == nullptr &&
-      code.load_second == nullptr)
+      code.load_second == nullptr && code.offset == nullptr)
     throw Error(Errc::compile_failed, "the compiled kernel exports no function");
   return {std::move(owner), code};
 }

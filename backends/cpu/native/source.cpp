@@ -61,9 +61,10 @@ std::string native_source(const Kernel& kernel) {
     if (routine.loops.is_worth_compiling) functions += tile_function(name, printer, program, function, routine);
   };
   add("load", program.load, kernel.load);
-  add("store", program.store, kernel.store);
+  if (!ir::is_histogram(kernel.kind)) add("store", program.store, kernel.store);
   add("order", program.order, kernel.order);
   add("load_second", program.load_second, kernel.load_second);
+  if (kernel.compiles_offset()) add("offset", program.offset, kernel.offset);
   if (kernel.compiles_operator()) add("combine", program.combine, kernel.combine);
   if (kernel.compiles_tree) functions += tree_functions(printer, kernel);
   return format("{}{}{}", kPrelude, printer.operations(), functions);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cpu/interpreter/frame.hpp"
+#include "cpu/interpreter/tiles.hpp"
 #include "cpu/kernel.hpp"
 
 namespace upsweep::cpu {
@@ -60,11 +61,5 @@ class Port {
   std::byte** ordered_;
   std::byte** skipped_;
 };
-
-/// Calls `visit(first, count)` for pieces of at most `most`.
-template <class Visit>
-void for_each_tile(std::uint64_t first, std::uint64_t end, std::size_t most, const Visit& visit) {
-  for (; first < end; first += most) visit(first, static_cast<std::size_t>(std::min<std::uint64_t>(most, end - first)));
-}
 
 }  // namespace upsweep::cpu

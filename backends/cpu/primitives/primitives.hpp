@@ -11,10 +11,13 @@ namespace upsweep::cpu {
 void run_map(const Kernel& kernel, const Context& context, Workers& workers);
 void run_reduce(const Kernel& kernel, const Context& context, Workers& workers);
 void run_scan(const Kernel& kernel, const Context& context, Workers& workers);
-/// This one is for top_k too. All four are in cpu/order.
+/// A reduce or scan of segments, in cpu/segments.
+void run_segments(const Kernel& kernel, const Context& context, Workers& workers);
+/// In cpu/bins.
+void run_histogram(const Kernel& kernel, const Context& context, Workers& workers);
+/// This one is for top_k too. All three are in cpu/order.
 void run_sort(const Kernel& kernel, const Context& context, Workers& workers);
 void run_merge(const Kernel& kernel, const Context& context, Workers& workers);
 void run_partition(const Kernel& kernel, const Context& context, Workers& workers);
-void run_histogram(const Kernel& kernel, const Context& context, Workers& workers);
 
 }  // namespace upsweep::cpu

@@ -54,6 +54,14 @@ class alignas(64) Arena {
     return reinterpret_cast<T*>(room);
   }
 
+  /// The same, value-initialised.
+  template <class T>
+  T* make(std::size_t count) {
+    T* const room = take<T>(count);
+    std::uninitialized_value_construct_n(room, count);
+    return room;
+  }
+
  private:
   struct alignas(64) Line {};
 

@@ -43,7 +43,12 @@ double ordering_cost(const Kernel& kernel) {
     case ir::Kind::exclusive_scan:
       break;
   }
-  return 0;
+  return has_segments(kernel) ? 0.4 : 0;
+}
+
+std::uint64_t work_of(const Kernel& kernel, const backend::Launch& launch) {
+  if (ir::orders(kernel.kind)) return items_of(kernel, launch);
+  return launch.lines.count * (ir::stores_each_item(kernel.kind) ? launch.outputs : launch.inputs + 1);
 }
 
 }  // namespace
@@ -73,14 +78,15 @@ Cost cost_of(const Kernel& kernel) {
   return cost;
 }
 
-Effort::Effort(const Kernel& kernel, const Context& context) : cores_(latest_cores), is_even_(kernel.cost.is_even) {
-  const backend::Launch& launch = context.launch;
-  const std::uint64_t items =
-      ir::orders(kernel.kind)
-          ? items_of(kernel, launch)
-          : launch.lines.count * (ir::stores_each_item(kernel.kind) ? launch.outputs : launch.inputs + 1);
-  nanoseconds_ =
-      static_cast<double>(items) * (&context.native == &kNoNativeCode ? kernel.cost.interpreted : kernel.cost.native);
+Effort::Effort(const Kernel& kernel, const Context& context)
+    : Effort(kernel, context, work_of(kernel, context.launch)) {}
+
+Effort::Effort(const Kernel& kernel, const Context& context, std::uint64_t items)
+    : cores_(latest_cores),
+      items_(items),
+      nanoseconds_(static_cast<double>(items) *
+                   (&context.native == &kNoNativeCode ? kernel.cost.interpreted : kernel.cost.native)),
+      is_even_(kernel.cost.is_even) {
   // Asking the system would slow a call that is too brief for the cores that the last one had.
   if (const unsigned last = std::max(cores_.threads(), 2U); !pays(nanoseconds_, last, last)) return;
   cores_.find();

@@ -26,7 +26,10 @@ class Effort {
  public:
   /// Finds the caller's cores anew, if the work may be worth more than one.
   Effort(const Kernel& kernel, const Context& context);
+  /// For work that takes as long as so many items.
+  Effort(const Kernel& kernel, const Context& context, std::uint64_t items);
 
+  [[nodiscard]] std::uint64_t items() const { return items_; }
   [[nodiscard]] const Cores& cores() const { return cores_; }
   /// The most that it may have.
   [[nodiscard]] unsigned threads() const { return threads_; }
@@ -39,6 +42,7 @@ class Effort {
 
  private:
   Cores& cores_;
+  std::uint64_t items_;
   double nanoseconds_;
   bool is_even_;
   unsigned threads_ = 1;

@@ -14,7 +14,7 @@ Accumulators::Accumulators(const Kernel& kernel, const Context& context, Arena& 
       load_(kernel.load, context.native.load, context, arena, capacity_),
       combine_(kernel.combine, context.native.combine, context, arena, capacity_ / 2),
       store_(kernel.store, context.native.store, context, arena,
-             !ir::stores_each_item(kernel.kind) ? width_ : capacity_),
+             ir::stores_each_item(kernel.kind) || has_segments(kernel) ? capacity_ : width_),
       loaded_(arena.take<std::byte*>(field_count())),
       parameters_(arena.take<std::byte*>(3 * field_count())),
       seed_(allocate(width_)) {
@@ -39,6 +39,22 @@ void Accumulators::copy(Columns from, Columns to, std::size_t count) const {
   for (std::size_t f = 0; f < field_count(); ++f) {
     std::memcpy(address(to, f), address(from, f), count * kernel_.fields[f].item_bytes);
   }
+}
+
+void Accumulators::fill(Columns one, Columns to, std::size_t count) const {
+  if (count == 0) return;
+  copy(one, to);
+  for (std::size_t f = 0; f < field_count(); ++f) kernel_.fields[f].fill(address(to, f), count);
+}
+
+void Accumulators::gather(Columns array, const std::uint32_t* picks, Columns to, std::size_t count) const {
+  for (std::size_t f = 0; f < field_count(); ++f)
+    kernel_.fields[f].gather(address(array, f), picks, address(to, f), count);
+}
+
+void Accumulators::scatter(Columns from, const std::uint32_t* picks, Columns array, std::size_t count) const {
+  for (std::size_t f = 0; f < field_count(); ++f)
+    kernel_.fields[f].scatter(address(from, f), picks, address(array, f), count);
 }
 
 void Accumulators::split(Columns items, Columns evens, Columns odds, std::size_t count, std::size_t width) const {

@@ -39,6 +39,10 @@ class Accumulators {
   Columns allocate(std::size_t count) { return allocate(kernel_, arena_, count); }
 
   void copy(Columns from, Columns to, std::size_t count = 1) const;
+  void fill(Columns one, Columns to, std::size_t count) const;
+  /// The Moves of these names.
+  void gather(Columns array, const std::uint32_t* picks, Columns to, std::size_t count) const;
+  void scatter(Columns from, const std::uint32_t* picks, Columns array, std::size_t count) const;
   /// These two part and join `count` runs of `width` accumulators.
   void split(Columns items, Columns evens, Columns odds, std::size_t count, std::size_t width) const;
   void merge(Columns evens, Columns odds, Columns items, std::size_t count, std::size_t width) const;

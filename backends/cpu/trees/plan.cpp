@@ -51,7 +51,9 @@ Plan::Plan(const Kernel& kernel, const backend::Launch& whole, unsigned threads)
       bundles(whole.lines.count),
       chunk_height(kernel.chunk_height) {
   const backend::Lines& lines = launch.lines;
-  if (lines.count == 1) return;
+  // A batch of segments is loaded and stored by the tile, even for a wide sum.
+  if (has_segments(kernel)) tile = std::min<std::uint64_t>(kernel.tile, std::max(launch.inputs, lines.count) + 2);
+  if (lines.count == 1 || has_segments(kernel)) return;
   if (lines.stride > transposed_tile(kernel) / kGroupItems) {
     plan_strips(kernel, threads);
   } else if (suits_lanes(kernel, lines, threads)) {
@@ -113,20 +115,31 @@ void Plan::plan_strips(const Kernel& kernel, unsigned threads) {
   chunk_height = band_height(kernel, width);
 }
 
-Piece Plan::piece(std::uint64_t bundle, std::uint64_t position) const {
+Piece Plan::bundle(std::uint64_t number) const {
   const backend::Lines& lines = launch.lines;
-  const auto share = [&](std::uint64_t count) { return std::min(chunk(), count - std::min(count, position)); };
-  Piece piece{bundle * width, 0, position, 0, share(launch.inputs), share(launch.outputs)};
+  Piece bundle{number * width, 0, 0, 0, launch.inputs, launch.outputs};
   if (method == Method::strip) {
-    const std::uint64_t column = bundle % strips_ * width;
-    piece.line = bundle / strips_ * lines.stride + column;
-    piece.width = std::min<std::uint64_t>(width, lines.stride - column);
-    piece.index = (piece.line - column) * lines.length + position * lines.stride + column;
+    const std::uint64_t column = number % strips_ * width;
+    bundle.line = number / strips_ * lines.stride + column;
+    bundle.width = std::min<std::uint64_t>(width, lines.stride - column);
+    bundle.index = (bundle.line - column) * lines.length + column;
   } else {
-    piece.width = std::min<std::uint64_t>(width, lines.count - piece.line);
-    piece.index = piece.line * lines.length + position * lines.stride;
+    bundle.width = std::min<std::uint64_t>(width, lines.count - bundle.line);
+    bundle.index = bundle.line * lines.length;
   }
-  return piece;
+  return bundle;
+}
+
+Piece Plan::piece(const Piece& bundle, std::uint64_t position) const {
+  const auto share = [&](std::uint64_t count) { return std::min(chunk(), count - std::min(count, position)); };
+  const std::uint64_t index = bundle.index + position * launch.lines.stride;
+  return {bundle.line, bundle.width, position, index, share(bundle.inputs), share(bundle.outputs)};
+}
+
+Piece Plan::before(const Piece& piece, std::uint64_t chunks) const {
+  if (chunks == 0) return piece;
+  const std::uint64_t back = chunks << chunk_height;
+  return {piece.line, piece.width, piece.position - back, piece.index - back * launch.lines.stride, chunk(), chunk()};
 }
 
 }  // namespace upsweep::cpu

@@ -22,7 +22,7 @@ struct Piece {
 struct Plan {
   /// Each names a kind of Tree.
   enum class Method : std::uint8_t {
-    line,        ///< A bundle is one long row.
+    line,        ///< A bundle is one long row, or a segment.
     transposed,  ///< Short rows or narrow columns, whose items must be regrouped to fill vectors.
     lanes,       ///< The same shapes, for the operators that have fused steps.
     strip,       ///< Wide columns, where a bundle's items at one position lie side by side.
@@ -33,8 +33,13 @@ struct Plan {
   [[nodiscard]] std::uint64_t chunk() const { return std::uint64_t{1} << chunk_height; }
   [[nodiscard]] std::uint64_t batches() const { return (bundles + batch - 1) / batch; }
   [[nodiscard]] bool is_whole(const Piece& piece) const { return piece.inputs == chunk(); }
-  /// The chunk of a bundle that starts at `position`.
-  [[nodiscard]] Piece piece(std::uint64_t bundle, std::uint64_t position) const;
+  [[nodiscard]] std::uint64_t chunks_in(std::uint64_t length) const { return (length + chunk() - 1) >> chunk_height; }
+  /// All of a bundle, however long.
+  [[nodiscard]] Piece bundle(std::uint64_t number) const;
+  /// The chunk of that which starts at `position`.
+  [[nodiscard]] Piece piece(const Piece& bundle, std::uint64_t position) const;
+  /// The chunk that is so many before another.
+  [[nodiscard]] Piece before(const Piece& piece, std::uint64_t chunks) const;
 
   const backend::Launch& launch;
   Method method = Method::line;

@@ -33,11 +33,6 @@ struct Words {
 
   static const T* of(const void* words) { return static_cast<const T*>(words); }
 
-  static void gather(const void* words, const std::uint32_t* picks, void* picked, std::size_t count) {
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < count; ++i) static_cast<T*>(picked)[i] = of(words)[picks[i]];
-  }
-
   static std::size_t pick(const void* words, std::size_t count, KeyRange range, std::uint32_t* picks) {
     const hn::ScalableTag<T> d;
     const auto low = static_cast<T>(range.low);
@@ -150,10 +145,10 @@ struct Words {
 };
 
 void find_order_steps(ir::Type type, OrderSteps& steps) {
-  steps = ir::with_type(type, [](auto item) {
+  steps = ir::with_type(type, [gather = moves_for(type).gather](auto item) {
     using T = hwy::UnsignedFromSize<sizeof item>;
     using W = Words<T>;
-    return OrderSteps{sizeof(T),   &W::gather,  &W::pick, &W::count_zeros, &widen<T>,
+    return OrderSteps{sizeof(T),   gather,      &W::pick, &W::count_zeros, &widen<T>,
                       &W::flip,    &W::digits,  &W::pack, &W::sort,        W::kHasQuicksort ? &W::quicksort : nullptr,
                       &W::compare, &W::scatter, &W::flush};
   });

@@ -45,7 +45,7 @@ struct Scatter {
 /// Steps on unsigned words of one size. A pick is a position in an array.
 struct OrderSteps {
   std::size_t bytes;
-  void (*gather)(const void* words, const std::uint32_t* picks, void* picked, std::size_t count);
+  decltype(Moves::gather) gather;
   /// Lists the words that are in the range, and returns how many there are.
   std::size_t (*pick)(const void* words, std::size_t count, KeyRange range, std::uint32_t* picks);
   std::size_t (*count_zeros)(const void* words, std::size_t count);

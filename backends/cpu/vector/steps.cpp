@@ -99,6 +99,18 @@ void spread(const void* items, std::byte* first, std::ptrdiff_t pitch, std::size
 }
 
 template <class T>
+void gather(const void* array, const std::uint32_t* picks, void* items, std::size_t count) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) static_cast<T*>(items)[i] = static_cast<const T*>(array)[picks[i]];
+}
+
+template <class T>
+void scatter(const void* items, const std::uint32_t* picks, void* array, std::size_t count) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) static_cast<T*>(array)[picks[i]] = static_cast<const T*>(items)[i];
+}
+
+template <class T>
 void fill(void* items, std::size_t count) {
   const T first = *static_cast<T*>(items);
 #pragma omp simd
@@ -108,7 +120,7 @@ void fill(void* items, std::size_t count) {
 void find_moves(ir::Type type, Moves& moves) {
   moves = ir::with_type(type, [](auto item) {
     using T = hwy::UnsignedFromSize<sizeof item>;
-    return Moves{sizeof(T), &split<T>, &merge<T>, &reverse<T>, &pick<T>, &spread<T>, &fill<T>};
+    return Moves{sizeof(T), &split<T>, &merge<T>, &reverse<T>, &pick<T>, &spread<T>, &gather<T>, &scatter<T>, &fill<T>};
   });
 }
 

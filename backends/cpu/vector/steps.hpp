@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "ir/types.hpp"
 
@@ -24,6 +25,9 @@ struct Moves {
   /// These two move items from, and to, places that are `pitch` bytes apart.
   void (*pick)(const std::byte* first, std::ptrdiff_t pitch, void* items, std::size_t count);
   void (*spread)(const void* items, std::byte* first, std::ptrdiff_t pitch, std::size_t count);
+  /// These two move them from, and to, the listed positions of an array.
+  void (*gather)(const void* array, const std::uint32_t* picks, void* items, std::size_t count);
+  void (*scatter)(const void* items, const std::uint32_t* picks, void* array, std::size_t count);
   /// Repeats the first item.
   void (*fill)(void* items, std::size_t count);
 };

@@ -1,0 +1,141 @@
+#include "cpu/segments/batcher.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "cpu/interpreter/tiles.hpp"
+
+namespace upsweep::cpu {
+namespace {
+
+constexpr std::size_t kBatchBytes = 64 << 10;
+/// A batch takes about a hundred steps, however few its items.
+constexpr std::size_t kFewestItems = 256;
+constexpr std::size_t kMostItems = 8192;
+constexpr std::size_t kItemsPerSegment = 8;
+constexpr std::size_t kOffsetsTile = 256;
+
+std::size_t batch_items(const Kernel& kernel) {
+  return std::clamp(std::bit_floor(kBatchBytes / kernel.accumulator_bytes), kFewestItems, kMostItems);
+}
+
+}  // namespace
+
+Batcher::Batcher(Accumulators& accumulators, const Plan& plan, const Portion& all)
+    : accumulators_(accumulators),
+      kernel_(accumulators.kernel()),
+      tile_(plan.tile),
+      most_items_(std::min<std::uint64_t>(batch_items(kernel_), all.to.place)),
+      most_segments_(std::min<std::uint64_t>(batch_items(kernel_) / kItemsPerSegment, all.to.segment)),
+      offsets_(kernel_, accumulators.context(), accumulators.arena(), std::min(kOffsetsTile, all.to.segment)),
+      tree_(accumulators, most_items_, most_segments_),
+      staged_(accumulators.allocate(most_items_)),
+      results_(accumulators.allocate(ir::stores_each_item(kernel_.kind) ? most_items_ + 1 : most_segments_)),
+      batch_{accumulators.arena().take<std::uint32_t>(most_segments_),
+             accumulators.arena().take<std::uint32_t>(most_segments_)} {}
+
+void Batcher::begin(const Portion& portion) {
+  rest_ = portion;
+  run_ = {portion.from.place, portion.from.place};
+}
+
+bool Batcher::run_until_long(Piece& line) {
+  while (rest_.from.segment != rest_.to.segment) {
+    if (unused_ == 0) {
+      unused_ = std::min(kOffsetsTile, rest_.to.segment - rest_.from.segment);
+      read_ = offsets_.read(rest_.from.segment, unused_);
+    }
+    if (read_.indices != nullptr ? add_segments<true>() : add_segments<false>()) continue;
+    if (batch_.count != 0) {
+      finish_batch();
+      continue;
+    }
+    const std::uint64_t length = *read_.lengths;
+    line = line_of(kernel_, rest_.from.segment, read_.indices != nullptr ? *read_.indices : rest_.from.place, length);
+    skip(1, length);
+    run_ = {rest_.from.place, rest_.from.place};
+    return true;
+  }
+  if (batch_.count != 0) finish_batch();
+  return false;
+}
+
+// The loop keeps all that it needs in locals, or it would have to read them again after each store.
+template <bool HasIndices>
+bool Batcher::add_segments() {
+  const auto [places, lengths, indices] = read_;
+  std::uint32_t* const batch_starts = batch_.starts + batch_.count;
+  std::uint32_t* const batch_lengths = batch_.lengths + batch_.count;
+  const std::size_t most = std::min(unused_, most_segments_ - batch_.count);
+  const std::uint32_t unloaded = ir::is_exclusive(kernel_.kind) ? 1 : 0;
+  const std::uint64_t portion_end = rest_.to.place;
+  const std::uint64_t batch_end = rest_.from.place + (most_items_ - items_);
+  std::uint64_t place = rest_.from.place;
+  Run run = run_;
+  std::size_t added = 0;
+  for (; added < most; ++added) {
+    std::uint64_t length = lengths[added];
+    // After bad offsets, a segment that is not where the one before it ends is taken for empty.
+    if (places[added] != place || length > portion_end - place) [[unlikely]]
+      length = 0;
+    if (place + length > batch_end) break;
+    const std::uint64_t index = HasIndices ? indices[added] : place;
+    if (HasIndices && (index < run.first || index > run.end)) {
+      stage(run);
+      run = {index, index, run.at + (run.end - run.first)};
+    }
+    run.end = HasIndices ? std::max(run.end, index + length) : index + length;
+    batch_starts[added] = static_cast<std::uint32_t>(run.at + (index - run.first));
+    batch_lengths[added] = std::max(static_cast<std::uint32_t>(length), unloaded) - unloaded;
+    place += length;
+  }
+  run_ = run;
+  batch_.count += added;
+  items_ += place - rest_.from.place;
+  skip(added, place - rest_.from.place);
+  return unused_ == 0;
+}
+
+void Batcher::skip(std::size_t segments, std::uint64_t items) {
+  rest_.from = {rest_.from.segment + segments, rest_.from.place + items};
+  read_ = {read_.places + segments, read_.lengths + segments,
+           read_.indices != nullptr ? read_.indices + segments : nullptr};
+  unused_ -= segments;
+}
+
+void Batcher::stage(const Run& run) {
+  for_each_tile(run.first, run.end, tile_, [&](std::uint64_t first, std::size_t count) {
+    accumulators_.copy(accumulators_.load(first, count), staged_ + run.at + (first - run.first), count);
+  });
+}
+
+Columns Batcher::load() {
+  if (run_.at == 0 && kernel_.plain_input) {
+    plain_ = accumulators_.plain_item(*kernel_.plain_input, run_.first);
+    return {&plain_};
+  }
+  stage(run_);
+  return staged_;
+}
+
+void Batcher::finish_batch() {
+  std::uint64_t origin = run_.first;
+  std::size_t results = items_;
+  if (!ir::stores_each_item(kernel_.kind)) {
+    origin = rest_.from.segment - batch_.count;
+    results = batch_.count;
+    tree_.reduce(load(), batch_, results_);
+  } else if (ir::is_inclusive(kernel_.kind)) {
+    tree_.scan(load(), batch_, results_);
+  } else {
+    accumulators_.fill(accumulators_.seed(), results_, items_);
+    tree_.scan(load(), batch_, results_ + 1);
+  }
+  for_each_tile(0, results, tile_, [&](std::size_t done, std::size_t count) {
+    accumulators_.store(origin + done, count, results_ + done);
+  });
+  batch_.count = items_ = 0;
+  run_ = {rest_.from.place, rest_.from.place};
+}
+
+}  // namespace upsweep::cpu
