@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED CONFIG)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(upsweep-conformance-statics SHARED support/statics.cpp)
@@ -11,19 +12,26 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   accumulators.cpp
   algorithms.cpp
   arithmetic.cpp
+  bad_groups.cpp
   bad_input.cpp
   bad_segments.cpp
   bits.cpp
+  by_index.cpp
   by_key.cpp
   by_offsets.cpp
+  by_ranges.cpp
   carries.cpp
   control.cpp
   conversions.cpp
   delayed_errors.cpp
   disk_cache.cpp
   environment.cpp
+  exact_sums.cpp
   float_modes.cpp
+  group_by.cpp
+  group_smoke.cpp
   guarded_reads.cpp
+  histograms.cpp
   hosts.cpp
   huge.cpp
   indexing.cpp
@@ -35,10 +43,12 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   matrices.cpp
   merges.cpp
   mixed_signs.cpp
+  neighbours.cpp
   operators.cpp
   pool.cpp
   processes.cpp
   queues.cpp
+  ragged.cpp
   random_expressions.cpp
   reference.cpp
   scalars.cpp
@@ -67,14 +77,17 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   user_operators.cpp
   views.cpp
   support/arithmetic.cpp
+  support/bins.cpp
   support/child.cpp
   support/exact.cpp
   support/folds.cpp
+  support/hard_sums.cpp
   support/report.cpp
   support/segments.cpp
   support/sort_data.cpp
-  support/sorts.cpp)
-target_link_libraries(upsweep_suite PRIVATE upsweep_harness upsweep_accuracy_cases OpenMP::OpenMP_CXX)
+  support/sorts.cpp
+  support/true_sum.cpp)
+target_link_libraries(upsweep_suite PRIVATE upsweep_harness upsweep_accuracy_cases Boost::headers OpenMP::OpenMP_CXX)
 # The suite is mostly templates that run once, so more optimisation would cost more time than it saves. Under ASan it
 # only drives the library, as it would otherwise spend most of its time checking its own reference loops.
 target_compile_options(upsweep_suite PRIVATE -O1 -fno-sanitize=all)
@@ -109,12 +122,12 @@ function(add_cpu_conformance name suites)
 endfunction()
 
 # An instruction set changes the steps: each operation, the fused trees, the transposes and the sorts.
-set(steps Smoke Arithmetic Bits Conversions Layouts Lines Operators RandomExpressions ShortFloats SortKeys
-  Structs Sums Truth)
+set(steps Smoke Arithmetic Bits Conversions GroupSmoke Layouts Lines Neighbours Operators RandomExpressions ShortFloats
+  SortKeys Structs Sums Truth)
 # Native code changes how functions and small operators are written, and sees vectors only through its compiler.
 set(operations Smoke Conversions RandomExpressions)
-set(functions ${operations} Bits ByKey Control GuardedReads Indexing Maths MixedSigns ShortFloats SortFusion SortSmoke Structs Truth Tuples
-  UserOperators)
+set(functions ${operations} Bits ByKey Control GroupSmoke GuardedReads Indexing Maths MixedSigns Ragged ShortFloats
+  SortFusion SortSmoke Structs Truth Tuples UserOperators)
 
 set(native UPSWEEP_CPU_COMPILE_AT_ONCE=1)
 add_cpu_conformance(native "${functions}" ${native} UPSWEEP_CPU_COMPILER=)
@@ -132,8 +145,9 @@ endif()
 add_library(upsweep-many-cores MODULE support/many_cores.cpp)
 string(JOIN : sorts Merge.OfEverySize* NoOrder.* Partition.OfEverySize* SortCosts.Memory* SortFusion.*
   SortSegments.Ragged/* SortSegments.Rows/* Sorts.Millions* TopK.OfALongArray*)
+string(JOIN : groups BadSegments.*That* ByIndex.*Tree/* ByOffsets.* ByRanges.* ExactSums.Carry* Histograms.Count*)
 add_test(NAME conformance.many_cores COMMAND upsweep-conformance
-  --gtest_filter=ByKey.*:Carries.*:Lines.*:ManyTiles.*:SegmentCosts.*:Statistics.*:Threads.*:${sorts})
+  --gtest_filter=ByKey.*:Carries.*:Lines.*:ManyTiles.*:SegmentCosts.*:Statistics.*:Threads.*:${sorts}:${groups})
 set_tests_properties(conformance.many_cores PROPERTIES ENVIRONMENT
   "LD_PRELOAD=$<TARGET_FILE:upsweep-many-cores>;UPSWEEP_BACKEND=cpu;UPSWEEP_CPU_COMPILER=off;OMP_WAIT_POLICY=passive")
 

@@ -1,7 +1,10 @@
 // What the host can see to be wrong with segments is refused at the call. The rest is reported at the next wait.
 
+#include <array>
 #include <cstdint>
 #include <limits>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "support/refusals.hpp"
@@ -50,6 +53,11 @@ DEVICE_TEST(BadSegments, SizesThatDiffer) {
   EXPECT_TRUE(t.refuses({"reduce", "99", "100"}, [&] { up::reduce(q, up::by_key(x, t.x), t.y); }));
   EXPECT_TRUE(t.refuses({"inclusive_scan", "99", "100"}, [&] { up::inclusive_scan(q, up::by_key(t.x, x), t.y); }));
   EXPECT_TRUE(t.refuses({"map", "99", "100"}, [&] { up::map(q, t.x - up::per_row(x.slice(0, 11), 9), t.y); }));
+  EXPECT_TRUE(t.refuses({"reduce", "99", "100"}, [&] { up::reduce(q, up::by_ranges(x, x, t.x), up::discard); }));
+  EXPECT_TRUE(t.refuses({"reduce", "99", "100"}, [&] { up::reduce(q, up::by_ranges(x, x, x), t.y); }));
+  EXPECT_TRUE(t.refuses({"map", "offsets"}, [&] { up::map(q, up::per_segment(offsets, offsets, 100), t.y); }));
+  EXPECT_TRUE(t.refuses({"map", "offsets"}, [&] { up::map(q, up::segment_index(offsets.slice(0, 0), 100), t.y); }));
+  EXPECT_TRUE(t.refuses({"map", "99", "100"}, [&] { up::map(q, up::segment_index(offsets, 99), t.y); }));
   EXPECT_TRUE(t.refuses({"map"}, [&] { up::map(q, up::row_index((std::size_t{1} << 62) + 25, 4), t.y); }));
 }
 
@@ -75,12 +83,15 @@ DEVICE_TEST(BadSegments, Overlap) {
   };
   EXPECT_TRUE(refuses_scan(up::rows(t.x.slice(0, 90), 10), t.x.slice(10, 90)));
   EXPECT_TRUE(refuses_scan(up::columns(up::reverse(t.x), 10), t.x));
-  EXPECT_TRUE(refuses_scan(up::by_key(t.x, t.y), t.y));
-  EXPECT_TRUE(refuses_scan(up::by_key(t.x, t.x), t.x));
+  EXPECT_TRUE(refuses_scan(up::by_key(t.x.slice(0, 99), t.y.slice(1, 99)), t.y.slice(0, 99)));
+  EXPECT_TRUE(refuses_scan(up::by_key(t.x, up::reverse(t.y)), t.y));
   EXPECT_TRUE(refuses_scan(up::by_offsets(t.x, t.y), t.y));
   EXPECT_TRUE(refuses_scan(up::by_offsets(t.x, t.y.slice(97, 3)), t.y));
   EXPECT_TRUE(refuses_reduce(up::rows(t.x, 10), t.x.slice(0, 10)));
   EXPECT_TRUE(refuses_reduce(up::by_offsets(t.x, t.y), t.y.slice(0, 99)));
+  EXPECT_TRUE(refuses_reduce(up::by_ranges(t.x, t.y, t.y), t.x));
+  EXPECT_TRUE(refuses_reduce(up::by_ranges(t.x, t.y, t.x), t.y));
+  EXPECT_TRUE(refuses_reduce(up::by_ranges(t.x, t.x, t.y), t.y));
   EXPECT_TRUE(refuses_reduce(up::by_key(t.x, t.y), t.x));
   EXPECT_TRUE(refuses_reduce(up::by_key(t.x, t.y), t.y));
   EXPECT_TRUE(refuses_reduce(up::by_key(t.x, t.x, t.y), t.y));
@@ -102,6 +113,7 @@ DEVICE_TEST(BadSegments, NoInitAndNoIdentity) {
   EXPECT_TRUE(refuses_scan(up::by_key(t.x, t.x)));
   EXPECT_TRUE(refuses_scan(halves));
   EXPECT_TRUE(refuses_reduce(halves));
+  EXPECT_TRUE(refuses_reduce(up::by_ranges(t.x, q.upload<I32>({0, 50}), q.upload<I32>({50, 100}))));
   EXPECT_TRUE(refuses_reduce(up::along(t.x.slice(0, 0), {2, 0}, 1)));
 }
 
@@ -109,16 +121,6 @@ DEVICE_TEST(BadSegments, KeysOutInAScan) {
   const Refusals t{q};
   EXPECT_TRUE(
       t.refuses({"inclusive_scan", "key"}, [&] { up::inclusive_scan(q, up::by_key(t.x, t.x, t.y), up::discard); }));
-}
-
-/// Whether `call` returns, the next wait throws, and the queue then works. The contents of `out` are unspecified, but
-/// not the sentinels around it.
-testing::AssertionResult fails_at_the_wait(const up::Queue& q, up::Errc code, const Guarded<U32>& out,
-                                           const std::function<void()>& call) {
-  call();
-  if (auto result = fails_with(code, {q.device().id()}, [&] { q.finish(); }); !result) return result;
-  if (auto result = out.holds(q.download(out.buffer())); !result) return result;
-  return follows_the_tree(q, Segments::by_offsets({3, 0, 20'000, 1}), {Form::reduce, true});
 }
 
 template <class T>
@@ -131,30 +133,105 @@ void expect_bad_offsets(const up::Queue& q, std::size_t count, const std::vector
   }
 }
 
-DEVICE_TEST(BadSegments, OffsetsThatDoNotRiseFromZeroToTheSize) {
-  constexpr U32 kCount = 20'000;
+constexpr U32 kCount = 20'000;
+constexpr std::array kWild = {I64{-1}, std::numeric_limits<I64>::lowest(), (I64{1} << 32) + 5};
+
+/// For kCount items.
+std::vector<std::vector<U32>> bad_offsets() {
   constexpr U32 kMost = std::numeric_limits<U32>::max();
-  const Forms forms = {Form::inclusive, Form::exclusive, Form::reduce};
   std::vector<U32> one_dip = Segments::by_offsets(Sizes(kCount / 2, 2)).offsets();
   one_dip[8192] -= 3;
-  const std::vector<std::vector<U32>> all = {{0},
-                                             {kCount},
-                                             {1, kCount},
-                                             {0, kCount - 1},
-                                             {0, kCount + 1},
-                                             {kCount, 0},
-                                             {0, 9, 8, kCount},
-                                             {0, kMost, kCount},
-                                             {0, kMost},
-                                             one_dip,
-                                             random_items<U32>(5000)};
-  for (const auto& offsets : all) expect_bad_offsets(q, kCount, offsets, forms);
+  // No item lies between the two that fall.
+  std::vector<U32> dip_among_empty_ones(3001, 7);
+  dip_among_empty_ones.front() = 0;
+  dip_among_empty_ones[1234] = 6;
+  dip_among_empty_ones.back() = kCount;
+  // Taken at their word, these have 2 billion items.
+  const auto alternating = tabulate(200'000, [](std::size_t s) { return s % 2 == 0 ? 0 : kCount; });
+  const auto falling = tabulate(kCount + 1, [](std::size_t s) { return static_cast<U32>(kCount - s); });
+  const auto noise = random_items<U32>(5000);
+  auto within = tabulate(noise.size(), [&](std::size_t s) { return noise[s] % kCount; });
+  within.front() = 0;
+  within.back() = kCount;
+  return {{0},
+          {kCount},
+          {1, kCount},
+          {0, kCount - 1},
+          {0, kCount + 1},
+          {kCount, 0},
+          {0, 9, 8, kCount},
+          {0, kMost, kCount},
+          {0, kMost},
+          {0, kCount, kCount + 1, kCount},
+          one_dip,
+          dip_among_empty_ones,
+          alternating,
+          falling,
+          noise,
+          within};
+}
+
+DEVICE_TEST(BadSegments, OffsetsThatDoNotRiseFromZeroToTheSize) {
+  const Forms forms = {Form::inclusive, Form::exclusive, Form::reduce};
+  for (const auto& offsets : bad_offsets()) expect_bad_offsets(q, kCount, offsets, forms);
   expect_bad_offsets<U32>(q, 0, {0, 1}, forms);
   expect_bad_offsets<U32>(q, 0, {0, 1, 0}, forms);
 
-  for (const I64 wild : {I64{-1}, std::numeric_limits<I64>::lowest(), (I64{1} << 32) + 5}) {
+  for (const I64 wild : kWild) {
     expect_bad_offsets<I64>(q, kCount, {0, wild, kCount}, {Form::reduce});
     expect_bad_offsets<I64>(q, kCount, {wild, 5, kCount}, {Form::reduce});
+  }
+}
+
+DEVICE_TEST(BadSegments, OffsetsOfAResultThatIsDiscarded) {
+  const auto in = up::by_offsets(q.upload(random_items<U32>(kCount)), q.upload<U32>({0, 9, 8, kCount}));
+  for (const Form form : {Form::inclusive, Form::reduce}) {
+    fold(q, form, in, up::discard, up::plus);
+    EXPECT_TRUE(fails_with(up::Errc::invalid_argument, {"offsets"}, [&] { q.finish(); }));
+  }
+}
+
+DEVICE_TEST(BadSegments, OffsetsOfALazyInput) {
+  const Guarded<U32> y(q, kCount);
+  for (const auto& offsets : bad_offsets()) {
+    const auto values = q.upload(random_items<U32>(offsets.size() - 1));
+    EXPECT_TRUE(fails_at_the_wait(q, up::Errc::invalid_argument, y, [&] {
+      up::map(q, up::per_segment(values, q.upload(offsets), kCount), y.buffer());
+    })) << testing::PrintToString(offsets);
+  }
+  for (const I64 wild : kWild) {
+    EXPECT_TRUE(fails_at_the_wait(q, up::Errc::invalid_argument, y, [&] {
+      up::map(q, up::segment_index(q.upload<I64>({0, wild, kCount}), kCount), y.buffer());
+    })) << wild;
+  }
+}
+
+/// One bad range among good ones, and then as every range.
+template <class T>
+void expect_bad_range(const up::Queue& q, std::size_t count, T start, T stop) {
+  const auto x = q.upload(random_items<U32>(count));
+  const Guarded<U32> y(q, 3001);
+  for (const std::size_t step : Sizes{2000, 1}) {
+    std::vector<T> starts(y.buffer().size(), static_cast<T>(count / 2));
+    std::vector<T> stops(starts.size(), static_cast<T>(count / 2 + count / 100));
+    for (std::size_t s = step - 1; s < starts.size(); s += step) std::tie(starts[s], stops[s]) = std::pair(start, stop);
+    EXPECT_TRUE(fails_at_the_wait(
+        q, up::Errc::invalid_argument, y,
+        [&] { up::reduce(q, up::by_ranges(x, q.upload(starts), q.upload(stops)), y.buffer(), kMix, 7U); }))
+        << ", from " << start << " to " << stop;
+  }
+}
+
+DEVICE_TEST(BadSegments, RangesThatRunBackwardsOrPastTheEnd) {
+  constexpr U32 kMost = std::numeric_limits<U32>::max();
+  const std::vector<std::pair<U32, U32>> all = {{9, 8},     {kCount, 0},    {0, kCount + 1}, {kCount + 1, kCount + 1},
+                                                {0, kMost}, {kMost, kMost}, {kMost, 5}};
+  for (const auto& [start, stop] : all) expect_bad_range(q, kCount, start, stop);
+  expect_bad_range<U32>(q, 0, 0, 1);
+  for (const I64 wild : kWild) {
+    expect_bad_range<I64>(q, kCount, wild, 9);
+    expect_bad_range<I64>(q, kCount, 0, wild);
+    expect_bad_range<I64>(q, kCount, wild, wild + 1);
   }
 }
 

@@ -20,7 +20,8 @@ Segments with_gaps(const Sizes& lengths, std::size_t count) {
 
 DEVICE_TEST(ByOffsets, FollowsTheTree) {
   std::vector<Segments> shapes = {Segments::by_offsets(skewed_lengths(20'000)),
-                                  Segments::by_offsets(boundary_sizes(40'000))};
+                                  Segments::by_offsets(boundary_sizes(40'000)),
+                                  Segments::by_offsets(lengths_at_odd_starts())};
   for (const std::size_t length : Sizes{1, 3, 32, 1024, 8192, 70'001}) {
     shapes.push_back(Segments::by_offsets(Sizes(kManyTiles / length, length)));
   }
@@ -31,6 +32,12 @@ DEVICE_TEST(ByOffsets, OneSegment) {
   std::vector<Segments> shapes;
   for (const std::size_t length : some_sizes()) shapes.push_back(Segments::by_offsets({length}));
   EXPECT_TRUE(all_follow_the_tree(q, shapes));
+}
+
+DEVICE_TEST(ByOffsets, AGiantAmongShortOnes) {
+  Sizes lengths(2001, 1);
+  lengths[1001] = (std::size_t{1} << 20) + 70'001;
+  EXPECT_TRUE(all_follow_the_tree(q, {Segments::by_offsets(lengths)}));
 }
 
 DEVICE_TEST(ByOffsets, EmptySegments) {

@@ -1,10 +1,12 @@
 // Counts, indices and byte offsets past 2^32. Only a few items of each result come back to the host.
 
+#include <cmath>
 #include <optional>
 #include <ranges>
 #include <vector>
 
 #include "support/folds.hpp"
+#include "support/true_sum.hpp"
 
 namespace conformance {
 namespace {
@@ -127,6 +129,62 @@ DEVICE_TEST(Huge, RaggedSegmentsAndRowIndices) {
   const Guarded<U64> last(q, 3);
   up::reduce(q, up::by_offsets(up::iota(kCount), q.upload(Sizes{0, 5, kPower + 7, kCount})), last.buffer(), up::max);
   EXPECT_TRUE(last.holds({4, kPower + 6, kCount - 1}));
+}
+
+DEVICE_TEST(Huge, OneSegmentAtAnOddStart) {
+  NEEDS_FULL();
+  constexpr std::size_t kLength = kPower + 70'001;
+  const auto item = [](auto i) { return i ^ (i >> 29); };
+  const auto in = up::cast<U32>(up::transform(up::iota(kLength + 5) - 3U, item));
+  const U32 alone = up::reduce(q, up::cast<U32>(up::transform(up::iota(kLength), item)), kMix, 7U).get();
+  const auto offsets = q.upload(Sizes{0, 3, kLength + 3, kLength + 5});
+
+  const auto totals = q.allocate<U32>(3);
+  up::reduce(q, up::by_offsets(in, offsets), totals, kMix, 7U);
+  EXPECT_EQ(q.download(totals)[1], alone);
+  const Guarded<U32> last(q, 1);
+  up::reduce(q, up::by_ranges(in, offsets.slice(1, 1), offsets.slice(2, 1)), last.buffer(), kMix, 7U);
+  EXPECT_TRUE(last.holds({alone}));
+  up::fill(q, last.buffer(), 0);
+  const auto keep_last = up::sink([&](auto i, auto v) { up::store(last.buffer(), 0, v, i == kLength + 2); });
+  up::inclusive_scan(q, up::by_offsets(in, offsets), keep_last, kMix, 7U);
+  EXPECT_TRUE(last.holds({alone}));
+
+  const Guarded<U64> places(q, 3);
+  up::argmax(q, up::by_offsets(up::iota(kLength + 5), offsets), up::zip(up::discard, places.buffer()));
+  EXPECT_TRUE(places.holds({2, kLength - 1, 1}));
+}
+
+DEVICE_TEST(Huge, MoreThan2To32InOneBin) {
+  NEEDS_FULL();
+  constexpr std::size_t kCount = kPower + 70'001;
+  const auto indices = up::cast<U8>(up::iota(kCount) != kPower + 5);
+  for (const std::size_t bins : Sizes{2, 5000, 1 << 20}) {
+    const auto counts = q.allocate<U64>(bins);
+    up::histogram(q, indices, counts);
+    EXPECT_TRUE(same(q.download(counts.slice(0, 2)), {1, kCount - 1})) << ", of " << bins << " bins";
+  }
+  up::histogram(q, indices, q.allocate<U32>(2));
+  EXPECT_TRUE(fails_with(up::Errc::out_of_range, {"histogram"}, [&] { q.finish(); }));
+
+  const Guarded<I64> sums(q, 2);
+  up::reduce(q, up::by_index(up::cast<I32>(indices) * 2 - 5, indices), sums.buffer());
+  EXPECT_TRUE(sums.holds({-5, -3 * static_cast<I64>(kCount - 1)}));
+}
+
+DEVICE_TEST(Huge, ExactSumOfMoreThan2To32) {
+  NEEDS_FULL();
+  NEEDS_EXACT(q);
+  constexpr std::size_t kRepeats = kPower / 32 + 3;
+  const auto items = tabulate(32, [](std::size_t i) { return std::ldexp(-0x1.FFFFFEp0F, static_cast<int>(i)); });
+  const auto in = up::per_column(q.upload(items), kRepeats);
+  const float want = true_sum(items, kRepeats);
+  EXPECT_TRUE(same_value(up::reduce(q, in, up::exact_sum).get(), want));
+  const Guarded<float> y(q, 2);
+  up::reduce(q, up::by_index(in, in < 0), y.buffer(), up::exact_sum);
+  EXPECT_TRUE(y.holds({0, want}));
+  up::reduce(q, up::by_offsets(in, q.upload(Sizes{0, in.size(), in.size()})), y.buffer(), up::exact_sum);
+  EXPECT_TRUE(y.holds({want, 0}));
 }
 
 /// Room for the items, if there is also room for a sort's copy of them.

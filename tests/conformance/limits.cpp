@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "support/folds.hpp"
+#include "support/bins.hpp"
 
 namespace conformance {
 namespace {
@@ -121,6 +121,33 @@ DEVICE_TEST(Limits, Accumulator) {
   EXPECT_TRUE(same(recast<U64>(q.download(x)), words));
   const auto wider = q.upload(std::vector<Bytes257>(2));
   EXPECT_TRUE(is_past(q, "256", [&] { up::inclusive_scan(q, wider, wider); }));
+}
+
+// Sums of floats take their own tree in each segment, however wide the accumulator.
+DEVICE_TEST(Limits, AccumulatorOfSegmentsAndGroups) {
+  NEEDS_EXACT(q);
+  using Floats = Four<Four<Four<float>>>;
+  constexpr std::size_t kFields = sizeof(Floats) / sizeof(float);
+  const Segments segments = Segments::by_offsets({1, 0, 2, 3, 5, 17, 1025, 64, 2300});
+  const auto items = random_items<float>(kFields * segments.size());
+  const auto x = q.upload(recast<Floats>(items));
+  const auto check = [&](Form form, const auto& in, const std::vector<U32>& indices) {
+    const auto y = q.allocate<Floats>(segments.outputs(form));
+    fold(q, form, in, y, up::plus);
+    return same(recast<float>(q.download(y)), for_each_column(items, kFields, [&](const std::vector<float>& field) {
+                  return expected_by_index(form, field, indices, segments.count(), reference::plus);
+                }));
+  };
+  const auto offsets = q.upload(segments.offsets());
+  EXPECT_TRUE(check(Form::reduce, up::by_offsets(x, offsets), segments.owners()));
+  EXPECT_TRUE(check(Form::inclusive, up::by_offsets(x, offsets), segments.owners()));
+  if (!tries_everything(q)) return;
+  const auto indices = shuffled(segments.owners());
+  EXPECT_TRUE(check(Form::reduce, up::by_index(x, q.upload(indices)), indices));
+  EXPECT_TRUE(check(Form::exclusive, up::group_by(x, q.upload(indices)), indices));
+
+  const auto wider = q.upload(std::vector<Bytes257>(2));
+  EXPECT_TRUE(is_past(q, "256", [&] { up::inclusive_scan(q, up::by_offsets(wider, q.upload({0, 2})), wider); }));
 }
 
 // The fields' numbers pass 32, which is also in the name of their type.

@@ -71,16 +71,15 @@ CHILD_PROGRAM(use_temporaries_and_trim) {
   const up::Queue q;
   const auto x = q.upload(std::vector<U32>(1 << 22, 1));
   const auto sums = q.allocate<U32>(1);
-  const auto offsets = q.upload(std::vector<U64>{0, x.size()});
   EXPECT_TRUE(does_ordinary_work(q));
   up::map(q, up::iota(1), sums, [&](auto i) { return x[i + 1]; });  // the queue keeps its records of faults
   q.device().trim();
   const up::Statistics before = q.device().statistics();
   EXPECT_EQ(before.cached_bytes, 0U);
 
-  up::reduce(q, up::by_offsets(x, offsets), sums);
+  up::reduce(q, up::by_key(x, x), up::sink([&](auto run, auto sum) { up::store(sums, run, sum); }));
   EXPECT_TRUE(same(q.download(sums), {1 << 22}));
-  EXPECT_GE(q.device().statistics().cached_bytes, x.size() / 8);
+  EXPECT_GE(q.device().statistics().cached_bytes, x.size() * sizeof(U32));
   // The CPU's threads keep their tiles.
   EXPECT_TRUE(is_cpu(q) || q.device().statistics().scratch_bytes == before.scratch_bytes);
   q.device().trim();

@@ -13,22 +13,29 @@ namespace {
 
 using Work = std::function<void(const up::Queue&)>;
 
+/// It also gets the bytes of scratch that the manual gives the call, beside a twentieth of its input.
+using Measure = std::function<void(const Work&, std::size_t bytes)>;
+
 /// Gives `f` a scan and a reduce of each kind of segments. `count` is a power of two, and at least 2^16.
-void for_each_call(const up::Queue& q, std::size_t count, bool all_shapes, const std::function<void(const Work&)>& f) {
+void for_each_call(const up::Queue& q, std::size_t count, bool all_shapes, const Measure& f) {
   const auto x = q.upload(std::vector<U32>(count, 1));
   const auto y = q.allocate<U32>(count);
   const Segments ragged = Segments::by_offsets(Sizes(count / 4, 4));
   const auto offsets = q.upload(ragged.offsets());
   const auto keys = q.upload(ragged.keys());
   q.finish();
-  const auto both = [&](const auto& segments, std::size_t results) {
-    f([&](const up::Queue& on) { up::exclusive_scan(on, segments, y, kMix, 7U); });
-    f([&](const up::Queue& on) { up::reduce(on, segments, y.slice(0, results), kMix, 7U); });
+  const auto both = [&](const auto& segments, std::size_t results, std::size_t scan_bytes = 0,
+                        std::size_t reduce_bytes = 0) {
+    f([&](const up::Queue& on) { up::exclusive_scan(on, segments, y, kMix, 7U); }, scan_bytes);
+    f([&](const up::Queue& on) { up::reduce(on, segments, y.slice(0, results), kMix, 7U); }, reduce_bytes);
   };
   both(up::rows(x, count / 2), 2);
   both(up::columns(x, 16), 16);
   both(up::by_offsets(x, offsets), count / 4);
-  both(up::by_key(x, keys), count / 4);
+  both(up::by_key(x, keys), count / 4, 4 * count, count);
+  f([&](const up::Queue& on) { up::inclusive_scan(on, up::by_key(x, keys), y); }, 0);
+  const auto ranges = up::by_ranges(x, offsets.slice(0, count / 4), offsets.slice(1, count / 4));
+  f([&](const up::Queue& on) { up::reduce(on, ranges, y.slice(0, count / 4), kMix, 7U); }, 2 * count);
   if (!all_shapes) return;
   for (const std::size_t number : Sizes{2, 32, 1024, 16'384, 65'536}) {
     both(up::rows(x, number), count / number);
@@ -38,7 +45,7 @@ void for_each_call(const up::Queue& q, std::size_t count, bool all_shapes, const
 
 DEVICE_TEST(SegmentCosts, ARepeatedCallAllocatesAndCompilesNothing) {
   int number = 0;
-  for_each_call(q, std::size_t{1} << 18, tries_everything(q), [&](const Work& call) {
+  for_each_call(q, std::size_t{1} << 18, tries_everything(q), [&](const Work& call, std::size_t /*bytes*/) {
     call(q);
     q.finish();
     const up::Statistics before = q.device().statistics();
@@ -55,18 +62,19 @@ CHILD_PROGRAM(measure_scratch_of_segments) {
   constexpr std::size_t kCount = std::size_t{1} << 23;
   const up::Queue q;
   int number = 0;
-  for_each_call(q, kCount, argument == "all", [&](const Work& call) {
+  for_each_call(q, kCount, argument == "all", [&](const Work& call, std::size_t bytes) {
     const up::Queue fresh;
     const std::size_t fixed = fixed_scratch_of(fresh);
     call(fresh);
     fresh.finish();
     const up::Statistics after = q.device().statistics();  // the call's temporaries are now in the cache
-    EXPECT_LT(after.scratch_bytes + after.cached_bytes, fixed + kCount * sizeof(U32) / 20) << "in call " << number;
+    EXPECT_LT(after.scratch_bytes + after.cached_bytes, fixed + bytes + kCount * sizeof(U32) / 20)
+        << "in call " << number;
     ++number;
   });
 }
 
-DEVICE_TEST(SegmentCosts, ScratchIsUnderATwentiethOfTheInput) {
+DEVICE_TEST(SegmentCosts, ScratchIsAsStated) {
   EXPECT_TRUE(Child(q, "measure_scratch_of_segments", {}, tries_everything(q) ? "all" : "some").succeeds());
 }
 

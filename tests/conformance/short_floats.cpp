@@ -59,11 +59,6 @@ std::vector<float> values_of(const std::vector<T>& items) {
   return tabulate(items.size(), [&](std::size_t i) { return value_of<T>(items[i].bits); });
 }
 
-template <class T, class From>
-std::vector<T> converted(const std::vector<From>& items) {
-  return tabulate(items.size(), [&](std::size_t i) { return T(items[i]); });
-}
-
 template <class T>
 std::vector<T> every_value() {
   return tabulate(0x10000, [](std::size_t bits) { return T::from_bits(static_cast<U16>(bits)); });

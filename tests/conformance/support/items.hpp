@@ -84,12 +84,25 @@ class Guarded {
   up::Buffer<T> buffer_;
 };
 
+/// `items`, in a guarded buffer of `count` whose rest was not written.
+template <class T>
+std::vector<T> with_room(std::vector<T> items, std::size_t count) {
+  const auto rest = Guarded<T>::sentinels(count - items.size());
+  items.insert(items.end(), rest.begin(), rest.end());
+  return items;
+}
+
 /// The vector of `f(0)` to `f(count - 1)`.
 template <class F>
 auto tabulate(std::size_t count, F f) {
   std::vector<decltype(f(count))> items(count);
   for (std::size_t i = 0; i < count; ++i) items[i] = f(i);
   return items;
+}
+
+template <class To, class From>
+std::vector<To> converted(const std::vector<From>& items) {
+  return tabulate(items.size(), [&](std::size_t i) { return static_cast<To>(items[i]); });
 }
 
 template <class T>

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "folds.hpp"
+#include "segments.hpp"
 
 namespace conformance {
 
@@ -24,5 +24,15 @@ struct Refusals {
     return does_ordinary_work(q);
   }
 };
+
+/// Whether `call` returns, the next wait throws, and the queue then works. The contents of `out` are unspecified, but
+/// not the sentinels around it.
+inline testing::AssertionResult fails_at_the_wait(const up::Queue& q, up::Errc code, const Guarded<U32>& out,
+                                                  const std::function<void()>& call) {
+  call();
+  if (auto result = fails_with(code, {q.device().id()}, [&] { q.finish(); }); !result) return result;
+  if (auto result = out.holds(q.download(out.buffer())); !result) return result;
+  return follows_the_tree(q, Segments::by_offsets({3, 0, 20'000, 1}), {Form::reduce, true});
+}
 
 }  // namespace conformance

@@ -76,6 +76,14 @@ Sizes skewed_lengths(std::size_t count) {
   return tabulate(count, [&](std::size_t i) -> std::size_t { return 20'000 / (1 + bits[i] % 20'000); });
 }
 
+Sizes lengths_at_odd_starts() {
+  Sizes lengths = {1};
+  for (std::size_t power = 2; power <= std::size_t{1} << 16; power *= 2) {
+    lengths.insert(lengths.end(), {power - 1, 1, power, power + 1, 3});
+  }
+  return lengths;
+}
+
 bool tries_everything(const up::Queue& q) { return is_full_run() || is_cpu(q); }
 
 testing::AssertionResult follows_the_tree(const up::Queue& q, const Segments& segments, Mixing call) {

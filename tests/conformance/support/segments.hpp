@@ -36,8 +36,9 @@ class Segments {
   [[nodiscard]] std::string describe() const;
   [[nodiscard]] std::string describe(Form form) const;
 
-  /// Only ragged segments have these.
+  /// Only ragged segments have offsets. `bounds` gives them as the reference takes them.
   [[nodiscard]] std::vector<U32> offsets() const;
+  [[nodiscard]] const Sizes& bounds() const { return offsets_; }
   /// Each item's segment.
   [[nodiscard]] std::vector<U32> owners() const;
   /// Each item's key. Keys come back in later runs.
@@ -68,11 +69,6 @@ class Segments {
   /// What `fold` must give for these items, which are of the accumulator's type.
   template <class A, class Op, class... Init>
   [[nodiscard]] std::vector<A> expected(Form form, const std::vector<A>& items, Op op, const Init&... init) const {
-    if (is_ragged()) {
-      if (form == Form::reduce) return reference::reduce_by_offsets(items, offsets_, op, init...);
-      if (form == Form::inclusive) return reference::inclusive_scan_by_offsets(items, offsets_, op, init...);
-      return reference::exclusive_scan_by_offsets(items, offsets_, op, init...);
-    }
     std::vector<A> results(outputs(form));
     for (std::size_t s = 0; s < count_; ++s) {
       std::vector<A> line = tabulate(length(s), [&](std::size_t i) { return items[place(s, i)]; });
@@ -106,6 +102,9 @@ class Segments {
 
 /// Mostly 1 to 4, with a few in the thousands.
 Sizes skewed_lengths(std::size_t count);
+
+/// Each power of two up to 2^16 and its neighbours. Short ones between them make each start at an odd place.
+Sizes lengths_at_odd_starts();
 
 /// A GPU backend compiles a kernel for each class of shape of each call. So only the CPU backend, or `--full`, gives
 /// every shape every call. Otherwise the shapes take the calls in turn.
