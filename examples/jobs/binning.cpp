@@ -1,6 +1,4 @@
-// Bins particles into the cells of a grid, by a counting sort. The order within a cell is not defined.
-
-#include <algorithm>
+// Sorts particles into the cells of a grid, and finds where each cell starts and what it weighs.
 
 #include "job.hpp"
 
@@ -9,50 +7,60 @@ namespace {
 struct Particle {
   float x;
   float y;
-  int id;
+  float mass;
 
   bool operator==(const Particle&) const = default;
 };
-UPSWEEP_STRUCT(Particle, x, y, id);
+UPSWEEP_STRUCT(Particle, x, y, mass);
 
 constexpr unsigned kSide = 32;
 constexpr unsigned kCells = kSide * kSide;
 
-bool is_binned(const std::vector<Particle>& particles, std::vector<Particle> binned, const std::vector<int>& starts) {
+struct Grid {
+  std::vector<Particle> binned;
+  std::vector<int> starts = {0};
+  std::vector<float> masses;
+
+  bool operator==(const Grid&) const = default;
+};
+
+Grid on_the_host(const std::vector<Particle>& particles) {
   std::vector<std::vector<Particle>> cells(kCells);
   for (const Particle& p : particles) {
     cells[static_cast<unsigned>(p.y * kSide) * kSide + static_cast<unsigned>(p.x * kSide)].push_back(p);
   }
-  int start = 0;
-  for (unsigned c = 0; c < kCells; ++c) {
-    const auto first = binned.begin() + start;
-    if (starts[c] != start || !std::is_permutation(cells[c].begin(), cells[c].end(), first)) return false;
-    start += static_cast<int>(cells[c].size());
+  Grid grid;
+  for (const std::vector<Particle>& cell : cells) {
+    double mass = 0;  // it holds these sums exactly
+    for (const Particle& p : cell) mass += p.mass;
+    grid.masses.push_back(static_cast<float>(mass));
+    grid.binned.insert(grid.binned.end(), cell.begin(), cell.end());
+    grid.starts.push_back(static_cast<int>(grid.binned.size()));
   }
-  return starts.back() == start;
+  return grid;
 }
 
 }  // namespace
 
 int main() try {
   std::vector<Particle> host(10'000);
-  for (int id = 0; Particle& p : host) p = {job::random(1.F), job::random(1.F), id++};
+  for (Particle& p : host) p = {job::random(1.F), job::random(1.F), job::random(1.F)};
 
   const up::Queue q;
   const auto particles = q.upload(host);
-  const auto binned = q.allocate<Particle>(particles.size());
-  const auto ranks = q.allocate<int>(particles.size());
   const auto counts = q.allocate<int>(kCells);
   const auto starts = q.allocate<int>(kCells + 1);
+  const auto masses = q.allocate<float>(kCells);
 
   const auto cell_of = [](auto p) { return up::cast<int>(p.y * kSide) * kSide + up::cast<int>(p.x * kSide); };
-  up::fill(q, counts, 0);
-  up::map(q, particles, ranks, [&](auto p) { return up::atomic_add(counts, cell_of(p), 1); });
+  const auto cells = up::transform(particles, cell_of);
+  up::histogram(q, cells, counts);
   up::exclusive_scan(q, counts, starts);
-  up::for_each(q, up::zip(particles, ranks),
-               [&](auto p, auto rank) { up::store(binned, starts[cell_of(p)] + rank, p); });
+  up::reduce(q, up::by_index(up::transform(particles, [](auto p) { return p.mass; }), cells), masses, up::exact_sum);
+  up::sort(q, particles, particles, cell_of);
 
-  return job::report("particle binning", q, is_binned(host, q.download(binned), q.download(starts)));
+  const Grid grid{q.download(particles), q.download(starts), q.download(masses)};
+  return job::report("particle binning", q, grid == on_the_host(host));
 } catch (const up::Error& error) {
   return job::report(error);
 }
