@@ -79,6 +79,22 @@ void scan_ragged(std::span<const std::int32_t> keys, std::span<const float> in, 
       [=](std::size_t i, std::pair<bool, float> prefix) { out[i] = prefix.second; });
 }
 
+/// Scans each segment by offsets or keys as an array of its own.
+void scan_segments(const Task& task, std::span<const float> in, std::span<float> out) {
+  const std::size_t segments = task.segments();
+  for_each_index(segments, kBlockItems * segments / task.count + 1, [&](std::size_t segment) {
+    const std::size_t start = task.start_of(segment);
+    const auto items = in.subspan(start, task.start_of(segment + 1) - start);
+    if (items.size() <= kBlockItems) {
+      std::ranges::copy(reference::inclusive_scan(items), &out[start]);
+    } else {
+      scan_in_blocks(
+          items.size(), [=](std::size_t i) { return items[i]; }, reference::plus,
+          [=](std::size_t i, float prefix) { out[start + i] = prefix; });
+    }
+  });
+}
+
 float dot(std::span<const float> x, std::span<const float> y) {
   const auto product = [x, y](std::size_t i) { return x[i] * y[i]; };
   // A last, partial block has no total of its own in the tree order: its parts join the prefix one by one.
@@ -104,8 +120,8 @@ void map(std::span<const float> in, std::span<float> out, F f) {
 
 /// Otherwise the answers for the whole input begin with those for any shorter task.
 bool count_matters(const Task& task) {
-  return task.is_ragged() || task.algorithm == Algorithm::reverse || task.algorithm == Algorithm::argmax ||
-         task.algorithm == Algorithm::dot;
+  return task.cut == Cut::offsets || task.cut == Cut::keys || task.algorithm == Algorithm::reverse ||
+         task.algorithm == Algorithm::argmax || task.algorithm == Algorithm::dot;
 }
 
 void work_out(const Task& task, std::span<const std::byte> input, std::span<std::byte> answers) {
@@ -113,6 +129,8 @@ void work_out(const Task& task, std::span<const std::byte> input, std::span<std:
   const auto out = items_of<float>(answers);
   if (task.is_ragged()) {
     scan_ragged(task.ragged.keys, in, out);
+  } else if (task.cut == Cut::offsets) {
+    scan_segments(task, in, out);
   } else if (task.cut != Cut::none) {
     scan_lines(task, in, out);
   } else if (task.is_polynomial()) {

@@ -14,6 +14,9 @@ namespace {
 /// So many floats and their results fit in one core's L2 cache.
 constexpr std::size_t kCachedItems = std::size_t{1} << 15;
 
+/// As a width, it makes one segment of however many items there are.
+constexpr std::size_t kAllItems = std::numeric_limits<std::size_t>::max();
+
 Task doing(const AnyWork& work, Algorithm algorithm, std::size_t count = 0) {
   return {.work = work, .count = count, .algorithm = algorithm};
 }
@@ -113,6 +116,19 @@ std::vector<Case> ordering_cases() {
   return cases;
 }
 
+std::vector<Case> cases_by_offsets() {
+  std::vector<Case> cases;
+  const auto add = [&](const std::string& lengths, std::size_t width) {
+    cases.push_back({"group/offsets/scan/" + lengths, divided(Scan<float>{}, Cut::offsets, width)});
+    cases.push_back({"group/offsets/reduce/" + lengths, divided(Reduce<float>{}, Cut::offsets, width)});
+  };
+  for (const std::size_t length : {1U, 8U, 100U, 1024U, 50'257U, 1U << 20U}) add(std::to_string(length), length);
+  add("whole", kAllItems);
+  add("pareto", 0);
+  cases.push_back({"group/keys/reduce", divided(Reduce<float>{}, Cut::keys)});
+  return cases;
+}
+
 /// A case with no count takes any. Those with the same input are neighbours, so that it is generated and uploaded
 /// once, and so are those with the same answers.
 std::vector<Case> catalogue() {
@@ -170,6 +186,7 @@ std::vector<Case> catalogue() {
                     {"scan/u8-u32", doing(Scan<std::uint8_t>{}, Algorithm::widen)},
                 });
   append(cases, ordering_cases());
+  append(cases, cases_by_offsets());
   return cases;
 }
 
@@ -179,6 +196,7 @@ void add_with_items(std::vector<Case>& cases, Case benchmark, std::size_t items)
   const bool counts_in_32_bits = task.is_ragged() || task.cut == Cut::offsets || task.ordering.writes_positions();
   if (counts_in_32_bits && items > std::numeric_limits<std::uint32_t>::max()) return;
   if (task.ordering.job == Job::top_k && items < kTopKeys) return;
+  if (task.width == kAllItems) task.width = items;
   task.count = task.width == 0 ? items : items - items % task.width;
   if (benchmark.base.ends_with("/odd")) --task.count;
   if (task.count != 0) cases.push_back(std::move(benchmark));

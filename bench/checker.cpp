@@ -13,16 +13,14 @@ namespace {
 
 /// The index of a segment's last item.
 std::size_t last_of(const Task& task, std::size_t segment) {
-  if (task.is_ragged()) return task.ragged.offsets[segment + 1] - 1;
-  if (task.cut == Cut::none) return task.count - 1;
-  return task.cut == Cut::rows ? (segment + 1) * task.width - 1 : task.count - task.width + segment;
+  return task.cut == Cut::columns ? task.count - task.width + segment : task.start_of(segment + 1) - 1;
 }
 
 /// The number of items before this one in its segment.
 std::size_t rank_of(const Task& task, std::size_t i) {
   if (task.is_ragged()) return i - task.ragged.offsets[static_cast<std::size_t>(task.ragged.keys[i])];
   if (task.cut == Cut::none) return task.algorithm == Algorithm::reverse ? task.count - 1 - i : i;
-  return task.cut == Cut::rows ? i % task.width : i / task.width;
+  return task.cut == Cut::columns ? i / task.width : i % task.width;
 }
 
 template <class W, class T = typename W::Item>

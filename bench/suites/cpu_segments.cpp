@@ -114,13 +114,24 @@ std::vector<Contender> column_peers(const Task& task, Sums loops) {
           peer("openmp-bands", [=, bands = Shares{height}] { sum_in_bands<Scans>(matrix, bands); })};
 }
 
-Contender offsets_peer(const Task& task, Sums loops) {
-  return peer("openmp", [loops, offsets = task.ragged.offsets.data(), segments = task.segments()] {
-#pragma omp parallel for schedule(dynamic, 4096)
-    for (std::size_t s = 0; s < segments; ++s) {
-      loops.out[s] = std::accumulate(loops.in + offsets[s], loops.in + offsets[s + 1], 0.0F);
-    }
+/// Calls `f(segment, begin, end)` for each segment. Threads draw about as many items at a time, whatever the lengths.
+template <class F>
+Contender over_offsets(const Task& task, F f) {
+  const std::size_t segments = task.segments();
+  const std::size_t share = (std::size_t{1} << 16) * segments / task.count + 1;
+  return peer("openmp", [f, segments, share, starts = task.offsets<std::uint32_t>()] {
+    const std::uint32_t* const offsets = starts.data();
+#pragma omp parallel for schedule(dynamic, share) firstprivate(f)
+    for (std::size_t s = 0; s < segments; ++s) f(s, offsets[s], offsets[s + 1]);
   });
+}
+
+Contender offsets_peer(const Task& task, Sums loops) {
+  const float* const x = loops.in;
+  float* const y = loops.out;
+  if (task.primitive() == Primitive::reduce)
+    return over_offsets(task, [=](auto s, auto begin, auto end) { y[s] = std::accumulate(x + begin, x + end, 0.0F); });
+  return over_offsets(task, [=](auto /*s*/, auto begin, auto end) { std::partial_sum(x + begin, x + end, y + begin); });
 }
 
 /// Each thread takes the runs that start in its share of the items.

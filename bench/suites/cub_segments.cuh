@@ -1,4 +1,4 @@
-// The calls of CUB for segments. It has none for columns.
+// The calls of CUB for segments. It has none for columns, and only a reduce by offsets.
 #pragma once
 
 #include <thrust/iterator/counting_iterator.h>
@@ -45,12 +45,15 @@ inline std::vector<Contender> cub_rows(const Task& task, const float* in, float*
   return {};
 }
 
-inline Contender cub_by_offsets(const Task& task, const float* in, float* out, cudaStream_t stream) {
-  const auto offsets = upload(task.ragged.offsets, stream);
+inline std::vector<Contender> cub_by_offsets(const Task& task, const float* in, float* out, cudaStream_t stream) {
+  // CUB launches a block for each segment, so more would take seconds to time.
+  constexpr std::size_t kMostSegments = std::size_t{1} << 26;
+  if (task.primitive() != Primitive::reduce || task.segments() > kMostSegments) return {};
+  const auto offsets = upload<std::uint32_t>(task.offsets<std::uint32_t>(), stream);
   const auto segments = static_cast<std::int64_t>(task.segments());
-  return with_scratch("cub", [=](void* scratch, std::size_t& bytes) {
+  return {with_scratch("cub", [=](void* scratch, std::size_t& bytes) {
     return cub::DeviceSegmentedReduce::Sum(scratch, bytes, in, out, segments, offsets.get(), offsets.get() + 1, stream);
-  });
+  })};
 }
 
 inline Contender cub_by_key(const Task& task, const float* in, float* out, cudaStream_t stream) {
@@ -76,7 +79,7 @@ inline Contender cub_by_key(const Task& task, const float* in, float* out, cudaS
 
 inline std::vector<Contender> cub_segments(const Task& task, const float* in, float* out, cudaStream_t stream) {
   if (task.cut == Cut::rows) return cub_rows(task, in, out, stream);
-  if (task.cut == Cut::offsets) return {cub_by_offsets(task, in, out, stream)};
+  if (task.cut == Cut::offsets) return cub_by_offsets(task, in, out, stream);
   if (task.cut == Cut::keys) return {cub_by_key(task, in, out, stream)};
   return {};
 }

@@ -34,7 +34,7 @@ Contender segmented_call(const up::Queue& q, const Task& task, const up::Buffer<
   }
   if (task.writes_keys()) return reduce_by_key(q, task, x, y);
   if (task.cut == Cut::keys) return sum(q, task, up::by_key(x, q.upload(task.ragged.keys)), y);
-  if (task.cut == Cut::offsets) return sum(q, task, up::by_offsets(x, q.upload(task.ragged.offsets)), y);
+  if (task.cut == Cut::offsets) return sum(q, task, up::by_offsets(x, q.upload(task.offsets<std::uint32_t>())), y);
   return sum(q, task, task.cut == Cut::rows ? up::rows(x, task.width) : up::columns(x, task.width), y);
 }
 
