@@ -11,10 +11,11 @@ find_package(Threads REQUIRED)
 include_directories(.)
 
 add_executable(upsweep-bench
-  answers.cpp cases.cpp checker.cpp comparison.cpp host.cpp input.cpp json.cpp lineup.cpp main.cpp options.cpp
-  ordering_checks.cpp ordering_input.cpp precompile.cpp runner.cpp summary.cpp table.cpp
-  suites/cpu.cpp suites/upsweep.cpp suites/upsweep_algorithms.cpp suites/upsweep_ordering.cpp
-  suites/upsweep_segments.cpp)
+  answers.cpp bins.cpp cases.cpp checker.cpp comparison.cpp grouping_checker.cpp grouping_input.cpp host.cpp input.cpp
+  json.cpp lineup.cpp main.cpp options.cpp ordering_checks.cpp ordering_input.cpp precompile.cpp runner.cpp summary.cpp
+  table.cpp
+  suites/cpu.cpp suites/upsweep.cpp suites/upsweep_algorithms.cpp suites/upsweep_grouping.cpp
+  suites/upsweep_ordering.cpp suites/upsweep_segments.cpp)
 target_link_libraries(upsweep-bench PRIVATE
   upsweep::upsweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
@@ -25,7 +26,8 @@ set_source_files_properties(comparison.cpp json.cpp lineup.cpp main.cpp options.
 # The CPU peers may fuse multiply-adds, which Upsweep may not.
 set(cpu_flags -O3 -march=${UPSWEEP_BENCH_ARCH} -ffp-contract=fast)
 list(JOIN cpu_flags " " cpu_flags_text)
-add_library(upsweep-bench-cpu OBJECT suites/cpu_openmp.cpp suites/cpu_ordering.cpp suites/cpu_segments.cpp)
+add_library(upsweep-bench-cpu OBJECT
+  suites/cpu_grouping.cpp suites/cpu_openmp.cpp suites/cpu_ordering.cpp suites/cpu_segments.cpp)
 target_compile_options(upsweep-bench-cpu PRIVATE ${cpu_flags})
 target_link_libraries(upsweep-bench-cpu PRIVATE OpenMP::OpenMP_CXX)
 target_link_libraries(upsweep-bench PRIVATE upsweep-bench-cpu)
@@ -68,7 +70,7 @@ if(CMAKE_CUDA_COMPILER)
   if(NOT cccl)
     file(GLOB cccl ${PROJECT_SOURCE_DIR}/.deps/cccl/lib/python3.*/site-packages/cuda/cccl/headers/include)
   endif()
-  add_library(upsweep-bench-cub STATIC suites/cub.cu suites/cub_ordering.cu)
+  add_library(upsweep-bench-cub STATIC suites/cub.cu suites/cub_grouping.cu suites/cub_ordering.cu)
   target_compile_options(upsweep-bench-cub PRIVATE -O3)
   target_compile_definitions(upsweep-bench-cub PRIVATE CCCL_DISABLE_NVTX)
   target_include_directories(upsweep-bench-cub PRIVATE ${cccl})

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "blocks.hpp"
@@ -72,13 +71,6 @@ void scan_lines(const Task& task, std::span<const float> in, std::span<float> ou
   }
 }
 
-void scan_ragged(std::span<const std::int32_t> keys, std::span<const float> in, std::span<float> out) {
-  scan_in_blocks(
-      keys.size(), [=](std::size_t i) { return std::pair(i == 0 || keys[i] != keys[i - 1], in[i]); },
-      reference::within_segments(reference::plus),
-      [=](std::size_t i, std::pair<bool, float> prefix) { out[i] = prefix.second; });
-}
-
 /// Scans each segment by offsets or keys as an array of its own.
 void scan_segments(const Task& task, std::span<const float> in, std::span<float> out) {
   const std::size_t segments = task.segments();
@@ -127,9 +119,7 @@ bool count_matters(const Task& task) {
 void work_out(const Task& task, std::span<const std::byte> input, std::span<std::byte> answers) {
   const auto in = items_of<const float>(input);
   const auto out = items_of<float>(answers);
-  if (task.is_ragged()) {
-    scan_ragged(task.ragged.keys, in, out);
-  } else if (task.cut == Cut::offsets) {
+  if (task.cut == Cut::offsets || task.cut == Cut::keys) {
     scan_segments(task, in, out);
   } else if (task.cut != Cut::none) {
     scan_lines(task, in, out);

@@ -116,6 +116,10 @@ std::vector<Case> ordering_cases() {
   return cases;
 }
 
+// Plain reduces under names of their own, so that one filter runs the groupings with their yardsticks.
+constexpr auto kPlainFloats = "group/plain/f32";
+constexpr auto kPlainDoubles = "group/plain/f64";
+
 std::vector<Case> cases_by_offsets() {
   std::vector<Case> cases;
   const auto add = [&](const std::string& lengths, std::size_t width) {
@@ -126,6 +130,73 @@ std::vector<Case> cases_by_offsets() {
   add("whole", kAllItems);
   add("pareto", 0);
   cases.push_back({"group/keys/reduce", divided(Reduce<float>{}, Cut::keys)});
+  cases.push_back({"group/per_segment", divided(Map<float>{}, Cut::offsets)});
+  return cases;
+}
+
+Task grouped(const Grouping& grouping, std::size_t width = 0, const AnyWork& work = Reduce<float>{}) {
+  return {.work = work, .width = width, .grouping = grouping};
+}
+
+std::vector<Case> histogram_cases() {
+  std::vector<Case> cases;
+  const auto add = [&](std::size_t bins, const char* suffix, Skew skew) {
+    cases.push_back({fmt::format("group/histogram/{}{}", bins, suffix),
+                     grouped({Groups::indices, Fold::count, bins, skew}), kPlainFloats});
+  };
+  for (const std::size_t bins : {4U, 256U, 4096U, 1U << 16U, 1U << 20U}) {
+    add(bins, "", Skew::even);
+    add(bins, "/same", Skew::same);
+  }
+  add(std::size_t{1} << 16, "/zipf", Skew::zipf);
+  return cases;
+}
+
+/// Those with the same indices are neighbours too.
+std::vector<Case> cases_by_index() {
+  constexpr std::size_t kFew = 4096;
+  constexpr std::size_t kMany = std::size_t{1} << 20;
+  std::vector<Case> cases = {
+      {"group/bins/exact/rows", grouped({Groups::indices, Fold::exact_sum, 50'000, Skew::zipf}, 128), kPlainFloats},
+      {"group/bins/plus/rows", grouped({Groups::indices, Fold::plus, 50'000, Skew::zipf}, 128), kPlainFloats},
+  };
+  const auto add = [&](const char* name, std::size_t bins, Fold fold, const AnyWork& work = Reduce<float>{},
+                       Values values = Values::normal) {
+    cases.push_back({fmt::format("group/bins/{}/{}", name, bins),
+                     grouped({Groups::indices, fold, bins, Skew::even, values}, 0, work), kPlainFloats});
+  };
+  for (const std::size_t bins : {std::size_t{16}, kFew, kMany, std::size_t{1} << 25}) {
+    add("exact", bins, Fold::exact_sum);
+    add("plus", bins, Fold::plus);
+    if (bins != kFew && bins != kMany) continue;
+    add("max", bins, Fold::max);
+    if (bins == kFew) add("scan", bins, Fold::plus, Scan<float>{});
+    cases.push_back({fmt::format("group/group_by/{}", bins), grouped({Groups::keys, Fold::plus, bins})});
+  }
+  for (const std::size_t bins : {kFew, kMany}) add("i32", bins, Fold::plus, Reduce<std::int32_t>{});
+  for (const std::size_t bins : {kMany, kFew}) add("spread", bins, Fold::exact_sum, Reduce<float>{}, Values::spread);
+  return cases;
+}
+
+std::vector<Case> grouping_cases() {
+  constexpr Grouping kWhole = {Groups::whole, Fold::exact_sum};
+  std::vector<Case> cases = {{kPlainFloats, {Reduce<float>{}}}};
+  append(cases, cases_by_offsets());
+  append(cases, {
+                    {"group/ranges/64", grouped({Groups::windows}, 64)},
+                    {"group/ranges/5000", grouped({Groups::windows}, 5000)},
+                    {"group/exact/f32", grouped(kWhole), kPlainFloats},
+                    {"group/exact/rows/16", grouped({Groups::rows, Fold::exact_sum}, 16), kPlainFloats},
+                    {"group/exact/rows/4096", grouped({Groups::rows, Fold::exact_sum}, 4096), kPlainFloats},
+                });
+  append(cases, histogram_cases());
+  append(cases, cases_by_index());
+  append(cases, {
+                    {"group/exact/spread", grouped({Groups::whole, Fold::exact_sum, 0, Skew::even, Values::spread}),
+                     kPlainFloats},
+                    {kPlainDoubles, {Reduce<double>{}}},
+                    {"group/exact/f64", grouped(kWhole, 0, Reduce<double>{}), kPlainDoubles},
+                });
   return cases;
 }
 
@@ -186,20 +257,21 @@ std::vector<Case> catalogue() {
                     {"scan/u8-u32", doing(Scan<std::uint8_t>{}, Algorithm::widen)},
                 });
   append(cases, ordering_cases());
-  append(cases, cases_by_offsets());
+  append(cases, grouping_cases());
   return cases;
 }
 
 /// Adds the case with as many of `items` as suit it, unless none do.
 void add_with_items(std::vector<Case>& cases, Case benchmark, std::size_t items) {
   Task& task = benchmark.task;
-  const bool counts_in_32_bits = task.is_ragged() || task.cut == Cut::offsets || task.ordering.writes_positions();
+  const bool counts_in_32_bits =
+      task.is_ragged() || task.cut == Cut::offsets || task.is_grouping() || task.ordering.writes_positions();
   if (counts_in_32_bits && items > std::numeric_limits<std::uint32_t>::max()) return;
   if (task.ordering.job == Job::top_k && items < kTopKeys) return;
   if (task.width == kAllItems) task.width = items;
   task.count = task.width == 0 ? items : items - items % task.width;
   if (benchmark.base.ends_with("/odd")) --task.count;
-  if (task.count != 0) cases.push_back(std::move(benchmark));
+  if (task.count != 0 && task.index_count() >= task.grouping.bins) cases.push_back(std::move(benchmark));
 }
 
 }  // namespace

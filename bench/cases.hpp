@@ -24,7 +24,8 @@ struct Case {
 /// multiples of 16.
 std::vector<Case> all_cases(std::size_t bytes, std::size_t ordering_bytes);
 
-/// Every case that has no size of its own, at each of these numbers of items that holds one of its rows.
+/// Every case that has no size of its own, at each of these numbers of items that holds one of its rows, and
+/// an index for each of its bins.
 std::vector<Case> cases_of_sizes(std::span<const std::size_t> sizes);
 
 }  // namespace bench

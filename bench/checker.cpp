@@ -26,6 +26,11 @@ std::size_t rank_of(const Task& task, std::size_t i) {
 template <class W, class T = typename W::Item>
 std::string check_map(const Task& task, std::span<const T> in, std::span<const T> result, bool exact) {
   using Expected = std::pair<T, std::size_t>;
+  if (task.is_ragged()) {
+    return first_difference(result, exact, [in, keys = task.ragged.keys](std::size_t i) {
+      return Expected(in[i] - in[static_cast<std::size_t>(keys[i])], 1);
+    });
+  }
   if (task.cut == Cut::rows) {
     return first_difference(result, exact,
                             [in, width = task.width](std::size_t i) { return Expected(in[i] - in[i / width], 1); });

@@ -44,6 +44,14 @@ void for_each_index(std::size_t count, std::size_t share, const std::function<vo
 /// Calls `f(begin, end)` in that way for each block of kBlockItems.
 void for_each_block(std::size_t count, const std::function<void(std::size_t, std::size_t)>& f);
 
+/// Sets each item to `item(i)`, on all cores.
+template <class T, class F>
+void fill_with(std::span<T> items, F item) {
+  for_each_block(items.size(), [=](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) items[i] = static_cast<T>(item(i));
+  });
+}
+
 /// Waits, for a limited time, until the process's other threads sleep. A pool's threads spin for some milliseconds
 /// after their work, and would take cores from a contender that uses another pool.
 void wait_for_idle_threads();

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <type_traits>
 
+#include "grouping_input.hpp"
 #include "ordering_input.hpp"
 #include "random.hpp"
 
@@ -40,7 +41,9 @@ T random_item(std::size_t index) {
 InputKey input_key(const Task& task) {
   const Keys keys = task.ordering.keys;
   if (task.is_ordering()) return {typeid(Keys), typeid(Keys), false, keys, depends_on_count(keys) ? task.count : 0};
-  return visit_stored(task, [keys]<class W>(W) {
+  return visit_stored(task, [&]<class W>(W) {
+    if (task.is_grouping())
+      return InputKey(typeid(typename W::Item), typeid(Values), task.grouping.values == Values::spread, keys, 0);
     return InputKey(typeid(typename W::Item), typeid(typename W::Output), W::kFused, keys, 0);
   });
 }
@@ -54,6 +57,8 @@ void generate_input(const Task& task, std::span<std::byte> array) {
   };
   if (task.is_ordering()) {
     generate_keys(task.ordering.keys, array);
+  } else if (task.is_grouping() && !std::holds_alternative<Reduce<std::int32_t>>(task.work)) {
+    generate_values(task, array);
   } else {
     visit_stored(task, generate);
   }

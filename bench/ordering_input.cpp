@@ -12,13 +12,6 @@ namespace {
 
 using Words = std::span<std::uint32_t>;
 
-template <class T, class F>
-void tabulate_keys(std::span<T> keys, F key) {
-  for_each_block(keys.size(), [=](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) keys[i] = static_cast<T>(key(i));
-  });
-}
-
 std::uint64_t skewed_bits(std::size_t index) {
   const std::uint64_t bits = random_bits(2 * index) & random_bits(2 * index + 1);
   return bits & (bits >> 32U);
@@ -49,7 +42,7 @@ void generate_sorted(Keys keys, Words words) {
   const double limit = is_dense ? std::fmin(static_cast<double>(first.size()), 0x1p32) : 0x1p32;
   fill_sorted(first, limit, std::uint64_t{1} << 48U);
   if (keys == Keys::sorted_first_half) {
-    tabulate_keys(second, random_bits);
+    fill_with(second, random_bits);
   } else if (!is_whole) {
     fill_sorted(second, limit, std::uint64_t{2} << 48U);
   }
@@ -63,22 +56,22 @@ void generate_keys(Keys keys, std::span<std::byte> array) {
   const Words words = items_of<std::uint32_t>(array);
   switch (keys) {
     case Keys::random:
-      tabulate_keys(words, random_bits);
+      fill_with(words, random_bits);
       break;
     case Keys::skewed:
-      tabulate_keys(words, skewed_bits);
+      fill_with(words, skewed_bits);
       break;
     case Keys::equal:
-      tabulate_keys(words, [](std::size_t) { return random_bits(0); });
+      fill_with(words, [](std::size_t) { return random_bits(0); });
       break;
     case Keys::floats:
-      tabulate_keys(items_of<float>(array), uniform);
+      fill_with(items_of<float>(array), uniform);
       break;
     case Keys::wide:
-      tabulate_keys(items_of<std::uint64_t>(array), random_bits);
+      fill_with(items_of<std::uint64_t>(array), random_bits);
       break;
     case Keys::wide_small:
-      tabulate_keys(items_of<std::uint64_t>(array), [](std::size_t i) { return random_bits(i) % 1'000'000; });
+      fill_with(items_of<std::uint64_t>(array), [](std::size_t i) { return random_bits(i) % 1'000'000; });
       break;
     default:
       generate_sorted(keys, words);

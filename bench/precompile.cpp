@@ -1,6 +1,7 @@
 #include "precompile.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <exception>
 #include <memory>
 #include <vector>
@@ -12,17 +13,19 @@
 namespace bench {
 namespace {
 
-/// The kernel for rows or columns depends on their number, and an ordering's on its size. So many items get the one
-/// for the most.
+/// The kernel for rows or columns depends on their number, and an ordering's or a grouping's on its size. So many items
+/// get the one for the most.
 constexpr std::size_t kItemsOfLines = std::size_t{1} << 24;
 constexpr std::size_t kOtherItems = std::size_t{1} << 12;
 
 void run_briefly(const upsweep::Device& device, Task task, std::span<const std::byte> input) {
-  std::size_t most = task.is_ordering() ? kItemsOfLines : kOtherItems;
+  std::size_t most = task.is_ordering() || task.is_grouping() ? kItemsOfLines : kOtherItems;
   if (task.width != 0) most = std::max(kItemsOfLines - kItemsOfLines % task.width, task.width);
   task.count = std::min(task.count, most);
   ParetoSegments pareto(task.is_ragged() ? task.count : 0);
   if (task.is_ragged()) task.ragged = pareto.first(task.count);
+  const std::vector<std::int32_t> indices(task.index_count());
+  task.grouping.indices = indices;
 
   const std::unique_ptr<Suite> suite = make_upsweep_suite(device);
   suite->load(task, input.first(task.extent() * task.item_bytes()));

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "grouping_input.hpp"
 #include "ordering_checks.hpp"
 #include "precompile.hpp"
 
@@ -22,6 +23,12 @@ std::size_t array_bytes(std::span<const Case> cases) {
   for (const Case& benchmark : cases)
     bytes = std::max(bytes, benchmark.task.extent() * benchmark.task.output_item_bytes());
   return bytes;
+}
+
+std::size_t index_bytes(std::span<const Case> cases) {
+  std::size_t count = 0;
+  for (const Case& benchmark : cases) count = std::max(count, benchmark.task.index_count());
+  return count * sizeof(std::int32_t);
 }
 
 void repeat(const Contender& contender, std::size_t calls) {
@@ -54,6 +61,7 @@ struct Runner::Heat {
 Runner::Runner(const std::vector<upsweep::Device>& devices, const Settings& settings, std::span<const Case> cases)
     : settings_(settings),
       input_(array_bytes(cases)),
+      indices_(index_bytes(cases)),
       result_(settings.check ? input_.bytes().size() : 0),
       checker_(result_.bytes().size()),
       entries_(line_up(devices, input_.bytes().size())) {
@@ -68,6 +76,7 @@ Runner::Runner(const std::vector<upsweep::Device>& devices, const Settings& sett
   }
   for (const Entry& entry : entries_) {
     entry.selected().pin(input_.bytes());
+    if (!indices_.bytes().empty()) entry.selected().pin(indices_.bytes());
     if (settings.check) entry.selected().pin(result_.bytes());
   }
 }
@@ -82,6 +91,12 @@ std::vector<Measurement> Runner::run(Task task) {
     task.kept = positives_before_blocks(items_of<const float>(input_.bytes()).first(task.count)).back();
   }
   if (task.ordering.returns_count()) task.kept = count_kept(task, input_.bytes());
+  if (task.is_grouping()) {
+    const auto indices = items_of<std::int32_t>(indices_.bytes()).first(task.index_count());
+    generate_indices(task.grouping, indices);
+    task.grouping.indices = indices;
+    task.kept = grouping_checker_.start(task);
+  }
   std::vector<Heat> heats = enter(task);
 
   for (Heat& heat : heats) calibrate(task, heat);
@@ -176,6 +191,8 @@ void Runner::check(const Task& task, Heat& heat) {
     difference = checker_.check_copy(result);
   } else if (task.is_ordering()) {
     difference = check_ordering(task, input_.bytes(), result, heat.contender.leeway);
+  } else if (task.is_grouping()) {
+    difference = grouping_checker_.check(input_.bytes(), result, exact);
   } else {
     difference = checker_.check(task, result, exact);
   }
@@ -184,6 +201,8 @@ void Runner::check(const Task& task, Heat& heat) {
     right_copies_.insert(copy);
   } else if (task.writes_keys()) {
     difference = Checker::check_run_keys(task, heat.contender.run_keys());
+  } else if (heat.contender.group_keys) {
+    difference = grouping_checker_.check_keys(heat.contender.group_keys());
   } else if (heat.contender.returned) {
     difference = checker_.check_returned(task, heat.contender.returned());
   }

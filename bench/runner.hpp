@@ -12,6 +12,7 @@
 
 #include "cases.hpp"
 #include "checker.hpp"
+#include "grouping_checker.hpp"
 #include "host.hpp"
 #include "input.hpp"
 #include "lineup.hpp"
@@ -53,12 +54,14 @@ class Runner {
   std::map<InputKey, std::size_t> input_bytes_;  // the most that any case needs
   std::size_t ragged_items_ = 0;                 // likewise
   HostArray input_;
+  HostArray indices_;
   std::optional<InputKey> loaded_;
   std::optional<ParetoSegments> pareto_;
 
   // These take no memory if nothing is checked.
   HostArray result_;
   Checker checker_;
+  GroupingChecker grouping_checker_;
 
   std::vector<Entry> entries_;  // after the arrays that they pin
   std::string spinning_;        // the pool of threads that was used last

@@ -26,6 +26,8 @@ struct Contender {
   /// Waits, and reads the count or index that the last call returned, if it returns one.
   std::function<std::size_t()> returned = nullptr;
   Leeway leeway = Leeway::none;
+  /// As `run_keys`, for a group_by.
+  std::function<std::vector<std::uint32_t>()> group_keys = nullptr;
 };
 
 /// Contenders that share an input array, an output array and a clock.

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "grouping.hpp"
 #include "items.hpp"
 #include "ordering.hpp"
 
@@ -49,8 +50,8 @@ using AnyWork = std::variant<Map<float>, Map<float, true>,                      
                              Scan<std::int64_t>, ExclusiveScan<std::int64_t>,                           //
                              Scan<std::uint8_t>, Scan<Affine>>;
 
-/// How the items are divided. Only float sums and orderings are, but for one map: it takes from row r the input's
-/// item r.
+/// How the items are divided. Only float sums and orderings are, but for one map: it takes from segment s the input's
+/// item s.
 enum class Cut : std::uint8_t { none, rows, columns, offsets, keys };
 
 /// Segments of many lengths, described in two ways. An item's key is the number of its segment.
@@ -85,12 +86,13 @@ struct Task {
   std::size_t in_offset = 0;   ///< Items from the start of the input array.
   std::size_t out_offset = 0;  ///< Items from the start of the output array.
   Cut cut = Cut::none;
-  std::size_t width = 0;  ///< The items in a row, for a cut into rows or columns, or by evenly spaced offsets.
+  std::size_t width = 0;  ///< The items in a row or a window, or between evenly spaced offsets.
   /// For any other cut by offsets or keys. The runner fills it in, and it lasts as long as the task's contenders.
   Ragged ragged = {};
   Algorithm algorithm = Algorithm::none;
   Ordering ordering = {};  ///< If it has a job, that takes the place of `work`.
-  std::size_t kept = 0;    ///< The count that a copy_if or an ordering returns. The runner fills it in.
+  Grouping grouping = {};  ///< If it has groups, they take the place of a cut.
+  std::size_t kept = 0;    ///< The count that a copy_if, an ordering or a group_by returns. The runner fills it in.
   Clock clock = Clock::device;
 
   [[nodiscard]] Primitive primitive() const {
@@ -103,6 +105,11 @@ struct Task {
     return algorithm == Algorithm::polynomial || algorithm == Algorithm::polynomial_fma;
   }
   [[nodiscard]] bool is_ordering() const { return ordering.job != Job::none; }
+  [[nodiscard]] bool is_grouping() const { return grouping.groups != Groups::none; }
+  [[nodiscard]] bool adds_into_bins() const {
+    const bool is_sum = grouping.fold == Fold::plus || grouping.fold == Fold::exact_sum;
+    return grouping.groups == Groups::indices && is_sum && !is_scan();
+  }
   [[nodiscard]] bool is_ragged() const { return cut != Cut::none && width == 0; }
   [[nodiscard]] bool writes_keys() const { return cut == Cut::keys && primitive() == Primitive::reduce; }
 
@@ -124,6 +131,22 @@ struct Task {
     std::vector<Offset> starts(segments() + 1);
     for (std::size_t s = 0; s < starts.size(); ++s) starts[s] = static_cast<Offset>(start_of(s));
     return starts;
+  }
+
+  [[nodiscard]] std::size_t items_per_index() const { return std::max<std::size_t>(width, 1); }
+  [[nodiscard]] std::size_t index_count() const { return grouping.bins == 0 ? 0 : count / items_per_index(); }
+
+  /// For a grouping with no bins: the items in a group, and from its start to the next one's.
+  [[nodiscard]] std::size_t range_length() const { return grouping.groups == Groups::whole ? count : width; }
+  [[nodiscard]] std::size_t range_step() const {
+    return range_length() / (grouping.groups == Groups::windows ? kWindowOverlap : 1);
+  }
+
+  /// Calls `f` with an item of a grouping's type.
+  template <class F>
+  auto visit_grouped_item(const F& f) const {
+    if (needs_double()) return f(double{});
+    return std::holds_alternative<Reduce<std::int32_t>>(work) ? f(std::int32_t{}) : f(float{});
   }
 
   [[nodiscard]] std::size_t item_bytes() const {
@@ -156,7 +179,10 @@ struct Task {
     if (job == Job::top_k_of_rows) return segments() * kTopLogits;
     if (job == Job::nth_element) return 1;
     if (job == Job::lower_bound) return count / 2;
-    return primitive() == Primitive::reduce ? segments() : count;
+    if (primitive() != Primitive::reduce) return count;
+    if (!is_grouping()) return segments();
+    if (grouping.groups == Groups::keys) return kept;
+    return grouping.bins != 0 ? grouping.bins * items_per_index() : (count - range_length()) / range_step() + 1;
   }
 
   [[nodiscard]] std::size_t input_bytes() const { return count * item_bytes(); }
@@ -169,7 +195,11 @@ struct Task {
     if (cut == Cut::keys) bytes += ragged.keys.size_bytes();
     if (writes_keys()) bytes += segments() * sizeof(std::int32_t);
     if (ordering.job == Job::pairs) bytes += count * sizeof(std::uint32_t);
-    if (cut == Cut::rows && primitive() == Primitive::map && !is_ordering()) bytes += segments() * item_bytes();
+    if (cut != Cut::none && primitive() == Primitive::map && !is_ordering()) bytes += segments() * item_bytes();
+    // A histogram's indices take the place of its input.
+    if (grouping.fold != Fold::count) bytes += index_count() * sizeof(std::int32_t);
+    if (grouping.groups == Groups::keys) bytes += kept * sizeof(std::uint32_t);
+    if (grouping.groups == Groups::windows) bytes += 2 * output_count() * sizeof(std::uint32_t);
     return bytes;
   }
 

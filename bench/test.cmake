@@ -17,6 +17,9 @@ endif()
 if(NOT "order/top_k/rows" IN_LIST names OR NOT "order/sweep/18" IN_LIST names OR "order/sweep/19" IN_LIST names)
   message(FATAL_ERROR "--list gave ${names}")
 endif()
+if(NOT "group/histogram/65536" IN_LIST names OR "group/histogram/1048576" IN_LIST names)
+  message(FATAL_ERROR "--list gave ${names}")
+endif()
 
 execute_process(COMMAND ${BENCH} --device cpu --bytes ${bytes} --repeats 1 --window 1 --json bench.json
   COMMAND_ERROR_IS_FATAL ANY)
@@ -49,6 +52,8 @@ foreach(name IN LISTS names)
   set(peers "(;peer)+")
   if(name MATCHES "^(copy_if|argmax|dot)/|/(exp|half|reverse|u8-u32)$|/struct/")  # these have no peer on a CPU
     set(peers "")
+  elseif(name MATCHES "^group/(ranges|exact|group_by|bins/(max|scan))/")  # nor have these
+    set(peers "")
   elseif(name MATCHES "^order/sort/(f32|u64)")  # only vqsort, if it was found
     set(peers "(;peer)?")
   endif()
@@ -57,7 +62,7 @@ foreach(name IN LISTS names)
   endif()
 
   string(JSON plain TYPE "${case}" ratios 0 plain)
-  if(name MATCHES "/(odd|offset|offset-in|fused)$" AND NOT plain STREQUAL "NUMBER")
+  if(name MATCHES "/(odd|offset|offset-in|fused)$|^group/(histogram|bins|exact)/" AND NOT plain STREQUAL "NUMBER")
     message(FATAL_ERROR "${name} has no ratio to its plain case")
   endif()
 endforeach()
@@ -77,6 +82,10 @@ foreach(expected
     message(FATAL_ERROR "--sizes did not print ${expected}:\n${printed}")
   endif()
 endforeach()
+
+# The least that has a row for each bin.
+execute_process(COMMAND ${BENCH} --device cpu --sizes 6400000 --filter "^group/bins/plus/rows" --repeats 1 --window 1
+  COMMAND_ERROR_IS_FATAL ANY)
 
 foreach(bad "--sizes;2^9..2^8" "--sizes;1001" "--sizes;0" "--sizes;2^99" "--sizes;many" "--window;0"
     "--filter;(" "--filter;no-such-case" "--bytes;1" "--repeats;0" "--device;abacus")

@@ -43,7 +43,7 @@ class BoostComputeSuite final : public Suite {
   std::vector<Contender> contenders(const Task& task) override {
     const auto copy = [this, bytes = task.input_bytes()] { queue_.enqueue_copy_buffer(in_, out_, 0, 0, bytes); };
     std::vector<Contender> contenders = {{"clEnqueueCopyBuffer", Role::copy, copy, threads_}};
-    if (task.cut != Cut::none || task.has_algorithm() || task.is_ordering()) return contenders;
+    if (task.cut != Cut::none || task.has_algorithm() || task.is_ordering() || task.is_grouping()) return contenders;
 
     // Its kernels count in 32 bits. Its GPU scan ignores an output's offset, and swaps the operands of the operator.
     if (task.count > std::numeric_limits<std::int32_t>::max() || task.out_offset != 0) return contenders;

@@ -27,6 +27,7 @@ std::vector<Contender> whole_array_peers(const CpuTask& job) {
 
 std::vector<Contender> peers_for(const CpuTask& job) {
   if (job.task.is_ordering()) return ordering_peers(job);
+  if (job.task.is_grouping()) return grouping_peers(job);
   if (job.task.is_polynomial()) {
     if (!one_thread_competes(job.task)) return {openmp_polynomial_peer(job)};
     return {serial_polynomial_peer(job), openmp_polynomial_peer(job)};

@@ -28,6 +28,9 @@ Contender openmp_polynomial_peer(const CpuTask& job);
 /// OpenMP loops for a task with a cut.
 std::vector<Contender> segment_peers(const CpuTask& job);
 
+/// The serial loop for a histogram or a sum into bins, and for a histogram an OpenMP loop with private bins.
+std::vector<Contender> grouping_peers(const CpuTask& job);
+
 /// The standard library, its parallel mode in GCC, and vqsort, for an ordering.
 std::vector<Contender> ordering_peers(const CpuTask& job);
 

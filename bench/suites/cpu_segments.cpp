@@ -18,6 +18,17 @@ using Sums = Loops<Scan<float>>;
 
 Contender peer(const char* name, std::function<void()> call) { return {name, Role::peer, std::move(call), "openmp"}; }
 
+/// The map of a segment.
+struct Subtract {
+  const float* x;
+  float* y;
+
+  void operator()(std::size_t segment, std::size_t begin, std::size_t end) const {
+    const float value = x[segment];
+    for (std::size_t i = begin; i < end; ++i) y[i] = x[i] - value;
+  }
+};
+
 /// Calls `f(row, begin, end)` for each row.
 template <class F>
 Contender over_rows(const char* name, const Task& task, F f) {
@@ -30,12 +41,7 @@ Contender over_rows(const char* name, const Task& task, F f) {
 std::vector<Contender> row_peers(const Task& task, Sums loops) {
   const float* const x = loops.in;
   float* const y = loops.out;
-  if (task.primitive() == Primitive::map) {
-    return {over_rows("openmp", task, [=](std::size_t row, std::size_t begin, std::size_t end) {
-      const float value = x[row];
-      for (std::size_t i = begin; i < end; ++i) y[i] = x[i] - value;
-    })};
-  }
+  if (task.primitive() == Primitive::map) return {over_rows("openmp", task, Subtract{x, y})};
   if (task.primitive() == Primitive::reduce) {
     const auto plain = [=](auto row, auto begin, auto end) { y[row] = std::accumulate(x + begin, x + end, 0.0F); };
     const auto simd = [=](auto row, auto begin, auto end) { y[row] = loops.total(begin, end); };
@@ -129,6 +135,7 @@ Contender over_offsets(const Task& task, F f) {
 Contender offsets_peer(const Task& task, Sums loops) {
   const float* const x = loops.in;
   float* const y = loops.out;
+  if (task.primitive() == Primitive::map) return over_offsets(task, Subtract{x, y});
   if (task.primitive() == Primitive::reduce)
     return over_offsets(task, [=](auto s, auto begin, auto end) { y[s] = std::accumulate(x + begin, x + end, 0.0F); });
   return over_offsets(task, [=](auto /*s*/, auto begin, auto end) { std::partial_sum(x + begin, x + end, y + begin); });

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "suites/cub_algorithms.cuh"
+#include "suites/cub_grouping.cuh"
 #include "suites/cub_ordering.cuh"
 #include "suites/cub_peers.cuh"
 #include "suites/cub_segments.cuh"
@@ -77,6 +78,7 @@ class CubSuite final : public Suite {
  private:
   std::vector<Contender> peers(const Task& task) const {
     if (task.is_ordering()) return cub_ordering(task, in_.get(), out_.get(), stream_.get());
+    if (task.is_grouping()) return cub_grouping(task, in_.get(), out_.get(), stream_.get());
     const auto* const in = reinterpret_cast<const float*>(in_.get());
     auto* const out = reinterpret_cast<float*>(out_.get());
     if (task.has_algorithm()) return {cub_algorithm(task, in, out, stream_.get())};

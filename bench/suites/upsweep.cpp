@@ -9,6 +9,7 @@
 #include "input.hpp"
 #include "suites/suites.hpp"
 #include "suites/upsweep_algorithms.hpp"
+#include "suites/upsweep_grouping.hpp"
 #include "suites/upsweep_ordering.hpp"
 #include "suites/upsweep_segments.hpp"
 #include "suites/upsweep_spoil.hpp"
@@ -144,6 +145,8 @@ class UpsweepSuite final : public Suite {
     if (task.needs_double() && !q_.device().info().has_double) return;
     if (task.is_ordering()) {
       task.ordering.visit_key([&]<class T>(T) { create<KeyArrays<T>>(input); });
+    } else if (task.is_grouping()) {
+      task.visit_grouped_item([&]<class T>(T) { create<GroupedArrays<T>>(input); });
     } else {
       visit_stored(task, [&]<class W>(W) { create<Arrays<typename W::Item, typename W::Output>>(input); });
     }
@@ -184,6 +187,10 @@ class UpsweepSuite final : public Suite {
     if (task.is_ordering()) {
       return task.ordering.visit_key([&]<class T>(T) { return static_cast<KeyArrays<T>*>(arrays_.get())->bind(task); });
     }
+    if (task.is_grouping()) {
+      return task.visit_grouped_item(
+          [&]<class T>(T) { return static_cast<GroupedArrays<T>*>(arrays_.get())->bind(task); });
+    }
     if (task.has_algorithm() && task.item_bytes() == sizeof(float)) return arrays_of<float>().bind_algorithm(task);
     if (task.cut != Cut::none) return arrays_of<float>().bind_segments(task);
     const auto bind = [&]<class W>(W) {
@@ -193,7 +200,7 @@ class UpsweepSuite final : public Suite {
   }
 
   up::Queue q_;
-  std::shared_ptr<void> arrays_;  // the Arrays or KeyArrays of the loaded item
+  std::shared_ptr<void> arrays_;  // the Arrays, KeyArrays or GroupedArrays of the loaded item
   std::function<void(const std::function<void()>&, std::size_t, std::span<std::byte>)> collect_;
 };
 

@@ -30,7 +30,10 @@ Contender reduce_by_key(const up::Queue& q, const Task& task, const up::Buffer<f
 
 Contender segmented_call(const up::Queue& q, const Task& task, const up::Buffer<float>& x, const up::Buffer<float>& y) {
   if (task.primitive() == Primitive::map) {
-    return ours([q, y, in = x - up::per_row(x.slice(0, task.segments()), task.width)] { up::map(q, in, y); });
+    const auto subtract = [&](const auto& spread) { return ours([q, y, in = x - spread] { up::map(q, in, y); }); };
+    const up::Buffer<float> values = x.slice(0, task.segments());
+    if (task.cut == Cut::rows) return subtract(up::per_row(values, task.width));
+    return subtract(up::per_segment(values, q.upload(task.ragged.offsets), x.size()));
   }
   if (task.writes_keys()) return reduce_by_key(q, task, x, y);
   if (task.cut == Cut::keys) return sum(q, task, up::by_key(x, q.upload(task.ragged.keys)), y);
