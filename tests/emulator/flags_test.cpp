@@ -1,4 +1,4 @@
-// Scans whose tiles keep a bit for each item: copy_if and ragged segments.
+// Scans whose tiles keep a bit for each item: copy_if, and those by key.
 
 #include <algorithm>
 #include <cstdint>
@@ -52,15 +52,15 @@ TEST_P(Flags, ExclusiveScanByKey) {
   const Queue& q = gpu.queue();
   for (const std::size_t count : sizes(8)) {
     const auto keys = random_keys(gpu, count, 9);
-    const auto items = gpu.random_items<float>(count);
+    const auto items = gpu.random_items<std::uint32_t>(count);
     const auto x = q.upload(items);
-    exclusive_scan(q, by_key(x, q.upload(keys)), x, plus, 0.3F);
+    exclusive_scan(q, by_key(x, q.upload(keys)), x, plus, 3U);
     const auto offsets = reference::offsets_of_runs(keys);
-    ASSERT_TRUE(same_bits(q.download(x), reference::exclusive_scan_by_offsets(items, offsets, reference::plus, 0.3F)));
+    ASSERT_TRUE(same_bits(q.download(x), reference::exclusive_scan_by_offsets(items, offsets, reference::plus, 3U)));
   }
 }
 
-// The operator gathers, so it must see no padding, and the marks past the last item are then zeros.
+// The operator gathers, so it must see no padding.
 TEST_P(Flags, ReduceByKeyWithAnOperatorThatGathers) {
   Emulator gpu(small_gpu(lanes(), 2, 8));
   const Queue& q = gpu.queue();

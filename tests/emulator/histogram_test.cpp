@@ -1,0 +1,54 @@
+// Bins that fit in shared memory many times, once, and not at all.
+
+#include <cstdint>
+#include <vector>
+
+#include "emulator.hpp"
+
+namespace upsweep::test {
+namespace {
+
+class Bins : public WithLanes {
+ protected:
+  /// A few of them are busy.
+  static std::vector<std::uint32_t> random_bins(Emulator& gpu, std::size_t count, std::size_t bins) {
+    auto indices = gpu.random_items<std::uint32_t>(count);
+    for (std::uint32_t& index : indices) index = static_cast<std::uint32_t>(index / 4 % (index % 4 == 0 ? 2 : bins));
+    return indices;
+  }
+};
+
+TEST_P(Bins, CountsInEachKindOfSharedMemory) {
+  Model model = small_gpu(lanes());
+  model.tuning.bin_room = 512;
+  Emulator gpu(model);
+  const Queue& q = gpu.queue();
+  for (const std::size_t bins : {3, 50, 1000}) {
+    const auto indices = random_bins(gpu, 20'011, bins);
+    std::vector<std::uint32_t> want(bins);
+    for (const std::uint32_t index : indices) ++want[index];
+    const auto counts = q.allocate<std::uint32_t>(bins);
+    histogram(q, q.upload(indices), counts);
+    ASSERT_TRUE(same_bits(q.download(counts), want)) << bins << " bins";
+  }
+}
+
+TEST_P(Bins, WideSumsCarryWithNoWideAtomics) {
+  Model model = small_gpu(lanes());
+  model.limits.has_wide_atomics = false;
+  model.tuning.bin_room = 512;
+  Emulator gpu(model);
+  const Queue& q = gpu.queue();
+  const auto items = gpu.random_items<std::uint64_t>(5000);
+  const auto indices = random_bins(gpu, items.size(), 100);
+  std::vector<std::uint64_t> want(100);
+  for (std::size_t i = 0; i < items.size(); ++i) want[indices[i]] += items[i];
+  const auto sums = q.allocate<std::uint64_t>(want.size());
+  reduce(q, by_index(q.upload(items), q.upload(indices)), sums);
+  ASSERT_TRUE(same_bits(q.download(sums), want));
+}
+
+RUN_WITH_EACH_LANE_COUNT(Bins);
+
+}  // namespace
+}  // namespace upsweep::test
