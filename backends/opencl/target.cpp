@@ -39,13 +39,14 @@ void tune_for_gpu(gpu::Tuning& tuning) {
   tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 64;
   tuning.reduce_blocks = tuning.scan_blocks = 8;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 64;
+  tuning.bin_threads = 256;
   tuning.merge_threads = 128;
   tuning.merge_items = 11;
 }
 
 /// A core runs a work-group's items in turn, so barriers only cost time: to run, and far more to compile.
 void tune_for_cpu(gpu::Tuning& tuning) {
-  tuning.reduce_threads = tuning.scan_threads = 1;
+  tuning.reduce_threads = tuning.scan_threads = tuning.segment_threads = tuning.bin_threads = 1;
   tuning.map_threads = 1024;
   tuning.team_lanes = 1;
   tuning.team_threads = tuning.team_fill = 16;
@@ -61,7 +62,9 @@ void tune_for_llvmpipe(gpu::Tuning& tuning) {
   tuning.map_threads = tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 32;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 16;
   tuning.scan_items = 4;
-  tuning.merge_threads = 16;
+  tuning.segment_threads = 8;
+  tuning.segment_bytes = tuning.bin_bytes = 16;
+  tuning.bin_threads = tuning.merge_threads = 16;
   tuning.merge_items = 3;
 }
 

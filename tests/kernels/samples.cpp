@@ -7,6 +7,7 @@
 #include <memory>
 #include <tuple>
 #include <upsweep/upsweep.hpp>
+#include <utility>
 
 #include "backend/backend.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 
 ir::Program latest;
 backend::Lines latest_lines;
+bool keeps_histogram = false;
 
 struct KeptProgram final : backend::Kernel {
   ir::Program program;
@@ -36,7 +38,9 @@ struct IdleQueue final : backend::Queue {
     std::memset(out, 0, bytes);
   }
   void launch(const backend::Kernel& kernel, const backend::Launch& launch) override {
-    latest = static_cast<const KeptProgram&>(kernel).program;
+    const ir::Program& program = static_cast<const KeptProgram&>(kernel).program;
+    if (std::exchange(keeps_histogram, ir::is_histogram(program.kind))) return;  // and not the map that reads it out
+    latest = program;
     latest_lines = launch.lines;
   }
   void finish() override {}
@@ -153,12 +157,18 @@ std::vector<Sample> trace_samples() {
   lines("reduce_few_rows", 4, 1 << 16, 1, true);
   lines("reduce_long_rows", 4, 1 << 20, 1, true);
   lines("reduce_tall_columns", 1 << 20, 3, 0, true);
-  inclusive_scan(q, by_key(x, counts), y);
+  inclusive_scan(q, by_key(x, counts), y, max);
   keep("scan_by_key");
-  reduce(q, by_key(x, counts, q.allocate<std::uint32_t>(kCount)), y);
-  keep("reduce_by_key");
+  inclusive_scan(q, by_offsets(x, counts), y);
+  keep("scan_by_offsets");
   reduce(q, by_offsets(x, counts), y.slice(1, kCount - 1));
   keep("reduce_by_offsets");
+  reduce(q, by_ranges(x, counts, counts), y);
+  keep("reduce_by_ranges");
+  std::ignore = reduce(q, x, exact_sum);
+  keep("exact_sum");
+  histogram(q, counts, q.allocate<std::uint32_t>(1 << 20));
+  keep("histogram");
   copy_if(q, x, y, [](auto v) { return v > 0; });
   keep("copy_if");
   std::ignore = argmax(q, x);

@@ -34,15 +34,16 @@ check() {
 # Whole arrays, long enough that a block takes several tiles; then marks, ranks and a wide accumulator.
 arrays=('Smoke.*' 'ManyTiles.UserOperator/*' 'ByKey.FollowsTheTree/*' 'CopyIf.Keeps*' 'Tuples.AHundredBytesWide/*')
 lines=('Lines.RowsFollowTheTree/*' 'Lines.ColumnsFollowTheTree/*')
-others=('ByOffsets.FollowsTheTree/*' 'Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery*'
+others=('Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery*'
   'Layouts.Reversed*' 'Limits.Buffers/*' 'Limits.Operations/*' 'Structs.OfThreeBytes*')
 sorts=('Sorts.KeysOfEverySpread/*' 'Sorts.PairsOfEverySpread/*')
 orders=('SortSmoke.*' 'SortSegments.Ragged/*' 'NoOrder.ASortGives*' 'TopK.OfRows/*' 'NthElement.AtBoth*')
+groups=('ByOffsets.FollowsTheTree/*' 'ByRanges.FollowTheTree*' 'GroupSmoke.*' 'Histograms.CountAnyNumberOfBins/*')
 
-check '' "${arrays[@]}" "${lines[@]}" "${others[@]}" "${sorts[@]}" "${orders[@]}"
+check '' "${arrays[@]}" "${lines[@]}" "${groups[@]}" "${others[@]}" "${sorts[@]}" "${orders[@]}"
 check rank_by_votes=1 "${sorts[@]}"
 check clerks=0 "${arrays[@]}" "${lines[0]}"
-check two_pass=1 "${arrays[@]}" "${lines[@]}"
+check two_pass=1 "${arrays[@]}" "${lines[@]}" "${groups[0]}"
 
 for path in "$kernels"/*.h; do
   file=${path##*/}
