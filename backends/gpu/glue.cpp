@@ -11,6 +11,7 @@
 #include "gpu/homes.hpp"
 #include "gpu/stream.hpp"
 #include "ir/packing.hpp"
+#include "ir/prune.hpp"
 
 namespace upsweep::gpu {
 namespace {
@@ -142,12 +143,23 @@ class Generator {
 
   std::string segments() {
     const std::vector<ir::Id>& bounds = program_.offset.results;
+    const ir::Function place = ir::first_result_of(program_.offset);
+    std::string expected;
+    for (const ir::Node& node : place.nodes) {
+      if (node.op == Op::load && node.operands[ir::kIndexOperand] != ir::kNone &&
+          place.nodes[node.operands[ir::kIndexOperand]].op == Op::index) {
+        expected += format("  if (index < {}) expect_line(c->buffer{} + index * {});\n", size_of_slot(node.number),
+                           node.number, program_.slots[node.number].item_bytes);
+      }
+    }
     return format(
                "typedef struct {{\n  u64 place;\n  u64 length;\n  u64 first;\n}} Segment;\n"
                "FUNCTION Segment segment_at(const Context* c, u64 index) {{\n{}"
                "  const Segment segment = {{{}, {}, {}}};\n  return segment;\n}}\n",
                body(program_.offset, false), variable(bounds[0]), variable(bounds[1]),
                variable(bounds[bounds.size() == 3 ? 2 : 0])) +
+           giving("u64 place_of(const Context* c, u64 index)", place) +
+           format("FUNCTION void expect_segment(const Context* c, u64 index) {{\n{}}}\n", expected) +
            giving("u64 segment_count(const Context* c)", program_.segment_count, "c->header.lines");
   }
 

@@ -52,7 +52,7 @@ struct Tuning {
   std::size_t segment_threads = 64;  ///< In a block that reduces or scans ragged segments.
   std::size_t segment_bytes = 64;    ///< Of the accumulators that a thread takes in one round.
   std::size_t segment_blocks = 16;   ///< That should fit on a multiprocessor.
-  std::size_t segment_rounds = 8;    ///< The most in a warp's share, unless the shares would be too many.
+  std::size_t segment_rounds = 16;   ///< The most in a warp's share, unless the shares would be too many.
   std::size_t segment_ahead = 1;
 
   std::size_t bin_threads = 1024;    ///< In a block of a histogram.

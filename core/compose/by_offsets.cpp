@@ -13,7 +13,7 @@ Bounds checked_bounds(Trace& trace, const Call& offsets, std::size_t items, Inde
   const Value<bool> starts_late = segment == constant<0U> && start != constant<0U>;
   when(starts_late, [&] { trace.fault(ir::Cause::bad_offset, segment.ref(), start.ref()); });
   const Value<bool> is_bad = check_offset(trace, offsets.inputs, items, next, stop, start) || starts_late;
-  return {select(is_bad, constant<0U>, start), select(is_bad, constant<0U>, stop - start)};
+  return {min(start, items), select(is_bad, constant<0U>, stop - start)};
 }
 
 }  // namespace

@@ -9,8 +9,9 @@
 namespace upsweep::detail {
 
 /// Begins `store`, after a `load` that has given a mark with ir::Marking::ranks and then any fields to carry along.
-/// Returns the item's own mark and fields.
+/// Returns the item's own mark and fields, or a byte in the place of none.
 inline Refs record_ranking(Trace& trace) {
+  if (trace.fields().size() == 1) trace.end_with(std::array{trace.constant(Type::u8, 0)});
   trace.begin(Stage::combine);
   const Refs both = trace.parameters();
   trace.end_with(std::array{Mark(trace, both.front()).then({trace, both[both.size() / 2]}).ref()});

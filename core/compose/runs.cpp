@@ -11,14 +11,22 @@
 namespace upsweep::detail {
 namespace {
 
+/// A wider key would leave a tile few items, and is read again where it is stored.
+constexpr std::size_t kMostCarriedFields = 2;
+
 /// Flags one item of each run: the first, or the last. `room` is for so many results.
 void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::size_t room, const View& count) {
   const std::size_t items = runs.keys.count;
   trace.begin(Stage::load);
-  const Value<bool> flag = runs.is_at_edge(trace, runs.keys.load(trace), runs.gives_last_key ? 1 : -1);
-  trace.end_with_mark(Mark::of(trace, flag).ref(), ir::Marking::ranks);
+  const Refs key = runs.keys.load(trace);
+  trace.end_with_mark(Mark::of(trace, runs.is_at_edge(trace, key, runs.gives_last_key ? 1 : -1)).ref(),
+                      ir::Marking::ranks);
+  const bool carries_key = runs.keys_out != nullptr && key.size() <= kMostCarriedFields;
+  if (carries_key) trace.end_with(key);
 
-  const Mark mark(trace, record_ranking(trace).front());
+  Refs carried = record_ranking(trace);
+  const Mark mark(trace, carried.front());
+  carried.erase(carried.begin());
   const auto set_offset = [&](Index run, Index offset) {
     offsets.set(trace, run, std::array{trace.cast(offset.ref(), position_type(items + 1))});
   };
@@ -27,7 +35,9 @@ void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::s
   when(mark.last_flag(), [&] {
     const Index step(trace.constant(Type::u64, runs.gives_last_key ? 1 : 0));
     set_offset(rank + step, item + step);
-    if (runs.keys_out != nullptr) store_at(trace, *runs.keys_out, rank, runs.keys.at(trace, item));
+    if (runs.keys_out == nullptr) return;
+    if (!carries_key) carried = runs.keys.at(trace, item);
+    store_at(trace, *runs.keys_out, rank, carried);
   });
   const Index found = rank + mark.last_flag();
   when(Value<bool>(trace.is_last_item()), [&] {

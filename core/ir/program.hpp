@@ -159,7 +159,8 @@ enum class Seed : std::uint8_t { none, identity, init };
 ///
 /// - the operator's other fields ask only whether the left mark is odd or the right one above 1;
 /// - with `flags`, `store` asks only whether the mark is odd;
-/// - with `ranks`, the scan is inclusive, and `store` does nothing for an even mark except at the last item.
+/// - with `ranks`, the scan is inclusive, and `store` does nothing for an even mark except at the last item. There is
+///   at least one more field.
 enum class Marking : std::uint8_t { none, flags, ranks };
 
 /// Of a user's. An exact sum of `double` has a few more.
@@ -197,9 +198,10 @@ struct Program {
   /// input's end. Items in no segment are not stored.
   ///
   /// For a reduce or scan, (segment) -> its place and its length, as u64. The place is how many items the segments
-  /// before it have, and is the index of its first, unless a reduce gives that index as a third result. It must run for
-  /// every segment, even with no items, as it reports bad input. A segment never passes the input's end, but after bad
-  /// input the places may be in any order. Any results will then do, so long as they come soon.
+  /// before it have, and is the index of its first, unless a reduce gives that index as a third result. With two
+  /// results, the place after the last segment is where that ends. A segment never passes the input's end, but after
+  /// bad input the places may be in any order. Any results will then do, so long as they come soon. To report that, it
+  /// must run for the first segment and the last, and for each whose end is the input's, or is before its start.
   Function offset;
   /// (index). A partition runs it once, with the number of items whose key is 0 as its index. A histogram runs it with
   /// at least one of the bins that are past the last, if there are any.

@@ -98,11 +98,23 @@ void compact(Function& function, const Marks& live_fields, const Marks& results)
 
 }  // namespace
 
+Function first_result_of(Function function) {
+  for (Node& node : function.nodes) {
+    if (node.op == Op::fault) node = Node::constant(node.type, 0);
+  }
+  Marks results(function.results.size());
+  results[0] = true;
+  compact(function, {}, results);
+  return function;
+}
+
 void prune(Program& program) {
   Marks live_fields(program.fields.size(), is_histogram(program.kind));
   bool is_used = mark_used_fields(program, program.store, live_fields);
   // Only the kernel of segments checks them, and knows how many there are.
   if (!is_used && combines(program.kind) && program.layout == Layout::segments) live_fields[0] = is_used = true;
+  // A backend keeps flags beside items, and so needs one.
+  if (is_used && program.marking == Marking::ranks && std::ranges::count(live_fields, true) == 1) live_fields[1] = true;
   for (bool growing = is_used; growing;) growing = mark_used_fields(program, program.combine, live_fields);
   if (is_used || !program.tally.nodes.empty()) {
     mark_used_fields(program, program.order, live_fields);

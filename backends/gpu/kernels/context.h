@@ -19,7 +19,8 @@
 //
 // A map has no accumulator. Its `store_item` takes `&in` in the place of `value`, and its `store_one` takes neither.
 //
-// A reduce or scan of segments also has `Segment segment_at(c, number)` and `segment_count(c)`, as in ir::Program.
+// A reduce or scan of segments also has `Segment segment_at(c, number)` and `segment_count(c)`, as in ir::Program;
+// `place_of(c, number)`, which reports no bad offset; and `expect_segment(c, number)`.
 //
 // A histogram has Acc for an item, its loads, `tally`, `table(c)`, and EACH_TERM(take), which is `take(number, plane,
 // value)` for each term of `item`.

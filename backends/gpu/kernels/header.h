@@ -61,6 +61,8 @@ typedef struct {
 #define SCRATCH_TREE 172032      // tagged totals of tiles, to the end; nothing else may ever be written here
 #define SCRATCH_BYTES 892928     // a scan of lines that needs a larger tree gets cleared memory of its own
 
+#define SEGMENT_CUT_BYTES 32
+
 #define MOST_PASSES 48  // of a sort
 #define MERGE_COUNTER_BYTES 512
 #define RADIX_COUNTER_BYTES 512

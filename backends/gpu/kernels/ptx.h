@@ -68,6 +68,21 @@ FUNCTION bool in_every_lane(bool holds) {
 
 FUNCTION void pause_briefly(void) { asm volatile("nanosleep.u32 40;"); }
 
+#define expect_line prefetch_line
+FUNCTION void prefetch_line(const GLOBAL u8* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+// A histogram's table should stay in the second-level cache while its items stream through.
+#ifdef CELL_WORDS
+#define global_vector streamed_vector
+FUNCTION u32x4 streamed_vector(const GLOBAL u8* address) {
+  u32 x, y, z, w;
+  asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(address));
+  u32x4 vector;
+  vector.x = x, vector.y = y, vector.z = z, vector.w = w;
+  return vector;
+}
+#endif
+
 // Has the second-level cache fetch the whole vectors among some bytes, of which there are at least 16.
 #if COMPUTE_CAPABILITY >= 90
 #define expect_bytes prefetch_bytes

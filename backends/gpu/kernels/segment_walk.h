@@ -1,146 +1,172 @@
-// A warp walks through some segments, a window at a time. A window starts where a segment does, or a whole number of
-// rounds after that. It then holds one whole round, or as many segments as end in it.
+// A warp walks through some segments. It takes the whole rounds of a long one first, and then a batch: what is left of
+// that one, and as many more as it has lanes for.
 
-// Either the segments from `next` to `end`, which are all shorter than a share, or a lone stretch of segment `next`.
+// Segments that are shorter than this are taken where they lie, a lane each, as that leaves few gaps in a warp's reads.
+#define TINY (CHUNK < 4 ? CHUNK : 4)
+#define BATCH_ROWS (CHUNK < 8 ? CHUNK : 8)  // of the window, that are loaded at once
+
 typedef struct {
-  Window window;  // at the first item
-  u64 next;
-  u64 end;
-  u64 limit;  // no item from here on is its own
-  bool is_lone;
-  Prefix start;
-  bool has_last;  // a piece's last prefix comes from further up the tree
-  Acc last;
+  Window window;  // at the first item that is left
+  Spot items;     // that are left, unless they are of several ranges
+  u64 next;       // the first segment that is left,
+  Spot segments;  // and how many there are
+  bool is_lone;   // it is one stretch, of all the items
+  bool stores;    // else it is a piece, whose total it leaves among the digits
+  Prefix head;    // what segment `next` goes on from
+  u64 last;       // a piece's last prefix comes from further up the tree: which total that is, plus 1
 } Walk;
 
-FUNCTION Segment segment_of_lane(const Context* c, const Walk* walk) {
-  Segment own = {0, walk->is_lone ? walk->limit - walk->window.origin : 0, walk->window.origin};
-  if (!walk->is_lone && walk->next + lane() < walk->end) own = segment_at(c, walk->next + lane());
+// Has the cache fetch what follows the next `count` items by some way.
+FUNCTION void look_ahead(const Context* c, const Walk* walk, u32 count) {
+  const u32 lead = AHEAD * ROUND_ITEMS;
+  const bool is_in_order = walk->is_lone || !HAS_RANGES;
+  if (AHEAD != 0 && is_in_order && !walk->window.are_totals && lane() == 0 && count >= 16 &&
+      lead + count <= walk->items)
+    expect_items(c, walk->window.origin + lead, count);
+}
+
+FUNCTION void move_on(Walk* walk, u32 count) {
+  walk->window.origin += count;
+  walk->items -= count;
+}
+
+FUNCTION void take_rounds(const Context* c, Walk* walk, Spot rounds) {
+  const Prefix start = walk->head;
+  const bool scans = !IS_REDUCE && walk->stores;
+  ROLLED
+  for (Spot done = 0; TOGETHER(done < rounds); ++done) {
+    look_ahead(c, walk, ROUND_ITEMS);
+    Chunk chunk;
+    chunk.exists = true;
+    chunk.number = lane();
+    chunk.run.is_direct = WINDOW_BYTES == 0;
+    chunk.run.at = lane() * CHUNK;
+    if (!chunk.run.is_direct) fill_rows(c, walk->window, 0, CHUNK, ROUND_ITEMS);
+    sync_lanes();
+    sweep_chunks_up(c, walk->window, &chunk);
+    add_round(c, done, from_lane(c, chunk.node, LANES - 1));
+    if (TOGETHER(scans)) {
+      const Prefix before = walk->head;
+      walk->head = fold_rounds(c, done + 1, start);
+      sweep_chunks_down(c, &chunk, before);
+      if (lane() == LANES - 1) chunk.node = walk->head.value;
+      if (lane() == LANES - 1 && walk->last != 0 && done + 1 == rounds)
+        chunk.node = get_global(piece_total(c, walk->last - 1), 0);
+      scan_chunks(c, walk->window, &chunk, before);
+      sync_lanes();
+      store_rows(c, walk->window, 0, CHUNK, ROUND_ITEMS);
+      sync_lanes();
+    }
+    move_on(walk, ROUND_ITEMS);
+  }
+  if (IS_REDUCE) walk->head = fold_rounds(c, rounds, start);
+}
+
+// A lane's segment, from the window's origin. One that is not the walk's, or that only bad offsets give, is endless.
+typedef struct {
+  Spot at;
+  Spot length;
+} Extent;
+
+#define ENDLESS ((Spot) - 1)
+
+// Lane 0's has had `skipped` items taken.
+FUNCTION Extent extent_of_lane(const Context* c, const Walk* walk, Spot skipped) {
+  Extent own = {0, lane() == 0 ? walk->items : ENDLESS};
+  if (TOGETHER(walk->is_lone)) return own;
+  const u64 number = walk->next + lane();
+  if (lane() < 2) expect_segment(c, walk->next + (2 + lane()) * LANES);
+#if HAS_RANGES
+  own.length = ENDLESS;
+  if (lane() < walk->segments) {
+    const Segment segment = segment_at(c, number);
+    own.at = segment.first + (lane() == 0 ? skipped : 0) - walk->window.origin;
+    own.length = segment.length - (lane() == 0 ? skipped : 0);
+  }
+#else
+  const u64 place = lane() < walk->segments ? place_of(c, number + 1) : (u64)-1;
+  if (place == c->header.inputs) segment_at(c, number);  // it may stand for any that is greater
+  const u32 end = place - walk->window.origin <= walk->items ? (u32)(place - walk->window.origin) : ENDLESS;
+  const u32 previous = word_from(c, end, lane() - 1);
+  own.at = lane() == 0 ? 0 : previous;
+  own.length = end == ENDLESS || end < own.at ? ENDLESS : end - own.at;
+#endif
   return own;
 }
 
-// The totals of the whole rounds so far, by height.
-FUNCTION LOCAL u32* round_digits(const Context* c) { return control(c)->pending + warp() * MOST_DIGITS * ACC_WORDS; }
-
-FUNCTION void add_round(const Context* c, u64 rounds, Acc total) {
-  u32 height = 0;
-  for (; (rounds >> height & 1) != 0; ++height) total = combine(c, get_local(round_digits(c), height), total);
-  if (lane() == 0) set_local(round_digits(c), height, total);
-  sync_lanes();
-}
-
-FUNCTION Prefix fold_rounds(const Context* c, u64 rounds, Prefix prefix) {
-  while (rounds != 0) {
-    const u32 height = 63 - count_leading_zeros(rounds);
-    prefix = extend(c, prefix, get_local(round_digits(c), height));
-    rounds -= (u64)1 << height;
-  }
-  return prefix;
-}
-
-// The first segment that is left, of which whole rounds may have been taken.
-typedef struct {
-  u64 rounds;
-  Prefix prefix;
-} Head;
-
-FUNCTION void take_round(const Context* c, const Walk* walk, Window window, Head* head, u64 left) {
-  Chunk chunk;
-  chunk.exists = true;
-  chunk.number = lane();
-  chunk.at = (HAS_RANGES ? window.origin : 0) + lane() * CHUNK;
-  sweep_chunks_up(c, window, &chunk);
-  add_round(c, head->rounds++, from_lane(c, chunk.node, LANES - 1));
-  const bool scans = !IS_REDUCE && window.stores;
-  if (!scans && left >= 2 * ROUND_ITEMS) return;
-
-  const Prefix before = head->prefix;
-  head->prefix = fold_rounds(c, head->rounds, walk->start);
-  if (!scans) return;
-  sweep_chunks_down(c, &chunk, before);
-  if (lane() == LANES - 1) chunk.node = head->prefix.value;
-  if (lane() == LANES - 1 && walk->has_last && left == ROUND_ITEMS) chunk.node = walk->last;
-  scan_chunks(c, window, &chunk, before);
-}
-
-// Takes as many segments as fit, and returns their number. `covered` is how much of the window has been taken.
-FUNCTION u32 take_batch(const Context* c, Walk* walk, Window window, Head* head, Segment* own, u32* covered) {
-  const u64 skipped = lane() == 0 ? head->rounds * ROUND_ITEMS : 0;
-  const u64 first = own->first + skipped - (HAS_RANGES ? 0 : window.origin);
-  const u32 length = (u32)least(own->length - skipped, ROUND_ITEMS);
-  Spot at = (Spot)first;
-  bool fits = walk->next + lane() < walk->end && length < ROUND_ITEMS;
-  if (!HAS_RANGES) {
-    const u32 previous_end = word_from(c, (u32)at + length, lane() - 1);
-    fits = fits && first == (lane() == 0 ? *covered : previous_end) && at + length <= ROUND_ITEMS;
-  }
-  u32 taken = first_lane(c, !fits);
-  u32 chunks = lane() < taken ? length / CHUNK : 0;
-  const bool has_chunks = first_lane(c, chunks != 0) != LANES;
-  const u32 through = has_chunks ? scan_lanes(c, chunks) : 0;
-  if (HAS_RANGES) taken = first_lane(c, lane() >= taken || through > LANES);
-  if (taken == 0) return 0;
-  if (!HAS_RANGES) *covered = word_from(c, (u32)at + length, taken - 1);
-
-  const u64 number = walk->next + lane();
-  walk->next += taken;
-  if (!walk->is_lone) *own = segment_of_lane(c, walk);
-
+// Returns how many segments it has taken, which is at least lane 0's.
+FUNCTION u32 take_batch(const Context* c, Walk* walk, Extent own) {
+  const Window window = walk->window;
   Prefix prefix = first_prefix(c);
-  if (lane() == 0) prefix = head->prefix;
-  if (has_chunks) {
-    Chunk chunk;
-    find_chunk(c, &chunk, at, through - chunks,
-               HAS_RANGES ? (u32)least(through, word_from(c, through, taken - 1)) : through);
-    Prefix start = first_prefix(c);
-    if (chunk.is_of_head) start = head->prefix;
-    sweep_chunks_up(c, window, &chunk);
-    sweep_chunks_down(c, &chunk, start);
-    if (!IS_REDUCE) scan_chunks(c, window, &chunk, start);
-    const Prefix chunked = {from_lane(c, chunk.node, through - 1), true};
-    if (chunks != 0) prefix = chunked;
+  if (lane() == 0) prefix = walk->head;
+  const u32 length = (u32)own.length;
+  u32 taken = first_lane(c, own.length >= ROUND_ITEMS);
+  u32 count = 0;
+
+  if (TOGETHER(!IS_DIRECT && !window.are_totals && first_lane(c, own.length >= TINY) == taken)) {
+    count = word_from(c, (u32)own.at + length, taken - 1);
+    look_ahead(c, walk, count);
+    const Run run = {true, own.at};
+    if (lane() < taken) prefix = take_loose_items(c, window, run, length, TINY, prefix);
+  } else {
+    u32 chunks = lane() < taken ? length / CHUNK : 0;
+    const bool has_chunks = TOGETHER(first_lane(c, chunks != 0) != LANES);
+    u32 through = 0;
+    if (has_chunks) {
+      through = scan_lanes(c, chunks);
+      taken = (u32)least(taken, first_lane(c, through > LANES));
+      through = (u32)least(through, word_from(c, through, taken - 1));
+    }
+    if (!HAS_RANGES) count = word_from(c, (u32)own.at + length, taken - 1);
+    look_ahead(c, walk, count);
+    ROLLED
+    for (u32 first = 0; TOGETHER(!IS_DIRECT && first < count); first += BATCH_ROWS * LANES)
+      fill_rows(c, window, first, BATCH_ROWS, count);
+    sync_lanes();
+
+    Run run = {IS_DIRECT, own.at};
+    if (has_chunks) {
+      const Prefix chunked = {take_chunks(c, window, run, chunks, through, walk->head), true};
+      if (chunks != 0) prefix = chunked;
+    }
+    run.at += chunks * CHUNK;
+    if (lane() < taken) prefix = take_loose_items(c, window, run, length, CHUNK, prefix);
+    sync_lanes();
+    ROLLED
+    for (u32 first = 0; TOGETHER(!IS_REDUCE && first < count); first += BATCH_ROWS * LANES)
+      store_rows(c, window, first, BATCH_ROWS, count);
+    if (!IS_REDUCE) sync_lanes();
   }
-  if (lane() < taken) {
-    prefix = take_loose_items(c, window, at + chunks * CHUNK, length % CHUNK, prefix);
-    if (IS_REDUCE && window.are_totals) set_global(piece_total(c, walk->limit - 1), 0, prefix.value);
-    if (IS_REDUCE && !window.are_totals) store_one(c, number, prefix.value);
+
+  if (IS_REDUCE && lane() < taken) {
+    if (window.are_totals) set_global(piece_total(c, window.origin + length - 1), 0, prefix.value);
+    if (!window.are_totals) store_one(c, walk->next + lane(), prefix.value);
   }
-  head->rounds = 0;
-  head->prefix = first_prefix(c);
+  move_on(walk, count);
   return taken;
 }
 
-// If it does not store, it is one piece, whose total it leaves among the digits.
-FUNCTION void take_walk(const Context* c, Walk* walk, u64 share_items) {
-  Segment own = segment_of_lane(c, walk);
-  Head head = {0, walk->start};
-  Window window = walk->window;
-  while (TOGETHER(walk->next < walk->end)) {
-    const u64 origin = pair_from(c, own.first, 0) + head.rounds * ROUND_ITEMS;
-    const u64 left = pair_from(c, own.length, 0) - head.rounds * ROUND_ITEMS;
-    const bool is_astray =
-        origin != window.origin || origin + left > least(walk->limit, walk->window.origin + 2 * share_items);
-    if (TOGETHER(!HAS_RANGES && !walk->is_lone && is_astray)) break;
-    if (TOGETHER(left == 0 && !window.stores)) return;
-
-    window.origin = origin;
-    if (!HAS_RANGES) {
-      if (lane() == 0 && !window.are_totals && origin + (AHEAD + 1) * ROUND_ITEMS <= walk->limit && ROUND_ITEMS >= 16 &&
-          AHEAD != 0)
-        expect_items(c, origin + AHEAD * ROUND_ITEMS, ROUND_ITEMS);
-      fill_window(c, window, (u32)least(walk->limit - origin, ROUND_ITEMS));
+FUNCTION void take_walk(const Context* c, Walk* walk) {
+  Spot skipped = 0;
+  ROLLED
+  while (TOGETHER(walk->segments != 0)) {
+    const Extent own = extent_of_lane(c, walk, skipped);
+    const Spot length = HAS_RANGES ? pair_from(c, own.length, 0) : word_from(c, (u32)own.length, 0);
+    if (TOGETHER(length == ENDLESS)) break;
+    if (TOGETHER(length >= ROUND_ITEMS)) {
+      if (HAS_RANGES) walk->window.origin += pair_from(c, own.at, 0);
+      take_rounds(c, walk, length / ROUND_ITEMS);
+      if (TOGETHER(!walk->stores || walk->last != 0)) return;
+      skipped = length - length % ROUND_ITEMS;
+      continue;
     }
-    u32 covered = 0;
-    if (TOGETHER(left >= ROUND_ITEMS)) {
-      take_round(c, walk, window, &head, left);
-      covered = ROUND_ITEMS;
-    } else {
-      while (TOGETHER(take_batch(c, walk, window, &head, &own, &covered) == LANES)) {
-      }
-    }
-    if (!IS_REDUCE && window.stores) store_window(c, window, covered);
-    window.origin += covered;
+    const u32 taken = take_batch(c, walk, own);
+    walk->next += taken;
+    walk->segments -= taken;
+    walk->head = first_prefix(c);
+    skipped = 0;
   }
-  // Only bad offsets lead astray. One of them is among those that are left, unless it has been seen.
-  for (u64 number = walk->next + lane(); number < walk->end; number += LANES) segment_at(c, number);
+  // Only bad offsets leave any. This reports them.
+  ROLLED
+  for (Spot number = lane(); number < walk->segments; number += LANES) segment_at(c, walk->next + number);
 }

@@ -5,40 +5,45 @@
 // A segment that is as long as a share is cut into pieces of that length, and a tail. At most one piece starts in each
 // share, which so has room for one total. Those of a segment lie side by side, and are walked as a segment themselves.
 
+// Where a share starts. A warp keeps its own and the next in shared memory, as it seldom needs them.
 typedef struct {
   u64 segment;
   u64 position;  // 0, or the end of a piece
-  Segment bounds;
+  u64 first;     // the segment's first item
+  u64 length;    // which only counts with a position
 } Cut;
 
-// The first cuts that are not before this share, and not before the next. Whatever the offsets are, all shares find the
-// same, so every segment is some share's.
-FUNCTION void find_cuts(const Context* c, u64 count, u64 points, u64 share, u32 height, Cut* cuts) {
+FUNCTION LOCAL Cut* own_cuts(const Context* c) {
+  return (LOCAL Cut*)(c->arena + CONTROL_BYTES + WARPS * WINDOW_BYTES) + 2 * warp();
+}
+
+// Whatever the offsets are, two shares find the same cut between them, so every segment is some share's.
+FUNCTION void find_cuts(const Context* c, u64 count, u64 points, u64 share, u32 height) {
   u64 lows[2] = {0, 0};
+  ROLLED
   for (u64 step = count; TOGETHER(step > 1);) {
     step = (step + LANES) / (LANES + 1);
     bool is_beyond[2];
     UNROLL
     for (u32 side = 0; side < 2; ++side) {
       const u64 probe = lows[side] + (lane() + 1) * step;
-      is_beyond[side] = probe >= count || segment_at(c, probe).place + probe > (share + side) << height;
+      is_beyond[side] = (probe >= count) | (place_of(c, least(probe, count - 1)) + probe > (share + side) << height);
     }
     UNROLL
     for (u32 side = 0; side < 2; ++side) lows[side] += first_lane(c, is_beyond[side]) * step;
   }
-  UNROLL
-  for (u32 side = 0; side < 2; ++side) {
+  ROLLED
+  for (u32 side = lane(); side < 2; side += LANES) {
     const u64 point = (share + side) << height;
-    Cut cut = {lows[side], 0, segment_at(c, lows[side])};
-    const u64 start = cut.bounds.place + cut.segment;
-    if (start < point) cut.position = (((point - start - 1) >> height) + 1) << height;
-    if (cut.position > cut.bounds.length || point >= points) {
-      cut.segment = point >= points ? count : cut.segment + 1;
-      cut.position = 0;
-      cut.bounds.first += cut.bounds.length;
-    }
-    cuts[side] = cut;
+    const u64 number = point >= points ? count - 1 : side == 0 ? lows[0] : lows[1];
+    const Segment bounds = segment_at(c, number);
+    const u64 start = bounds.place + number;
+    Cut cut = {number, start < point ? (((point - start - 1) >> height) + 1) << height : 0, bounds.first,
+               bounds.length};
+    if (cut.position > cut.length || point >= points) cut.segment += 1, cut.position = 0, cut.first += cut.length;
+    own_cuts(c)[side] = cut;
   }
+  sync_lanes();
 }
 
 FUNCTION GLOBAL u32* piece_counters(const Context* c) { return (GLOBAL u32*)(c->scratch + c->header.counters); }
@@ -55,57 +60,63 @@ FUNCTION bool takes_prefixes(const Context* c, u64 first_share, u64 share, u64 p
 #endif
 }
 
-FUNCTION void take_share(const Context* c, u64 count, u64 points, u64 share, u32 height) {
-  Cut cuts[2];
-  find_cuts(c, count, points, share, height, cuts);
-  const u64 share_items = (u64)1 << height;
+// The segments that start in the share, and are shorter than it.
+FUNCTION Walk walk_of_segments(const Context* c, u32 height) {
+  const Cut from = own_cuts(c)[0];
+  const Cut to = own_cuts(c)[1];
+  const u64 next = from.segment + (from.position != 0 ? 1 : 0);
+  const u64 first = from.first + (from.position != 0 ? from.length : 0);
+  Walk walk = {{false, first}, 0, next, 0, false, true, first_prefix(c), 0};
+  // Good offsets are within these bounds.
+  if (to.first > first) walk.items = (Spot)least(to.first - first, (u64)2 << height);
+  if (to.segment > next) walk.segments = (Spot)least(to.segment - next, (u64)1 << height);
+  ROLLED
+  for (u64 number = next + walk.segments + lane(); number < to.segment; number += LANES) segment_at(c, number);
+  return walk;
+}
+
+FUNCTION void take_share(const Context* c, u64 share, u32 height) {
   u32 jobs = (u32)c->header.jobs;
-  if (cuts[1].position == 0) jobs &= JOB_SEGMENTS | JOB_TAIL;
+  if (own_cuts(c)[1].position == 0) jobs &= JOB_SEGMENTS | JOB_TAIL;
   // Where one launch does it all, the tail is left to the warp that has its prefix.
   const bool is_one_launch = IS_REDUCE && IS_SINGLE_PASS;
-  if (is_one_launch || cuts[0].position == 0 || cuts[0].segment == cuts[1].segment) jobs &= ~JOB_TAIL;
+  if (is_one_launch || own_cuts(c)[0].position == 0 || own_cuts(c)[0].segment == own_cuts(c)[1].segment)
+    jobs &= ~JOB_TAIL;
 
   // One loop, so that the kernel has one copy of the walk.
   ROLLED
   while (TOGETHER(jobs != 0)) {
     const u32 job = jobs & (0 - jobs);
     jobs ^= job;
-    const bool is_at_start = job == JOB_TAIL && !is_one_launch;
-    const Cut cut = is_at_start ? cuts[0] : cuts[1];
-    const u64 first_share = share + (is_at_start ? 0 : 1) - (cut.position >> height);
-    const u64 pieces = cut.bounds.length >> height;
-    const u64 done = job == JOB_TAIL ? pieces : (cut.position >> height) - 1;
-    const u64 first = cut.bounds.first + (done << height);
-    Walk walk = {{false, job != JOB_TOTAL, first},
+    const u32 side = job == JOB_TAIL && !is_one_launch ? 0 : 1;
+    const Cut cut = own_cuts(c)[side];
+    const u32 first_share = (u32)(share + side - (cut.position >> height));
+    const u32 pieces = (u32)(cut.length >> height);
+    const u32 done = job == JOB_TAIL ? pieces : (u32)(cut.position >> height) - 1;
+    Walk walk = {{false, cut.first + ((u64)done << height)},
+                 (Spot)1 << height,
                  cut.segment,
-                 cut.segment + 1,
-                 first + share_items,
+                 1,
                  true,
+                 job != JOB_TOTAL,
                  first_prefix(c),
-                 false,
-                 padding()};
+                 0};
 
-    if (job == JOB_SEGMENTS) {
-      const bool has_tail = cuts[0].position != 0;
-      walk.window.origin = cuts[0].bounds.first + (has_tail ? cuts[0].bounds.length : 0);
-      walk.next = cuts[0].segment + (has_tail ? 1 : 0);
-      walk.end = cut.segment;
-      walk.limit = cut.bounds.first;
-      walk.is_lone = false;
-    } else if (job == JOB_PREFIXES) {
+    if (TOGETHER(job == JOB_SEGMENTS)) {
+      walk = walk_of_segments(c, height);
+    } else if (TOGETHER(job == JOB_PREFIXES)) {
       if (!TOGETHER(takes_prefixes(c, first_share, share, pieces))) continue;
       walk.window.are_totals = true;
       walk.window.origin = first_share;
-      walk.limit = first_share + pieces;
+      walk.items = pieces;
       if (is_one_launch) jobs |= JOB_TAIL;
     } else if (job != JOB_TOTAL) {
-      if (done != 0) walk.start.value = get_global(piece_total(c, first_share + done - 1), 0), walk.start.exists = true;
-      if (job == JOB_TAIL) walk.limit = cut.bounds.first + cut.bounds.length;
-      walk.has_last = IS_INCLUSIVE && job == JOB_PIECE;
-      if (walk.has_last) walk.last = get_global(piece_total(c, share), 0);
+      if (done != 0) walk.head.value = get_global(piece_total(c, first_share + done - 1), 0), walk.head.exists = true;
+      if (job == JOB_TAIL) walk.items = (Spot)(cut.length - ((u64)done << height));
+      if (!IS_REDUCE && job == JOB_PIECE) walk.last = share + 1;
     }
-    take_walk(c, &walk, share_items);
-    if (job == JOB_TOTAL && lane() == 0)
+    take_walk(c, &walk);
+    if (!walk.stores && lane() == 0)
       set_global(piece_total(c, share), 0, get_local(round_digits(c), height - highest_bit(ROUND_ITEMS)));
     sync_lanes();
   }
@@ -136,6 +147,9 @@ DEFINE_KERNEL(upsweep_segments, BLOCKS) {
   u32 height = (u32)c->header.span_height;
   while (c->header.tiles << height < points) ++height;
   const u64 share = (u64)block_index() * WARPS + warp();
-  if (TOGETHER(count != 0 && share << height < points)) take_share(c, count, points, share, height);
+  if (TOGETHER(count != 0 && share << height < points)) {
+    find_cuts(c, count, points, share, height);
+    take_share(c, share, height);
+  }
   clear_counters(c);
 }

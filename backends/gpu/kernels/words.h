@@ -40,6 +40,9 @@
 #ifndef expect_bytes
 #define expect_bytes(address, bytes)
 #endif
+#ifndef expect_line
+#define expect_line(address)
+#endif
 
 // A prelude defines it where an atomic from one thread, which is lane 0, has a quicker form.
 #ifndef fetch_add_alone
@@ -82,11 +85,17 @@ DEFINE_BITS(u32, u32)
 DEFINE_BITS(i64, u64)
 DEFINE_BITS(u64, u64)
 
+// A prelude defines the first where a kernel's input is better kept out of the caches.
+#ifndef global_vector
+#define global_vector(address) *(const GLOBAL u32x4*)(address)
+#endif
+#define local_vector(address) *(const LOCAL u32x4*)(address)
+
 // Defines one aligned access of 1, 2, 4, 8 or 16 bytes, in one address space.
 #define DEFINE_ACCESS(space, SPACE)                                                       \
   FUNCTION void read_##space(u32* words, const SPACE u8* address, u32 bytes) {            \
     if (bytes == 16) {                                                                    \
-      const u32x4 vector = *(const SPACE u32x4*)address;                                  \
+      const u32x4 vector = space##_vector(address);                                       \
       words[0] = vector.x, words[1] = vector.y, words[2] = vector.z, words[3] = vector.w; \
     } else if (bytes == 8) {                                                              \
       const u64 pair = *(const SPACE u64*)address;                                        \

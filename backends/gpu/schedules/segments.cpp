@@ -4,8 +4,10 @@ namespace upsweep::gpu {
 namespace {
 
 constexpr std::size_t kMostChunkItems = 16;
+/// Lanes that read their own chunks should not be far apart.
+constexpr std::size_t kDirectChunkItems = 4;
 /// One warp walks through all the totals of a long segment.
-constexpr std::size_t kMostShares = 1 << 17;
+constexpr std::size_t kMostShares = 1 << 16;
 /// Shares differ in size by up to their own, so the device should get through several for each warp that it holds.
 constexpr std::size_t kSharesPerWarp = 4;
 
@@ -15,26 +17,37 @@ Segments::Segments(const Problem& problem)
     : plan_(problem, problem.tuning.segment_threads),
       is_scan_(ir::stores_each_item(problem.program.kind)),
       has_ranges_(problem.program.offset.results.size() == 3),
-      chunk_(std::min(fitting(problem.tuning.segment_bytes, 4 * plan_.accumulator_words()), kMostChunkItems)),
+      // A reduce keeps no items, and so need not have room for wide ones.
+      has_window_(is_scan_ || plan_.has_narrow_accumulator()),
+      chunk_(has_window_ ? fitting(problem.tuning.segment_bytes, 4 * plan_.accumulator_words()) : kDirectChunkItems),
       most_rounds_(problem.tuning.segment_rounds),
       ahead_(problem.tuning.segment_ahead) {
   const std::size_t weight =
       (is_scan_ ? 6 : 3) * weight_of(problem.program.combine) + 3 * weight_of(problem.program.load);
-  chunk_ = std::min(chunk_, fitting(kMostWeight, weight));
+  chunk_ = std::min({chunk_, kMostChunkItems, fitting(kMostWeight, weight)});
   while (!block().fits(plan_, problem.limits)) plan_.halve_threads(problem.limits);
   if (plan_.has_narrow_accumulator()) plan_.blocks = problem.tuning.segment_blocks;
 }
 
+// Two rounds, and their gaps.
+std::size_t Segments::window_bytes() const {
+  return has_window_ ? (chunk_ == 1 ? 1 : 2) * (round() + plan_.lanes) * 4 * plan_.accumulator_words() : 0;
+}
+
 Block Segments::block() const {
-  const std::size_t window = has_ranges_ ? 0 : (round() + plan_.lanes) * 4 * plan_.accumulator_words();
-  return {plan_.threads(), control().bytes(plan_) + plan_.warps * window};
+  return {plan_.threads(), control().bytes(plan_) + plan_.warps * (window_bytes() + 2 * SEGMENT_CUT_BYTES)};
 }
 
 Recipe Segments::recipe() const {
   Recipe recipe{{"upsweep_segments"},
-                {{"IS_REDUCE", !is_scan_}, {"HAS_RANGES", has_ranges_}, {"CHUNK", chunk_}, {"AHEAD", ahead_}}};
+                {{"IS_REDUCE", !is_scan_},
+                 {"HAS_RANGES", has_ranges_},
+                 {"IS_DIRECT", has_ranges_ || !has_window_},
+                 {"CHUNK", chunk_},
+                 {"WINDOW_BYTES", window_bytes()},
+                 {"AHEAD", ahead_}}};
   control().add_to(recipe, plan_);
-  recipe.include({"warp.h", "segment_batch.h", "segment_walk.h", "segments.h"});
+  recipe.include({"warp.h", "segment_window.h", "segment_trees.h", "segment_walk.h", "segments.h"});
   return recipe;
 }
 

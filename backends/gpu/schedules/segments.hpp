@@ -21,11 +21,13 @@ class Segments {
  private:
   [[nodiscard]] std::size_t round() const { return plan_.lanes * chunk_; }
   [[nodiscard]] Control control() const { return {.digits = 1, .pending = plan_.warps * MOST_DIGITS}; }
+  [[nodiscard]] std::size_t window_bytes() const;
   void use_scratch(Launcher& launcher) const;
 
   Plan plan_;
   bool is_scan_;
   bool has_ranges_;
+  bool has_window_;
   std::size_t chunk_;  // items in a row that one lane takes
   std::size_t most_rounds_;
   std::size_t ahead_;
