@@ -1,6 +1,5 @@
 #include "cpu/primitives/direct.hpp"
 
-#include <algorithm>
 #include <array>
 #include <upsweep/value.hpp>
 
@@ -39,7 +38,7 @@ template <Op Code, class T>
 class Line {
  public:
   static DirectSteps steps(const Kernel& kernel) {
-    return {kernel.plain_input && has_plain_ends(kernel) ? &run : nullptr, &total};
+    return {kernel.plain_input && has_plain_ends(kernel) ? &run : nullptr, &total, &segments};
   }
 
  private:
@@ -62,20 +61,60 @@ class Line {
     const T* const in = array(kernel.plain_input);
     T* const out = array(kernel.plain_output);
     const T seed = seed_of<T>(kernel, launch);
-    const T start = kernel.seed == ir::Seed::init ? seed : from_bits<T>(kernel.neutral.value_or(0));
     const std::size_t count = launch.inputs;
+
+    alignas(64) Room room;
+    const Line line(kernel.fused, start_of(kernel, seed));
+    if (!ir::stores_each_item(kernel.kind)) {
+      *out = count == 0 ? seed : line.reduce(in, count, room.data());
+    } else if (ir::is_inclusive(kernel.kind)) {
+      line.scan<1>(in, count, out, kernel.fused.results, room.data());
+    } else {
+      const T last = line.scan<0>(in, count, out, kernel.fused.results, room.data());
+      if (launch.outputs > count) out[count] = last;
+      out[0] = seed;
+    }
+  }
+
+  static void segments(const Kernel& kernel, const void* array, const Ragged& ragged, const void* seeds,
+                       void* results) {
+    const auto [starts, lengths, count] = ragged;
+    const T* const items = static_cast<const T*>(array);
+    T* const out = static_cast<T*>(results);
+    const T seed = *static_cast<const T*>(seeds);
+    const T start = start_of(kernel, seed);
 
     alignas(64) Room room;
     const Line line(kernel.fused, start);
     if (!ir::stores_each_item(kernel.kind)) {
-      *out = count == 0 ? seed : line.reduce(in, count, room.data());
-    } else if (ir::is_inclusive(kernel.kind)) {
-      line.scan(in, count, out, kernel.fused.results, 1, room.data());
-    } else {
-      const T last = line.scan(in, count, out, kernel.fused.results, 0, room.data());
-      if (launch.outputs > count) out[count] = last;
-      out[0] = seed;
+      for (std::size_t s = 0; s < count; ++s) {
+        const std::size_t length = lengths[s];
+        if (length < kGroupItems) {
+          out[s] = fold(items + starts[s], length, length == 0 ? seed : start);
+        } else {
+          out[s] = line.reduce(items + starts[s], length, room.data());
+        }
+      }
+      return;
     }
+    const bool is_inclusive = ir::is_inclusive(kernel.kind);
+    for (std::size_t s = 0; s < count; ++s) {
+      const std::size_t length = lengths[s];
+      T* const to = out + starts[s];
+      if (length < kGroupItems) {
+        few<1>(items + starts[s], length, start, to);
+      } else if (is_inclusive) {
+        line.scan<1>(items + starts[s], length, to, kernel.fused.results, room.data());
+      } else {
+        // These fused steps write the prefix before each item, and the place before a segment is that of its seed.
+        to[length - 1] = line.scan<0>(items + starts[s], length, to - 1, kernel.fused.results, room.data());
+        to[-1] = seed;
+      }
+    }
+  }
+
+  static T start_of(const Kernel& kernel, T seed) {
+    return kernel.seed == ir::Seed::init ? seed : from_bits<T>(kernel.neutral.value_or(0));
   }
 
   Line(const FusedSteps& fused, T start) : fused_(fused), start_(start) {}
@@ -91,18 +130,33 @@ class Line {
     }
   }
 
-  /// The prefixes of up to kGroupItems - 1 items, from that of none on.
-  [[gnu::noinline]] static void few(const T* items, std::size_t count, T before, Group& prefixes) {
+  /// The last prefix of fewer than `2 * Block` items.
+  template <std::size_t Block = kGroupItems / 2>
+  static T fold(const T* items, std::size_t count, T before) {
+    if ((count & Block) != 0) before = combine(before, total_of<Block>(items));
+    if constexpr (Block == 1) {
+      return before;
+    } else {
+      return fold<Block / 2>(items + (count & Block), count, before);
+    }
+  }
+
+  /// `scan` for up to kGroupItems - 1 items.
+  template <std::size_t Shift>
+  [[gnu::always_inline]] static T few(const T* items, std::size_t count, T before, T* out) {
     Group totals;  // of the largest block that ends at each position
+    Group prefixes;
     prefixes[0] = before;
 #pragma GCC unroll 16
     for (std::size_t end = 1; end < kGroupItems; ++end) {
-      if (end > count) return;
+      if (end > count) return prefixes[end - 1];
       totals[end] = items[end - 1];
 #pragma GCC unroll 4
       for (std::size_t size = 1; (end & size) == 0; size *= 2) totals[end] = combine(totals[end - size], totals[end]);
       prefixes[end] = combine(prefixes[end & (end - 1)], totals[end]);
+      out[end - 1] = prefixes[end - 1 + Shift];
     }
+    return prefixes[kGroupItems - 1];
   }
 
   static T* after(T* array, std::size_t count) { return array + (count / kLine + 1) * kLine; }
@@ -121,33 +175,26 @@ class Line {
       find_totals(items, count, room);
       before = reduce(room, groups, after(room, groups));
     }
-    if (count % kGroupItems == 0) return before;
-    Group prefixes;
-    few(items + groups * kGroupItems, count % kGroupItems, before, prefixes);
-    return prefixes[count % kGroupItems];
+    return fold(items + groups * kGroupItems, count % kGroupItems, before);
   }
 
-  /// Writes prefix `i + shift` to `out[i]`, as `step` does, and returns the last prefix. `out` may be `items`.
-  T scan(const T* items, std::size_t count, T* out, FusedSteps::Prefixes step, std::size_t shift, T* room) const {
+  /// Writes prefix `i + Shift` to `out[i]`, as `step` does, and returns the last prefix. `out` may be `items`.
+  template <std::size_t Shift>
+  T scan(const T* items, std::size_t count, T* out, FusedSteps::Prefixes step, T* room) const {
     const std::size_t groups = count / kGroupItems;
     T* const coarse = room;
     coarse[0] = start_;
     if (groups != 0) {
       find_totals(items, count, coarse);
-      coarse[groups] = scan(coarse, groups, coarse, fused_.prefixes, 0, after(coarse, groups));
+      coarse[groups] = scan<0>(coarse, groups, coarse, fused_.prefixes, after(coarse, groups));
     }
     if (fused_share(count) != 0) step(items, coarse, out, fused_share(count), items);
-    Group prefixes;
     std::size_t at = fused_share(count);
     for (; at + kGroupItems <= count; at += kGroupItems) {
-      few(items + at, kGroupItems - 1, coarse[at / kGroupItems], prefixes);
-      prefixes[kGroupItems] = coarse[at / kGroupItems + 1];
-      std::copy_n(prefixes.begin() + shift, kGroupItems, out + at);
+      const T last = few<Shift>(items + at, kGroupItems - 1, coarse[at / kGroupItems], out + at);
+      out[at + kGroupItems - 1] = Shift == 0 ? last : coarse[at / kGroupItems + 1];
     }
-    if (at == count) return coarse[groups];
-    few(items + at, count - at, coarse[groups], prefixes);
-    std::copy_n(prefixes.begin() + shift, count - at, out + at);
-    return prefixes[count - at];
+    return few<Shift>(items + at, count - at, coarse[groups], out + at);
   }
 
   const FusedSteps& fused_;
@@ -159,8 +206,9 @@ class Line {
 DirectSteps direct_steps(const Kernel& kernel) {
   const ir::Program& program = kernel.program;
   if (!program.builtin || kernel.fused.granule == 0) return {};
-  if (kernel.wide_sum != nullptr) return {has_plain_ends(kernel) ? &run_wide_sum : nullptr, nullptr};
-  return steps_for<DirectSteps, Line>(*program.builtin, program.fields[0], kernel);
+  auto steps = steps_for<DirectSteps, Line>(*program.builtin, program.fields[0], kernel);
+  if (kernel.wide_sum != nullptr && has_plain_ends(kernel)) steps.run = &run_wide_sum;
+  return steps;
 }
 
 }  // namespace upsweep::cpu

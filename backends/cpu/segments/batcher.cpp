@@ -14,6 +14,7 @@ constexpr std::size_t kFewestItems = 256;
 constexpr std::size_t kMostItems = 8192;
 constexpr std::size_t kItemsPerSegment = 8;
 constexpr std::size_t kOffsetsTile = 256;
+static_assert(kBatchBytes <= kMostDirectBytes);
 
 std::size_t batch_items(const Kernel& kernel) {
   return std::clamp(std::bit_floor(kBatchBytes / kernel.accumulator_bytes), kFewestItems, kMostItems);
@@ -28,11 +29,12 @@ Batcher::Batcher(Accumulators& accumulators, const Plan& plan, const Portion& al
       most_items_(std::min<std::uint64_t>(batch_items(kernel_), all.to.place)),
       most_segments_(std::min<std::uint64_t>(batch_items(kernel_) / kItemsPerSegment, all.to.segment)),
       offsets_(kernel_, accumulators.context(), accumulators.arena(), std::min(kOffsetsTile, all.to.segment)),
-      tree_(accumulators, most_items_, most_segments_),
       staged_(accumulators.allocate(most_items_)),
       results_(accumulators.allocate(ir::stores_each_item(kernel_.kind) ? most_items_ + 1 : most_segments_)),
       batch_{accumulators.arena().take<std::uint32_t>(most_segments_),
-             accumulators.arena().take<std::uint32_t>(most_segments_)} {}
+             accumulators.arena().take<std::uint32_t>(most_segments_)} {
+  if (kernel_.direct.segments == nullptr) tree_.emplace(accumulators, most_items_, most_segments_);
+}
 
 void Batcher::begin(const Portion& portion) {
   rest_ = portion;
@@ -119,19 +121,21 @@ Columns Batcher::load() {
 }
 
 void Batcher::finish_batch() {
-  std::uint64_t origin = run_.first;
-  std::size_t results = items_;
-  if (!ir::stores_each_item(kernel_.kind)) {
-    origin = rest_.from.segment - batch_.count;
-    results = batch_.count;
-    tree_.reduce(load(), batch_, results_);
-  } else if (ir::is_inclusive(kernel_.kind)) {
-    tree_.scan(load(), batch_, results_);
+  const bool scans = ir::stores_each_item(kernel_.kind);
+  const bool is_exclusive = ir::is_exclusive(kernel_.kind);
+  if (is_exclusive) accumulators_.fill(accumulators_.seed(), results_, items_);
+  const Columns items = load();
+  const Columns out = results_ + (is_exclusive ? 1 : 0);
+  if (!tree_) {
+    kernel_.direct.segments(kernel_, accumulators_.address(items, 0), batch_,
+                            accumulators_.address(accumulators_.seed(), 0), accumulators_.address(out, 0));
+  } else if (scans) {
+    tree_->scan(items, batch_, out);
   } else {
-    accumulators_.fill(accumulators_.seed(), results_, items_);
-    tree_.scan(load(), batch_, results_ + 1);
+    tree_->reduce(items, batch_, out);
   }
-  for_each_tile(0, results, tile_, [&](std::size_t done, std::size_t count) {
+  const std::uint64_t origin = scans ? run_.first : rest_.from.segment - batch_.count;
+  for_each_tile(0, scans ? items_ : batch_.count, tile_, [&](std::size_t done, std::size_t count) {
     accumulators_.store(origin + done, count, results_ + done);
   });
   batch_.count = items_ = 0;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "cpu/segments/portions.hpp"
 #include "cpu/trees/ragged.hpp"
@@ -42,7 +43,7 @@ class Batcher {
   std::size_t most_items_;
   std::size_t most_segments_;
   Offsets offsets_;
-  RaggedTree tree_;
+  std::optional<RaggedTree> tree_;  // unless there is a direct way
   Columns staged_;
   Columns results_;
   std::byte* plain_ = nullptr;

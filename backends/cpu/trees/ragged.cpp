@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <memory>
-#include <numeric>
+#include <utility>
 
 namespace upsweep::cpu {
 namespace {
@@ -13,6 +13,8 @@ constexpr std::size_t kFirstSparePlane = kGroup + 2;
 constexpr std::size_t kPlanes = kFirstSparePlane + kGroup / 2;
 /// How many planes a transposition moves at once.
 constexpr std::size_t kQuad = 4;
+/// Segments take turns at this many counts of their class, so that none waits for the store of the last.
+constexpr std::size_t kTurns = 4;
 
 /// Planes that are an odd number of cache lines apart do not compete for the same sets.
 std::size_t pitch_for(std::size_t lanes) { return lanes < 16 ? lanes : ((lanes + 15) / 16 | 1) * 16; }
@@ -73,26 +75,30 @@ void RaggedTree::assign_lanes(const Ragged& segments) {
     return rest + (length > longest_bare ? 1U : 0U) * (mirrored(rest) - rest);
   };
 
-  std::array<std::uint32_t, kClasses> sizes{};
+  std::array<std::array<std::uint32_t, kTurns>, kClasses> sizes{};
   std::uint32_t long_count = 0;
   std::uint32_t groups = 0;
   for (std::uint32_t s = 0; s < count; ++s) {
     const std::uint32_t length = lengths[s];
-    ends[s] = sizes[class_of(length)]++;
+    ends[s] = sizes[class_of(length)][s % kTurns]++;
     longs[long_count] = s;
     long_count += length >= kGroup ? 1U : 0U;
     groups += length / kGroup;
   }
   // A reduce needs no prefix within a whole group.
   const bool has_bare_groups = !has_start && !is_reduce_;
-  sizes[kGroup] = has_bare_groups ? long_count : 0;
-  sizes[mirrored(kGroup)] = groups - sizes[kGroup];
-  std::partial_sum(sizes.begin(), sizes.end(), firsts_.begin() + 1);
+  sizes[kGroup][0] = has_bare_groups ? long_count : 0;
+  sizes[mirrored(kGroup)][0] = groups - sizes[kGroup][0];
+  std::uint32_t lanes = 0;
+  for (std::size_t c = 0; c < kClasses; ++c) {
+    for (std::uint32_t& size : sizes[c]) lanes += std::exchange(size, lanes);
+    firsts_[c + 1] = lanes;
+  }
 
-  std::fill_n(nodes, firsts_.back(), 0);
+  std::fill_n(nodes, lanes, 0);
   for (std::uint32_t s = 0; s < count; ++s) {
     const std::uint32_t length = lengths[s];
-    const auto lane = static_cast<std::uint32_t>(firsts_[class_of(length)] + ends[s]);
+    const std::uint32_t lane = sizes[class_of(length)][s % kTurns] + ends[s];
     lane_starts[lane] = starts[s] + length / kGroup * kGroup;
     ends[s] = length % kGroup * pitch + lane;
   }
@@ -123,14 +129,18 @@ void RaggedTree::assign_lanes(const Ragged& segments) {
 
 void RaggedTree::move(bool is_back, Columns array, Columns planes) const {
   const Kernel& kernel = accumulators_.kernel();
-  const TransposeStep transpose = is_back ? kernel.transposes.from_planes : kernel.transposes.to_planes;
-  for (std::size_t quad = 0; quad < kGroup && at_least(quad + 1).count() != 0; quad += kQuad) {
-    const Lanes lanes = at_least(quad + kQuad);
+  const TransposeStep step = is_back ? kernel.transposes.from_planes : kernel.transposes.to_planes;
+  const auto transpose = [&](Lanes lanes, std::size_t item, std::size_t count) {
     for (std::size_t f = 0; lanes.count() != 0 && f < kernel.fields.size(); ++f) {
       const std::size_t bytes = kernel.fields[f].item_bytes;
-      transpose({accumulators_.address(array + quad, f), accumulators_.address(planes + quad * pitch_ + lanes.first, f),
-                 starts_ + lanes.first, lanes.count(), kQuad, bytes, pitch_ * bytes});
+      step({accumulators_.address(array + item, f), accumulators_.address(planes + item * pitch_ + lanes.first, f),
+            starts_ + lanes.first, lanes.count(), count, bytes, pitch_ * bytes});
     }
+  };
+  transpose(at_least(kGroup), 0, kGroup);
+  for (std::size_t quad = 0; quad < kGroup && at_least(quad + 1).count() != 0; quad += kQuad) {
+    transpose(bare(quad + kQuad, kGroup - 1), quad, kQuad);
+    transpose(preceded(quad + kQuad, kGroup - 1), quad, kQuad);
     const std::size_t longest = quad + kQuad - 1;
     for (std::size_t item = quad; item < longest; ++item) {
       for (const Lanes some : {bare(item + 1, longest), preceded(item + 1, longest)}) {

@@ -8,13 +8,6 @@
 
 namespace upsweep::cpu {
 
-/// Some segments of an array. They may overlap.
-struct Ragged {
-  std::uint32_t* starts;
-  std::uint32_t* lengths;
-  std::size_t count = 0;
-};
-
 /// The trees over many short segments at once. Each segment is cut into whole groups of kGroupItems items and a short
 /// one, and each group gets a lane. Plane m holds the mth item of every lane, so the lowest levels combine planes. The
 /// whole groups' totals are the same problem again, for a smaller RaggedTree.
