@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kStretch = 16 << 10;
 /// All the copies of a table that is no larger fit in the first-level cache.
-constexpr std::size_t kMostCopiedBytes = 8 << 10;
+constexpr std::size_t kMostCopiedBytes = 4 << 10;
 /// Each worker may have a table of the first size, however short the input. The second bounds them all together.
 constexpr std::uint64_t kSmallTableBytes = 256 << 10;
 constexpr std::uint64_t kMostOwnBytes = 256 << 20;

@@ -1,6 +1,7 @@
 #include "cpu/bins/term_reader.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace upsweep::cpu {
 
@@ -34,6 +35,12 @@ bool TermReader::read_bins(std::uint64_t first, std::size_t count) {
   KeyRange range;
   words.widen(terms_.bins, count, range);
   has_picked_ = range.high >= launch.lines.bins;
+  if (!has_picked_ && binning_.terms.empty() && range.low == range.high) {
+    // The whole tile counts as one item.
+    std::memcpy(values_, &count, binning_.cells.item_bytes);
+    terms_.values = values_;
+    terms_.count = 1;
+  }
   if (!has_picked_) return true;
   if (must_tally_) tally(first, count);
   if (range.low >= launch.lines.bins) return false;

@@ -13,8 +13,8 @@ constexpr std::size_t kFirstSparePlane = kGroup + 2;
 constexpr std::size_t kPlanes = kFirstSparePlane + kGroup / 2;
 /// How many planes a transposition moves at once.
 constexpr std::size_t kQuad = 4;
-/// Segments take turns at this many counts of their class, so that none waits for the store of the last.
-constexpr std::size_t kTurns = 4;
+/// Segments take turns at this many counters for their class, so that none waits for the store of the last.
+constexpr std::uint32_t kTurns = 4;
 
 /// Planes that are an odd number of cache lines apart do not compete for the same sets.
 std::size_t pitch_for(std::size_t lanes) { return lanes < 16 ? lanes : ((lanes + 15) / 16 | 1) * 16; }
@@ -53,7 +53,7 @@ void RaggedTree::reduce(Columns items, const Ragged& segments, Columns out) {
 void RaggedTree::scan(Columns items, const Ragged& segments, Columns out) {
   assign_lanes(segments);
   rise(items);
-  accumulators_.fill(start_, coarse_, node_count_ + 1);
+  accumulators_.fill(start_, coarse_, at_least(kGroup).count() + above_.count);
   if (above_.count != 0) upper_->scan(group_totals_, above_, coarse_ + 1);
   descend();
   const Lanes whole = at_least(kGroup);
@@ -61,49 +61,60 @@ void RaggedTree::scan(Columns items, const Ragged& segments, Columns out) {
   move(true, out, plane(1));
 }
 
-// The loops keep all that they need in locals, or they would have to read it again after each store.
+// These loops keep all that they need in locals, or they would have to read it again after each store.
 void RaggedTree::assign_lanes(const Ragged& segments) {
   const auto [starts, lengths, count] = segments;
   std::uint32_t* const lane_starts = starts_;
-  std::uint32_t* const nodes = nodes_;
   std::uint32_t* const ends = ends_;
-  std::uint32_t* const longs = longs_;
   const auto pitch = static_cast<std::uint32_t>(pitch_);
-  const bool has_start = accumulators_.has_start();
-  const auto class_of = [longest_bare = has_start ? 0 : kGroup - 1](std::uint32_t length) {
-    const std::uint32_t rest = length % kGroup;
-    return rest + (length > longest_bare ? 1U : 0U) * (mirrored(rest) - rest);
-  };
+  const std::uint32_t longest_bare = accumulators_.has_start() ? 0 : kGroup - 1;
 
-  std::array<std::array<std::uint32_t, kTurns>, kClasses> sizes{};
-  std::uint32_t long_count = 0;
+  // For now, `ends` names each segment's counter.
+  std::uint32_t longs = 0;
   std::uint32_t groups = 0;
-  for (std::uint32_t s = 0; s < count; ++s) {
-    const std::uint32_t length = lengths[s];
-    ends[s] = sizes[class_of(length)][s % kTurns]++;
-    longs[long_count] = s;
-    long_count += length >= kGroup ? 1U : 0U;
-    groups += length / kGroup;
+  for (std::uint32_t s = 0, end = static_cast<std::uint32_t>(count); s < end; ++s) {
+    const std::uint32_t rest = lengths[s] % kGroup;
+    ends[s] = (lengths[s] > longest_bare ? mirrored(rest) : rest) * kTurns + s % kTurns;
+    longs += lengths[s] >= kGroup ? 1U : 0U;
+    groups += lengths[s] / kGroup;
   }
+  std::array<std::uint32_t, kClasses * kTurns> counters{};
+#pragma GCC unroll 4
+  for (std::size_t s = 0; s < count; ++s) ++counters[ends[s]];
   // A reduce needs no prefix within a whole group.
-  const bool has_bare_groups = !has_start && !is_reduce_;
-  sizes[kGroup][0] = has_bare_groups ? long_count : 0;
-  sizes[mirrored(kGroup)][0] = groups - sizes[kGroup][0];
+  const std::uint32_t bare_groups = accumulators_.has_start() || is_reduce_ ? 0 : longs;
+  counters[kGroup * kTurns] = bare_groups;
+  counters[mirrored(kGroup) * kTurns] = groups - bare_groups;
   std::uint32_t lanes = 0;
   for (std::size_t c = 0; c < kClasses; ++c) {
-    for (std::uint32_t& size : sizes[c]) lanes += std::exchange(size, lanes);
+    for (std::size_t turn = 0; turn < kTurns; ++turn) lanes += std::exchange(counters[c * kTurns + turn], lanes);
     firsts_[c + 1] = lanes;
   }
 
-  std::fill_n(nodes, lanes, 0);
-  for (std::uint32_t s = 0; s < count; ++s) {
+#pragma GCC unroll 4
+  for (std::size_t s = 0; s < count; ++s) {
     const std::uint32_t length = lengths[s];
-    const std::uint32_t lane = sizes[class_of(length)][s % kTurns] + ends[s];
+    const std::uint32_t lane = counters[ends[s]]++;
     lane_starts[lane] = starts[s] + length / kGroup * kGroup;
     ends[s] = length % kGroup * pitch + lane;
   }
+  above_.count = longs;
+  if (longs != 0) assign_whole_groups(segments);
+}
 
-  std::size_t bare_lane = firsts_[kGroup];
+void RaggedTree::assign_whole_groups(const Ragged& segments) {
+  const auto [starts, lengths, count] = segments;
+  std::uint32_t* const lane_starts = starts_;
+  std::uint32_t* const nodes = nodes_;
+  std::uint32_t* const longs = longs_;
+  std::size_t long_count = 0;
+  for (std::uint32_t s = 0; s < count; ++s) {
+    longs[long_count] = s;
+    long_count += lengths[s] >= kGroup ? 1U : 0U;
+  }
+
+  std::fill_n(nodes, firsts_.back(), 0);
+  const bool has_bare_groups = bare(kGroup, kGroup).count() != 0;
   std::size_t lane = firsts_[mirrored(kGroup)];
   std::uint32_t node = 0;
   for (std::uint32_t l = 0; l < long_count; ++l) {
@@ -112,10 +123,10 @@ void RaggedTree::assign_lanes(const Ragged& segments) {
     const std::uint32_t whole = lengths[s] / kGroup;
     above_.starts[l] = node;
     above_.lengths[l] = whole;
-    nodes[ends[s] - lengths[s] % kGroup * pitch] = is_reduce_ ? l + 1 : node + whole;
+    nodes[ends_[s] - lengths[s] % kGroup * pitch_] = is_reduce_ ? l + 1 : node + whole;
     if (has_bare_groups) {
-      lane_starts[bare_lane] = start;
-      nodes[bare_lane++] = node;
+      lane_starts[firsts_[kGroup] + l] = start;
+      nodes[firsts_[kGroup] + l] = node;
     }
     for (std::uint32_t g = has_bare_groups ? 1 : 0; g < whole; ++g, ++lane) {
       lane_starts[lane] = start + g * kGroup;
@@ -123,8 +134,6 @@ void RaggedTree::assign_lanes(const Ragged& segments) {
     }
     node += whole + 1;
   }
-  above_.count = long_count;
-  node_count_ = node;
 }
 
 void RaggedTree::move(bool is_back, Columns array, Columns planes) const {
@@ -172,7 +181,11 @@ void RaggedTree::rise(Columns items) {
 
 void RaggedTree::descend() {
   const Lanes all = preceded(0, is_reduce_ ? kGroup - 1 : kGroup);
-  accumulators_.gather(coarse_, nodes_ + all.first, plane(0) + all.first, all.count());
+  if (above_.count != 0) {
+    accumulators_.gather(coarse_, nodes_ + all.first, plane(0) + all.first, all.count());
+  } else {
+    accumulators_.fill(start_, plane(0) + all.first, all.count());
+  }
   for (std::size_t m = 1; m < kGroup && at_least(m).count() != 0; ++m) {
     const std::size_t earlier = m & (m - 1);
     // A reduce needs only the prefixes that lead to the last.

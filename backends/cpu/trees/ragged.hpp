@@ -34,7 +34,10 @@ class RaggedTree {
 
   /// A class of lanes is one length, from 0 to kGroupItems, of the bare ones or the others.
   static constexpr std::size_t kClasses = 2 * (kGroupItems + 1);
-  static constexpr std::size_t mirrored(std::size_t length) { return kClasses - 1 - length; }
+  template <class T>
+  static constexpr T mirrored(T length) {
+    return T{kClasses - 1} - length;
+  }
 
   [[nodiscard]] Lanes bare(std::size_t shortest, std::size_t longest) const {
     return {firsts_[shortest], firsts_[longest + 1]};
@@ -45,8 +48,10 @@ class RaggedTree {
   [[nodiscard]] Lanes at_least(std::size_t length) const { return {firsts_[length], firsts_[mirrored(length) + 1]}; }
   [[nodiscard]] Columns plane(std::size_t number) const { return planes_ + number * pitch_; }
 
-  /// Sorts the groups into lanes, and lists the segments of the level above.
+  /// Sorts the groups into lanes.
   void assign_lanes(const Ragged& segments);
+  /// Also lists the segments of the level above.
+  void assign_whole_groups(const Ragged& segments);
   /// Moves the lanes' items from an array to the planes from `planes` on, or back.
   void move(bool is_back, Columns array, Columns planes) const;
   /// Fills in `totals_`, and passes those of the whole groups up.
@@ -68,7 +73,6 @@ class RaggedTree {
   std::uint32_t* ends_;                             // by segment: the place in `planes_` of its last prefix
   std::uint32_t* longs_;                            // the segments that have a whole group
   Ragged above_;
-  std::size_t node_count_ = 0;
   Columns group_totals_;  // each segment's, and then a gap, so that they line up with its prefixes in a scan
   Columns coarse_;
   RaggedTree* upper_ = nullptr;
