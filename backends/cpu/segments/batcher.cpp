@@ -20,6 +20,14 @@ std::size_t batch_items(const Kernel& kernel) {
   return std::clamp(std::bit_floor(kBatchBytes / kernel.accumulator_bytes), kFewestItems, kMostItems);
 }
 
+/// Whether there are segments, which follow each other from `place` and stay within `end`. This loop vectorises.
+bool are_end_to_end(const Offsets::Some& some, std::size_t count, std::uint64_t place, std::uint64_t end) {
+  if (count == 0 || some.places[count - 1] + some.lengths[count - 1] > end) return false;
+  std::uint64_t gaps = some.places[0] ^ place;
+  for (std::size_t s = 1; s < count; ++s) gaps |= (some.places[s - 1] + some.lengths[s - 1]) ^ some.places[s];
+  return gaps == 0;
+}
+
 }  // namespace
 
 Batcher::Batcher(Accumulators& accumulators, const Plan& plan, const Portion& all)
@@ -74,7 +82,15 @@ bool Batcher::add_segments() {
   const std::uint64_t batch_end = rest_.from.place + (most_items_ - items_);
   std::uint64_t place = rest_.from.place;
   Run run = run_;
+  const auto add = [&](std::size_t at, std::uint64_t index, std::uint64_t length) {
+    batch_starts[at] = static_cast<std::uint32_t>(run.at + (index - run.first));
+    batch_lengths[at] = std::max(static_cast<std::uint32_t>(length), unloaded) - unloaded;
+  };
   std::size_t added = 0;
+  if (!HasIndices && are_end_to_end(read_, most, place, std::min(portion_end, batch_end))) {
+    for (; added < most; ++added) add(added, places[added], lengths[added]);
+    run.end = place = places[most - 1] + lengths[most - 1];
+  }
   for (; added < most; ++added) {
     std::uint64_t length = lengths[added];
     // After bad offsets, a segment that is not where the one before it ends is taken for empty.
@@ -87,8 +103,7 @@ bool Batcher::add_segments() {
       run = {index, index, run.at + (run.end - run.first)};
     }
     run.end = HasIndices ? std::max(run.end, index + length) : index + length;
-    batch_starts[added] = static_cast<std::uint32_t>(run.at + (index - run.first));
-    batch_lengths[added] = std::max(static_cast<std::uint32_t>(length), unloaded) - unloaded;
+    add(added, index, length);
     place += length;
   }
   run_ = run;
