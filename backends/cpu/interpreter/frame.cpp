@@ -137,7 +137,8 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
       atomic_add(step.node.type, indexed(), operand(step, ir::kValueOperand), value);
       break;
     case Action::fault: {
-      const auto item = mask_of(step) == nullptr ? 0 : std::find(mask_of(step), mask_of(step) + count, 1) - mask_of(step);
+      const auto item =
+          mask_of(step) == nullptr ? 0 : std::find(mask_of(step), mask_of(step) + count, 1) - mask_of(step);
       report(launch, step.node.cause, wide_operand(0)[item], wide_operand(1)[item]);
       break;
     }

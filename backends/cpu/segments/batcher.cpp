@@ -8,11 +8,12 @@
 namespace upsweep::cpu {
 namespace {
 
-constexpr std::size_t kBatchBytes = 64 << 10;
+/// Of its items. With the tree's planes, a batch takes about eight times as much.
+constexpr std::size_t kBatchBytes = 32 << 10;
 /// A batch takes about a hundred steps, however few its items.
 constexpr std::size_t kFewestItems = 256;
 constexpr std::size_t kMostItems = 8192;
-constexpr std::size_t kItemsPerSegment = 8;
+constexpr std::size_t kFewestSegments = 32;
 constexpr std::size_t kOffsetsTile = 256;
 static_assert(kBatchBytes <= kMostDirectBytes);
 
@@ -35,7 +36,8 @@ Batcher::Batcher(Accumulators& accumulators, const Plan& plan, const Portion& al
       kernel_(accumulators.kernel()),
       tile_(plan.tile),
       most_items_(std::min<std::uint64_t>(batch_items(kernel_), all.to.place)),
-      most_segments_(std::min<std::uint64_t>(batch_items(kernel_) / kItemsPerSegment, all.to.segment)),
+      most_segments_(
+          std::min<std::uint64_t>(std::max(batch_items(kernel_) / kGroupItems, kFewestSegments), all.to.segment)),
       offsets_(kernel_, accumulators.context(), accumulators.arena(), std::min(kOffsetsTile, all.to.segment)),
       staged_(accumulators.allocate(most_items_)),
       results_(accumulators.allocate(ir::stores_each_item(kernel_.kind) ? most_items_ + 1 : most_segments_)),
