@@ -134,8 +134,11 @@ class Queue final : public backend::Queue {
   }
 
   void run_trees(decltype(run_scan)* run_lines, const Kernel& kernel, const Context& context) {
-    if (has_segments(kernel)) return run_phases(run_segments, kernel, context);
-    run_lines(kernel, context, workers_);
+    if (has_segments(kernel)) {
+      run_phases(run_segments, kernel, context);
+    } else {
+      run_lines(kernel, context, workers_);
+    }
   }
 
   /// For a primitive that does some of its work outside Workers::run.

@@ -19,6 +19,8 @@ constexpr std::size_t kMostCopiedBytes = 4 << 10;
 /// Each worker may have a table of the first size, however short the input. The second bounds them all together.
 constexpr std::uint64_t kSmallTableBytes = 256 << 10;
 constexpr std::uint64_t kMostOwnBytes = 256 << 20;
+/// A core prefetches within a page, and must not draw in another's table.
+constexpr std::size_t kApartBytes = 4096 + 64;
 /// A worker clears or merges this much of the table at a time.
 constexpr std::size_t kPartBytes = 16 << 10;
 /// How many bytes it can clear or merge in the time that an item takes.
@@ -39,10 +41,14 @@ class Histogram {
     const bool are_affordable = bytes_ <= kSmallTableBytes || bytes_ * size <= std::min(4 * items_, kMostOwnBytes);
     if (pitch_ != 0 || (size > 1 && are_affordable)) own_bytes_ = pitch_ != 0 ? kTableCopies * pitch_ : bytes_;
 
-    members_ = {workers.shared_arena().take<Member>(size), size};
+    // The shared arena goes back to the pool if it is large, and a worker's would not.
+    Arena& shared = workers.shared_arena();
+    const std::size_t room = own_bytes_ == 0 ? 0 : own_bytes_ / 64 * 64 + kApartBytes;
+    std::byte* const tables = shared.take<std::byte>(size * room);
+    members_ = {shared.take<Member>(size), size};
     workers.prepare_phases(size, [&](unsigned rank, Arena& arena) {
       std::construct_at(&members_[rank], TermReader(kernel, context, arena),
-                        own_bytes_ != 0 ? arena.take<std::byte>(own_bytes_) : table_,
+                        own_bytes_ != 0 ? tables + rank * room : table_,
                         own_bytes_ == 0 && size > 1 ? arena.make<HeldCells>(1) : nullptr);
     });
   }
@@ -92,8 +98,11 @@ class Histogram {
   void fill(Member& member, Tickets& tickets) const {
     const BinSteps& steps = member.reader.steps();
     const auto add = [&](const Terms& terms) {
-      if (member.held != nullptr) return steps.hold(terms, table_, *member.held);
-      steps.combine(terms, member.table, pitch_ / cell_bytes_);
+      if (member.held != nullptr) {
+        steps.hold(terms, table_, *member.held);
+      } else {
+        steps.combine(terms, member.table, pitch_ / cell_bytes_);
+      }
     };
     member.has_run = true;
     if (own_bytes_ != 0) std::memset(member.table, 0, own_bytes_);

@@ -61,7 +61,7 @@ std::string native_source(const Kernel& kernel) {
     if (routine.loops.is_worth_compiling) functions += tile_function(name, printer, program, function, routine);
   };
   add("load", program.load, kernel.load);
-  if (!ir::is_histogram(kernel.kind)) add("store", program.store, kernel.store);
+  add("store", program.store, kernel.store);
   add("order", program.order, kernel.order);
   add("load_second", program.load_second, kernel.load_second);
   if (kernel.compiles_offset()) add("offset", program.offset, kernel.offset);
