@@ -71,7 +71,16 @@ class TileWriter {
     return text;
   }
 
+  [[nodiscard]] bool tests_lowest_bit(const ir::Node& node) const {
+    if (node.op != Op::is_nonzero || function_.nodes[node.operands[0]].op != Op::bit_and) return false;
+    const ir::Node& mask = function_.nodes[function_.nodes[node.operands[0]].operands[1]];
+    return mask.op == Op::constant && mask.bits() == 1;
+  }
+
   std::string statement(ir::Id id) {
+    // GCC would turn that comparison into a conversion to one bit, which it cannot vectorise.
+    if (const ir::Node& node = function_.nodes[id]; tests_lowest_bit(node))
+      return format("    boolean {} = {};\n", variable(id), variable(node.operands[0]));
     return format("    {}\n", printer_.statement(function_, id, [this](const ir::Node& node) { return spell(node); }));
   }
 
