@@ -44,7 +44,7 @@ class Histogram {
     // The shared arena goes back to the pool if it is large, and a worker's would not.
     Arena& shared = workers.shared_arena();
     const std::size_t room = own_bytes_ == 0 ? 0 : own_bytes_ / 64 * 64 + kApartBytes;
-    std::byte* const tables = shared.take<std::byte>(size * room);
+    auto* const tables = shared.take<std::byte>(size * room);
     members_ = {shared.take<Member>(size), size};
     workers.prepare_phases(size, [&](unsigned rank, Arena& arena) {
       std::construct_at(&members_[rank], TermReader(kernel, context, arena),
