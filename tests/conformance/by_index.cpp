@@ -169,6 +169,14 @@ DEVICE_TEST(ByIndex, AScanTakesAnyIntegerAsAGroup) {
   EXPECT_TRUE(x.holds(reference::inclusive_scan_by_group(items, indices, kMix)));
 }
 
+DEVICE_TEST(ByIndex, AScanMayWriteOverItsIndices) {
+  const auto indices = random_indices(kItems, 300);
+  const auto items = random_items<U32>(kItems);
+  const auto y = Guarded<U32>::copy_of(q, indices);
+  up::exclusive_scan(q, up::by_index(q.upload(items), y.buffer()), y.buffer(), kMix, 7U);
+  EXPECT_TRUE(y.holds(reference::exclusive_scan_by_group(items, indices, kMix, 7U)));
+}
+
 DEVICE_TEST(ByIndex, AScanReachesASinkOnceAnItem) {
   const auto indices = random_indices(kItems, 300);
   const auto items = random_items<U32>(kItems);

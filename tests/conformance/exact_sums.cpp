@@ -36,8 +36,8 @@ Lists<T> all_sums() {
 template <class T>
 class Summing {
  public:
-  Summing(up::Queue q, Lists<T> lists, std::optional<T> init = {})
-      : q_(std::move(q)),
+  Summing(const up::Queue& q, Lists<T> lists, std::optional<T> init = {})
+      : q_(q),
         lists_(std::move(lists)),
         init_(init),
         segments_(Segments::by_offsets(tabulate(lists_.size(), [&](std::size_t s) { return lists_[s].size(); }))),

@@ -77,6 +77,12 @@ DEVICE_TEST(GroupBy, ScansWriteAtEachItemsOwnPosition) {
   }
 }
 
+DEVICE_TEST(GroupBy, AScanMayWriteOverItsKeys) {
+  const auto x = Guarded<I32>::copy_of(q, {7, -2, 7, 7, 0, -2});
+  up::inclusive_scan(q, up::group_by(x.buffer(), x.buffer()), x.buffer());
+  EXPECT_TRUE(x.holds({7, -2, 14, 21, 0, -4}));
+}
+
 DEVICE_TEST(GroupBy, CountsOrListsTheKeysAlone) {
   const auto x = q.upload<I32>({7, -2, 7, 7, 0, -2});
   EXPECT_EQ(up::reduce(q, up::group_by(x, x), up::discard).get(), 3U);

@@ -43,9 +43,29 @@ void for_each_call(const up::Queue& q, std::size_t count, bool all_shapes, const
   }
 }
 
+/// The same for bins and groups, of which there are 1024.
+void for_each_grouping(const up::Queue& q, std::size_t count, const Measure& f) {
+  constexpr std::size_t kBins = 1024;
+  const auto x = q.upload(random_items<U32>(count));
+  const auto indices = x % U32{kBins};
+  const auto y = q.allocate<U32>(count);
+  const auto totals = y.slice(0, kBins);
+  const auto sums = q.allocate<float>(kBins);
+  const auto rows = up::by_index(up::rows(x, 16), x.slice(0, count / 16) % U32{kBins});
+  q.finish();
+  const auto sorted = [](std::size_t bytes) { return 2 * bytes * 21 / 20; };
+  using Queue = const up::Queue&;
+  f([&](Queue on) { up::histogram(on, indices, totals); }, 4 * kBins);
+  f([&](Queue on) { up::reduce(on, up::by_index(up::cast<float>(x), indices), sums, up::exact_sum); }, 160 * kBins);
+  f([&](Queue on) { up::reduce(on, up::by_index(x, indices), totals, kMix, 7U); }, sorted(6 * count));
+  f([&](Queue on) { up::reduce(on, rows, y.slice(0, 16 * kBins), kMix, 7U); }, sorted(6 * count / 16) + 4 * count / 7);
+  f([&](Queue on) { up::reduce(on, up::group_by(x, indices), totals, kMix); }, sorted(8 * count));
+  f([&](Queue on) { up::inclusive_scan(on, up::by_index(x, indices), y, kMix); }, sorted(12 * count) + 4 * count);
+}
+
 DEVICE_TEST(SegmentCosts, ARepeatedCallAllocatesAndCompilesNothing) {
   int number = 0;
-  for_each_call(q, std::size_t{1} << 18, tries_everything(q), [&](const Work& call, std::size_t /*bytes*/) {
+  const auto repeat = [&](const Work& call, std::size_t /*bytes*/) {
     call(q);
     q.finish();
     const up::Statistics before = q.device().statistics();
@@ -54,7 +74,9 @@ DEVICE_TEST(SegmentCosts, ARepeatedCallAllocatesAndCompilesNothing) {
     EXPECT_EQ(q.device().statistics().allocations, before.allocations) << "in call " << number;
     EXPECT_EQ(q.device().statistics().kernels, before.kernels) << "in call " << number;
     ++number;
-  });
+  };
+  for_each_call(q, std::size_t{1} << 18, tries_everything(q), repeat);
+  for_each_grouping(q, std::size_t{1} << 18, repeat);
 }
 
 // In a process of its own, where no other queue holds scratch memory.
@@ -62,7 +84,7 @@ CHILD_PROGRAM(measure_scratch_of_segments) {
   constexpr std::size_t kCount = std::size_t{1} << 23;
   const up::Queue q;
   int number = 0;
-  for_each_call(q, kCount, argument == "all", [&](const Work& call, std::size_t bytes) {
+  const auto measure = [&](const Work& call, std::size_t bytes) {
     const up::Queue fresh;
     const std::size_t fixed = fixed_scratch_of(fresh);
     call(fresh);
@@ -71,11 +93,15 @@ CHILD_PROGRAM(measure_scratch_of_segments) {
     EXPECT_LT(after.scratch_bytes + after.cached_bytes, fixed + bytes + kCount * sizeof(U32) / 20)
         << "in call " << number;
     ++number;
-  });
+  };
+  for_each_call(q, kCount, argument == "all", measure);
+  for_each_grouping(q, kCount / 4, measure);
 }
 
 DEVICE_TEST(SegmentCosts, ScratchIsAsStated) {
-  EXPECT_TRUE(Child(q, "measure_scratch_of_segments", {}, tries_everything(q) ? "all" : "some").succeeds());
+  EXPECT_TRUE(
+      Child(q, "measure_scratch_of_segments", {{"UPSWEEP_POOL_MIB", "256"}}, tries_everything(q) ? "all" : "some")
+          .succeeds());
 }
 
 }  // namespace
