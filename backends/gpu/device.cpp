@@ -13,10 +13,9 @@
 namespace upsweep::gpu {
 namespace {
 
-/// A whole array needs just one kernel, unless it is put in order or in bins. So do segments that are combined.
+/// A whole array needs just one kernel, unless it is put in order or in bins.
 bool has_one_kernel(const ir::Program& program) {
-  if (ir::orders(program.kind) || ir::is_histogram(program.kind)) return false;
-  return program.layout == ir::Layout::whole || program.layout == ir::Layout::segments;
+  return program.layout == ir::Layout::whole && !ir::orders(program.kind) && !ir::is_histogram(program.kind);
 }
 
 /// A program's kernels. If there is just one, it is there from the start.

@@ -28,6 +28,7 @@ std::string constants(const ir::Program& program, const Plan& plan, const Block&
       {"IS_INCLUSIVE", ir::is_inclusive(program.kind)},
       {"HAS_LINES", plan.layout != ir::Layout::whole},
       {"IS_COLUMNS", plan.layout == ir::Layout::columns},
+      {"HAS_SEGMENTS", plan.layout == ir::Layout::segments},
       {"HAS_FLAGS", plan.marking != ir::Marking::none},
       {"HAS_ADDRESSES", plan.has_addresses},
       {"HAS_EXCHANGE", plan.has_exchange},

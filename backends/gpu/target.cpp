@@ -46,6 +46,7 @@ constexpr std::array kSettings = {
     Setting{"segment_blocks", &Tuning::segment_blocks, 1, 32, false},
     Setting{"segment_rounds", &Tuning::segment_rounds, 1, 1024, true},
     Setting{"segment_ahead", &Tuning::segment_ahead, 0, 8, false},
+    Setting{"lone_segments", &Tuning::lone_segments, 0, 1 << 20, false},
     Setting{"bin_threads", &Tuning::bin_threads, 1, 1024, true},
     Setting{"bin_bytes", &Tuning::bin_bytes, 4, 256, true},
     Setting{"bin_room", &Tuning::bin_room, 64, 1 << 20, false},

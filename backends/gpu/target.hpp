@@ -54,6 +54,7 @@ struct Tuning {
   std::size_t segment_blocks = 16;   ///< That should fit on a multiprocessor.
   std::size_t segment_rounds = 16;   ///< The most in a warp's share, unless the shares would be too many.
   std::size_t segment_ahead = 1;
+  std::size_t lone_segments = 4096;  ///< The most that a reduce gives a block each.
 
   std::size_t bin_threads = 1024;    ///< In a block of a histogram.
   std::size_t bin_bytes = 64;        ///< That a thread loads at once.

@@ -22,11 +22,13 @@ ir::Layout layout_of(const Step& step) {
 }
 
 /// Also settles the slot's alignment and rights, which are part of the kernel's key.
-backend::Binding bind(ir::Kind kind, const backend::Lines& lines, ir::Slot& slot, const View& view) {
+backend::Binding bind(const Step& step, ir::Slot& slot, const View& view) {
+  const backend::Lines& lines = step.lines;
   const std::size_t size = slot.item_bytes;
   const std::size_t offset = view.offset + (slot.reversed ? view.count * size : 0);
-  const bool is_lone_result = !ir::stores_each_item(kind) && slot.role == ir::Role::write;
-  const bool rows_are_aligned = lines.count == 1 || (lines.stride == 1 && lines.length * size % 16 == 0);
+  const bool is_lone_result = !ir::stores_each_item(step.kind) && slot.role == ir::Role::write;
+  const bool rows_are_aligned =
+      !step.has_segments && (lines.count == 1 || (lines.stride == 1 && lines.length * size % 16 == 0));
   slot.aligned = ir::is_stream(slot.role) && !is_lone_result && offset % 16 == 0 && rows_are_aligned;
   slot.is_readable = !view.storage || view.storage->rights().kernels_read;
   return {view.storage ? view.storage->handle() : nullptr, offset, view.count};
@@ -66,7 +68,7 @@ void fill_in(Job& job, Trace& trace, const Step& step, backend::Binding* buffers
 
   promote_to_streams(slots, accesses);
   for (std::size_t s = 0; s < slots.size(); ++s) {
-    std::construct_at(buffers + s, bind(kind, lines, slots[s], accesses[s].view));
+    std::construct_at(buffers + s, bind(step, slots[s], accesses[s].view));
     if (slots.size() > ir::kMostBuffers) slots[s].repeats = accesses[s].repeats;
   }
 

@@ -15,7 +15,7 @@ Grouping::Grouping(Steps& steps, const Items& keys, std::span<const Type> key_fi
       width_(width),
       scans_(is_scan(steps.primitive())),
       keys_(steps, key_fields, keys.count),
-      values_(steps, fields, width == 1 ? keys.count : 0),
+      values_(steps, fields, width == 1 || scans_ ? keys.count * width : 0),
       positions_(steps, std::array{position_type(keys.count)}, width > 1 || scans_ ? keys.count : 0) {
   const Type position = position_type(keys.count);
   const bool has_values = width == 1;
@@ -37,6 +37,13 @@ Grouping::Grouping(Steps& steps, const Items& keys, std::span<const Type> key_fi
   const std::size_t bytes =
       ir::bytes_of(key_fields) + (has_values ? ir::bytes_of(fields) : 0) + (has_positions ? size_of(position) : 0);
   add_sort(steps, {keys.count, bytes, std::ref(load)}, ordering_, {1, keys.count}, keys.count, std::ref(store));
+  if (has_values || !scans_) return;
+
+  // A scan's results may take the place of its items.
+  steps.add({ir::Kind::map, values_.size(), values_.size()}, [&](Trace& trace) {
+    trace.begin(Stage::store);
+    values_.write(trace, input_at(trace, origin_at_hand(trace)));
+  });
 }
 
 Index Grouping::origin(Trace& trace, Index position, Index column) const {
@@ -61,7 +68,7 @@ Refs Grouping::item_at(Trace& trace, Index position, Index column) const {
 Fold Grouping::sorted_fold() const {
   Fold sorted = fold_;
   sorted.load = [this](Trace& trace) {
-    return width_ == 1 ? values_.read(trace) : input_at(trace, origin_at_hand(trace));
+    return width_ == 1 || scans_ ? values_.read(trace) : input_at(trace, origin_at_hand(trace));
   };
   if (!scans_) return sorted;
   sorted.store = [this](Trace& trace, std::span<const Ref> result) {

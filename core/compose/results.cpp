@@ -14,9 +14,10 @@ void set_cell(Trace& trace, const View& cell, Index value) {
   trace.leave();
 }
 
-void store_count(Trace& trace, const View& cell, Index count, std::size_t room) {
+void store_count(Trace& trace, const View& cell, Index count, std::size_t room, const std::function<void()>& also) {
   when(Value<bool>(trace.is_last_item()), [&] {
     set_cell(trace, cell, count);
+    if (also) also();
     if (room == kAnySize) return;
     when(count > room, [&] { trace.fault(ir::Cause::too_many_results, count.ref(), Index(room).ref()); });
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <upsweep/upsweep.hpp>
 
@@ -20,8 +21,9 @@ void store_at(Trace& trace, const Call& call, Index position, std::span<const Re
 /// Stores to a lone `size_t`.
 void set_cell(Trace& trace, const View& cell, Index value);
 
-/// Has the last item set the count of results, and report it if the outputs had `room` for fewer.
-void store_count(Trace& trace, const View& cell, Index count, std::size_t room);
+/// Has the last item set the count of results, and report it if the outputs had `room` for fewer. It
+/// `also` does what that records.
+void store_count(Trace& trace, const View& cell, Index count, std::size_t room, const std::function<void()>& also = {});
 
 /// Adds a step that fills it with zeros. A call that has no items sets its count this way.
 void add_clearing(Steps& steps, const Buffer<std::size_t>& words);

@@ -34,7 +34,7 @@ struct alignas(16) u32x4 {
 #define ARENA_PARAMETER
 #define DECLARE_ARENA void* const arena = emulated::shared_memory();
 
-using emulated::block_count, emulated::block_index, emulated::exchange, emulated::thread_index, emulated::vote;
+using emulated::block_count, emulated::block_index, emulated::thread_index, emulated::vote;
 
 FUNCTION u32 to_bits_f32(f32 x) { return __builtin_bit_cast(u32, x); }
 FUNCTION f32 from_bits_f32(u64 bits) { return __builtin_bit_cast(f32, static_cast<u32>(bits)); }
@@ -44,6 +44,8 @@ FUNCTION u32 highest_bit(u32 x) { return 31 - static_cast<u32>(__builtin_clz(x))
 FUNCTION u32 count_ones(u64 x) { return static_cast<u32>(__builtin_popcountll(x)); }
 FUNCTION u32 count_leading_zeros(u64 x) { return x == 0 ? 64 : static_cast<u32>(__builtin_clzll(x)); }
 FUNCTION u64 high_product(u64 a, u64 b) { return static_cast<u64>(__uint128_t{a} * b >> 64); }
+
+FUNCTION u32 exchange(u32 word, u32 source) { return emulated::exchange(word, source % LANES); }
 
 FUNCTION void await_previous_kernel() {}
 FUNCTION void pause_briefly() { emulated::pause(); }

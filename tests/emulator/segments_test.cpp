@@ -21,6 +21,7 @@ class Segments : public WithLanes {
     model.limits.blocks_cooperate = cooperates;
     model.tuning.segment_bytes = 4 * kChunk;
     model.tuning.segment_rounds = 2;
+    model.tuning.lone_segments = 0;
     return model;
   }
 
@@ -54,6 +55,16 @@ TEST_P(Segments, ReduceInOneLaunchOrThree) {
   }
 }
 
+TEST_P(Segments, AFewTakeABlockEach) {
+  Emulator gpu(small_gpu(lanes()));
+  const Queue& q = gpu.queue();
+  const Offsets offsets = cuts(gpu)[2];
+  const auto items = gpu.random_items<float>(offsets.back());
+  const auto out = q.allocate<float>(offsets.size() - 1);
+  reduce(q, by_offsets(q.upload(items), q.upload(offsets)), out);
+  ASSERT_TRUE(same_bits(q.download(out), reference::reduce_by_offsets(items, offsets)));
+}
+
 TEST_P(Segments, ScansInPlace) {
   for (const bool cooperates : {true, false}) {
     Emulator gpu(model(cooperates));
@@ -71,6 +82,23 @@ TEST_P(Segments, ScansInPlace) {
       }
     }
   }
+}
+
+// A block then acts as one warp, through shared memory.
+TEST_P(Segments, WithNoExchangeBetweenLanes) {
+  Model plain = model(false);
+  plain.limits.lanes = 0;
+  plain.tuning.segment_threads = lanes();
+  Emulator gpu(plain);
+  const Queue& q = gpu.queue();
+  Offsets offsets = cuts(gpu)[3];
+  const auto items = gpu.random_items<float>(offsets.back());
+  const auto x = q.upload(items);
+  inclusive_scan(q, by_offsets(x, q.upload(offsets)), x);
+  ASSERT_TRUE(same_bits(q.download(x), reference::inclusive_scan_by_offsets(items, offsets)));
+  for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = i % 2 * x.size();
+  inclusive_scan(q, by_offsets(x, q.upload(offsets)), x);
+  ASSERT_THROW(q.finish(), Error);
 }
 
 TEST_P(Segments, RangesThatOverlap) {

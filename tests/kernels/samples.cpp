@@ -162,8 +162,11 @@ std::vector<Sample> trace_samples() {
   inclusive_scan(q, by_offsets(x, counts), y);
   keep("scan_by_offsets");
   reduce(q, by_offsets(x, counts), y.slice(1, kCount - 1));
+  keep("reduce_few_segments");
+  const auto floats = q.allocate<float>(1 << 28);
+  reduce(q, by_offsets(floats, counts), y.slice(1, kCount - 1));
   keep("reduce_by_offsets");
-  reduce(q, by_ranges(x, counts, counts), y);
+  reduce(q, by_ranges(floats, counts, counts), y);
   keep("reduce_by_ranges");
   std::ignore = reduce(q, x, exact_sum);
   keep("exact_sum");
@@ -175,7 +178,6 @@ std::vector<Sample> trace_samples() {
   keep("argmax");
 
   const auto many = q.allocate<std::uint32_t>(1 << 28);
-  const auto floats = q.allocate<float>(1 << 28);
   sort(q, many, many);
   keep("radix_keys");
   sort_by_key(q, floats, many, floats, many);

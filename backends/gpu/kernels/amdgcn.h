@@ -47,7 +47,9 @@ FUNCTION void sync_lanes(void) {
 }
 
 // The instruction names a lane by a byte offset.
-FUNCTION u32 exchange(u32 word, u32 source) { return (u32)__builtin_amdgcn_ds_bpermute((int)(source * 4), (int)word); }
+FUNCTION u32 exchange(u32 word, u32 source) {
+  return (u32)__builtin_amdgcn_ds_bpermute((int)(source % LANES * 4), (int)word);
+}
 
 FUNCTION u64 vote(bool holds) { return __ballot(holds); }
 

@@ -35,7 +35,7 @@ FUNCTION u32 scan_pack(u32 value) {
 #if HAS_EXCHANGE
   UNROLL
   for (u32 step = 1; step < LANES; step *= 2) {
-    const u32 other = exchange(value, (lane() - step) % LANES);
+    const u32 other = exchange(value, lane() - step);
     value += lane() >= step ? other : 0;
   }
 #endif

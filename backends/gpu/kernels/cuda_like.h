@@ -9,7 +9,7 @@
 //                  raise_global, which takes the greater, or_global and xor_global, for a word; for one of shared
 //                  memory the same with `_local`, fetch_add_local, and fetch_claim_local, which gives what it held
 //
-//   if HAS_EXCHANGE      exchange(word, lane); vote(holds), which gives a bit for each lane
+//   if HAS_EXCHANGE      exchange(word, lane modulo LANES); vote(holds), which gives a bit for each lane
 //   if IS_SINGLE_PASS    load_relaxed and store_relaxed, for 8 bytes, or 4 with that suffix; pause_briefly; and
 //                        count_in, an increment that releases the thread's writes and acquires those of the threads
 //                        that counted in before

@@ -14,7 +14,20 @@ FUNCTION void gather_spans(const Context* c) {
   sum_up_spans(c, (u32)(c->header.inputs >> span_height));
 }
 
-#if IS_SINGLE_PASS
+#if HAS_SEGMENTS
+
+DEFINE_KERNEL(upsweep_reduce, BLOCKS) {
+  if (block_index() >= segment_count(c)) return;
+  const Segment segment = segment_at(c, block_index());
+  Context own = *c;
+  own.header.first = segment.first;
+  own.header.inputs = segment.length;
+  own.header.span_height = highest_bit((u32)segment.length | INPUT_GROUP) + 1;
+  sum_up_input(&own);
+  store_result(&own);
+}
+
+#elif IS_SINGLE_PASS
 
 // The block that finishes last does the rest. None waits for another.
 DEFINE_KERNEL(upsweep_reduce, BLOCKS) {

@@ -16,13 +16,15 @@ typedef struct {
   u64 last;       // a piece's last prefix comes from further up the tree: which total that is, plus 1
 } Walk;
 
-// Has the cache fetch what follows the next `count` items by some way.
+// Has the cache fetch what lies a round ahead of the next `count` items. Asking takes a while, so it is done for a
+// whole round at a time.
 FUNCTION void look_ahead(const Context* c, const Walk* walk, u32 count) {
-  const u32 lead = AHEAD * ROUND_ITEMS;
-  const bool is_in_order = walk->is_lone || !HAS_RANGES;
-  if (AHEAD != 0 && is_in_order && !walk->window.are_totals && lane() == 0 && count >= 16 &&
-      lead + count <= walk->items)
-    expect_items(c, walk->window.origin + lead, count);
+  const u32 left = ROUND_ITEMS - (u32)walk->window.origin % ROUND_ITEMS;
+  const bool is_in_order = (walk->is_lone || !HAS_RANGES) & !walk->window.are_totals;
+  const u32 lead = left + (AHEAD - 1) * ROUND_ITEMS;
+  if (AHEAD == 0 || ROUND_ITEMS < 16 || !TOGETHER(is_in_order & (count >= left) & (lead + ROUND_ITEMS <= walk->items)))
+    return;
+  if (lane() == 0) expect_items(c, walk->window.origin + lead, ROUND_ITEMS);
 }
 
 FUNCTION void move_on(Walk* walk, u32 count) {
@@ -103,7 +105,7 @@ FUNCTION u32 take_batch(const Context* c, Walk* walk, Extent own) {
   u32 taken = first_lane(c, own.length >= ROUND_ITEMS);
   u32 count = 0;
 
-  if (TOGETHER(!IS_DIRECT && !window.are_totals && first_lane(c, own.length >= TINY) == taken)) {
+  if (!IS_DIRECT && TOGETHER(first_lane(c, (own.length >= TINY) | window.are_totals) == taken)) {
     count = word_from(c, (u32)own.at + length, taken - 1);
     look_ahead(c, walk, count);
     const Run run = {true, own.at};

@@ -128,10 +128,10 @@ FUNCTION void clear_counters(const Context* c) {
   if (c->header.counters != SCRATCH_COUNTERS || (c->header.jobs & JOB_TOTAL) == 0) return;
   GLOBAL u32* const finished = (GLOBAL u32*)(c->scratch + SCRATCH_FINISHED);
   sync_block();
-  if (warp() != 0) return;
+  if (TOGETHER(warp() != 0)) return;
   const u32 earlier = lane() == 0 && block_count() != 1 ? count_in(finished) : 0;
   sync_lanes();
-  if (word_from(c, earlier, 0) != block_count() - 1) return;
+  if (TOGETHER(word_from(c, earlier, 0) != block_count() - 1)) return;
   if (lane() == 0) *finished = 0;
   for (u32 share = lane(); share < (u32)c->header.tiles; share += LANES) piece_counters(c)[share] = 0;
 #endif

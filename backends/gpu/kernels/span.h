@@ -3,9 +3,13 @@
 
 #define WARP_LEAVES (LANES * SPAN_LOADS)
 
-// A reduce of rows has a block for each, and a row is then one span.
-FUNCTION u64 own_row(const Context* c) { return HAS_LINES ? c->header.first + block_index() : 0; }
-FUNCTION u64 row_origin(const Context* c) { return line_origin(c, own_row(c), c->header.length); }
+// A reduce of rows or segments has a block for each, which is then one span.
+FUNCTION u64 own_row(const Context* c) {
+  return HAS_SEGMENTS ? block_index() : HAS_LINES ? c->header.first + block_index() : 0;
+}
+FUNCTION u64 row_origin(const Context* c) {
+  return HAS_SEGMENTS ? c->header.first : line_origin(c, own_row(c), c->header.length);
+}
 
 // The leaves of the tree are whole groups of input items, or the totals of whole spans.
 typedef struct {

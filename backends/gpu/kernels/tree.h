@@ -78,7 +78,7 @@ FUNCTION Acc from_lane(const Context* c, Acc value, u32 source) {
   pack(words, value);
 #if HAS_EXCHANGE
   UNROLL
-  for (u32 w = 0; w < ACC_WORDS; ++w) words[w] = exchange(words[w], source % LANES);
+  for (u32 w = 0; w < ACC_WORDS; ++w) words[w] = exchange(words[w], source);
 #else
   sync_block();
   UNROLL

@@ -2,7 +2,7 @@
 
 FUNCTION u32 word_from(const Context* c, u32 word, u32 source) {
 #if HAS_EXCHANGE
-  return exchange(word, source % LANES);
+  return exchange(word, source);
 #else
   sync_block();
   control(c)->exchange[lane()] = word;

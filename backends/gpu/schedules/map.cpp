@@ -9,7 +9,9 @@ constexpr std::size_t kLongFunction = 512;
 }  // namespace
 
 Map::Map(const Problem& problem) : plan_(problem, problem.tuning.map_threads) {
-  if (problem.program.store.nodes.size() > kLongFunction) return;
+  const std::vector<ir::Node>& nodes = problem.program.store.nodes;
+  // A thread would run its items' loops one after another, each with reads that only its neighbours' are near.
+  if (nodes.size() > kLongFunction || std::ranges::find(nodes, ir::Op::loop, &ir::Node::op) != nodes.end()) return;
   std::size_t widest = std::max(problem.in.widest, problem.out.widest);
   if (widest == 0) widest = 4;
   plan_.input_group = plan_.output_group = problem.writes_vectors ? fitting(kVectorBytes, widest) : 1;

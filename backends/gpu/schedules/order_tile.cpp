@@ -23,7 +23,6 @@ void OrderPlan::add_places_to(Recipe& recipe) const {
                  {"KEEPS_ALL", keeps_all},
                  {"ORDER_IS_GUARDED", order_is_guarded},
                  {"IS_MERGE", is_merge},
-                 {"HAS_SEGMENTS", layout == ir::Layout::segments},
                  {"SHARED_BYTES", shared_bytes()}});
   recipe.include({"block.h", "places.h"});
 }

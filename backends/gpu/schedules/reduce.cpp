@@ -30,8 +30,12 @@ Recipe Reduce::recipe() const {
 }
 
 void Reduce::launch(Launcher& launcher) const {
-  launcher.use_state(false);
   Header& header = launcher.header();
+  if (plan_.layout == ir::Layout::segments) {
+    if (header.lines != 0) launcher.run(kMainEntry, header.lines);
+    return;
+  }
+  launcher.use_state(false);
   if (plan_.layout == ir::Layout::rows) {
     header.span_height = std::bit_width(std::max<u64>(header.inputs, plan_.input_group) - 1);
     launcher.run_all(header.lines);

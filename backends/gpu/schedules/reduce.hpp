@@ -6,7 +6,8 @@
 
 namespace upsweep::gpu {
 
-/// Each block totals a span of a whole array, and the last to finish totals those. Or each block takes one row.
+/// Each block totals a span of a whole array, and the last to finish totals those. Or each block takes one row,
+/// or one segment.
 class Reduce {
  public:
   /// One block reduces a row of this size in less time than the launches for several levels of teams take.

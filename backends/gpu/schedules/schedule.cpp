@@ -17,6 +17,19 @@ Schedule reduce_lines(const Problem& problem) {
   return teams;
 }
 
+/// Even shares, unless the work is so small that a block for each segment would be done before they were found.
+Schedule reduce_segments(const Problem& problem) {
+  constexpr std::uint64_t kMostItems = 1 << 17;
+  constexpr std::uint64_t kMostMeanLength = 4096;
+  const backend::Lines& lines = problem.lines;
+  if (problem.allows_single_pass() && lines.count <= problem.tuning.lone_segments &&
+      lines.length <= std::min(kMostItems, lines.count * kMostMeanLength)) {
+    Reduce blocks(problem);
+    if (blocks.plan().is_single_pass) return blocks;
+  }
+  return Segments(problem);
+}
+
 Schedule scan_whole(const Problem& problem) {
   TilePlan tiles(problem);
   if (tiles.is_single_pass) return SinglePassScan(problem, std::move(tiles));
@@ -49,14 +62,16 @@ Schedule sort(const Problem& problem) {
 
 Schedule choose_schedule(const Problem& problem) {
   const bool is_whole = problem.program.layout == ir::Layout::whole;
-  if (problem.program.layout == ir::Layout::segments && ir::combines(problem.program.kind)) return Segments(problem);
+  const bool has_segments = problem.program.layout == ir::Layout::segments;
   switch (problem.program.kind) {
     case ir::Kind::map:
       return Map(problem);
     case ir::Kind::reduce:
+      if (has_segments) return reduce_segments(problem);
       return is_whole ? Reduce(problem) : reduce_lines(problem);
     case ir::Kind::inclusive_scan:
     case ir::Kind::exclusive_scan:
+      if (has_segments) return Segments(problem);
       return is_whole ? scan_whole(problem) : scan_lines(problem);
     case ir::Kind::sort:
       return sort(problem);
