@@ -18,7 +18,7 @@ Bounds checked_bounds(Trace& trace, const Call& offsets, std::size_t items, Inde
 
 }  // namespace
 
-void submit_by_offsets(QueueState& queue, Call call, const Call& offsets) {
+void submit_by_offsets(QueueState& queue, const Call& call, const Call& offsets) {
   check_offset_count(queue, offsets);
   const std::size_t count = offsets.inputs - 1;
   const std::size_t outputs = is_scan(call.primitive) ? call.inputs : count;

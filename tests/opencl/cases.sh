@@ -36,7 +36,10 @@ use_faulty_driver() {
 }
 
 # shape THREADS BYTES_A_THREAD [MORE]
-shape() { export UPSWEEP_TUNING="scan_threads=$1, reduce_threads=$1, scan_bytes=$2, reduce_bytes=$2, ${3:-}"; }
+shape() {
+  export UPSWEEP_TUNING="scan_threads=$1, reduce_threads=$1, segment_threads=$1, bin_threads=$1"
+  UPSWEEP_TUNING+=", scan_bytes=$2, reduce_bytes=$2, segment_bytes=$2, ${3:-}"
+}
 
 run() { "$CONFORMANCE" --gtest_filter="$1"; }
 
@@ -48,6 +51,7 @@ pocl_part+=':Arithmetic.OfFloat/*:Arithmetic.OfU64/*:ShortFloats.*Round*:Structs
 pocl_part+=':Lines.*FollowTheTree/*:ManyTiles.FloatSums/*:CopyIf.*:DelayedErrors.*:GuardedReads.*:Truth.Is*'
 pocl_part+=':Sets.OfEveryTwoCounts*:Searches.OfAPart*'
 pocl_part+=':SortSmoke.*:Sorts.ByAComparison/*:SortFusion.OutputsThatConvert/*:BadSorts.Positions*:TopK.OfALongArray/*'
+pocl_part+=':GroupSmoke.*:ByRanges.Follow*:BadSegments.*That*:Histograms.CountAnyNumberOfBins*'
 
 pocl() {
   use_pocl
@@ -130,7 +134,7 @@ oclgrind_checks() {
 oclgrind_sorts() {
   need_oclgrind
   shape 16 32 'merge_threads=16, merge_items=3'
-  simulate 'SortSmoke.*' --build-options '-cl-opt-disable -Dalways_inline=noinline'
+  simulate 'SortSmoke.*:GroupSmoke.*' --build-options '-cl-opt-disable -Dalways_inline=noinline'
 }
 
 # The default tile does not fit, and has to shrink.

@@ -67,7 +67,8 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   # These repeat, at length, paths that the others take.
   string(JOIN : long DiskCache.EightProcesses* Hosts.QueuesMayBe* Lines.*OfEveryClass/* ManyTiles.*Sums/*
     ManyTiles.SameBits* ManyTiles.UserOperator/* Maths.Double/* SegmentCosts.* Threads.AnyNumber*
-    Merge.OfEverySize* SortCosts.* SortStructs.*Of304* SortStructs.*RadixSelect* Sorts.ByAComparison* Sorts.Millions*)
+    Merge.OfEverySize* SortCosts.* SortStructs.*Of304* SortStructs.*RadixSelect* Sorts.ByAComparison* Sorts.Millions*
+    ExactSums.Carry* ExactSums.*Double*)
   # ASan's own allocator may be locked at a fork.
   set(unsuited Processes.AForkFinds*)
   sanitized_test(conformance COMMAND upsweep-conformance --gtest_filter=-${long}:${unsuited}

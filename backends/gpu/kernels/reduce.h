@@ -19,12 +19,13 @@ FUNCTION void gather_spans(const Context* c) {
 DEFINE_KERNEL(upsweep_reduce, BLOCKS) {
   if (block_index() >= segment_count(c)) return;
   const Segment segment = segment_at(c, block_index());
-  Context own = *c;
-  own.header.first = segment.first;
-  own.header.inputs = segment.length;
-  own.header.span_height = highest_bit((u32)segment.length | INPUT_GROUP) + 1;
-  sum_up_input(&own);
-  store_result(&own);
+  // It changes the thread's own context. In a copy, NVRTC 13 takes the arena for device memory.
+  Header* const header = (Header*)&c->header;
+  header->first = segment.first;
+  header->inputs = segment.length;
+  header->span_height = highest_bit((u32)segment.length | INPUT_GROUP) + 1;
+  sum_up_input(c);
+  store_result(c);
 }
 
 #elif IS_SINGLE_PASS

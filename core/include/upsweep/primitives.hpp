@@ -227,12 +227,13 @@ template <detail::Foldable In, class F = detail::Plus, class Init = detail::NoIn
 /// there are as a Scalar.
 template <detail::Foldable In, Output Out, class F = detail::Plus, class Init = detail::NoInit>
 auto reduce(const Queue& queue, const In& in, const Out& out, F op = {}, const Init& init = {}) {
-  static_assert(
-      !requires { in.indices; } || detail::kHasSize<typename Out::Target>,
-      "the output's size is the number of bins, and a sink has no size");
-  if constexpr (detail::is_operator<F>())
-    return detail::reduce_as<detail::Total<detail::ItemsOf<In>, typename Out::Target, F, Init>>(queue, in, out, op,
-                                                                                                init);
+  constexpr bool kHasBins = requires { in.indices; };
+  static_assert(!kHasBins || detail::kHasSize<typename Out::Target>,
+                "the output's size is the number of bins, and a sink has no size");
+  if constexpr (detail::is_operator<F>()) {
+    using A = detail::Total<detail::ItemsOf<In>, typename Out::Target, F, Init>;
+    return detail::reduce_as<A>(queue, in, out, op, init);
+  }
 }
 
 /// `out[i]` combines `init`, if given, and the items up to and including `in[i]`.

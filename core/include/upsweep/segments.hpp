@@ -59,7 +59,7 @@ UPSWEEP_EXPORT Ref record_position(const Cut& cut, Ref index);
 
 UPSWEEP_EXPORT void submit_lines(QueueState& queue, const Call& call, const Cut& cut);
 /// `offsets` has only a `load`.
-UPSWEEP_EXPORT void submit_by_offsets(QueueState& queue, Call call, const Call& offsets);
+UPSWEEP_EXPORT void submit_by_offsets(QueueState& queue, const Call& call, const Call& offsets);
 /// The `load` of `ranges` gives a start and a stop.
 UPSWEEP_EXPORT void submit_by_ranges(QueueState& queue, const Call& call, const Call& ranges, std::size_t stops);
 
