@@ -69,7 +69,7 @@ FUNCTION bool in_every_lane(bool holds) {
 FUNCTION void pause_briefly(void) { asm volatile("nanosleep.u32 40;"); }
 
 #define expect_line prefetch_line
-FUNCTION void prefetch_line(const GLOBAL u8* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+FUNCTION void prefetch_line(const GLOBAL u8* address) { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); }
 
 // A histogram's table should stay in the second-level cache while its items stream through.
 #ifdef CELL_WORDS

@@ -12,8 +12,12 @@ typedef struct {
 } Chunk;
 
 FUNCTION void sweep_chunks_up(const Context* c, Window window, Chunk* chunk) {
+  // Items that were left unset would hold their registers throughout the kernel.
+  UNROLL
+  for (u32 k = 0; k < CHUNK; ++k) chunk->items[k] = padding();
   chunk->node = padding();
-  if (chunk->exists) chunk->node = sweep_run_up(c, window, chunk->run, chunk->items, CHUNK);
+  const bool is_harmless = !chunk->run.is_direct && !LOAD_IS_GUARDED;
+  if (chunk->exists || is_harmless) chunk->node = sweep_run_up(c, window, chunk->run, chunk->items, CHUNK);
   UNROLL
   for (u32 level = 0; level < LANE_BITS; ++level) {
     const Acc left = from_lane(c, chunk->node, lane() - (1U << level));
@@ -50,10 +54,10 @@ FUNCTION void take_digit(const Context* c, Window window, Run* run, u32 count, u
   run->at += size;
 }
 
-// Extends a prefix by the items that do not fill a chunk, of a segment that is shorter than `most`.
-FUNCTION Prefix take_loose_items(const Context* c, Window window, Run run, u32 length, u32 most, Prefix prefix) {
-  if (most > 8) take_digit(c, window, &run, length, 8, &prefix);
-  if (most > 4) take_digit(c, window, &run, length, 4, &prefix);
+// Extends a prefix by the items of a segment that do not fill a chunk.
+FUNCTION Prefix take_loose_items(const Context* c, Window window, Run run, u32 length, Prefix prefix) {
+  take_digit(c, window, &run, length, 8, &prefix);
+  take_digit(c, window, &run, length, 4, &prefix);
   take_digit(c, window, &run, length, 2, &prefix);
   take_digit(c, window, &run, length, 1, &prefix);
   return prefix;
@@ -71,9 +75,9 @@ FUNCTION Acc take_chunks(const Context* c, Window window, Run run, u32 chunks, u
   Chunk chunk;
   chunk.number = lane() - word_from(c, through - chunks, owner);
   chunk.exists = lane() < word_from(c, through, owner);
-  if (!chunk.exists) chunk.number = 0;
   chunk.run = run;
   chunk.run.at = (HAS_RANGES ? pair_from(c, run.at, owner) : word_from(c, (u32)run.at, owner)) + chunk.number * CHUNK;
+  if (!chunk.exists) chunk.number = chunk.run.at = 0;
   if (owner != 0) head = first_prefix(c);
 
   sweep_chunks_up(c, window, &chunk);

@@ -1,5 +1,4 @@
-// A warp's window: some consecutive items in shared memory, where a scan's results take their place. It has room for a
-// whole chunk and some loose items for each lane.
+// A warp's window: a round of consecutive items in shared memory, where a scan's results take their place.
 
 #define ROUND_ITEMS (LANES * CHUNK)
 
@@ -26,56 +25,62 @@ FUNCTION u32 window_byte(u32 at) { return CONTROL_BYTES + warp() * WINDOW_BYTES 
 
 FUNCTION LOCAL u32* words_at(const Context* c, u32 byte) { return (LOCAL u32*)(c->arena + byte); }
 
-// Of the lane's item in row `k` from item `first`, where the lanes take a row side by side.
-FUNCTION LOCAL u32* in_row(const Context* c, u32 first, u32 k) {
-  if (LANES < CHUNK) return words_at(c, window_byte(first + k * LANES + lane()));
-  return words_at(c, window_byte(first + lane())) + gapped(k * LANES) * ACC_WORDS;
+// Of the lane's item in row `k`, where the lanes take a row side by side.
+FUNCTION LOCAL u32* in_row(const Context* c, u32 k) {
+  if (LANES < CHUNK) return words_at(c, window_byte(k * LANES + lane()));
+  return words_at(c, window_byte(lane())) + gapped(k * LANES) * ACC_WORDS;
 }
 
-// Fills so many rows from item `first` on, as far as item `count`.
-FUNCTION void fill_rows(const Context* c, Window window, u32 first, u32 rows, u32 count) {
-  const u64 own = AS_BASE(window.origin + first + lane());
-  const i32 left = (i32)(count - first - lane());
-  const bool are_whole = count == ROUND_ITEMS && rows == CHUNK;
-  Acc items[CHUNK];
+FUNCTION bool has_row(u32 k, u32 count) { return (i32)(k * LANES) < (i32)(count - lane()); }
+
+// The lane's part of the first `count` items.
+FUNCTION void load_rows(const Context* c, Window window, u32 count, Acc* items) {
+  const u64 own = AS_BASE(window.origin + lane());
+  if (TOGETHER((count == ROUND_ITEMS) & !window.are_totals)) {
+    UNROLL
+    for (u32 k = 0; k < CHUNK; ++k) items[k] = load_one(c, own + k * LANES);
+    return;
+  }
   UNROLL
   for (u32 k = 0; k < CHUNK; ++k) items[k] = padding();
   if (TOGETHER(window.are_totals)) {
     UNROLL
     for (u32 k = 0; k < CHUNK; ++k) {
-      if (k < rows && (are_whole || (i32)(k * LANES) < left)) items[k] = get_global(piece_total(c, own), k * LANES);
+      if (has_row(k, count)) items[k] = get_global(piece_total(c, own), k * LANES);
     }
   } else {
     UNROLL
     for (u32 k = 0; k < CHUNK; ++k) {
-      if (k < rows && (are_whole || (i32)(k * LANES) < left)) items[k] = load_one(c, own + k * LANES);
+      if (has_row(k, count)) items[k] = load_one(c, own + k * LANES);
     }
-  }
-  UNROLL
-  for (u32 k = 0; k < CHUNK; ++k) {
-    if (k < rows) set_local(in_row(c, first, k), 0, items[k]);
   }
 }
 
-FUNCTION void store_rows(const Context* c, Window window, u32 first, u32 rows, u32 count) {
-  const u64 own = AS_BASE(window.origin + first + lane());
-  const i32 left = (i32)(count - first - lane());
-  const bool are_whole = count == ROUND_ITEMS && rows == CHUNK;
+FUNCTION void put_rows(const Context* c, const Acc* items) {
+  sync_lanes();
+  UNROLL
+  for (u32 k = 0; k < CHUNK; ++k) set_local(in_row(c, k), 0, items[k]);
+  sync_lanes();
+}
+
+FUNCTION void store_rows(const Context* c, Window window, u32 count) {
+  const u64 own = AS_BASE(window.origin + lane());
+  sync_lanes();
   if (TOGETHER(window.are_totals)) {
     ROLLED
-    for (u32 k = 0; k < rows && (i32)(k * LANES) < left; ++k)
-      set_global(piece_total(c, own), k * LANES, get_local(in_row(c, first, k), 0));
+    for (u32 k = 0; k < CHUNK; ++k) {
+      if (has_row(k, count)) set_global(piece_total(c, own), k * LANES, get_local(in_row(c, k), 0));
+    }
     return;
   }
   UNROLL_STORES
   for (u32 k = 0; k < CHUNK; ++k) {
-    if (k >= rows) break;
-    const Acc result = get_local(in_row(c, first, k), 0);
-    if (are_whole || (i32)(k * LANES) < left) store_one(c, own + k * LANES, result);
+    const Acc result = get_local(in_row(c, k), 0);
+    if (has_row(k, count)) store_one(c, own + k * LANES, result);
   }
 }
 
-// At most a chunk of consecutive items, from `at`. They are in the window, or else are taken where they lie.
+// At most a chunk of consecutive items, from `at`. They are in the window, or else a reduce reads them where they lie.
 typedef struct {
   bool is_direct;
   Spot at;
@@ -91,7 +96,7 @@ FUNCTION LOCAL u32* base_of(const Context* c, Run run, u32 k) {
 FUNCTION Acc get_item(const Context* c, Window window, Run run, u32 k) {
   if (!run.is_direct) return get_local(base_of(c, run, k), k);
   const u64 first = window.origin + run.at;
-  return IS_DIRECT && window.are_totals ? get_global(piece_total(c, first), k) : load_one(c, first + k);
+  return window.are_totals ? get_global(piece_total(c, first), k) : load_one(c, first + k);
 }
 
 // Reads `count` items, which is a power of two, and returns their total.
@@ -112,7 +117,6 @@ FUNCTION void sweep_run_down(const Context* c, Window window, Run run, Acc* item
     if (k >= count) continue;
     Acc result = items[k];
     if (!IS_INCLUSIVE && !window.are_totals) result = k == 0 ? bounds.before.value : items[k - (k != 0)];
-    if (run.is_direct) store_one(c, window.origin + run.at + k, result);
-    if (!run.is_direct) set_local(base_of(c, run, k), k, result);
+    set_local(base_of(c, run, k), k, result);
   }
 }

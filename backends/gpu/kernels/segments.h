@@ -72,6 +72,13 @@ FUNCTION Walk walk_of_segments(const Context* c, u32 height) {
   if (to.segment > next) walk.segments = (Spot)least(to.segment - next, (u64)1 << height);
   ROLLED
   for (u64 number = next + walk.segments + lane(); number < to.segment; number += LANES) segment_at(c, number);
+  // A place at the input's end may stand for one that is past it.
+  bool is_at_end = !HAS_RANGES && to.first == c->header.inputs;
+  ROLLED
+  for (u64 end = next + walk.segments; TOGETHER(is_at_end & (end > next)); end -= least(end, LANES)) {
+    const u64 place = segment_at(c, end - 1 - least(lane(), end - 1)).place;
+    is_at_end = first_lane(c, place != c->header.inputs) == LANES;
+  }
   return walk;
 }
 

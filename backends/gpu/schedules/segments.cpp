@@ -29,9 +29,9 @@ Segments::Segments(const Problem& problem)
   if (plan_.has_narrow_accumulator()) plan_.blocks = problem.tuning.segment_blocks;
 }
 
-// Two rounds, and their gaps.
+// A round, and its gaps.
 std::size_t Segments::window_bytes() const {
-  return has_window_ ? (chunk_ == 1 ? 1 : 2) * (round() + plan_.lanes) * 4 * plan_.accumulator_words() : 0;
+  return has_window_ ? (round() + plan_.lanes) * 4 * plan_.accumulator_words() : 0;
 }
 
 Block Segments::block() const {
