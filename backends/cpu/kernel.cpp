@@ -80,6 +80,7 @@ Kernel::Kernel(ir::Program lowered)
     wide_sum = wide_sum_for(program);
     if (wide_sum != nullptr) narrow_input = program.load.nodes[0].number;
   }
+  if (ir::orders(kind) && fields.size() == 1) plain_input = lone_stream(program, program.load, 1);
   const bool skips_load = (wide_sum != nullptr && program.layout == ir::Layout::whole) || binning.stream;
   promotion.is_possible = (load.loops.is_worth_compiling && !skips_load) || store.loops.is_worth_compiling ||
                           compiles_operator() || compiles_offset() || order.loops.is_worth_compiling ||

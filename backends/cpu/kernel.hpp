@@ -47,8 +47,8 @@ struct Kernel final : backend::Kernel {
   FusedSteps fused;
   /// For the fused steps, which always take a prefix: a value that changes no bit of what it is combined with.
   std::optional<std::uint64_t> neutral;
-  /// For the fused steps, which can work on a stream where it lies: the slot that `load` merely reads, and the one that
-  /// `store` merely writes, front to back.
+  /// For the fused steps and the sorts, which can work on a stream where it lies: the slot that `load` merely reads,
+  /// and the one that `store` merely writes, front to back.
   std::optional<std::size_t> plain_input;
   std::optional<std::size_t> plain_output;
   /// For a reduce whose `load` merely widens a stream to 64 bits, and which adds: the slot, and the step for its items.

@@ -53,10 +53,10 @@ struct Tuning {
   std::size_t segment_bytes = 64;    ///< Of the accumulators that a thread takes in one round.
   std::size_t segment_blocks = 16;   ///< That should fit on a multiprocessor.
   std::size_t segment_rounds = 16;   ///< The most in a warp's share, unless the shares would be too many.
-  std::size_t segment_ahead = 1;
   std::size_t lone_segments = 4096;  ///< The most that a reduce gives a block each.
 
   std::size_t bin_threads = 1024;    ///< In a block of a histogram.
+  std::size_t bin_blocks = 1;        ///< That should fit on a multiprocessor.
   std::size_t bin_bytes = 64;        ///< That a thread loads at once.
   std::size_t bin_room = 192 << 10;  ///< The most shared memory for a block's cells.
 

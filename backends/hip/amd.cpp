@@ -69,6 +69,7 @@ gpu::Target amd_target(std::size_t lanes, std::size_t compute_units, std::size_t
   const std::size_t share = shared_bytes / (tuning.scan_blocks * tuning.stages * tuning.scan_threads);
   tuning.scan_bytes = std::bit_floor(std::max<std::size_t>(share, 4));
   tuning.bin_threads = 512;
+  tuning.bin_blocks = 2;
   tuning.bin_room = shared_bytes / 2;
   tuning.radix_threads = 8 * lanes;
   tuning.radix_blocks = 2;

@@ -30,8 +30,8 @@ void tune_for_nvidia(gpu::Tuning& tuning) {
   tuning.scan_items = 128;
   tuning.scan_blocks = 4;
   tuning.stages = 2;
-  tuning.radix_threads = 256;
-  tuning.radix_blocks = 4;
+  tuning.bin_threads = tuning.radix_threads = 256;
+  tuning.bin_blocks = tuning.radix_blocks = 4;
 }
 
 /// Each exchange between lanes costs two barriers, which are cheapest when the work-group is about one wavefront.
@@ -40,6 +40,7 @@ void tune_for_gpu(gpu::Tuning& tuning) {
   tuning.reduce_blocks = tuning.scan_blocks = 8;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 64;
   tuning.bin_threads = 256;
+  tuning.bin_blocks = 4;
   tuning.merge_threads = 128;
   tuning.merge_items = 11;
 }

@@ -29,8 +29,8 @@ void record_flagged_scan(Trace& trace, const Runs& runs, const Fold& fold, const
   trace.begin(Stage::load);
   Refs item = fold.load(trace);
   const Refs key = runs.keys.load(trace);
-  if (fold.init) item = combine_unless(!runs.is_at_edge(trace, key, -1), fold.init(trace), item);
-  trace.end_with_mark(Mark::of(trace, runs.is_at_edge(trace, key, 1)).ref(), ir::Marking::flags);
+  if (fold.init) item = combine_unless(!runs.starts(trace, key), fold.init(trace), item);
+  trace.end_with_mark(Mark::of(trace, runs.ends(trace, key)).ref(), ir::Marking::flags);
   trace.end_with(item);
 
   trace.begin(Stage::combine);

@@ -14,13 +14,20 @@ namespace {
 /// A wider key would leave a tile few items, and is read again where it is stored.
 constexpr std::size_t kMostCarriedFields = 2;
 
+Refs neighbour(Trace& trace, const Items& keys, std::int8_t side) {
+  trace.shift_inputs(side);
+  Refs key = keys.load(trace);
+  trace.shift_inputs(0);
+  return key;
+}
+
 /// Flags one item of each run: the first, or the last. `room` is for so many results.
 void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::size_t room, const View& count) {
   const std::size_t items = runs.keys.count;
   trace.begin(Stage::load);
   const Refs key = runs.keys.load(trace);
-  trace.end_with_mark(Mark::of(trace, runs.is_at_edge(trace, key, runs.gives_last_key ? 1 : -1)).ref(),
-                      ir::Marking::ranks);
+  const Value<bool> flag = runs.gives_last_key ? runs.ends(trace, key) : runs.starts(trace, key);
+  trace.end_with_mark(Mark::of(trace, flag).ref(), ir::Marking::ranks);
   const bool carries_key = runs.keys_out != nullptr && key.size() <= kMostCarriedFields;
   if (carries_key) trace.end_with(key);
 
@@ -32,28 +39,32 @@ void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::s
   };
   const Index item(trace.own_index());
   const Index rank = mark.earlier_flags();
-  when(mark.last_flag(), [&] {
+  const Value<bool> is_flagged =
+      runs.gives_last_key ? mark.last_flag() || Value<bool>(trace.is_last_item()) : mark.last_flag();
+  when(is_flagged, [&] {
     const Index step(trace.constant(Type::u64, runs.gives_last_key ? 1 : 0));
     set_offset(rank + step, item + step);
     if (runs.keys_out == nullptr) return;
     if (!carries_key) carried = runs.keys.at(trace, item);
     store_at(trace, *runs.keys_out, rank, carried);
   });
-  const Index found = rank + mark.last_flag();
-  store_count(trace, count, found, room, [&] {
+  const Index found = rank + is_flagged;
+  const auto set_other_end = [&] {
     if (runs.gives_last_key) return set_offset(constant<0U>, constant<0U>);
     set_offset(found, items);
-  });
+  };
+  store_count(trace, count, found, room, std::ref(set_other_end));
 }
 
 }  // namespace
 
-Value<bool> Runs::is_at_edge(Trace& trace, std::span<const Ref> key, std::int8_t side) const {
-  trace.shift_inputs(side);
-  const Refs other = keys.load(trace);
-  trace.shift_inputs(0);
-  const Value<bool> joins = side < 0 ? are_joined(trace, other, key) : are_joined(trace, key, other);
-  return !joins || Index(trace.own_index()) == (side < 0 ? 0 : keys.count - 1);
+Value<bool> Runs::starts(Trace& trace, std::span<const Ref> key) const {
+  const Value<bool> goes_on = are_joined(trace, neighbour(trace, keys, -1), key);
+  return !goes_on || Index(trace.own_index()) == constant<0U>;
+}
+
+Value<bool> Runs::ends(Trace& trace, std::span<const Ref> key) const {
+  return !are_joined(trace, key, neighbour(trace, keys, 1));
 }
 
 void check_keys(const QueueState& queue, const Call& call, const Call& keys) {

@@ -10,8 +10,9 @@
 namespace upsweep::detail {
 
 struct Runs {
-  /// Whether the key at hand, which is given, has a neighbour of another run before it (-1) or after it (1), or none.
-  Value<bool> is_at_edge(Trace& trace, std::span<const Ref> key, std::int8_t side) const;
+  /// These two take the key at hand. For the last item, `ends` may give either answer.
+  Value<bool> starts(Trace& trace, std::span<const Ref> key) const;
+  Value<bool> ends(Trace& trace, std::span<const Ref> key) const;
 
   Items keys;
   std::function<Value<bool>(Trace&, std::span<const Ref> earlier, std::span<const Ref> later)> are_joined;

@@ -31,7 +31,7 @@ class Pool : public testing::Test {
     return address_of(buffer);
   }
 
-  void sum_by_offsets() const { reduce(q, by_offsets(rig.work.in, rig.work.offsets), rig.work.out.slice(0, 2)); }
+  void count_in_bins() const { histogram(q, rig.work.in % 2U, rig.work.out.slice(0, 2)); }
 
   FakeVendor vendor;
   Rig rig{vendor, 1 << 16};
@@ -181,7 +181,7 @@ TEST_F(Pool, TakesACallsTemporariesBack) {
   // The queue keeps what a scan needs, and its records of faults.
   inclusive_scan(q, transform(rig.work.in, [&](auto i) { return rig.work.in[i % 2]; }), rig.work.out);
   const Statistics before = statistics();
-  for (int round = 0; round < 10; ++round) sum_by_offsets();
+  for (int round = 0; round < 10; ++round) count_in_bins();
   EXPECT_EQ(statistics().allocations, before.allocations + 1);
   EXPECT_GT(statistics().scratch_bytes, before.scratch_bytes);
   q.finish();
@@ -200,14 +200,14 @@ TEST_F(Pool, LeavesAGraphItsBuffers) {
 }
 
 TEST_F(Pool, LetsOnlyTheQueuesOwnCallsShareAGraphsTemporaries) {
-  sum_by_offsets();
+  count_in_bins();
   q.finish();
   const Statistics before = statistics();
   ASSERT_GT(before.cached_bytes, 0U);
   const auto graph = vendor.capture([&] {
-    for (int round = 0; round < 10; ++round) sum_by_offsets();
+    for (int round = 0; round < 10; ++round) count_in_bins();
   });
-  sum_by_offsets();
+  count_in_bins();
   q.device().trim();
   EXPECT_EQ(statistics().allocations, before.allocations);
   EXPECT_EQ(statistics().scratch_bytes, before.scratch_bytes + before.cached_bytes);

@@ -68,6 +68,11 @@ void wide_sort(Work& w) {
   sort_by_key(w.q, w.in, zip(four, four, four), w.in, discard, kScramble);
 }
 
+// Each field takes a pass.
+void exact_sums(Work& w) {
+  reduce(w.q, by_offsets(zip(cast<float>(w.in), w.in), w.offsets), zip(w.out.slice(0, 2), discard), exact_sum);
+}
+
 constexpr auto kSteps = std::to_array<Step>({
     {"allocate", [](Work& w) { map(w.q, w.in, w.q.allocate<std::uint32_t>(w.in.size())); }},
     {"reallocate",
@@ -95,6 +100,15 @@ constexpr auto kSteps = std::to_array<Step>({
     {"set_union", [](Work& w) { set_union(w.q, w.in, w.in.slice(3, 9), w.out); }},
     {"by_key", [](Work& w) { exclusive_scan(w.q, by_key(w.in, w.in >> 4U), w.out); }},
     {"by_offsets", [](Work& w) { reduce(w.q, by_offsets(w.in, w.offsets), w.out.slice(0, 2)); }},
+    {"by_runs", [](Work& w) { reduce(w.q, by_key(w.in, w.in >> 4U), w.out); }},
+    {"by_ranges", [](Work& w) { reduce(w.q, by_ranges(w.in, w.offsets / 2U, w.offsets), w.out.slice(0, 3)); }},
+    {"histogram", [](Work& w) { histogram(w.q, w.in % 8U, w.out.slice(0, 8)); }},
+    {"exact_sum", exact_sums},
+    {"by_index",
+     [](Work& w) {
+       reduce(w.q, by_index(rows(w.in, 2), w.in.slice(0, w.in.size() / 2) % 4U), w.out.slice(0, 8), times);
+     }},
+    {"group_by", [](Work& w) { inclusive_scan(w.q, group_by(w.in, w.in % 8U), w.out); }},
     {"sort", [](Work& w) { sort(w.q, w.in, w.in, kScramble); }},
     {"wide_sort", wide_sort},
     {"sort_by_offsets", [](Work& w) { sort(w.q, by_offsets(w.in, w.offsets), w.in, kScramble); }},

@@ -78,6 +78,11 @@ void Port::write(const Place& place, std::uint64_t first, std::size_t count, Arr
   }
 }
 
+const std::byte* Port::plain_items(const Place& place) const {
+  if (place.columns != nullptr || !kernel_.plain_input) return nullptr;
+  return address_of(context_.launch.buffers[*kernel_.plain_input]) + place.origin * kernel_.fields[0].item_bytes;
+}
+
 Arrays Port::order(Arrays parameters, std::size_t count) {
   order_.run(0, count, parameters);
   for (std::size_t r = 0; r < kernel_.order.results.size(); ++r) ordered_[r] = order_.result(r);

@@ -40,6 +40,9 @@ class Port {
   void read(const Place& place, std::uint64_t first, std::size_t count, Arrays items, std::size_t at);
   void write(const Place& place, std::uint64_t first, std::size_t count, Arrays items, std::size_t at);
 
+  /// Where the items lie, if they are a buffer of numbers that `load` merely reads. Otherwise null.
+  [[nodiscard]] const std::byte* plain_items(const Place& place) const;
+
   /// Runs `order` on up to a tile of items, or of pairs.
   Arrays order(Arrays parameters, std::size_t count);
   /// The same arrays from position `at` on.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <functional>
 #include <utility>
 
@@ -261,7 +262,11 @@ bool try_quicksort(Member& member, const LongLine& line) {
 
   std::byte* const words = column.at(line.shared.origin);
   const std::uint64_t bits = *ordering.flipped_bits;
-  copy_items(member, line.in, line.shared, 0, line.length);
+  if (const std::byte* const input = member.port.plain_items(line.in)) {
+    std::memmove(words, input, line.length * steps.bytes);
+  } else {
+    copy_items(member, line.in, line.shared, 0, line.length);
+  }
   if (bits != 0) steps.flip(words, line.length, bits);
   steps.quicksort(words, line.length);
   if (bits != 0) steps.flip(words, line.length, bits);

@@ -1,6 +1,6 @@
 // A block combines its items in shared memory, and then adds what it has there to the table. Where the cells are few,
-// each has copies for the lanes to spread over. Where they do not fit, shared memory is a cache: a slot goes to the
-// first cell that asks for it, which is likely a busy one, and the rest go straight to the table.
+// each has copies for the lanes to spread over. Where they do not fit, shared memory is a cache: a pair of slots goes
+// to the first cell that asks for one, which is likely a busy one, and the rest go straight to the table.
 
 #define BATCH_ITEMS (THREADS * LOADS * INPUT_GROUP)
 
@@ -12,7 +12,8 @@ FUNCTION u32 slot_count(const Context* c) {
   return IS_CACHED ? CACHE_SLOTS : (u32)c->header.outputs << c->header.copy_bits;
 }
 
-// Shared memory has an array for each word of a cell, and a cache then one for tags: one more than a slot's cell, or 0.
+// Shared memory has an array for each word of a cell. A cache then has a tag for each pair of slots: one more than the
+// cell of the first, or 0.
 FUNCTION LOCAL u32* word_of(const Context* c, u32 array, u32 slot) {
   return (LOCAL u32*)c->arena + array * slot_count(c) + slot;
 }
@@ -49,8 +50,9 @@ typedef struct {
 } Term;
 
 FUNCTION void add_term(const Context* c, Term term) {
-  const u32 tag = IS_CACHED ? fetch_claim_local(word_of(c, CELL_WORDS, term.slot), term.cell + 1) : 0;
-  if (tag == 0 || tag == term.cell + 1) {
+  const u32 own = term.cell - term.slot % 2 + 1;
+  const u32 tag = IS_CACHED ? fetch_claim_local(word_of(c, CELL_WORDS, term.slot / 2), own) : 0;
+  if (tag == 0 || tag == own) {
     add_to_slot(c, term.slot, term.value);
   } else {
     add_to_table(c, term.cell, term.value);
@@ -115,14 +117,14 @@ FUNCTION void flush_slots(const Context* c) {
       const u32 slot = number * copies + ((copy + number) & (copies - 1));  // each lane starts in another bank
       total = joined(total, (Cell)pair_of(*word_of(c, 0, slot), CELL_WORDS == 2 ? *word_of(c, 1, slot) : 0));
     }
-    if (total != 0) add_to_table(c, IS_CACHED ? *word_of(c, CELL_WORDS, number) - 1 : number, total);
+    if (total != 0) add_to_table(c, IS_CACHED ? *word_of(c, CELL_WORDS, number / 2) - 1 + number % 2 : number, total);
   }
 }
 
 DEFINE_KERNEL(upsweep_histogram, BLOCKS) {
   for (u64 first = block_index() * c->header.share; first < c->header.inputs;
        first += block_count() * c->header.share) {
-    for (u32 word = thread_index(); word < (CELL_WORDS + IS_CACHED) * slot_count(c); word += THREADS)
+    for (u32 word = thread_index(); word < CELL_WORDS * slot_count(c) + IS_CACHED * CACHE_SLOTS / 2; word += THREADS)
       *word_of(c, 0, word) = 0;
     sync_block();
     take_items(c, first, least(first + c->header.share, c->header.inputs));

@@ -2,6 +2,11 @@
 // the chunks' totals meet across the lanes as those of a row do. Then each lane takes the loose items at the end of one
 // segment.
 
+FUNCTION Prefix either_prefix(bool is_first, Prefix first, Prefix second) {
+  const Prefix chosen = {either(is_first, first.value, second.value), is_first ? first.exists : second.exists};
+  return chosen;
+}
+
 // A lane's chunk, which is number `number` of its segment.
 typedef struct {
   bool exists;
@@ -38,8 +43,8 @@ FUNCTION void sweep_chunks_down(const Context* c, Chunk* chunk, Prefix start) {
 }
 
 FUNCTION void scan_chunks(const Context* c, Window window, Chunk* chunk, Prefix start) {
-  Bounds bounds = {{from_lane(c, chunk->node, lane() - 1), true}, chunk->node};
-  if (chunk->number == 0) bounds.before = start;
+  const Prefix earlier = {from_lane(c, chunk->node, lane() - 1), true};
+  const Bounds bounds = {either_prefix(chunk->number == 0, start, earlier), chunk->node};
   if (chunk->exists) sweep_run_down(c, window, chunk->run, chunk->items, CHUNK, bounds);
 }
 
@@ -50,7 +55,8 @@ FUNCTION void take_digit(const Context* c, Window window, Run* run, u32 count, u
   const Prefix longer = extend(c, *prefix, sweep_run_up(c, window, *run, items, size));
   const Bounds bounds = {*prefix, longer.value};
   if (!IS_REDUCE) sweep_run_down(c, window, *run, items, size, bounds);
-  *prefix = longer;
+  prefix->value = longer.value;
+  prefix->exists = true;
   run->at += size;
 }
 
@@ -78,7 +84,7 @@ FUNCTION Acc take_chunks(const Context* c, Window window, Run run, u32 chunks, u
   chunk.run = run;
   chunk.run.at = (HAS_RANGES ? pair_from(c, run.at, owner) : word_from(c, (u32)run.at, owner)) + chunk.number * CHUNK;
   if (!chunk.exists) chunk.number = chunk.run.at = 0;
-  if (owner != 0) head = first_prefix(c);
+  head = either_prefix(owner == 0, head, first_prefix(c));
 
   sweep_chunks_up(c, window, &chunk);
   sweep_chunks_down(c, &chunk, head);

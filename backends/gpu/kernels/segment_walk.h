@@ -12,11 +12,11 @@ typedef struct {
   u64 last;       // a piece's last prefix comes from further up the tree: which total that is, plus 1
 } Walk;
 
-// Has the cache fetch the round after the window.
+// Has the cache fetch the round after the window. A scan, which keeps memory busy by its stores, would only lose.
 FUNCTION void look_ahead(const Context* c, const Walk* walk) {
   const bool is_in_order = (walk->is_lone || !HAS_RANGES) & !walk->window.are_totals;
-  if (AHEAD == 0 || ROUND_ITEMS < 16 || !TOGETHER(is_in_order & (walk->items >= (AHEAD + 1) * ROUND_ITEMS))) return;
-  if (lane() == 0) expect_items(c, walk->window.origin + AHEAD * ROUND_ITEMS, ROUND_ITEMS);
+  if (!IS_REDUCE || ROUND_ITEMS < 16 || !TOGETHER(is_in_order & (walk->items >= 2 * ROUND_ITEMS))) return;
+  if (lane() == 0) expect_items(c, walk->window.origin + ROUND_ITEMS, ROUND_ITEMS);
 }
 
 FUNCTION void move_on(Walk* walk, u32 count) {
@@ -94,8 +94,7 @@ FUNCTION u32 take_batch(const Context* c, const Walk* walk, Extent own) {
   const u32 length = (u32)own.length;
   u32 taken = first_lane(c, (own.length >= ROUND_ITEMS) | (!IS_DIRECT && own.at + length > ROUND_ITEMS));
   const u32 chunks = lane() < taken ? length / CHUNK : 0;
-  Prefix prefix = first_prefix(c);
-  if (lane() == 0) prefix = walk->head;
+  Prefix prefix = either_prefix(lane() == 0, walk->head, first_prefix(c));
   Run run = {IS_DIRECT, own.at};
 
   if (TOGETHER(first_lane(c, chunks != 0) != LANES)) {
@@ -105,7 +104,7 @@ FUNCTION u32 take_batch(const Context* c, const Walk* walk, Extent own) {
       through = (u32)least(through, word_from(c, through, taken - 1));
     }
     const Prefix chunked = {take_chunks(c, window, run, chunks, through, walk->head), true};
-    if (chunks != 0) prefix = chunked;
+    prefix = either_prefix(chunks != 0, chunked, prefix);
     run.at += chunks * CHUNK;
   }
   if (lane() < taken) {

@@ -24,16 +24,6 @@ FUNCTION void keep_if_digit(const Context* c, Acc node, u32 end, u32 count, u32 
   if (is_digit(end, count)) set_local(control(c)->digits, height + highest_bit(end & (0 - end)), node);
 }
 
-// By words, as a compiler may turn a choice of structs into one of addresses.
-FUNCTION Acc either(bool is_first, Acc first, Acc second) {
-  u32 words[2][ACC_WORDS] = {{0}};
-  pack(words[0], first);
-  pack(words[1], second);
-  UNROLL
-  for (u32 w = 0; w < ACC_WORDS; ++w) words[0][w] = is_first ? words[0][w] : words[1][w];
-  return unpack(words[0]);
-}
-
 // The total of SPAN_LOADS runs of LANES leaves, for the last lane. A lane starts with a node of each run. Where two
 // lanes meet, one goes on with the even runs and the other with the odd. So the runs come to lie in neighbouring lanes,
 // for little more than one exchange each.

@@ -25,6 +25,16 @@ FUNCTION Acc padding(void) {
   return unpack(words);
 }
 
+// By words, as a compiler may turn a choice of structs into one of addresses.
+FUNCTION Acc either(bool is_first, Acc first, Acc second) {
+  u32 words[2][ACC_WORDS] = {{0}};
+  pack(words[0], first);
+  pack(words[1], second);
+  UNROLL
+  for (u32 w = 0; w < ACC_WORDS; ++w) words[0][w] = is_first ? words[0][w] : words[1][w];
+  return unpack(words[0]);
+}
+
 // Defines reading and writing item `index` of an array of accumulators, each a whole number of words.
 #define DEFINE_ARRAY(space, SPACE)                                               \
   FUNCTION Acc get_##space(const SPACE u32* array, u32 index) {                  \

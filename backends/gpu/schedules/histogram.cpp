@@ -20,6 +20,7 @@ Histogram::Histogram(const Problem& problem)
       is_cached_(problem.lines.bins * problem.lines.planes * cell_bytes_ > room_),
       holds_back_(problem.lines.bins * problem.lines.planes * cell_bytes_ * std::min<std::size_t>(plan_.lanes, 32) >
                   room_) {
+  plan_.blocks = problem.tuning.bin_blocks;
   const std::size_t terms = problem.program.fields.size() / 2;
   loads_ = std::min({loads_, kMostLooseItems, fitting(kMostWeight, weight_of(problem.program.load) + 16 * terms)});
   plan_.input_group = problem.in.widest == 0 ? 1 : std::min(fitting(kVectorBytes, problem.in.widest), loads_);
@@ -53,7 +54,7 @@ void Histogram::launch(Launcher& launcher) const {
   const std::uint64_t rounds = is_cached_ ? pieces(header.inputs, resident * kItemsPerSlot * cache_slots()) : 1;
   header.share = pieces(header.inputs, resident * rounds);
   header.share = round_up(header.share, header.share < batch ? plan_.threads() : batch);
-  std::size_t bytes = cache_slots() * (cell_bytes_ + 4);
+  std::size_t bytes = cache_slots() * (cell_bytes_ + 2);
   // Planes that are used together should not meet in the cache.
   header.pitch = header.bins <= cache_slots() / 2 ? header.bins : cache_slots() / 4 + 1;
   if (!is_cached_) {

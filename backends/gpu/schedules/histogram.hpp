@@ -17,7 +17,7 @@ class Histogram {
   friend bool operator==(const Histogram&, const Histogram&) = default;
 
  private:
-  [[nodiscard]] std::size_t cache_slots() const { return fitting(room_, cell_bytes_ + 4); }
+  [[nodiscard]] std::size_t cache_slots() const { return fitting(room_, cell_bytes_ + 2); }
 
   Plan plan_;
   ir::Op op_;

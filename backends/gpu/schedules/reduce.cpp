@@ -2,8 +2,21 @@
 
 namespace upsweep::gpu {
 
-Reduce::Reduce(const Problem& problem) : plan_(problem, problem.tuning.reduce_threads) {
-  if (plan_.has_narrow_accumulator()) plan_.blocks = problem.tuning.reduce_blocks;
+namespace {
+
+/// Segments are often short, and should all start at once. So they take two warps each, or one.
+std::size_t threads_for(const Problem& problem) {
+  const Tuning& tuning = problem.tuning;
+  if (problem.program.layout != ir::Layout::segments) return tuning.reduce_threads;
+  const std::size_t resident = problem.limits.multiprocessors * tuning.reduce_blocks * tuning.reduce_threads;
+  return problem.limits.lanes * (2 * problem.limits.lanes * problem.lines.count <= resident ? 2 : 1);
+}
+
+}  // namespace
+
+Reduce::Reduce(const Problem& problem) : plan_(problem, threads_for(problem)) {
+  if (plan_.has_narrow_accumulator())
+    plan_.blocks = problem.tuning.reduce_blocks * fitting(problem.tuning.reduce_threads, threads_for(problem));
   plan_.input_group = block_input_group(problem, plan_);
   while (!block().fits(plan_, problem.limits)) plan_.halve_threads(problem.limits);
   spans_ = Spans(problem, plan_);

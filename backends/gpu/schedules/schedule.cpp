@@ -22,10 +22,9 @@ Schedule reduce_segments(const Problem& problem) {
   constexpr std::uint64_t kMostItems = 1 << 17;
   constexpr std::uint64_t kMostMeanLength = 4096;
   const backend::Lines& lines = problem.lines;
-  if (problem.allows_single_pass() && lines.count <= problem.tuning.lone_segments &&
+  if (problem.allows_single_pass() && problem.limits.lanes != 0 && lines.count <= problem.tuning.lone_segments &&
       lines.length <= std::min(kMostItems, lines.count * kMostMeanLength)) {
-    Reduce blocks(problem);
-    if (blocks.plan().is_single_pass) return blocks;
+    return Reduce(problem);
   }
   return Segments(problem);
 }

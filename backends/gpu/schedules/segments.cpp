@@ -20,8 +20,7 @@ Segments::Segments(const Problem& problem)
       // A reduce keeps no items, and so need not have room for wide ones.
       has_window_(is_scan_ || plan_.has_narrow_accumulator()),
       chunk_(has_window_ ? fitting(problem.tuning.segment_bytes, 4 * plan_.accumulator_words()) : kDirectChunkItems),
-      most_rounds_(problem.tuning.segment_rounds),
-      ahead_(problem.tuning.segment_ahead) {
+      most_rounds_(problem.tuning.segment_rounds) {
   const std::size_t weight =
       (is_scan_ ? 6 : 3) * weight_of(problem.program.combine) + 3 * weight_of(problem.program.load);
   chunk_ = std::min({chunk_, kMostChunkItems, fitting(kMostWeight, weight)});
@@ -44,8 +43,7 @@ Recipe Segments::recipe() const {
                  {"HAS_RANGES", has_ranges_},
                  {"IS_DIRECT", has_ranges_ || !has_window_},
                  {"CHUNK", chunk_},
-                 {"WINDOW_BYTES", window_bytes()},
-                 {"AHEAD", ahead_}}};
+                 {"WINDOW_BYTES", window_bytes()}}};
   control().add_to(recipe, plan_);
   recipe.include({"warp.h", "segment_window.h", "segment_trees.h", "segment_walk.h", "segments.h"});
   return recipe;

@@ -30,7 +30,6 @@ class Segments {
   bool has_window_;
   std::size_t chunk_;  // items in a row that one lane takes
   std::size_t most_rounds_;
-  std::size_t ahead_;
 };
 
 }  // namespace upsweep::gpu
