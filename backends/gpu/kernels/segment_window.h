@@ -10,7 +10,7 @@ typedef u32 Spot;
 #endif
 
 typedef struct {
-  bool are_totals;  // of pieces, in scratch memory
+  IF_UNPADDED(u64, bool) are_totals;  // of pieces, in scratch memory
   u64 origin;
 } Window;
 
@@ -82,7 +82,7 @@ FUNCTION void store_rows(const Context* c, Window window, u32 count) {
 
 // At most a chunk of consecutive items, from `at`. They are in the window, or else a reduce reads them where they lie.
 typedef struct {
-  bool is_direct;
+  IF_UNPADDED(Spot, bool) is_direct;
   Spot at;
 } Run;
 

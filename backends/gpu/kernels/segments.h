@@ -60,26 +60,28 @@ FUNCTION bool takes_prefixes(const Context* c, u64 first_share, u64 share, u64 p
 #endif
 }
 
-// The segments that start in the share, and are shorter than it.
-FUNCTION Walk walk_of_segments(const Context* c, u32 height) {
-  const Cut from = own_cuts(c)[0];
-  const Cut to = own_cuts(c)[1];
-  const u64 next = from.segment + (from.position != 0 ? 1 : 0);
-  const u64 first = from.first + (from.position != 0 ? from.length : 0);
-  Walk walk = {{false, first}, 0, next, 0, false, true, first_prefix(c), 0};
+// Makes it the walk of the segments that start in the share, and are shorter than it.
+FUNCTION void aim_at_segments(const Context* c, Walk* walk, u32 height) {
+  const LOCAL Cut* const cuts = own_cuts(c);
+  const bool has_tail = cuts[0].position != 0;
+  walk->is_lone = false;
+  walk->next = cuts[0].segment + (has_tail ? 1 : 0);
+  walk->window.origin = cuts[0].first + (has_tail ? cuts[0].length : 0);
   // Good offsets are within these bounds.
-  if (to.first > first) walk.items = (Spot)least(to.first - first, (u64)2 << height);
-  if (to.segment > next) walk.segments = (Spot)least(to.segment - next, (u64)1 << height);
+  const i64 items = (i64)(cuts[1].first - walk->window.origin);
+  const i64 segments = (i64)(cuts[1].segment - walk->next);
+  walk->items = items < 0 ? 0 : (Spot)least(items, (u64)2 << height);
+  walk->segments = segments < 0 ? 0 : (Spot)least(segments, (u64)1 << height);
   ROLLED
-  for (u64 number = next + walk.segments + lane(); number < to.segment; number += LANES) segment_at(c, number);
+  for (i64 k = (i64)walk->segments + lane(); k < segments; k += LANES) segment_at(c, walk->next + k);
+
   // A place at the input's end may stand for one that is past it.
-  bool is_at_end = !HAS_RANGES && to.first == c->header.inputs;
+  bool is_at_end = !HAS_RANGES && cuts[1].first == c->header.inputs;
   ROLLED
-  for (u64 end = next + walk.segments; TOGETHER(is_at_end & (end > next)); end -= least(end, LANES)) {
-    const u64 place = segment_at(c, end - 1 - least(lane(), end - 1)).place;
-    is_at_end = first_lane(c, place != c->header.inputs) == LANES;
+  for (i64 left = (i64)walk->segments; TOGETHER(is_at_end & (left > 0)); left -= LANES) {
+    const bool is_before = lane() < left && segment_at(c, walk->next + left - 1 - lane()).place != c->header.inputs;
+    is_at_end = first_lane(c, is_before) == LANES;
   }
-  return walk;
 }
 
 FUNCTION void take_share(const Context* c, u64 share, u32 height) {
@@ -110,7 +112,7 @@ FUNCTION void take_share(const Context* c, u64 share, u32 height) {
                  0};
 
     if (TOGETHER(job == JOB_SEGMENTS)) {
-      walk = walk_of_segments(c, height);
+      aim_at_segments(c, &walk, height);
     } else if (TOGETHER(job == JOB_PREFIXES)) {
       if (!TOGETHER(takes_prefixes(c, first_share, share, pieces))) continue;
       walk.window.are_totals = true;
