@@ -173,7 +173,7 @@ void submit_histogram(QueueState& queue, const Call& call, std::uint64_t most) {
     trace.invoke(call, Stage::store, std::array{count.ref()});
   };
   const auto one = [&](Trace& trace) { return Refs({trace.constant(type, 1)}, trace.memory()); };
-  const Fold fold{{}, one, add_numbers, std::ref(store)};
+  const Fold fold{{}, one, add_numbers, store};
 
   Steps steps(queue, call.primitive);
   Call indices = call;

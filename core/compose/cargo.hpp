@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -13,7 +12,7 @@
 namespace upsweep::detail {
 
 /// Records the fields of the item at hand.
-using Loader = std::function<Refs(Trace&)>;
+using Loader = InlineFunction<Refs(Trace&)>;
 
 /// The types of those fields, in an input of `count` items.
 std::vector<Type> types_given(const Steps& steps, std::size_t count, const Loader& load);
@@ -33,7 +32,7 @@ struct Items {
 };
 
 /// Records the store of an item's fields.
-using Storer = std::function<void(Trace&, std::span<const Ref>)>;
+using Storer = InlineFunction<void(Trace&, std::span<const Ref>)>;
 
 inline Storer storer_of(const Call& call) {
   return [&call](Trace& trace, std::span<const Ref> item) { trace.invoke(call, Stage::store, item); };

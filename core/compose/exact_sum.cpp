@@ -20,7 +20,8 @@ namespace {
 constexpr std::size_t kSmallTableBytes = 64 << 10;
 
 /// The fold of one field, whose result goes to `store`. What it is given must outlive it.
-Fold field_of(const Fold& whole, const std::size_t& field, const std::optional<LongSum>& sum, Type type, Storer store) {
+Fold field_of(const Fold& whole, const std::size_t& field, const std::optional<LongSum>& sum, Type type,
+              const Storer& store) {
   const auto widened = [&sum](Trace& trace, Ref number) {
     return sum ? sum->of(trace, number) : Refs({number}, trace.memory());
   };
@@ -29,7 +30,7 @@ Fold field_of(const Fold& whole, const std::size_t& field, const std::optional<L
           },
           [&, widened](Trace& trace) { return widened(trace, whole.load(trace)[field]); },
           [&](Trace& trace, auto a, auto b) { return sum ? sum->add(trace, a, b) : add_numbers(trace, a, b); },
-          [&, store = std::move(store)](Trace& trace, std::span<const Ref> total) {
+          [&](Trace& trace, std::span<const Ref> total) {
             store(trace, std::array{sum ? sum->rounded(total) : total[0]});
           }};
 }
@@ -42,7 +43,7 @@ Ref line_of(Index item, const backend::Lines& lines) {
 
 }  // namespace
 
-void add_fold(Steps& steps, Step step, const Fold& fold, const std::function<void(Trace&)>& record_parts) {
+void add_fold(Steps& steps, Step step, const Fold& fold, const InlineFunction<void(Trace&)>& record_parts) {
   const auto add = [&](const Fold& plain) {
     steps.add(step, [&](Trace& trace) {
       plain.record(trace);
@@ -66,7 +67,7 @@ void add_fold(Steps& steps, Step step, const Fold& fold, const std::function<voi
     if (!is_last) earlier.emplace_back(steps, std::span(fields).subspan(f, 1), step.outputs);
     const auto sum = is_float(fields[f]) ? std::optional(LongSum(fields[f], step.inputs)) : std::nullopt;
     step.most_accumulator_bytes = sum ? sum->bytes() : ir::kMostAccumulatorBytes;
-    add(steps.as_part_of_call([&] { return field_of(fold, f, sum, fields[f], is_last ? store_all : keep); }));
+    add(field_of(fold, f, sum, fields[f], is_last ? store_all : keep));
   }
 }
 

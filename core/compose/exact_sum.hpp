@@ -1,12 +1,10 @@
 #pragma once
 
-#include <functional>
-
 #include "compose/fold.hpp"
 
 namespace upsweep::detail {
 
 /// Adds the steps of a reduce or scan of any layout. `record_parts` records the functions that the layout needs.
-void add_fold(Steps& steps, Step step, const Fold& fold, const std::function<void(Trace&)>& record_parts);
+void add_fold(Steps& steps, Step step, const Fold& fold, const InlineFunction<void(Trace&)>& record_parts);
 
 }  // namespace upsweep::detail

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,7 +19,7 @@ struct Fold {
 
   Loader init;  ///< Empty if there is none.
   Loader load;
-  std::function<Refs(Trace&, std::span<const Ref>, std::span<const Ref>)> combine;
+  InlineFunction<Refs(Trace&, std::span<const Ref>, std::span<const Ref>)> combine;
   Storer store;
   bool is_exact = false;  ///< As in Call.
 };

@@ -36,7 +36,7 @@ Grouping::Grouping(Steps& steps, const Items& keys, std::span<const Type> key_fi
   };
   const std::size_t bytes =
       ir::bytes_of(key_fields) + (has_values ? ir::bytes_of(fields) : 0) + (has_positions ? size_of(position) : 0);
-  add_sort(steps, {keys.count, bytes, std::ref(load)}, ordering_, {1, keys.count}, keys.count, std::ref(store));
+  add_sort(steps, {keys.count, bytes, load}, ordering_, {1, keys.count}, keys.count, store);
   if (has_values || !scans_) return;
 
   // A scan's results may take the place of its items.
@@ -57,8 +57,7 @@ Index Grouping::origin_at_hand(Trace& trace) const {
 }
 
 Refs Grouping::input_at(Trace& trace, Index index) const {
-  const auto load = [this](Trace& recording) { return fold_.load(recording); };
-  return Items{keys_.size() * width_, 0, load}.at(trace, index);
+  return Items{keys_.size() * width_, 0, fold_.load}.at(trace, index);
 }
 
 Refs Grouping::item_at(Trace& trace, Index position, Index column) const {

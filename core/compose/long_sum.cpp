@@ -199,7 +199,7 @@ Refs LimbSum::terms(Trace& trace, Ref number) const {
 }
 
 // One pass over the limbs finds the sign. The next carries through their magnitude, which leaves plain digits.
-Ref LimbSum::rounded(Trace& trace, const std::function<U64(Limb)>& read, const Ref* init) const {
+Ref LimbSum::rounded(Trace& trace, const InlineFunction<U64(Limb)>& read, const Ref* init) const {
   const Refs extra = init != nullptr ? terms(trace, *init) : Refs(trace.memory());
   const auto limb_at = [&](Limb limb) {
     U64 sum = read(limb);

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 
 #include "compose/results.hpp"
@@ -43,7 +42,7 @@ class LimbSum {
   /// Pairs of a limb, and the u64 to add to it.
   Refs terms(Trace& trace, Ref number) const;
   /// `read` records the read of a limb. `init` may be null.
-  Ref rounded(Trace& trace, const std::function<Value<std::uint64_t>(Limb)>& read, const Ref* init) const;
+  Ref rounded(Trace& trace, const InlineFunction<Value<std::uint64_t>(Limb)>& read, const Ref* init) const;
 
  private:
   Type type_;

@@ -14,7 +14,7 @@ void set_cell(Trace& trace, const View& cell, Index value) {
   trace.leave();
 }
 
-void store_count(Trace& trace, const View& cell, Index count, std::size_t room, const std::function<void()>& also) {
+void store_count(Trace& trace, const View& cell, Index count, std::size_t room, const InlineFunction<void()>& also) {
   when(Value<bool>(trace.is_last_item()), [&] {
     set_cell(trace, cell, count);
     if (also) also();

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <upsweep/upsweep.hpp>
 
 #include "calls/steps.hpp"
+#include "support/inline_function.hpp"
 
 namespace upsweep::detail {
 
@@ -23,7 +23,8 @@ void set_cell(Trace& trace, const View& cell, Index value);
 
 /// Has the last item set the count of results, and report it if the outputs had `room` for fewer. It
 /// `also` does what that records.
-void store_count(Trace& trace, const View& cell, Index count, std::size_t room, const std::function<void()>& also = {});
+void store_count(Trace& trace, const View& cell, Index count, std::size_t room,
+                 const InlineFunction<void()>& also = {});
 
 /// Adds a step that fills it with zeros. A call that has no items sets its count this way.
 void add_clearing(Steps& steps, const Buffer<std::size_t>& words);

@@ -5,7 +5,6 @@
 #include "compose/row_groups.hpp"
 
 #include <bit>
-#include <functional>
 #include <tuple>
 
 #include "compose/accumulators.hpp"
@@ -17,7 +16,7 @@ namespace {
 constexpr unsigned kLevelBits = 3;
 
 /// Records the read of one of some nodes in a row.
-using Nodes = std::function<Refs(Index number)>;
+using Nodes = InlineFunction<Refs(Index number)>;
 
 class Levels {
  public:

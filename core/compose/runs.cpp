@@ -49,11 +49,10 @@ void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::s
     store_at(trace, *runs.keys_out, rank, carried);
   });
   const Index found = rank + is_flagged;
-  const auto set_other_end = [&] {
+  store_count(trace, count, found, room, [&] {
     if (runs.gives_last_key) return set_offset(constant<0U>, constant<0U>);
     set_offset(found, items);
-  };
-  store_count(trace, count, found, room, std::ref(set_other_end));
+  });
 }
 
 }  // namespace

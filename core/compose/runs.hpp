@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <span>
 
 #include "compose/fold.hpp"
@@ -15,7 +14,7 @@ struct Runs {
   Value<bool> ends(Trace& trace, std::span<const Ref> key) const;
 
   Items keys;
-  std::function<Value<bool>(Trace&, std::span<const Ref> earlier, std::span<const Ref> later)> are_joined;
+  InlineFunction<Value<bool>(Trace&, std::span<const Ref> earlier, std::span<const Ref> later)> are_joined;
   const Call* keys_out = nullptr;  ///< Whose `store` takes a key of each run.
   bool gives_last_key = false;
 };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 
 #include "compose/fold.hpp"
@@ -20,7 +19,7 @@ struct Bounds {
 struct Segmentation {
   std::size_t items;
   std::size_t count;
-  std::function<Bounds(Trace&, Index segment)> bounds;
+  InlineFunction<Bounds(Trace&, Index segment)> bounds;
   bool has_empties = true;
   const View* found = nullptr;  ///< How many there really are, where only the device knows.
 };

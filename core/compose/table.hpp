@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -14,8 +13,8 @@ namespace upsweep::detail {
 /// Where each item goes.
 struct Binning {
   std::size_t bins;
-  std::function<Ref(Trace&)> bin;           ///< Records that of the item at hand, as a u32 or u64.
-  std::function<void(Trace&)> report = {};  ///< Records ir::Program::tally.
+  InlineFunction<Ref(Trace&)> bin;           ///< Records that of the item at hand, as a u32 or u64.
+  InlineFunction<void(Trace&)> report = {};  ///< Records ir::Program::tally.
 };
 
 class Table {

@@ -51,8 +51,10 @@ void expect_code_objects(const std::string& architecture, const gpu::Target& tar
     };
     expect_noted(".wavefront_size", target.limits.lanes);
     expect_noted(".vgpr_spill_count", 0U);
-    // Storing by rank takes a few more scalar registers than there are. They go to vector lanes, not to memory.
-    if (source.plan.marking != ir::Marking::ranks) expect_noted(".sgpr_spill_count", 0U);
+    // Storing by rank, and walking through segments, take a few more scalar registers than there are. They go to vector
+    // lanes, not to memory.
+    if (source.plan.marking != ir::Marking::ranks && source.files.find("segment_walk.h") == std::string::npos)
+      expect_noted(".sgpr_spill_count", 0U);
     expect_noted(".group_segment_fixed_size", 0U);  // the launch asks for all of the shared memory
     expect_noted(".max_flat_workgroup_size", Ge(source.block.threads));
     for (const char* entry : source.entries) EXPECT_NE(code.find(entry), std::string::npos) << entry;

@@ -36,10 +36,10 @@ use_faulty_driver() {
 }
 
 # shape THREADS BYTES_A_THREAD [MORE]
-shape() {
-  export UPSWEEP_TUNING="scan_threads=$1, reduce_threads=$1, segment_threads=$1, bin_threads=$1"
-  UPSWEEP_TUNING+=", scan_bytes=$2, reduce_bytes=$2, segment_bytes=$2, ${3:-}"
-}
+shape() { export UPSWEEP_TUNING="scan_threads=$1, reduce_threads=$1, scan_bytes=$2, reduce_bytes=$2, ${3:-}"; }
+
+# PoCL takes minutes to compile the barriers of segments, which it needs only with more than one thread.
+segments='segment_threads=16, segment_bytes=16, bin_threads=16'
 
 run() { "$CONFORMANCE" --gtest_filter="$1"; }
 
@@ -126,21 +126,21 @@ simulate() {
 
 oclgrind_checks() {
   need_oclgrind
-  shape 16 32 spans=4
+  shape 16 32 "spans=4, $segments"
   simulate 'Smoke.*'
 }
 
 # Oclgrind cannot run all that its own optimiser makes of these kernels.
 oclgrind_sorts() {
   need_oclgrind
-  shape 16 32 'merge_threads=16, merge_items=3'
+  shape 16 32 "merge_threads=16, merge_items=3, $segments"
   simulate 'SortSmoke.*:GroupSmoke.*' --build-options '-cl-opt-disable -Dalways_inline=noinline'
 }
 
 # The default tile does not fit, and has to shrink.
 oclgrind_small_device() {
   need_oclgrind
-  shape 64 256
+  shape 64 256 segment_threads=64
   simulate 'Smoke.*' --max-wgsize 8 --local-mem-size 2048
 }
 
