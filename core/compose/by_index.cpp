@@ -17,7 +17,7 @@ namespace upsweep::detail {
 namespace {
 
 /// A table of limbs may take as much memory as the sort would, or this much.
-constexpr std::size_t kSmallTableBytes = 1 << 20;
+constexpr std::size_t kAllowedTableBytes = 1 << 20;
 constexpr std::size_t kSortBytesPerItem = 16;
 /// With any more, the limbs that are in use outgrow the caches, and a sort is quicker.
 constexpr std::size_t kMostBinsWithLimbs = 1 << 22;
@@ -62,8 +62,8 @@ class Bins {
     const std::size_t items = indices_.count * width_;
     const std::size_t bytes = table.bytes(count_ * width_);
     const bool has_limbs = !survey.ignores_order();
-    if (bytes == SIZE_MAX ||
-        (has_limbs && (count_ > kMostBinsWithLimbs || bytes > std::max(kSmallTableBytes, kSortBytesPerItem * items)))) {
+    if (bytes == SIZE_MAX || (has_limbs && (count_ > kMostBinsWithLimbs ||
+                                            bytes > std::max(kAllowedTableBytes, kSortBytesPerItem * items)))) {
       return false;
     }
 

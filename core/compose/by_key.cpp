@@ -75,7 +75,8 @@ void submit_by_key(QueueState& queue, const Call& call, const Keys& keys, const 
     return Value<bool>(trace.invoke(keys.call, Stage::order, both).front());
   };
   const bool scans = is_scan(call.primitive);
-  const Runs neighbours{Items::of(keys.call), are_joined, scans ? nullptr : &keys.call, keys.are_equal};
+  const Runs neighbours{Items::of(keys.call), are_joined, scans ? nullptr : &keys.call, keys.are_equal,
+                        !keys.are_equal};
   const Fold fold = Fold::of(call);
 
   Steps steps(queue, call.primitive);

@@ -17,7 +17,7 @@ namespace upsweep::detail {
 namespace {
 
 /// A table this small costs less than the first pass over a wide accumulator.
-constexpr std::size_t kSmallTableBytes = 64 << 10;
+constexpr std::size_t kCheapTableBytes = 64 << 10;
 
 /// The fold of one field, whose result goes to `store`. What it is given must outlive it.
 Fold field_of(const Fold& whole, const std::size_t& field, const std::optional<LongSum>& sum, Type type,
@@ -80,7 +80,7 @@ void submit_exact_sum(QueueState& queue, const Call& call, const Cut* cut) {
   const std::vector<Type> fields = Survey(steps, call, nullptr, false).fields;
   const Table table(steps, fields, Op::add, lines.length);
   if (std::ranges::any_of(fields, is_float) &&
-      table.bytes(lines.count) <= std::max(kSmallTableBytes, call.inputs * ir::bytes_of(fields) / 2)) {
+      table.bytes(lines.count) <= std::max(kCheapTableBytes, call.inputs * ir::bytes_of(fields) / 2)) {
     const auto bin = [&](Trace& trace) { return line_of(Index(trace.own_index()), lines); };
     table.add_steps(steps, call.inputs, {lines.count, bin}, fold);
   } else {

@@ -7,13 +7,6 @@ void check_offset_count(const QueueState& queue, const Call& offsets) {
   check_sizes(queue, offsets, kAnySize);
 }
 
-Index offset_at(Trace& trace, const Call& offsets, Index position) {
-  trace.visit(position.ref(), offsets.inputs);
-  const Index offset(trace.invoke(offsets, Stage::load).front());
-  trace.leave();
-  return offset;
-}
-
 Value<bool> check_offset(Trace& trace, std::size_t offsets, std::size_t items, Index at, Index offset, Index previous) {
   const Value<bool> is_bad = offset < previous || offset > items || (at == constant<0U> && offset != constant<0U>) ||
                              (at == offsets - 1 && offset != items);

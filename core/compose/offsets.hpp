@@ -3,14 +3,16 @@
 
 #include <cstddef>
 
-#include "compose/results.hpp"
+#include "compose/cargo.hpp"
 
 namespace upsweep::detail {
 
 /// Throws if there are none, or too many.
 void check_offset_count(const QueueState& queue, const Call& offsets);
 
-Index offset_at(Trace& trace, const Call& offsets, Index position);
+inline Index offset_at(Trace& trace, const Items& offsets, Index position) {
+  return Index(offsets.at(trace, position).front());
+}
 
 /// Whether the offset `at` cannot be right, beside the one before it, which for the first is itself. It then reports a
 /// fault.

@@ -11,22 +11,15 @@
 namespace upsweep::detail {
 namespace {
 
-Index offset_at(Trace& trace, const LazyOffsets& offsets, Index position) {
-  trace.visit(position.ref(), offsets.count);
-  const Index offset(offsets.load(offsets.context));
-  trace.leave();
-  return offset;
-}
-
-/// Item i checks the offsets i, i + items, and so on.
-void check_share(Trace& trace, const LazyOffsets& offsets, Index item, std::size_t items) {
-  loop(
-      item, [&](Index at) { return at < offsets.count; },
-      [&](Index at) {
-        const Index previous = offset_at(trace, offsets, at - (at != constant<0U>));
-        check_offset(trace, offsets.count, items, at, offset_at(trace, offsets, at), previous);
-        return at + std::max<std::size_t>(items, 1);
-      });
+/// Each item checks its share of the offsets. They do without the last, which an exclusive scan does not read.
+void check_share(Trace& trace, const Items& offsets, Index item, std::size_t items) {
+  const std::size_t shares = std::max<std::size_t>(items, 2) - 1;
+  const auto check = [&](Index at) {
+    const Index previous = offset_at(trace, offsets, at - (at != constant<0U>));
+    check_offset(trace, offsets.count, items, at, offset_at(trace, offsets, at), previous);
+    return at + shares;
+  };
+  loop(item, [&](Index at) { return at < offsets.count; }, check);
 }
 
 }  // namespace
@@ -42,7 +35,8 @@ Ref record_segment_of(const LazyOffsets& offsets, Ref index, std::size_t items, 
                     segments, offsets.count));
   }
   const Index item(index);
-  check_share(trace, offsets, item, items);
+  const auto load = [&](Trace& /*trace*/) { return Refs({offsets.load(offsets.context)}, trace.memory()); };
+  check_share(trace, {offsets.count, 0, load}, item, items);
   const auto has_begun = [&] { return Index(offsets.load(offsets.context)) <= item; };
   return (partition_point(offsets.count, has_begun) - constant<1U>).ref();
 }

@@ -58,12 +58,18 @@ void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::s
 }  // namespace
 
 Value<bool> Runs::starts(Trace& trace, std::span<const Ref> key) const {
-  const Value<bool> goes_on = are_joined(trace, neighbour(trace, keys, -1), key);
-  return !goes_on || Index(trace.own_index()) == constant<0U>;
+  const Refs earlier = neighbour(trace, keys, -1);
+  const auto differs = [&] { return !are_joined(trace, earlier, key); };
+  const Value<bool> is_first = Index(trace.own_index()) == constant<0U>;
+  return is_users_test ? cond(is_first, [&] { return is_first; }, differs) : differs() || is_first;
 }
 
 Value<bool> Runs::ends(Trace& trace, std::span<const Ref> key) const {
-  return !are_joined(trace, key, neighbour(trace, keys, 1));
+  const Refs later = neighbour(trace, keys, 1);
+  const auto differs = [&] { return !are_joined(trace, key, later); };
+  if (!is_users_test) return differs();
+  const Value<bool> is_last = Index(trace.own_index()) == keys.count - 1;
+  return cond(is_last, [&] { return is_last; }, differs);
 }
 
 void check_keys(const QueueState& queue, const Call& call, const Call& keys) {

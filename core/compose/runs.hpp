@@ -17,6 +17,7 @@ struct Runs {
   InlineFunction<Value<bool>(Trace&, std::span<const Ref> earlier, std::span<const Ref> later)> are_joined;
   const Call* keys_out = nullptr;  ///< Whose `store` takes a key of each run.
   bool gives_last_key = false;
+  bool is_users_test = false;  ///< `are_joined` may be given only true neighbours.
 };
 
 /// Throws unless there is a key for each item, and only a reduce stores them.

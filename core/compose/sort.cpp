@@ -46,7 +46,7 @@ class Parts {
   void record(Trace& trace) const {
     if (offsets_ == nullptr) return;
     trace.begin(Stage::offset);
-    const Index offset = offset_at(trace, *offsets_, Index(trace.own_index()));
+    const Index offset = offset_at(trace, Items::of(*offsets_), Index(trace.own_index()));
     trace.end_with(std::array{select(are_bad(), std::size_t{0}, offset).ref()});
   }
 

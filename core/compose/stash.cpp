@@ -19,13 +19,14 @@ Probe probe(QueueState& queue, const Call& call) {
   });
 }
 
-Stash::Stash(Steps& steps, std::span<const Type> fields, std::size_t count) {
+Stash::Stash(Steps& steps, std::span<const Type> fields, std::size_t count)
+    : fields_(static_cast<std::uint16_t>(fields.size())) {
   std::size_t bytes = 0;
   std::size_t alignment = 1;
   steps.as_part_of_call([&] {
-    members_.resize(fields.size());
+    members_ = std::make_shared<Member[]>(fields.size());  // NOLINT(modernize-avoid-c-arrays)
     for (const std::size_t f : ir::widest_first(fields)) {
-      members_[f] = {fields[f], static_cast<std::uint16_t>(bytes)};
+      members_.get()[f] = {fields[f], static_cast<std::uint16_t>(bytes)};
       bytes += size_of(fields[f]);
       alignment = std::max(alignment, size_of(fields[f]));
     }
@@ -38,7 +39,7 @@ Stash::Stash(Steps& steps, std::span<const Type> fields, std::size_t count) {
 }
 
 Refs Stash::read(Trace& trace) const {
-  Refs item(members_.size(), trace.memory());
+  Refs item(fields_, trace.memory());
   trace.read(view_, format(), Direction::forward, item.data());
   return item;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -42,11 +43,10 @@ class Stash {
   [[nodiscard]] Room room() const { return {view_.storage, view_.count * item_bytes_}; }
 
  private:
-  [[nodiscard]] Format format() const {
-    return {members_.data(), static_cast<std::uint16_t>(members_.size()), item_bytes_};
-  }
+  [[nodiscard]] Format format() const { return {members_.get(), fields_, item_bytes_}; }
 
-  std::vector<Member> members_;
+  std::shared_ptr<Member[]> members_;  // NOLINT(modernize-avoid-c-arrays): so that a copy cannot fail
+  std::uint16_t fields_;
   std::uint16_t item_bytes_ = 0;
   View view_;
 };

@@ -24,11 +24,15 @@ Ref identity(Trace& trace, Op op, Type type) { return trace.constant(type, ir::i
 Table::Table(const Steps& steps, std::span<const Type> fields, Op op, std::size_t most_in_bin)
     : fields_(fields), op_(op), most_in_bin_(most_in_bin) {
   if (op == Op::multiply || op == Op::equal || op == Op::not_equal) return;
+  std::size_t terms = 0;
   for (const Type field : fields) {
     if (size_of(field) == 8 && op != Op::add) return;
     if (has_limbs(field) && !LimbSum(field, most_in_bin).is_possible()) return;
     if (size_of(field) == 8 || has_limbs(field)) cell_ = Type::u64;
+    terms += has_limbs(field) ? size_of(field) / 4 : 1;
   }
+  // The kernel holds an item's bin, and a plane and a value for each term.
+  if (8 + terms * (4 + size_of(cell_)) > ir::kMostAccumulatorBytes) return;
   steps.as_part_of_call([&] {
     first_planes_.push_back(0);
     for (const Type field : fields)

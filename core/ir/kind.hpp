@@ -14,11 +14,10 @@ namespace upsweep::ir {
 ///              come first
 ///   partition  stores the items whose key, a u8, is 0, and then the rest, each in order. It runs `tally`.
 ///   histogram  combines integers into a table, in any order. `load` gives a bin, as a u32 or u64, and then terms:
-///   pairs
-///              of a u32 plane and a value. The value goes to the cell `plane * bins + bin`, unless the bin is past the
-///              last. Cells start as 0, and are fewer than 2^32 - 1. They and the values are all u32 or all u64. The
-///              operator is `add`, or for u32 also `max`, `bit_or` or `bit_xor`. `store` only names the table, as the
-///              one stream that it writes, and need not run.
+///              pairs of a u32 plane and a value. The value goes to the cell `plane * bins + bin`, unless the bin is
+///              past the last. Cells start as 0, and are fewer than 2^32 - 1. They and the values are all u32 or all
+///              u64. The operator is `add`, or for u32 also `max`, `bit_or` or `bit_xor`. `store` only names the table,
+///              as the one stream that it writes, and need not run.
 ///
 /// Whatever an order says, and whether or not a merge's items are in it, each item is stored at most once, and each
 /// position exactly once.

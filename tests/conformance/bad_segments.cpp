@@ -204,6 +204,10 @@ DEVICE_TEST(BadSegments, OffsetsOfALazyInput) {
       up::map(q, up::segment_index(q.upload<I64>({0, wild, kCount}), kCount), y.buffer());
     })) << wild;
   }
+  // It does not read the last item.
+  EXPECT_TRUE(fails_at_the_wait(q, up::Errc::invalid_argument, y, [&] {
+    up::exclusive_scan(q, up::segment_index<U32>(q.upload<U32>({0, 2, 3, 4, 5, 7}), 6), y.buffer().slice(0, 6));
+  }));
 }
 
 /// One bad range among good ones, and then as every range.

@@ -86,6 +86,18 @@ DEVICE_TEST(ByKey, ARunHasItsLastKeyAndWithATestItsFirst) {
 }
 
 // The test is neither symmetric nor transitive, so it must be given neighbours, in their order.
+DEVICE_TEST(ByKey, ATestIsGivenOnlyNeighbours) {
+  const auto keys = q.upload<I32>({0, 1, 2, 3});
+  const auto joins = q.upload<I32>({1, 0, 1});
+  const auto test =
+      up::same_run([&](auto earlier, auto later) { return joins[earlier] > joins[later - earlier - 1] - 1; });
+  const auto y = q.allocate<I32>(4);
+  up::inclusive_scan(q, up::by_key(keys, keys, test), y, up::plus, 10);
+  EXPECT_TRUE(same(q.download(y), std::vector<I32>{10, 11, 12, 15}));
+  EXPECT_EQ(up::reduce(q, up::by_key(keys, keys, test), y).get(), 2U);
+  EXPECT_TRUE(same(q.download(y.slice(0, 2)), std::vector<I32>{1, 5}));
+}
+
 DEVICE_TEST(ByKey, TakesATestOfNeighbours) {
   const auto rises_gently = [](auto earlier, auto later) { return later - earlier < 9U; };
   for (const Sizes& lengths : {Sizes{}, Sizes{1}, Sizes{70'001}, skewed_lengths(9000)}) {

@@ -124,6 +124,17 @@ DEVICE_TEST(Limits, Accumulator) {
 }
 
 // Sums of floats take their own tree in each segment, however wide the accumulator.
+// A table's terms would pass the limit that these do not.
+DEVICE_TEST(ByIndex, TakesMoreFieldsThanATableCan) {
+  using Words = Four<Four<Four<U32>>>;
+  constexpr std::size_t kFields = sizeof(Words) / sizeof(U32);
+  const auto items = random_items<U32>(3 * kFields);
+  const auto y = q.allocate<Words>(1);
+  up::reduce(q, up::by_index(q.upload(recast<Words>(items)), q.upload<U32>({0, 0, 0})), y);
+  const auto sum = [&](std::size_t f) { return items[f] + items[kFields + f] + items[2 * kFields + f]; };
+  EXPECT_TRUE(same(recast<U32>(q.download(y)), tabulate(kFields, sum)));
+}
+
 DEVICE_TEST(Limits, AccumulatorOfSegmentsAndGroups) {
   NEEDS_EXACT(q);
   using Floats = Four<Four<Four<float>>>;

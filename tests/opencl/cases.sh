@@ -130,18 +130,21 @@ oclgrind_checks() {
   simulate 'Smoke.*'
 }
 
-# Oclgrind cannot run all that its own optimiser makes of these kernels.
+# Oclgrind cannot run all that its own optimiser makes of some kernels.
+unoptimised=(--build-options '-cl-opt-disable -Dalways_inline=noinline')
+
 oclgrind_sorts() {
   need_oclgrind
   shape 16 32 "merge_threads=16, merge_items=3, $segments"
-  simulate 'SortSmoke.*:GroupSmoke.*' --build-options '-cl-opt-disable -Dalways_inline=noinline'
+  simulate 'SortSmoke.*:GroupSmoke.*' "${unoptimised[@]}"
 }
 
 # The default tile does not fit, and has to shrink.
 oclgrind_small_device() {
   need_oclgrind
   shape 64 256 segment_threads=64
-  simulate 'Smoke.*' --max-wgsize 8 --local-mem-size 2048
+  simulate 'Smoke.*-*Ragged*' --max-wgsize 8 --local-mem-size 2048
+  simulate 'Smoke.Ragged*' --max-wgsize 8 --local-mem-size 2048 "${unoptimised[@]}"
 }
 
 # expect_report DEFINITION WORDS [OPTION...]: a macro spoils the kernels, and the checks must notice.

@@ -18,28 +18,26 @@ FUNCTION LOCAL u32* word_of(const Context* c, u32 array, u32 slot) {
   return (LOCAL u32*)c->arena + array * slot_count(c) + slot;
 }
 
-// Only atomics of 32 bits are quick in shared memory, so a wider sum carries by hand.
-FUNCTION void add_to_slot(const Context* c, u32 slot, Cell value) {
-  LOCAL u32* const word = word_of(c, 0, slot);
-  if (OPERATOR == OP_MAX) raise_local(word, (u32)value);
-  if (OPERATOR == OP_OR) or_local(word, (u32)value);
-  if (OPERATOR == OP_XOR) xor_local(word, (u32)value);
-  if (OPERATOR != OP_ADD) return;
-  const u32 high = (u32)(((u64)value + fetch_add_local(word, (u32)value)) >> 32);
-  if (CELL_WORDS == 2 && high != 0) fetch_add_local(word_of(c, 1, slot), high);
-}
+// Defines combining a value into a cell's words, by atomics of 32 bits. Only those are quick in shared memory.
+#define DEFINE_UPDATE(space, SPACE, fetch_add)                                  \
+  FUNCTION void update_##space(SPACE u32* low, SPACE u32* high, Cell value) {   \
+    if (OPERATOR == OP_MAX) raise_##space(low, (u32)value);                     \
+    if (OPERATOR == OP_OR) or_##space(low, (u32)value);                         \
+    if (OPERATOR == OP_XOR) xor_##space(low, (u32)value);                       \
+    if (OPERATOR != OP_ADD) return;                                             \
+    const u32 carried = (u32)(((u64)value + fetch_add(low, (u32)value)) >> 32); \
+    if (CELL_WORDS == 2 && carried != 0) fetch_add(high, carried);              \
+  }
+
+DEFINE_UPDATE(local, LOCAL, fetch_add_local)
+DEFINE_UPDATE(global, GLOBAL, fetch_add_4)
 
 FUNCTION void add_to_table(const Context* c, u32 cell, Cell value) {
 #if CELL_WORDS == 2 && ADDS_WIDE
   fetch_add_8(table(c) + cell, value);
 #else
-  GLOBAL u32* const word = (GLOBAL u32*)(table(c) + cell);
-  if (OPERATOR == OP_MAX) raise_global(word, (u32)value);
-  if (OPERATOR == OP_OR) or_global(word, (u32)value);
-  if (OPERATOR == OP_XOR) xor_global(word, (u32)value);
-  if (OPERATOR != OP_ADD) return;
-  const u32 high = (u32)(((u64)value + fetch_add_4(word, (u32)value)) >> 32);
-  if (CELL_WORDS == 2 && high != 0) fetch_add_4(word + 1, high);
+  GLOBAL u32* const low = (GLOBAL u32*)(table(c) + cell);
+  update_global(low, low + 1, value);
 #endif
 }
 
@@ -53,7 +51,7 @@ FUNCTION void add_term(const Context* c, Term term) {
   const u32 own = term.cell - term.slot % 2 + 1;
   const u32 tag = IS_CACHED ? fetch_claim_local(word_of(c, CELL_WORDS, term.slot / 2), own) : 0;
   if (tag == 0 || tag == own) {
-    add_to_slot(c, term.slot, term.value);
+    update_local(word_of(c, 0, term.slot), word_of(c, CELL_WORDS - 1, term.slot), term.value);
   } else {
     add_to_table(c, term.cell, term.value);
   }
