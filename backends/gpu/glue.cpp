@@ -220,7 +220,8 @@ class Generator {
       if (!ir::is_stream(slot.role)) return spell_indexed(node);
       const Stream stream(program_, node.number, slot.role == Role::read ? plan_.input_group : plan_.output_group);
       if (slot.role == Role::read) {
-        std::string name = format("item{}_{}_{}", node.number, node.shift + 1, node.offset);
+        // Empty buffers of two types are the same memory, and so share a slot.
+        std::string name = format("item{}_{}_{}_{}", node.number, node.shift + 1, node.offset, ir::name_of(node.type));
         reads += format("  const {} {} = {};\n", ir::name_of(node.type), name,
                         has_inputs ? stream.from_group(node) : stream.from_memory(node));
         return name;

@@ -53,7 +53,7 @@ std::string Stream::put(std::string_view words, const ir::Node& node, std::strin
 }
 
 std::string Stream::neighbour(const ir::Node& load) const {
-  return format("{}{}_{}", load.shift < 0 ? "before" : "after", slot_, load.offset);
+  return format("{}{}_{}_{}", load.shift < 0 ? "before" : "after", slot_, load.offset, ir::name_of(load.type));
 }
 
 std::string Stream::members() const {

@@ -96,7 +96,10 @@ class Bins {
     const Order order = order_by_index(steps_.primitive());
     const Grouping grouping(steps_, {indices_.count, 0, load}, key, order, fold, survey.fields, width_);
     const Stash offsets = add_offsets(grouping.keys());
-    if (width_ > 1 && !fold.is_exact) return add_row_groups(steps_, grouping, offsets, fold, survey);
+    if (width_ > 1 && !fold.is_exact) {
+      add_row_groups(steps_, grouping, offsets, fold, survey);
+      return;
+    }
 
     const auto bounds = [&](Trace& trace, Index result) {
       if (width_ == 1) return bounds_between(trace, offsets, result);

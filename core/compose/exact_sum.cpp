@@ -51,7 +51,10 @@ void add_fold(Steps& steps, Step step, const Fold& fold, const InlineFunction<vo
     });
   };
   const std::vector<Type> fields = fold.is_exact ? types_given(steps, step.inputs, fold.load) : std::vector<Type>();
-  if (std::ranges::none_of(fields, is_float)) return add(fold);
+  if (std::ranges::none_of(fields, is_float)) {
+    add(fold);
+    return;
+  }
 
   std::vector<Stash> earlier;
   steps.as_part_of_call([&] { earlier.reserve(fields.size()); });

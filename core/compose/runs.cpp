@@ -50,8 +50,11 @@ void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::s
   });
   const Index found = rank + is_flagged;
   store_count(trace, count, found, room, [&] {
-    if (runs.gives_last_key) return set_offset(constant<0U>, constant<0U>);
-    set_offset(found, items);
+    if (runs.gives_last_key) {
+      set_offset(constant<0U>, constant<0U>);
+    } else {
+      set_offset(found, items);
+    }
   });
 }
 

@@ -41,7 +41,8 @@ void add_segmented(Steps& steps, const Segmentation& segments, std::size_t outpu
   step.has_segments = true;
   if (primitive == Primitive::argmin || primitive == Primitive::argmax) {
     const auto store = [&](Trace& trace, auto winner) { store_winner(trace, bounds_at_hand(trace), fold, winner); };
-    return add_fold(steps, step, {{}, fold.load, fold.combine, store}, record_parts);
+    add_fold(steps, step, {{}, fold.load, fold.combine, store}, record_parts);
+    return;
   }
   step.has_empty_segments = segments.has_empties && !is_scan(primitive);
   add_fold(steps, step, fold, record_parts);

@@ -80,8 +80,8 @@ CHILD_PROGRAM(use_temporaries_and_trim) {
   up::reduce(q, up::by_key(x, x), up::sink([&](auto run, auto sum) { up::store(sums, run, sum); }));
   EXPECT_TRUE(same(q.download(sums), {1 << 22}));
   EXPECT_GE(q.device().statistics().cached_bytes, x.size() * sizeof(U32));
-  // The CPU's threads keep their tiles.
-  EXPECT_TRUE(is_cpu(q) || q.device().statistics().scratch_bytes == before.scratch_bytes);
+  // The queue's scratch holds only the totals of pieces, and the CPU's threads keep their tiles.
+  EXPECT_TRUE(is_cpu(q) || q.device().statistics().scratch_bytes < before.scratch_bytes + x.size() * sizeof(U32) / 64);
   q.device().trim();
   EXPECT_EQ(q.device().statistics().cached_bytes, 0U);
 }

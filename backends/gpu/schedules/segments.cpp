@@ -81,7 +81,10 @@ void Segments::launch(Launcher& launcher) const {
     header.jobs = jobs;
     launcher.run(kMainEntry, pieces(header.tiles, plan_.warps));
   };
-  if (plan_.is_single_pass && !is_scan_) return run(JOB_SEGMENTS | JOB_TOTAL | JOB_PREFIXES);
+  if (plan_.is_single_pass && !is_scan_) {
+    run(JOB_SEGMENTS | JOB_TOTAL | JOB_PREFIXES);
+    return;
+  }
   if (header.inputs >= share) {
     run(plan_.is_single_pass ? JOB_TOTAL | JOB_PREFIXES : JOB_TOTAL);
     if (!plan_.is_single_pass) run(JOB_PREFIXES);

@@ -78,11 +78,11 @@ auto find_extreme(const Queue& queue, const In& in, const Out& out) {
     const auto a = std::get<0>(earlier);
     const auto b = std::get<0>(later);
     // A NaN fails both comparisons, so a later one wins and an earlier one stays.
-    return select(a == a && !(Which == Primitive::argmax ? b <= a : b >= a), later,
-                  earlier);  // NOLINT(misc-redundant-expression)
+    // NOLINTNEXTLINE(misc-redundant-expression)
+    return select(a == a && !(Which == Primitive::argmax ? b <= a : b >= a), later, earlier);
   };
   const std::size_t size = items_of(in).size();
-  const auto find_with = [&]<class I>(I greatest) {
+  const auto find_with = [&]<class I>([[maybe_unused]] I greatest) {
     using Pair = std::tuple<T, I>;
     const auto pairs = zip(items_of(in), iota<I>(size));
     if constexpr (Input<In>) {
