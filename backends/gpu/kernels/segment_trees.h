@@ -88,7 +88,10 @@ FUNCTION Acc take_chunks(const Context* c, Window window, Run run, u32 chunks, u
 
   sweep_chunks_up(c, window, &chunk);
   sweep_chunks_down(c, &chunk, head);
-  if (!IS_REDUCE) scan_chunks(c, window, &chunk, head);
+  if (!IS_REDUCE) {
+    sync_lanes();  // those with no chunk have read the window's first
+    scan_chunks(c, window, &chunk, head);
+  }
   return from_lane(c, chunk.node, through - 1);
 }
 
