@@ -49,6 +49,7 @@ constexpr std::array kSettings = {
     Setting{"bin_threads", &Tuning::bin_threads, 1, 1024, true},
     Setting{"bin_blocks", &Tuning::bin_blocks, 1, 32, false},
     Setting{"bin_bytes", &Tuning::bin_bytes, 4, 256, true},
+    Setting{"bin_parts", &Tuning::bin_parts, 1, 64, false},
     Setting{"bin_room", &Tuning::bin_room, 64, 1 << 20, false},
     Setting{"merge_threads", &Tuning::merge_threads, 1, 1024, true},
     Setting{"merge_items", &Tuning::merge_items, 2, 31, false},

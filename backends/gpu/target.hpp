@@ -59,6 +59,7 @@ struct Tuning {
   std::size_t bin_blocks = 1;        ///< That should fit on a multiprocessor.
   std::size_t bin_bytes = 64;        ///< That a thread loads at once.
   std::size_t bin_room = 192 << 10;  ///< The most shared memory for a block's cells.
+  std::size_t bin_parts = 8;  ///< The most blocks that split the bins, and each load the same four bytes an item.
 
   std::size_t merge_threads = 256;     ///< In a block that sorts, merges or partitions a tile.
   std::size_t merge_items = 23;        ///< The most for each thread, which takes an odd number,

@@ -70,6 +70,7 @@ gpu::Target amd_target(std::size_t lanes, std::size_t compute_units, std::size_t
   tuning.scan_bytes = std::bit_floor(std::max<std::size_t>(share, 4));
   tuning.bin_threads = 512;
   tuning.bin_blocks = 2;
+  tuning.bin_parts = 1;  // neighbouring blocks may not share a cache
   tuning.bin_room = shared_bytes / 2;
   tuning.radix_threads = 8 * lanes;
   tuning.radix_blocks = 2;

@@ -41,6 +41,7 @@ void tune_for_gpu(gpu::Tuning& tuning) {
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 64;
   tuning.bin_threads = 256;
   tuning.bin_blocks = 4;
+  tuning.bin_parts = 1;
   tuning.merge_threads = 128;
   tuning.merge_items = 11;
 }
@@ -48,6 +49,7 @@ void tune_for_gpu(gpu::Tuning& tuning) {
 /// A core runs a work-group's items in turn, so barriers only cost time: to run, and far more to compile.
 void tune_for_cpu(gpu::Tuning& tuning) {
   tuning.reduce_threads = tuning.scan_threads = tuning.segment_threads = tuning.bin_threads = 1;
+  tuning.bin_parts = 1;
   tuning.map_threads = 1024;
   tuning.team_lanes = 1;
   tuning.team_threads = tuning.team_fill = 16;

@@ -1,4 +1,4 @@
-// Bins that fit in shared memory many times, once, and not at all.
+// Bins that fit in shared memory many times, once, in parts, and not at all.
 
 #include <cstdint>
 #include <vector>
@@ -23,7 +23,7 @@ TEST_P(Bins, CountsInEachKindOfSharedMemory) {
   model.tuning.bin_room = 512;
   Emulator gpu(model);
   const Queue& q = gpu.queue();
-  for (const std::size_t bins : {3, 50, 1000}) {
+  for (const std::size_t bins : {3, 50, 129, 1000, 3000}) {
     const auto indices = random_bins(gpu, 20'011, bins);
     std::vector<std::uint32_t> want(bins);
     for (const std::uint32_t index : indices) ++want[index];
@@ -31,6 +31,20 @@ TEST_P(Bins, CountsInEachKindOfSharedMemory) {
     histogram(q, q.upload(indices), counts);
     ASSERT_TRUE(same_bits(q.download(counts), want)) << bins << " bins";
   }
+}
+
+TEST_P(Bins, BlocksThatSplitThemSkipABadIndex) {
+  Model model = small_gpu(lanes());
+  model.tuning.bin_room = 512;
+  Emulator gpu(model);
+  const Queue& q = gpu.queue();
+  const auto counts = q.allocate<std::uint32_t>(301);
+  histogram(q, q.upload<std::uint32_t>({0, 301, 300, 101, 300}), counts);
+  EXPECT_THROW(q.finish(), Error);
+  std::vector<std::uint32_t> want(counts.size());
+  want[0] = want[101] = 1;
+  want[300] = 2;
+  ASSERT_TRUE(same_bits(q.download(counts), want));
 }
 
 TEST_P(Bins, WideSumsCarryWithNoWideAtomics) {

@@ -36,10 +36,10 @@ typedef struct {
   u64 jobs;
   u64 counters;  // where in scratch memory, in bytes
 
-  // For histograms, whose blocks take `share` items at a time.
+  // For histograms, whose blocks take `share` items at a time, for one of `pieces` parts of the bins.
   u64 bins;
   u64 copy_bits;  // shared memory has 2^copy_bits of each cell
-  u64 pitch;      // of the planes there
+  u64 pitch;      // of the planes there, or of the parts
 } Header;
 
 // What a launch does for each share of segments, in this order.

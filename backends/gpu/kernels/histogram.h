@@ -1,6 +1,7 @@
 // A block combines its items in shared memory, and then adds what it has there to the table. Where the cells are few,
-// each has copies for the lanes to spread over. Where they do not fit, shared memory is a cache: a pair of slots goes
-// to the first cell that asks for one, which is likely a busy one, and the rest go straight to the table.
+// each has copies for the lanes to spread over. Where they nearly fit, a few blocks split the bins between them, and
+// read the same items at about the same time. Beyond that, shared memory is a cache: a pair of slots goes to the first
+// cell that asks for one, which is likely a busy one, and the rest go straight to the table.
 
 #define BATCH_ITEMS (THREADS * LOADS * INPUT_GROUP)
 
@@ -8,8 +9,12 @@ FUNCTION Cell joined(Cell a, Cell b) {
   return OPERATOR == OP_ADD ? a + b : OPERATOR == OP_MAX ? (a < b ? b : a) : OPERATOR == OP_OR ? a | b : a ^ b;
 }
 
+FUNCTION u32 part_count(const Context* c) { return IS_SPLIT ? (u32)c->header.pieces : 1; }
+
+FUNCTION u32 first_bin(const Context* c) { return (u32)block_index() % part_count(c) * (u32)c->header.pitch; }
+
 FUNCTION u32 slot_count(const Context* c) {
-  return IS_CACHED ? CACHE_SLOTS : (u32)c->header.outputs << c->header.copy_bits;
+  return IS_CACHED ? CACHE_SLOTS : IS_SPLIT ? (u32)c->header.pitch : (u32)c->header.outputs << c->header.copy_bits;
 }
 
 // Shared memory has an array for each word of a cell. A cache then has a tag for each pair of slots: one more than the
@@ -79,10 +84,12 @@ FUNCTION void take_term(const Context* c, Term* held, u32 bin, u32 plane, Cell v
 
 FUNCTION void take_item(const Context* c, Term* held, Acc item) {
   if (item.field0 >= (Bin)c->header.bins) {
-    tally(c, item.field0);
+    if (first_bin(c) == 0) tally(c, item.field0);
     return;
   }
-#define TAKE(number, plane, value) take_term(c, held + number, (u32)item.field0, plane, value);
+  const u32 bin = (u32)item.field0 - first_bin(c);
+  if (IS_SPLIT && bin >= slot_count(c)) return;
+#define TAKE(number, plane, value) take_term(c, held + number, bin, plane, value);
   EACH_TERM(TAKE)
 }
 
@@ -115,13 +122,14 @@ FUNCTION void flush_slots(const Context* c) {
       const u32 slot = number * copies + ((copy + number) & (copies - 1));  // each lane starts in another bank
       total = joined(total, (Cell)pair_of(*word_of(c, 0, slot), CELL_WORDS == 2 ? *word_of(c, 1, slot) : 0));
     }
-    if (total != 0) add_to_table(c, IS_CACHED ? *word_of(c, CELL_WORDS, number / 2) - 1 + number % 2 : number, total);
+    if (total == 0) continue;
+    add_to_table(c, IS_CACHED ? *word_of(c, CELL_WORDS, number / 2) - 1 + number % 2 : first_bin(c) + number, total);
   }
 }
 
 DEFINE_KERNEL(upsweep_histogram, BLOCKS) {
-  for (u64 first = block_index() * c->header.share; first < c->header.inputs;
-       first += block_count() * c->header.share) {
+  for (u64 first = (u32)block_index() / part_count(c) * c->header.share; first < c->header.inputs;
+       first += (u32)block_count() / part_count(c) * c->header.share) {
     for (u32 word = thread_index(); word < CELL_WORDS * slot_count(c) + IS_CACHED * CACHE_SLOTS / 2; word += THREADS)
       *word_of(c, 0, word) = 0;
     sync_block();

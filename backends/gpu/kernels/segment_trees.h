@@ -86,10 +86,12 @@ FUNCTION Acc take_chunks(const Context* c, Window window, Run run, u32 chunks, u
   if (!chunk.exists) chunk.number = chunk.run.at = 0;
   head = either_prefix(owner == 0, head, first_prefix(c));
 
+  // Lanes with no chunk read the window's first, which a scan must not be writing.
+  if (!IS_REDUCE) sync_lanes();
   sweep_chunks_up(c, window, &chunk);
   sweep_chunks_down(c, &chunk, head);
   if (!IS_REDUCE) {
-    sync_lanes();  // those with no chunk have read the window's first
+    sync_lanes();
     scan_chunks(c, window, &chunk, head);
   }
   return from_lane(c, chunk.node, through - 1);

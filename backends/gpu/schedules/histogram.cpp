@@ -7,6 +7,20 @@ namespace {
 constexpr std::size_t kItemsPerSlot = 32;
 /// Fewer items for each slot are not worth clearing and flushing it.
 constexpr std::size_t kFewestItemsPerSlot = 2;
+/// Operations that take about as long as loading four bytes from the L2 cache.
+constexpr std::size_t kWeightOfAWord = 8;
+
+/// Whether it pays to take the bins in `parts`, each of which loads every item. Of several planes, few are busy, and a
+/// cache holds those.
+bool is_worth_splitting(const Problem& problem, std::size_t parts) {
+  const ir::Program& program = problem.program;
+  const auto gathers = [&](const ir::Node& node) {
+    return ir::has_slot(node.op) && program.slots[node.number].role == ir::Role::gather;
+  };
+  const std::size_t words = std::max(pieces(problem.in.bytes, 4), pieces(weight_of(program.load), kWeightOfAWord));
+  return problem.lines.planes == 1 && parts * words <= problem.tuning.bin_parts &&
+         std::ranges::none_of(program.load.nodes, gathers);
+}
 
 }  // namespace
 
@@ -17,9 +31,11 @@ Histogram::Histogram(const Problem& problem)
       adds_wide_(problem.limits.has_wide_atomics),
       room_(std::min(problem.limits.shared_bytes_per_block, problem.tuning.bin_room)),
       loads_(fitting(problem.tuning.bin_bytes, std::max(problem.in.bytes, std::size_t{4}))),
-      is_cached_(problem.lines.bins * problem.lines.planes * cell_bytes_ > room_),
       holds_back_(problem.lines.bins * problem.lines.planes * cell_bytes_ * std::min<std::size_t>(plan_.lanes, 32) >
                   room_) {
+  const std::size_t parts = pieces(problem.lines.bins * problem.lines.planes, room_ / cell_bytes_);
+  is_split_ = parts > 1 && is_worth_splitting(problem, parts);
+  is_cached_ = parts > 1 && !is_split_;
   plan_.blocks = problem.tuning.bin_blocks;
   const std::size_t terms = problem.program.fields.size() / 2;
   loads_ = std::min({loads_, kMostLooseItems, fitting(kMostWeight, weight_of(problem.program.load) + 16 * terms)});
@@ -33,6 +49,7 @@ Recipe Histogram::recipe() const {
           {{"LOADS", loads_},
            {"CELL_WORDS", cell_bytes_ / 4},
            {"ADDS_WIDE", adds_wide_},
+           {"IS_SPLIT", is_split_},
            {"IS_CACHED", is_cached_},
            {"CACHE_SLOTS", cache_slots()},
            {"HOLDS_BACK", holds_back_},
@@ -51,18 +68,24 @@ void Histogram::launch(Launcher& launcher) const {
   if (header.inputs == 0) return;
 
   const std::size_t batch = plan_.threads() * loads_ * plan_.input_group;
-  const std::uint64_t rounds = is_cached_ ? pieces(header.inputs, resident * kItemsPerSlot * cache_slots()) : 1;
-  header.share = pieces(header.inputs, resident * rounds);
+  header.pieces = is_split_ ? pieces(header.bins, room_ / cell_bytes_) : 1;
+  const std::uint64_t groups = std::max<std::uint64_t>(resident / header.pieces, 1);
+  const std::uint64_t rounds = is_cached_ ? pieces(header.inputs, groups * kItemsPerSlot * cache_slots()) : 1;
+  header.share = pieces(header.inputs, groups * rounds);
   header.share = round_up(header.share, header.share < batch ? plan_.threads() : batch);
   std::size_t bytes = cache_slots() * (cell_bytes_ + 2);
   // Planes that are used together should not meet in the cache.
   header.pitch = header.bins <= cache_slots() / 2 ? header.bins : cache_slots() / 4 + 1;
-  if (!is_cached_) {
+  if (is_split_) {
+    header.pitch = pieces(header.bins, header.pieces);
+    header.copy_bits = 0;
+    bytes = header.pitch * cell_bytes_;
+  } else if (!is_cached_) {
     const std::size_t slots = std::min(room_ / cell_bytes_, header.share / kFewestItemsPerSlot);
     header.copy_bits = static_cast<u64>(std::countr_zero(std::min<std::size_t>(fitting(slots, header.outputs), 32)));
     bytes = (header.outputs << header.copy_bits) * cell_bytes_;
   }
-  launcher.run(kMainEntry, std::min(pieces(header.inputs, header.share), resident), bytes);
+  launcher.run(kMainEntry, std::min(pieces(header.inputs, header.share), groups) * header.pieces, bytes);
 }
 
 }  // namespace upsweep::gpu

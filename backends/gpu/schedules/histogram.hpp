@@ -25,8 +25,9 @@ class Histogram {
   bool adds_wide_;
   std::size_t room_;   // in shared memory
   std::size_t loads_;  // groups that a thread loads at once
-  bool is_cached_;
   bool holds_back_;
+  bool is_split_ = false;
+  bool is_cached_ = false;
 };
 
 }  // namespace upsweep::gpu

@@ -33,7 +33,7 @@ std::vector<U32> random_indices(std::size_t count, std::size_t bins) {
                   [&](std::size_t i) { return static_cast<U32>(bits[i] % 3 == 0 ? bins - 1 : bits[i] / 3 % bins); });
 }
 
-Sizes table_sizes() { return {5, 3001, 200'003}; }
+Sizes table_sizes() { return {5, 3001, 50'003, 500'003}; }
 
 testing::AssertionResult bins_follow_the_tree(const up::Queue& q, const std::vector<U32>& indices, std::size_t bins,
                                               Mixing call) {
