@@ -13,7 +13,7 @@ include_directories(.)
 add_executable(upsweep-bench
   answers.cpp bins.cpp cases.cpp checker.cpp comparison.cpp grouping_checker.cpp grouping_input.cpp host.cpp input.cpp
   json.cpp lineup.cpp main.cpp options.cpp ordering_checks.cpp ordering_input.cpp precompile.cpp runner.cpp summary.cpp
-  table.cpp
+  table.cpp scenarios/host.cpp scenarios/scans.cpp
   suites/cpu.cpp suites/upsweep.cpp suites/upsweep_algorithms.cpp suites/upsweep_grouping.cpp
   suites/upsweep_ordering.cpp suites/upsweep_segments.cpp)
 target_link_libraries(upsweep-bench PRIVATE

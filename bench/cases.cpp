@@ -8,6 +8,8 @@
 #include <limits>
 #include <utility>
 
+#include "scenarios/scenario.hpp"
+
 namespace bench {
 namespace {
 
@@ -57,12 +59,12 @@ std::vector<Case> segmented_cases() {
     cases.push_back({fmt::format("{}/{}", name, width), divided(work, cut, width)});
   };
   for (const std::size_t length :
-       {3U, 4U, 32U, 100U, 1000U, 1001U, 1024U, 5000U, 9000U, 65'536U, 1'000'000U, 1U << 24U}) {
+       {3U, 4U, 17U, 32U, 100U, 129U, 333U, 1000U, 1001U, 1024U, 5000U, 9000U, 65'536U, 1'000'000U, 1U << 24U}) {
     add_lines("rows/scan", Scan<float>{}, Cut::rows, length);
     add_lines("rows/reduce", Reduce<float>{}, Cut::rows, length);
   }
   add_lines("rows/subtract", Map<float>{}, Cut::rows, 1000);
-  for (const std::size_t width : {3U, 16U, 1024U, 65'536U}) {
+  for (const std::size_t width : {3U, 16U, 100U, 777U, 1024U, 4099U, 65'536U}) {
     add_lines("columns/scan", Scan<float>{}, Cut::columns, width);
     add_lines("columns/reduce", Reduce<float>{}, Cut::columns, width);
   }
@@ -200,6 +202,16 @@ std::vector<Case> grouping_cases() {
   return cases;
 }
 
+std::vector<Case> scenario_cases() {
+  static const std::vector<std::vector<Scenario>> kFamilies = {scan_scenarios(), host_scenarios()};
+  std::vector<Case> cases;
+  for (const std::vector<Scenario>& family : kFamilies) {
+    for (const Scenario& scenario : family)
+      cases.push_back({.base = scenario.name, .task = {Map<float>{}}, .scenario = &scenario});
+  }
+  return cases;
+}
+
 /// A case with no count takes any. Those with the same input are neighbours, so that it is generated and uploaded
 /// once, and so are those with the same answers.
 std::vector<Case> catalogue() {
@@ -226,6 +238,7 @@ std::vector<Case> catalogue() {
                     {"dot/f32", doing(Reduce<float>{}, Algorithm::dot), "reduce/f32"},
                 });
   append(cases, segmented_cases());
+  append(cases, scenario_cases());
   append(cases, {
                     {"scan/f32/offset", shifted(Scan<float>{}, 1, 1), "scan/f32/inclusive"},
                     {"scan/f32/offset-in", shifted(Scan<float>{}, 1, 0), "scan/f32/inclusive"},

@@ -9,12 +9,16 @@
 
 namespace bench {
 
+struct Scenario;
+
 struct Case {
   std::string base;  ///< Its name at any size.
   Task task;
   /// The base of the earlier case of which this is a variant, if any.
   std::string plain = {};
   std::size_t size = 0;  ///< The number of items that was asked for, if one was.
+  /// If there is one, it takes the place of the task, which then gives only its size and the copy.
+  const Scenario* scenario = nullptr;
 
   /// Such as "reduce/f32", or "reduce/f32@2^20" with a size.
   [[nodiscard]] std::string name() const;

@@ -24,7 +24,7 @@
 namespace bench {
 
 template <class T>
-inline constexpr bool kHasMembers = FloatStruct<T> || std::is_same_v<T, Affine>;
+inline constexpr bool kHasMembers = std::is_class_v<T> && !std::is_same_v<T, upsweep::half>;  // which are all floats
 
 template <class T>
 auto members(const T& item) {

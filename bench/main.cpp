@@ -43,7 +43,7 @@ std::vector<Outcome> run_cases(const Options& options, const std::vector<upsweep
     Outcome outcome;
     outcome.benchmark = benchmark;
     try {
-      outcome.measurements = runner.run(benchmark.task);
+      outcome.measurements = runner.run(benchmark);
     } catch (const std::exception& error) {
       outcome.error = error.what();  // the other cases may still work
     }

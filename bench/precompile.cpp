@@ -8,6 +8,7 @@
 
 #include "host.hpp"
 #include "input.hpp"
+#include "scenarios/scenario.hpp"
 #include "suites/suites.hpp"
 
 namespace bench {
@@ -17,6 +18,12 @@ namespace {
 /// get the one for the most.
 constexpr std::size_t kItemsOfLines = std::size_t{1} << 24;
 constexpr std::size_t kOtherItems = std::size_t{1} << 12;
+
+void run_briefly(const upsweep::Device& device, const Scenario& scenario, std::size_t bytes) {
+  const Trial trial = scenario.prepare(upsweep::Queue(device), std::min(bytes, kItemsOfLines * sizeof(float)));
+  trial.call();
+  for (const Trial::Yardstick& other : trial.yardsticks) other.call();
+}
 
 void run_briefly(const upsweep::Device& device, Task task, std::span<const std::byte> input) {
   std::size_t most = task.is_ordering() || task.is_grouping() ? kItemsOfLines : kOtherItems;
@@ -36,14 +43,18 @@ void run_briefly(const upsweep::Device& device, Task task, std::span<const std::
 }  // namespace
 
 void precompile(const upsweep::Device& device, std::span<const Case> cases, std::span<const std::byte> input) {
-  std::vector<Task> tasks;
+  std::vector<Case> chosen;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const bool is_largest = i + 1 == cases.size() || cases[i + 1].base != cases[i].base;
-    if (is_largest && (device.info().has_double || !cases[i].task.needs_double())) tasks.push_back(cases[i].task);
+    if (is_largest && (device.info().has_double || !cases[i].task.needs_double())) chosen.push_back(cases[i]);
   }
-  for_each_index(tasks.size(), 1, [&](std::size_t i) {
+  for_each_index(chosen.size(), 1, [&](std::size_t i) {
     try {
-      run_briefly(device, tasks[i], input);
+      if (chosen[i].scenario != nullptr) {
+        run_briefly(device, *chosen[i].scenario, chosen[i].task.input_bytes());
+      } else {
+        run_briefly(device, chosen[i].task, input);
+      }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the case itself meets the error, and reports it
     }
   });

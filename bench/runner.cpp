@@ -8,6 +8,7 @@
 #include "grouping_input.hpp"
 #include "ordering_checks.hpp"
 #include "precompile.hpp"
+#include "scenarios/scenario.hpp"
 
 namespace bench {
 namespace {
@@ -81,7 +82,8 @@ Runner::Runner(const std::vector<upsweep::Device>& devices, const Settings& sett
   }
 }
 
-std::vector<Measurement> Runner::run(Task task) {
+std::vector<Measurement> Runner::run(const Case& benchmark) {
+  Task task = benchmark.task;
   load(task);
   if (task.is_ragged()) {
     if (!pareto_) pareto_.emplace(ragged_items_);
@@ -97,7 +99,7 @@ std::vector<Measurement> Runner::run(Task task) {
     task.grouping.indices = indices;
     task.kept = grouping_checker_.start(task);
   }
-  std::vector<Heat> heats = enter(task);
+  std::vector<Heat> heats = enter(task, benchmark.scenario);
 
   for (Heat& heat : heats) calibrate(task, heat);
 
@@ -110,7 +112,8 @@ std::vector<Measurement> Runner::run(Task task) {
 
   std::vector<Measurement> measurements;
   for (Heat& heat : heats) {
-    if (settings_.check && heat.contender.role != Role::launch) check(task, heat);
+    const bool is_yardstick = benchmark.scenario != nullptr && heat.contender.role == Role::peer;
+    if (settings_.check && heat.contender.role != Role::launch && !is_yardstick) check(task, heat);
     std::ranges::sort(heat.measurement.seconds);
     measurements.push_back(std::move(heat.measurement));
   }
@@ -128,19 +131,34 @@ void Runner::load(const Task& task) {
   loaded_ = input_key(task);
 }
 
-std::vector<Runner::Heat> Runner::enter(const Task& task) {
+std::vector<Runner::Heat> Runner::enter(const Task& task, const Scenario* scenario) {
   std::vector<Heat> heats;
   for (const Entry& entry : entries_) {
     if (task.needs_double() && !entry.devices.front().has_double) continue;
-    for (Contender& contender : entry.selected().contenders(task)) {
-      if (contender.role == Role::peer && !settings_.peers) continue;
+    const auto add = [&](Contender contender, std::size_t bytes) {
+      if (contender.role == Role::peer && !settings_.peers) return;
       Measurement measurement;
       measurement.name = contender.name;
       measurement.role = contender.role;
       for (const upsweep::DeviceInfo& device : entry.devices) measurement.devices.push_back(device.id);
-      measurement.bytes = contender.role == Role::copy ? 2 * task.input_bytes() : task.bytes_moved();
-      if (contender.role == Role::launch) measurement.bytes = 0;
+      measurement.bytes = contender.role == Role::launch ? 0 : bytes;
       heats.push_back({&entry, std::move(contender), std::move(measurement)});
+    };
+    for (Contender& contender : entry.selected().contenders(task)) {
+      const Role role = contender.role;
+      if (scenario == nullptr || role == Role::copy) {
+        add(std::move(contender), role == Role::copy ? 2 * task.input_bytes() : task.bytes_moved());
+      } else if (role == Role::ours) {
+        Trial trial = scenario->prepare(*entry.suite->queue(), task.input_bytes());
+        add({.name = contender.name,
+             .role = role,
+             .call = trial.call,
+             .threads = contender.threads,
+             .check = trial.check},
+            trial.bytes);
+        for (const Trial::Yardstick& other : trial.yardsticks)
+          add({other.name, Role::peer, other.call, contender.threads}, trial.bytes);
+      }
     }
   }
   return heats;
@@ -180,6 +198,10 @@ void Runner::check(const Task& task, Heat& heat) {
   const std::pair copy(heat.entry, task.input_bytes());
   heat.measurement.checked = true;
   if (is_copy && right_copies_.contains(copy)) return;
+  if (heat.contender.check) {
+    heat.measurement.difference = heat.contender.check();
+    return;
+  }
 
   const auto result = result_.bytes().first(is_copy ? task.input_bytes() : task.output_bytes());
   heat.entry->selected().collect(heat.contender.call, is_copy ? 0 : task.out_offset * task.output_item_bytes(), result);

@@ -38,14 +38,14 @@ class Runner {
  public:
   Runner(const std::vector<upsweep::Device>& devices, const Settings& settings, std::span<const Case> cases);
 
-  /// Takes the task of one of those cases.
-  std::vector<Measurement> run(Task task);
+  /// Takes one of those cases.
+  std::vector<Measurement> run(const Case& benchmark);
 
  private:
   struct Heat;
 
   void load(const Task& task);
-  std::vector<Heat> enter(const Task& task);
+  std::vector<Heat> enter(const Task& task, const Scenario* scenario);
   void calibrate(const Task& task, Heat& heat);
   double time_one_call(const Task& task, const Heat& heat);
   void check(const Task& task, Heat& heat);

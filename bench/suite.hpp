@@ -9,6 +9,10 @@
 
 #include "task.hpp"
 
+namespace upsweep {
+class Queue;
+}  // namespace upsweep
+
 namespace bench {
 
 /// A copy and an empty launch show what the device allows, and do not do the task.
@@ -28,6 +32,8 @@ struct Contender {
   Leeway leeway = Leeway::none;
   /// As `run_keys`, for a group_by.
   std::function<std::vector<std::uint32_t>()> group_keys = nullptr;
+  /// A scenario's own check.
+  std::function<std::string()> check = nullptr;
 };
 
 /// Contenders that share an input array, an output array and a clock.
@@ -40,6 +46,9 @@ class Suite {
 
   /// Makes the suite's device the current one, for an API that has such a thing. It precedes the calls below.
   virtual void select() {}
+
+  /// Upsweep's suite has one, on which scenarios run.
+  [[nodiscard]] virtual const upsweep::Queue* queue() const { return nullptr; }
 
   /// Offers host memory that outlives the suite, and that many transfers will use, to be made quick for them.
   virtual void pin(std::span<std::byte> /*memory*/) {}

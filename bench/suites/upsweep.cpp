@@ -139,6 +139,8 @@ class UpsweepSuite final : public Suite {
  public:
   explicit UpsweepSuite(const up::Device& device) : q_(device) {}
 
+  [[nodiscard]] const up::Queue* queue() const override { return &q_; }
+
   void load(const Task& task, std::span<const std::byte> input) override {
     collect_ = nullptr;
     arrays_.reset();  // first, so that the device holds one set at a time
