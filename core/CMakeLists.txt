@@ -6,7 +6,7 @@ pkg_check_modules(upsweep_xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 # The library and each plugin hold their own copy of the IR, so that none of it needs to be exported.
 add_library(upsweep_ir STATIC
   codegen/printer.cpp ir/evaluate.cpp ir/flow.cpp ir/guarded_reads.cpp ir/homes.cpp ir/operator.cpp ir/program.cpp
-  ir/prune.cpp ir/simplifier.cpp ir/tape.cpp)
+  ir/prune.cpp ir/simplifier.cpp ir/subroutine.cpp ir/tape.cpp)
 target_include_directories(upsweep_ir PUBLIC . include)
 target_compile_definitions(upsweep_ir PUBLIC UPSWEEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(upsweep_ir PUBLIC fmt::fmt)
@@ -30,7 +30,8 @@ add_library(upsweep_runtime OBJECT
   queue/copy.cpp queue/fault_batch.cpp queue/fault_log.cpp queue/fault_message.cpp queue/native.cpp queue/queue.cpp
   queue/graph_pins.cpp queue/queue_list.cpp queue/queue_state.cpp queue/retention.cpp
   support/fork_delay.cpp support/fork_safe_mutex.cpp support/robust_mutex.cpp
-  trace/division.cpp trace/mixed_signs.cpp trace/recorder.cpp trace/trace.cpp trace/trace_memory.cpp)
+  trace/division.cpp trace/mixed_signs.cpp trace/recorder.cpp trace/trace.cpp trace/trace_memory.cpp
+  trace/trace_subroutines.cpp)
 target_link_libraries(upsweep_runtime PUBLIC upsweep_ir PkgConfig::upsweep_xxhash Threads::Threads ${CMAKE_DL_LIBS})
 upsweep_precompile(upsweep_runtime)
 

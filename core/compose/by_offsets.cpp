@@ -1,19 +1,33 @@
 // Segments between offsets. The kernel checks each as it comes to it, and takes a bad one as empty.
 
+#include <array>
+
 #include "compose/offsets.hpp"
 #include "compose/segments.hpp"
 
 namespace upsweep::detail {
 namespace {
 
-Bounds checked_bounds(Trace& trace, const Items& offsets, std::size_t items, Index segment) {
-  const Index next = segment + constant<1U>;
-  const Index start = offset_at(trace, offsets, segment);
-  const Index stop = offset_at(trace, offsets, next);
+Ref checked_length(Trace& trace, std::span<const Ref> operands) {
+  const Index segment(operands[0]);
+  const Index start(operands[1]);
+  const Index stop(operands[2]);
   const Value<bool> starts_late = segment == constant<0U> && start != constant<0U>;
   when(starts_late, [&] { trace.fault(ir::Cause::bad_offset, segment.ref(), start.ref()); });
-  const Value<bool> is_bad = check_offset(trace, offsets.count, items, next, stop, start) || starts_late;
-  return {min(start, items), select(is_bad, constant<0U>, stop - start)};
+  const Value<bool> is_bad =
+      check_offset(trace, Index(operands[3]), Index(operands[4]), segment + constant<1U>, stop, start);
+  return Index(select(is_bad || starts_late, constant<0U>, stop - start)).ref();
+}
+
+// A small call is bound by the host, so this records as little as it can.
+Bounds checked_bounds(Trace& trace, const Items& offsets, std::size_t items, Index segment) {
+  const Ref start = offset_at(trace, offsets, segment).ref();
+  const Index next(trace.like_first(Op::add, {segment.ref(), trace.constant(Type::u64, 1)}));
+  const std::array operands{segment.ref(), start, offset_at(trace, offsets, next).ref(),
+                            trace.argument(Type::u64, offsets.count - 1), trace.argument(Type::u64, items)};
+  return {Index(trace.like_first(Op::min, {start, operands.back()})),
+          Index(trace.call(ir::Subroutine::segment_length, operands,
+                           [](Trace& own, auto passed) { return checked_length(own, passed); }))};
 }
 
 }  // namespace

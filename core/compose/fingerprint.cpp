@@ -28,7 +28,7 @@ std::uint64_t fingerprint(const Trace& trace, Stage stage, const ScalarReader& r
     if (!is_in_stage) continue;
 
     std::array<std::uint64_t, 6> facts = {static_cast<std::uint64_t>(node.op), static_cast<std::uint64_t>(node.type)};
-    if (node.op == Op::parameter) facts[2] = node.number;
+    if (node.op == Op::parameter || node.op == Op::call) facts[2] = node.number;
     if (node.op == Op::load) facts[2] = node.offset;
     if (node.op == Op::load && read && trace.slots()[node.number].role == ir::Role::scalar) {
       facts[2] = comparable(read(trace.accesses()[node.number].view, ir::size_of(node.type)), node.type);

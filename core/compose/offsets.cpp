@@ -3,13 +3,13 @@
 namespace upsweep::detail {
 
 void check_offset_count(const QueueState& queue, const Call& offsets) {
-  if (offsets.inputs == 0) refuse(queue, offsets, "there are no offsets; give one more than there are segments");
+  if (offsets.inputs == 0) refuse(queue, offsets, kNoOffsets);
   check_sizes(queue, offsets, kAnySize);
 }
 
-Value<bool> check_offset(Trace& trace, std::size_t offsets, std::size_t items, Index at, Index offset, Index previous) {
+Value<bool> check_offset(Trace& trace, Index last, Index items, Index at, Index offset, Index previous) {
   const Value<bool> is_bad = offset < previous || offset > items || (at == constant<0U> && offset != constant<0U>) ||
-                             (at == offsets - 1 && offset != items);
+                             (at == last && offset != items);
   when(is_bad, [&] { trace.fault(ir::Cause::bad_offset, at.ref(), offset.ref()); });
   return is_bad;
 }
@@ -19,7 +19,7 @@ Value<bool> check_offset_at_hand(Trace& trace, const Call& offsets, std::size_t 
   trace.shift_inputs(-1);
   const Index previous(trace.invoke(offsets, Stage::load).front());
   trace.shift_inputs(0);
-  return check_offset(trace, offsets.inputs, items, Index(trace.own_index()), offset, previous);
+  return check_offset(trace, offsets.inputs - 1, items, Index(trace.own_index()), offset, previous);
 }
 
 }  // namespace upsweep::detail

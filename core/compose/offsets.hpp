@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include "compose/cargo.hpp"
 
 namespace upsweep::detail {
+
+inline constexpr std::string_view kNoOffsets = "there are no offsets; give one more than there are segments";
 
 /// Throws if there are none, or too many.
 void check_offset_count(const QueueState& queue, const Call& offsets);
@@ -15,8 +18,8 @@ inline Index offset_at(Trace& trace, const Items& offsets, Index position) {
 }
 
 /// Whether the offset `at` cannot be right, beside the one before it, which for the first is itself. It then reports a
-/// fault.
-Value<bool> check_offset(Trace& trace, std::size_t offsets, std::size_t items, Index at, Index offset, Index previous);
+/// fault. `last` is the position of the last.
+Value<bool> check_offset(Trace& trace, Index last, Index items, Index at, Index offset, Index previous);
 /// The same for the one at hand, from a stream.
 Value<bool> check_offset_at_hand(Trace& trace, const Call& offsets, std::size_t items);
 

@@ -16,7 +16,7 @@ void check_share(Trace& trace, const Items& offsets, Index item, std::size_t ite
   const std::size_t shares = std::max<std::size_t>(items, 2) - 1;
   const auto check = [&](Index at) {
     const Index previous = offset_at(trace, offsets, at - (at != constant<0U>));
-    check_offset(trace, offsets.count, items, at, offset_at(trace, offsets, at), previous);
+    check_offset(trace, offsets.count - 1, items, at, offset_at(trace, offsets, at), previous);
     return at + shares;
   };
   loop(item, [&](Index at) { return at < offsets.count; }, check);
@@ -26,8 +26,7 @@ void check_share(Trace& trace, const Items& offsets, Index item, std::size_t ite
 
 Ref record_segment_of(const LazyOffsets& offsets, Ref index, std::size_t items, std::size_t segments) {
   Trace& trace = Trace::current();
-  if (offsets.count == 0)
-    trace.fail(Errc::invalid_argument, "there are no offsets; give one more than there are segments");
+  if (offsets.count == 0) trace.fail(Errc::invalid_argument, kNoOffsets);
   if (segments != offsets.count - 1) {
     trace.fail(
         Errc::invalid_argument,

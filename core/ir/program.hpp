@@ -58,7 +58,8 @@ enum class Cause : std::uint8_t {
 /// An `equal` whose `number` is kOnlyAtLastItem is false at every other item, as a backend may assume.
 ///
 /// `begin` and `result` mark out functions on the tape. The `number` of a result of `load` is its Marking, or
-/// kIsPosition, or for a histogram its operator, and that of a result of `order` is the Order.
+/// kIsPosition, or for a histogram its operator, and that of a result of `order` is the Order. Only the tape has
+/// `call`, which runs Subroutine `number`, and `operands`, which stands for its own among those of a call.
 struct Node {
   Op op;
   Type type;

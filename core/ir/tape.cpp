@@ -7,6 +7,7 @@
 #include "ir/guarded_reads.hpp"
 #include "ir/prune.hpp"
 #include "ir/simplifier.hpp"
+#include "ir/subroutine.hpp"
 
 namespace upsweep::ir {
 namespace {
@@ -23,6 +24,22 @@ void note_result(Program& program, const Function& function, std::uint16_t numbe
   }
 }
 
+/// Adds the nodes of the subroutine that `call` names, and returns its result.
+Id expand(const Tape& tape, const Node& call, std::span<const Id> moved, Simplifier& simplifier) {
+  std::vector<Id> passed;
+  for_each_operand(call, [&](Id operand) {
+    if (tape.nodes[operand].op != Op::operands) return passed.push_back(moved[operand]);
+    for_each_operand(tape.nodes[operand], [&](Id inner) { passed.push_back(moved[inner]); });
+  });
+  const Function& subroutine = *find_subroutine(static_cast<Subroutine>(call.number));
+  std::vector<Id> own;
+  for (Node node : subroutine.nodes) {
+    for_each_operand(node, [&](Id& operand) { operand = own[operand]; });
+    own.push_back(node.op == Op::parameter ? passed[node.number] : simplifier.add(node));
+  }
+  return own[subroutine.results.front()];
+}
+
 Program simplified(const Tape& tape) {
   Program program;
   program.kind = tape.kind;
@@ -36,6 +53,8 @@ Program simplified(const Tape& tape) {
     Simplifier simplifier(function);
     for (++id; id < tape.nodes.size() && tape.nodes[id].op != Op::begin; ++id) {
       Node node = tape.nodes[id];
+      if (node.op == Op::call) moved[id] = expand(tape, node, moved, simplifier);
+      if (node.op == Op::call || node.op == Op::operands) continue;
       for_each_operand(node, [&](Id& operand) { operand = moved[operand]; });
       if (node.op == Op::result) {
         function.results.push_back(node.operands[0]);

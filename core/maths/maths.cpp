@@ -11,6 +11,7 @@
 #include "maths/exponential.hpp"
 #include "maths/logarithm.hpp"
 #include "maths/trigonometry.hpp"
+#include "trace/trace.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -43,10 +44,24 @@ maths::Term<T> call(Maths function, const Operand* operands) {
   __builtin_unreachable();
 }
 
+std::size_t operand_count(Maths function) {
+  constexpr std::array kCounts = {
+#define UPSWEEP_COMPOSED(name, count) std::size_t{count},
+#include <upsweep/detail/maths.def>
+  };
+  static_assert(static_cast<std::size_t>(ir::Subroutine::maths) + 2 * kCounts.size() <=
+                static_cast<std::size_t>(ir::Subroutine::end));
+  return kCounts[static_cast<std::size_t>(function)];
+}
+
 }  // namespace
 
 Ref record_maths(Maths function, Type type, const Ref* operands) {
-  return type == Type::f32 ? call<float>(function, operands).ref() : call<double>(function, operands).ref();
+  const auto name = static_cast<ir::Subroutine>(static_cast<int>(ir::Subroutine::maths) +
+                                                2 * static_cast<int>(function) + (type == Type::f32 ? 0 : 1));
+  return Trace::current().call(name, {operands, operand_count(function)}, [&](Trace& /*trace*/, auto own) {
+    return type == Type::f32 ? call<float>(function, own.data()).ref() : call<double>(function, own.data()).ref();
+  });
 }
 
 std::uint64_t compute_maths(Maths function, Type type, const Number* operands) {

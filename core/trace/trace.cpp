@@ -97,6 +97,7 @@ Refs Trace::invoke(const Call& call, Stage stage, std::span<const Ref> passed) {
 Refs Trace::invoke_twice(const Call& call, Stage stage, std::span<const Ref> passed) {
   const std::size_t first_node = nodes_.size();
   const std::size_t first_argument = arguments_.size();
+  const std::size_t called_nodes = called_nodes_;
   const std::size_t first_slot = table_.slots().size();
   const std::uint64_t storages = Storage::made();
   const Refs trial = invoke_once(call, stage, passed);
@@ -108,6 +109,7 @@ Refs Trace::invoke_twice(const Call& call, Stage stage, std::span<const Ref> pas
   const std::pmr::vector<std::uint64_t> arguments(arguments_, &memory_);
   nodes_.resize(first_node);
   arguments_.resize(first_argument);
+  called_nodes_ = called_nodes;
   table_.truncate(first_slot);
 
   Refs results = invoke_once(call, stage, passed);
@@ -136,6 +138,7 @@ Refs Trace::invoke_once(const Call& call, Stage stage, std::span<const Ref> pass
          "an exception left a cond, a loop or a masked store, and the lambda caught it. It was thrown on the host, for "
          "every item, and left that body half recorded; catch it inside the body, or outside the call");
   }
+  if (called_nodes_ != 0) check_length();
   region_depth = depth;
   scopes_.pop_back();
   stores_allowed_ = allowed;
@@ -147,12 +150,15 @@ Refs Trace::invoke_once(const Call& call, Stage stage, std::span<const Ref> pass
 void Trace::give_back(Ref value) { given_back_->push_back({id_of(value), 0}); }
 
 void Trace::make_room() {
-  if (nodes_.size() == kMostNodes) {
-    fail(Errc::unsupported,
-         fmt::format("the expression has more than {} operations, which is the limit; split it over several calls",
-                     kMostNodes));
-  }
+  check_length();
   nodes_.reserve(std::min(2 * nodes_.size(), kMostNodes));
+}
+
+void Trace::check_length() const {
+  if (nodes_.size() + called_nodes_ < kMostNodes) return;
+  fail(Errc::unsupported,
+       fmt::format("the expression has more than {} operations, which is the limit; split it over several calls",
+                   kMostNodes));
 }
 
 void Trace::check_reach(Ref ref) const {

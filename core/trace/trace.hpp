@@ -13,7 +13,9 @@
 
 #include "calls/access.hpp"
 #include "devices/device_state.hpp"
+#include "ir/subroutine.hpp"
 #include "ir/tape.hpp"
+#include "support/inline_function.hpp"
 #include "trace/call_heap.hpp"
 
 namespace upsweep::detail {
@@ -23,6 +25,9 @@ inline constexpr std::size_t kMostNesting = 64;  ///< Of regions.
 
 /// The fields of one item, or of several in a row.
 using Refs = std::pmr::vector<Ref>;
+
+class Trace;
+using SubroutineBody = InlineFunction<Ref(Trace&, std::span<const Ref> operands)>;
 
 /// Makes a kernel take only some of a call's items. Its item 0 is the call's item `first`.
 struct Window {
@@ -99,6 +104,10 @@ class Trace {
     return node_of(known).op == Op::constant ? constant(type, bits) : argument(type, bits);
   }
 
+  /// Gives what `body` would, which sees only the operands, of which there are at most five. Their types must be the
+  /// same in every call with this name. It is in trace_subroutines.cpp.
+  Ref call(ir::Subroutine name, std::span<const Ref> operands, const SubroutineBody& body);
+
   // Regions.
   void open(Op op, const Ref* condition);
   void test(Ref condition);
@@ -165,6 +174,8 @@ class Trace {
     return {id, scopes_.back().name};
   }
   void make_room();
+  void check_length() const;
+  const ir::Function& define(ir::Subroutine name, std::span<const Ref> operands, const SubroutineBody& body);
   void end_with_note(Ref result, std::uint16_t note);
   Refs invoke_once(const Call& call, Stage stage, std::span<const Ref> passed);
   Refs invoke_twice(const Call& call, Stage stage, std::span<const Ref> passed);
@@ -207,6 +218,7 @@ class Trace {
   bool has_abandoned_region_ = false;
   std::int8_t shift_ = 0;
   std::size_t stores_ = 0;
+  std::size_t called_nodes_ = 0;
   std::span<const Ref> passed_;
   std::size_t next_passed_ = 0;
   Refs* given_back_ = nullptr;

@@ -60,6 +60,12 @@ DEVICE_TEST(Limits, Operations) {
   const auto items = q.download(x);
   EXPECT_TRUE(y.holds(tabulate(items.size(), [&](std::size_t i) { return stir(items[i], rounds); })));
   EXPECT_TRUE(is_past(q, "65000", [&] { up::map(q, x, x, [&](auto v) { return stir(v, UINT64_MAX); }); }));
+  const auto call_often = [](auto v) {
+    auto result = up::cast<float>(v);
+    for (int i = 0; i < 4000; ++i) result = up::exp(result);
+    return result;
+  };
+  EXPECT_TRUE(is_past(q, "65000", [&] { up::map(q, x, x, call_often); }));
 }
 
 DEVICE_TEST(Limits, Buffers) {

@@ -125,6 +125,8 @@ enum class Op : std::uint8_t {
   end,
   begin,
   result,
+  call,
+  operands,
 };
 
 /// The `result` and `domain` columns of operations.def. `packed` is from f32 to u16 only, and `unpacked` the reverse.
