@@ -54,17 +54,6 @@ void record_flagged_scan(Trace& trace, const Runs& runs, const Fold& fold, const
   fold.store(trace, total);
 }
 
-/// Whether the call's output lies over its keys, of which one pass would read a neighbour too late.
-bool writes_over_keys(const Steps& steps, const Call& call, const Call& keys, std::span<const Type> fields) {
-  Trace trace(steps.queue().device(), call.primitive, call.inputs, call.inputs);
-  trace.begin(Stage::store);
-  trace.invoke(keys, Stage::load);
-  Refs zeros(trace.memory());
-  for (const Type type : fields) zeros.push_back(trace.constant(type, 0));
-  trace.invoke(call, Stage::store, zeros);
-  return is_in_place(trace.slots(), trace.accesses());
-}
-
 }  // namespace
 
 void submit_by_key(QueueState& queue, const Call& call, const Keys& keys, const View& runs) {
@@ -82,8 +71,9 @@ void submit_by_key(QueueState& queue, const Call& call, const Keys& keys, const 
   Steps steps(queue, call.primitive);
   const Survey survey(steps, call, &keys.call, scans);
   if (call.primitive == Primitive::exclusive_scan) survey.require_empty(steps, fold);
+  // Over its keys, one pass would read a neighbour too late.
   if (survey.ignores_order() && ir::bytes_of(survey.fields) + 8 <= ir::kMostAccumulatorBytes &&
-      !writes_over_keys(steps, call, keys.call, survey.fields)) {
+      !survey.writes_over_keys) {
     steps.add({kind_of(call.primitive), call.inputs, call.inputs},
               [&](Trace& trace) { record_flagged_scan(trace, neighbours, fold, survey); });
   } else {

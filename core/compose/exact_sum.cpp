@@ -41,16 +41,15 @@ Ref line_of(Index item, const backend::Lines& lines) {
   return Value<std::uint32_t>(item / (lines.length * lines.stride) * lines.stride + item % lines.stride).ref();
 }
 
-}  // namespace
-
-void add_fold(Steps& steps, Step step, const Fold& fold, const InlineFunction<void(Trace&)>& record_parts) {
+/// As add_fold. `fields` is empty unless the fold is exact.
+void add_fields(Steps& steps, Step step, const Fold& fold, std::span<const Type> fields,
+                const InlineFunction<void(Trace&)>& record_parts) {
   const auto add = [&](const Fold& plain) {
     steps.add(step, [&](Trace& trace) {
       plain.record(trace);
       if (record_parts) record_parts(trace);
     });
   };
-  const std::vector<Type> fields = fold.is_exact ? types_given(steps, step.inputs, fold.load) : std::vector<Type>();
   if (std::ranges::none_of(fields, is_float)) {
     add(fold);
     return;
@@ -67,11 +66,18 @@ void add_fold(Steps& steps, Step step, const Fold& fold, const InlineFunction<vo
   };
   for (std::size_t f = 0; f < fields.size(); ++f) {
     const bool is_last = f + 1 == fields.size();
-    if (!is_last) earlier.emplace_back(steps, std::span(fields).subspan(f, 1), step.outputs);
+    if (!is_last) earlier.emplace_back(steps, fields.subspan(f, 1), step.outputs);
     const auto sum = is_float(fields[f]) ? std::optional(LongSum(fields[f], step.inputs)) : std::nullopt;
     step.most_accumulator_bytes = sum ? sum->bytes() : ir::kMostAccumulatorBytes;
     add(field_of(fold, f, sum, fields[f], is_last ? store_all : keep));
   }
+}
+
+}  // namespace
+
+void add_fold(Steps& steps, const Step& step, const Fold& fold, const InlineFunction<void(Trace&)>& record_parts) {
+  add_fields(steps, step, fold, fold.is_exact ? types_given(steps, step.inputs, fold.load) : std::vector<Type>(),
+             record_parts);
 }
 
 void submit_exact_sum(QueueState& queue, const Call& call, const Cut* cut) {
@@ -87,7 +93,7 @@ void submit_exact_sum(QueueState& queue, const Call& call, const Cut* cut) {
     const auto bin = [&](Trace& trace) { return line_of(Index(trace.own_index()), lines); };
     table.add_steps(steps, call.inputs, {lines.count, bin}, fold);
   } else {
-    add_fold(steps, {ir::Kind::reduce, call.inputs, lines.count, lines}, fold, {});
+    add_fields(steps, {ir::Kind::reduce, call.inputs, lines.count, lines}, fold, fields, {});
   }
   steps.run();
 }

@@ -51,6 +51,7 @@ class Survey {
   std::vector<Type> fields;
   std::vector<Type> key_fields;
   ir::Builtin builtin;
+  bool writes_over_keys = false;
 };
 
 }  // namespace upsweep::detail
