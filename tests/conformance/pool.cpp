@@ -73,6 +73,7 @@ CHILD_PROGRAM(use_temporaries_and_trim) {
   const auto sums = q.allocate<U32>(1);
   EXPECT_TRUE(does_ordinary_work(q));
   up::map(q, up::iota(1), sums, [&](auto i) { return x[i + 1]; });  // the queue keeps its records of faults
+  EXPECT_EQ(up::reduce(q, x).get(), x.size());                      // and the device a block for Scalars
   q.device().trim();
   const up::Statistics before = q.device().statistics();
   EXPECT_EQ(before.cached_bytes, 0U);
@@ -80,8 +81,7 @@ CHILD_PROGRAM(use_temporaries_and_trim) {
   up::reduce(q, up::by_key(x, x), up::sink([&](auto run, auto sum) { up::store(sums, run, sum); }));
   EXPECT_TRUE(same(q.download(sums), {1 << 22}));
   EXPECT_GE(q.device().statistics().cached_bytes, x.size() * sizeof(U32));
-  // The queue's scratch holds only the totals of pieces, and the CPU's threads keep their tiles.
-  EXPECT_TRUE(is_cpu(q) || q.device().statistics().scratch_bytes < before.scratch_bytes + x.size() * sizeof(U32) / 64);
+  EXPECT_TRUE(is_cpu(q) || q.device().statistics().scratch_bytes == before.scratch_bytes);  // its threads keep tiles
   q.device().trim();
   EXPECT_EQ(q.device().statistics().cached_bytes, 0U);
 }
