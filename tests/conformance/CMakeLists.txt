@@ -31,6 +31,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   group_by.cpp
   group_smoke.cpp
   guarded_reads.cpp
+  heavy_operators.cpp
   histograms.cpp
   hosts.cpp
   huge.cpp
@@ -72,6 +73,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   sums.cpp
   threads.cpp
   tracing_mistakes.cpp
+  transfers.cpp
   truth.cpp
   tuples.cpp
   user_operators.cpp

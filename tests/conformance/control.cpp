@@ -149,6 +149,38 @@ DEVICE_TEST(Control, AtomicAddOf64Bits) {
   }
 }
 
+// A backend may gather these first. Half of the items go to two places.
+DEVICE_TEST(Control, AtomicAddOfAnyNumberOfPlacesWithItsResultUnused) {
+  const auto items = random_items<U32>(kManyTiles);
+  for (const U32 places : {2U, 300U, 100'000U}) {
+    const auto place_of = [&](auto item) { return item / 2 % (item % 2 * (places - 2) + 2); };
+    std::vector<U32> sums(places, 9);
+    std::vector<I32> counts(3);
+    const auto sums_found = Guarded<U32>::copy_of(q, sums);
+    const auto counts_found = Guarded<I32>::copy_of(q, counts);
+    up::for_each(q, q.upload(items), [&](auto item) {
+      up::atomic_add(sums_found.buffer(), place_of(item), item);
+      up::cond(item % 7 == 0U, [&] { up::atomic_add(counts_found.buffer(), item % 3, -1); });
+    });
+    for (const U32 item : items) {
+      sums[place_of(item)] += item;
+      if (item % 7 == 0) --counts[item % 3];
+    }
+    EXPECT_TRUE(sums_found.holds(sums)) << places << " places";
+    EXPECT_TRUE(counts_found.holds(counts)) << places << " places";
+  }
+}
+
+DEVICE_TEST(Control, AnItemReadsWhatItHasJustAdded) {
+  const auto counts = Guarded<U32>::copy_of(q, std::vector<U32>(1000));
+  const Guarded<U32> y(q, 500);
+  up::map(q, up::iota<U32>(500), y.buffer(), [&](auto i) {
+    up::atomic_add(counts.buffer(), 2U * i, 3U);
+    return counts.buffer()[2U * i];
+  });
+  EXPECT_TRUE(y.holds(std::vector<U32>(500, 3)));
+}
+
 DEVICE_TEST(Control, AtomicAddIsAStore) {
   const auto counts = Guarded<U32>::copy_of(q, {0, 0});
   const auto add = [&](auto i) { return up::atomic_add(counts.buffer(), i, 1); };
