@@ -32,5 +32,6 @@ struct Scenario {
 
 std::vector<Scenario> scan_scenarios();
 std::vector<Scenario> host_scenarios();
+std::vector<Scenario> loop_scenarios();
 
 }  // namespace bench
