@@ -73,6 +73,7 @@ std::vector<T> keep(const std::vector<T>& all, const Marks& live) {
   return kept;
 }
 
+/// With no `live_fields`, parameters keep their numbers.
 void compact(Function& function, const Marks& live_fields, const Marks& results) {
   // A parameter's new number is the count of live parameters before it.
   const auto renumber = [&](std::size_t number) {
@@ -89,7 +90,7 @@ void compact(Function& function, const Marks& live_fields, const Marks& results)
     if (!live[id]) continue;
     Node node = function.nodes[id];
     for_each_operand(node, [&](Id& operand) { operand = moved[operand]; });
-    if (node.op == Op::parameter) node.number = renumber(node.number);
+    if (node.op == Op::parameter && !live_fields.empty()) node.number = renumber(node.number);
     moved[id] = compacted.add(node);
   }
   for (const Id result : keep(function.results, results)) compacted.results.push_back(moved[result]);
@@ -98,14 +99,25 @@ void compact(Function& function, const Marks& live_fields, const Marks& results)
 
 }  // namespace
 
-Function first_result_of(Function function) {
+std::vector<bool> live_nodes(const Function& function) {
+  return live_nodes(function, Marks(function.results.size(), true));
+}
+
+Function pruned(Function function) {
+  compact(function, {}, Marks(function.results.size(), true));
+  return function;
+}
+
+Function without_faults(Function function) {
   for (Node& node : function.nodes) {
     if (node.op == Op::fault) node = Node::constant(node.type, 0);
   }
-  Marks results(function.results.size());
-  results[0] = true;
-  compact(function, {}, results);
   return function;
+}
+
+Function first_result_of(Function function) {
+  function.results.resize(1);
+  return pruned(without_faults(std::move(function)));
 }
 
 void prune(Program& program) {
