@@ -1,4 +1,4 @@
-// Finds the lines of a text with map, scan and reduce.
+// Finds the lines of a text with reduce and copy_if.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <upsweep/upsweep.hpp>
 
 #include "encoding.hpp"
@@ -41,38 +42,27 @@ class LineIndex {
  public:
   explicit LineIndex(const up::Queue& queue) : q_(queue) {}
 
-  /// What is known after one more piece, of at least 1 byte and under 2 GiB.
+  /// What is known after one more piece, of at least 1 byte.
   Lines add(const up::Buffer<std::uint8_t>& piece, Lines lines) {
     const up::Buffer<std::uint8_t> text = lines.encoding.width == 1 ? piece : narrowed(piece, lines.encoding);
     const auto breaks = [](auto unit) { return unit == '\n' || unit == '\r'; };
-    const auto is_break = up::cast<std::int32_t>(up::transform(text, breaks));
-    const auto count = static_cast<std::size_t>(up::reduce(q_, is_break).get());
-    const auto size = static_cast<std::int64_t>(text.size());
+    const std::size_t count = up::reduce(q_, up::transform(text, breaks)).get();
 
-    if (count == 0) {
-      lines.unfinished += size;
-    } else {
-      // The number of breaks before a break is its place in the index.
-      const up::Buffer<std::int32_t> ends = reserve(ends_, count);
-      up::exclusive_scan(q_, is_break, up::sink([&](auto position, auto place) {
-                           up::store(ends, place, position, breaks(text[position]));
-                         }));
+    // The index has the position of each break, and which it is. First comes the one before the piece.
+    const up::Buffer<std::int64_t> ends = reserve(ends_, count + 1);
+    const up::Buffer<std::uint8_t> units = reserve(units_, count + 1);
+    const auto these = [&](const auto& index) { return index.slice(1, count); };
+    const auto previous = [&](const auto& index) { return index.slice(0, count); };
+    up::fill(q_, up::zip(ends.slice(0, 1), units.slice(0, 1)), std::tuple(-1 - lines.unfinished, lines.last_unit));
+    up::copy_if(q_, up::zip(up::iota<std::int64_t>(text.size()), text), up::zip(these(ends), these(units)),
+                [&](auto /*position*/, auto unit) { return breaks(unit); });
 
-      // The first line may have begun in an earlier piece.
-      const up::Buffer<std::int64_t> lengths = reserve(lengths_, count);
-      up::map(q_, up::zip(up::iota<std::int32_t>(count), ends), lengths, [&](auto place, auto end) {
-        return end - up::select(place == 0, -lines.unfinished, ends.at_or(place - 1, 0) + 1);
-      });
-
-      // A CRLF is two breaks with a length of 0 between them, and ends one line. Its CR may be in the piece before.
-      const auto ends_line = up::transform(ends, [&](auto end) {
-        return up::cast<std::int32_t>(text[end] == '\r' || text.at_or(end - 1, lines.last_unit) != '\r');
-      });
-
-      lines.count += up::reduce(q_, ends_line).get();
-      lines.longest = up::reduce(q_, lengths, up::max, lines.longest).get();
-      lines.unfinished = size - 1 - last_of(ends);
-    }
+    // A CRLF is two breaks with nothing between them, and ends one line.
+    const auto lengths = these(ends) - previous(ends) - 1;
+    const auto is_of_crlf = lengths == 0 && previous(units) == '\r' && these(units) == '\n';
+    lines.count += static_cast<std::int64_t>(count - up::reduce(q_, is_of_crlf).get());
+    lines.longest = up::reduce(q_, lengths, up::max, lines.longest).get();
+    lines.unfinished = static_cast<std::int64_t>(text.size()) - 1 - last_of(ends);
     lines.last_unit = last_of(text);
     return lines;
   }
@@ -109,8 +99,8 @@ class LineIndex {
 
   up::Queue q_;
   up::Buffer<std::uint8_t> narrowed_;
-  up::Buffer<std::int32_t> ends_;  // where the piece has each LF or CR
-  up::Buffer<std::int64_t> lengths_;
+  up::Buffer<std::int64_t> ends_;
+  up::Buffer<std::uint8_t> units_;
 };
 
 }  // namespace demo
