@@ -11,6 +11,7 @@
 #include <new>
 
 #include "backend/shortage.hpp"
+#include "cpu/atomics/claim.hpp"
 #include "cpu/native/promoter.hpp"
 #include "cpu/primitives/primitives.hpp"
 #include "cpu/vector/target_choice.hpp"
@@ -105,6 +106,7 @@ class Queue final : public backend::Queue {
     const std::uint64_t results = (has_segments(kernel) ? 1 : launch.lines.count) * launch.outputs;
     const std::uint64_t bytes = items * kernel.input_bytes + results * kernel.output_bytes;
     const Context context{launch, bytes > kCacheBytes ? streaming_copy() : nullptr, kernel.promotion.code()};
+    const Claim claim(kernel.added, launch);
     switch (kernel.kind) {
       case ir::Kind::map:
         run_map(kernel, context, workers_);
@@ -114,7 +116,7 @@ class Queue final : public backend::Queue {
         break;
       case ir::Kind::inclusive_scan:
       case ir::Kind::exclusive_scan:
-        run_trees(run_scan, kernel, context);
+        run_trees(kernel.program.marking == ir::Marking::ranks ? run_ranks : run_scan, kernel, context);
         break;
       case ir::Kind::sort:
       case ir::Kind::top_k:

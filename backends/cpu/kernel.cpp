@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "cpu/narrow_tests.hpp"
+#include "cpu/ranks/ranking.hpp"
 #include "ir/evaluate.hpp"
 #include "ir/operator.hpp"
 
@@ -31,23 +33,31 @@ std::optional<std::size_t> lone_stream(const ir::Program& program, const ir::Fun
   return function.nodes.back().number;
 }
 
-/// The step for a reduce that adds a forward stream's numbers, or its truth values, in 64 bits.
-WideSum wide_sum_for(const ir::Program& program) {
-  const std::vector<ir::Node>& nodes = program.load.nodes;
-  if (ir::stores_each_item(program.kind) || program.builtin != ir::Op::add || nodes.size() < 2 ||
-      !is_forward_stream(program, nodes[0]) || nodes.back().op != ir::Op::to_integer ||
-      ir::size_of(nodes.back().type) != 8) {
-    return nullptr;
-  }
-  if (nodes.size() == 2) return wide_sum(nodes[0].type);
-  const bool counts = nodes.size() == 3 && nodes[1].op == ir::Op::is_nonzero && ir::size_of(nodes[0].type) == 1;
-  return counts ? wide_sum(ir::Type::boolean) : nullptr;
+/// Whether the routine is short, and can share a vector loop with others. See also part_member_writes.
+bool can_inline(const Routine& routine) {
+  return routine.node_count <= kMostTreeNodes && std::ranges::none_of(routine.varying, [](const Routine::Step& step) {
+           return is_scalar(step) || step.node.shift != 0 || step.node.op == ir::Op::when ||
+                  (step.node.op == ir::Op::store && step.stride != step.moves.item_bytes);
+         });
+}
+
+ir::Program rewritten(ir::Program program) {
+  program.load = with_narrow_tests(program.load);
+  program.store = with_narrow_tests(program.store);
+  return with_ranks_as_indices(without_plain_count(std::move(program)));
+}
+
+std::optional<AnyOrder> any_order_of(const ir::Program& program) {
+  std::optional<AnyOrder> way = AnyOrder::of(program);
+  const bool has_fused_steps =
+      way && program.builtin && fused_steps(*program.builtin, program.fields[0], false).granule != 0;
+  return has_fused_steps && way->stream && !way->narrows ? std::nullopt : way;
 }
 
 }  // namespace
 
 Kernel::Kernel(ir::Program lowered)
-    : program(without_plain_count(std::move(lowered))),
+    : program(rewritten(std::move(lowered))),
       kind(program.kind),
       seed(program.seed),
       init(program.init, program.slots),
@@ -59,8 +69,11 @@ Kernel::Kernel(ir::Program lowered)
       offset(program.offset, program.slots),
       tally(program.tally, program.slots),
       segment_count(program.segment_count, program.slots),
+      any_order(any_order_of(program)),
+      flat_load(any_order ? any_order->load : ir::Function(), program.slots),
       ordering(program),
-      binning(program) {
+      binning(program),
+      added(added_slots(program)) {
   for (const ir::Type type : program.fields) {
     fields.push_back(moves_for(type));
     accumulator_bytes += ir::size_of(type);
@@ -72,21 +85,23 @@ Kernel::Kernel(ir::Program lowered)
   if (program.builtin && ir::combines(kind)) {
     builtin = arithmetic_step(*program.builtin, program.fields[0], program.fields[0]);
     fused = fused_steps(*program.builtin, program.fields[0], ir::is_inclusive(kind));
+    ragged = ragged_steps(*program.builtin, program.fields[0]);
   }
   if (program.builtin && fused.granule != 0) {
     neutral = neutral_of(*program.builtin, program.fields[0]);
     plain_input = lone_stream(program, program.load, 1);
     plain_output = lone_stream(program, program.store, 2);  // the parameter, and its store
-    wide_sum = wide_sum_for(program);
-    if (wide_sum != nullptr) narrow_input = program.load.nodes[0].number;
   }
   if (ir::orders(kind) && fields.size() == 1) plain_input = lone_stream(program, program.load, 1);
-  const bool skips_load = (wide_sum != nullptr && program.layout == ir::Layout::whole) || binning.stream;
-  promotion.is_possible = (load.loops.is_worth_compiling && !skips_load) || store.loops.is_worth_compiling ||
-                          compiles_operator() || compiles_offset() || order.loops.is_worth_compiling ||
-                          load_second.loops.is_worth_compiling;
+  const bool skips_load = is_flat() || binning.stream;
+  promotion.is_possible = (load.is_worth_compiling() && !skips_load) || store.is_worth_compiling() ||
+                          compiles_operator() || compiles_offset() || order.is_worth_compiling() ||
+                          load_second.is_worth_compiling() || flat_load.is_worth_compiling();
   compiles_tree = compiles_operator() && combine.loops.is_one_vector_loop() && combine.node_count <= kMostTreeNodes &&
                   accumulator_bytes <= kMostTreeBytes;
+  compiles_strips = ir::combines(kind) && program.layout == ir::Layout::columns && promotion.is_possible &&
+                    std::max(accumulator_bytes, output_bytes) <= kMostTreeBytes && can_inline(load) &&
+                    can_inline(combine) && (!ir::stores_each_item(kind) || can_inline(store));
 
   direct = direct_steps(*this);
   cost = cost_of(*this);

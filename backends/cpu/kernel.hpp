@@ -6,15 +6,17 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "cpu/atomics/added_slots.hpp"
 #include "cpu/bins/binning.hpp"
-#include "cpu/native/loops.hpp"
+#include "cpu/native/compilable.hpp"
 #include "cpu/native/promotion.hpp"
 #include "cpu/order/ordering.hpp"
 #include "cpu/primitives/direct.hpp"
+#include "cpu/segments/plain_offsets.hpp"
 #include "cpu/threads/effort.hpp"
+#include "cpu/trees/any_order.hpp"
 #include "cpu/vector/fused.hpp"
 #include "cpu/vector/transpose.hpp"
-#include "cpu/vector/wide_sum.hpp"
 
 namespace upsweep::cpu {
 
@@ -38,25 +40,28 @@ struct Kernel final : backend::Kernel {
   CompilableRoutine offset;
   CompilableRoutine tally;
   CompilableRoutine segment_count;
+  std::optional<AnyOrder> any_order;  ///< Unless the fused steps do as well.
+  CompilableRoutine flat_load;        ///< Its `load`.
   Ordering ordering;
   Binning binning;
+  std::vector<AddedSlot> added;
   mutable Promotion promotion;
 
   TransposeSteps transposes = transpose_steps();
   ArithmeticStep builtin = nullptr;  ///< Does all that `combine` does, where that is one operation.
   FusedSteps fused;
+  RaggedSteps ragged;
+  std::optional<PlainOffsets> plain_offsets = PlainOffsets::of(program);
   /// For the fused steps, which always take a prefix: a value that changes no bit of what it is combined with.
   std::optional<std::uint64_t> neutral;
   /// For the fused steps and the sorts, which can work on a stream where it lies: the slot that `load` merely reads,
   /// and the one that `store` merely writes, front to back.
   std::optional<std::size_t> plain_input;
   std::optional<std::size_t> plain_output;
-  /// For a reduce whose `load` merely widens a stream to 64 bits, and which adds: the slot, and the step for its items.
-  std::size_t narrow_input = 0;
-  WideSum wide_sum = nullptr;
   DirectSteps direct;
 
-  bool compiles_tree = false;  ///< Whether native code has `totals` and `prefixes`.
+  bool compiles_tree = false;    ///< Whether native code has `totals` and `prefixes`.
+  bool compiles_strips = false;  ///< The same for `strip_totals` and `strip_scan`.
 
   Cost cost;
   std::size_t accumulator_bytes = 0;
@@ -66,8 +71,15 @@ struct Kernel final : backend::Kernel {
   unsigned chunk_height = 0;     ///< A chunk is 2^chunk_height items, and two of them fit in the second-level cache.
 
   [[nodiscard]] std::size_t chunk() const { return std::size_t{1} << chunk_height; }
-  [[nodiscard]] bool compiles_operator() const { return fused.granule == 0 && combine.loops.is_worth_compiling; }
-  [[nodiscard]] bool compiles_offset() const { return ir::combines(kind) && offset.loops.is_worth_compiling; }
+  /// Whether every launch takes its items in any order, and so runs neither `load` nor, but for a few totals,
+  /// `combine`.
+  [[nodiscard]] bool is_flat() const { return any_order && program.layout == ir::Layout::whole; }
+  [[nodiscard]] bool compiles_operator() const {
+    return fused.granule == 0 && !is_flat() && combine.is_worth_compiling();
+  }
+  [[nodiscard]] bool compiles_offset() const {
+    return ir::combines(kind) && !plain_offsets && offset.is_worth_compiling();
+  }
 };
 
 inline bool has_segments(const Kernel& kernel) { return kernel.program.layout == ir::Layout::segments; }

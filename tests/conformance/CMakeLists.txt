@@ -11,6 +11,7 @@ target_link_libraries(upsweep_harness PUBLIC upsweep::upsweep GTest::gtest)
 add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   accumulators.cpp
   algorithms.cpp
+  any_order.cpp
   arithmetic.cpp
   bad_groups.cpp
   bad_input.cpp
@@ -25,6 +26,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   conversions.cpp
   delayed_errors.cpp
   disk_cache.cpp
+  divergence.cpp
   environment.cpp
   exact_sums.cpp
   float_modes.cpp
@@ -60,6 +62,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   sets.cpp
   shards.cpp
   short_floats.cpp
+  side_by_side.cpp
   smoke.cpp
   sort_bad_input.cpp
   sort_costs.cpp
@@ -69,6 +72,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   sort_structs.cpp
   sorts.cpp
   statistics.cpp
+  stencils.cpp
   structs.cpp
   sums.cpp
   threads.cpp
@@ -124,12 +128,12 @@ function(add_cpu_conformance name suites)
 endfunction()
 
 # An instruction set changes the steps: each operation, the fused trees, the transposes and the sorts.
-set(steps Smoke Arithmetic Bits Conversions GroupSmoke Layouts Lines Neighbours Operators RandomExpressions ShortFloats
-  SortKeys Structs Sums Truth)
+set(steps Smoke AnyOrder Arithmetic Bits Conversions GroupSmoke Layouts Lines Neighbours Operators RandomExpressions
+  ShortFloats SideBySide SortKeys Structs Sums Truth)
 # Native code changes how functions and small operators are written, and sees vectors only through its compiler.
-set(operations Smoke Conversions RandomExpressions)
-set(functions ${operations} Bits ByKey Control GroupSmoke GuardedReads Indexing Maths MixedSigns Ragged ShortFloats
-  SortFusion SortSmoke Structs Truth Tuples UserOperators)
+set(operations Smoke Conversions Divergence RandomExpressions Stencils)
+set(functions ${operations} Additions AnyOrder Bits ByKey Control GroupSmoke GuardedReads Indexing Maths MixedSigns
+  Ragged ShortFloats SideBySide SortFusion SortSmoke Structs Truth Tuples UserOperators)
 
 set(native UPSWEEP_CPU_COMPILE_AT_ONCE=1)
 add_cpu_conformance(native "${functions}" ${native} UPSWEEP_CPU_COMPILER=)
@@ -147,7 +151,8 @@ endif()
 add_library(upsweep-many-cores MODULE support/many_cores.cpp)
 string(JOIN : sorts Merge.OfEverySize* NoOrder.* Partition.OfEverySize* SortCosts.Memory* SortFusion.*
   SortSegments.Ragged/* SortSegments.Rows/* Sorts.Millions* TopK.OfALongArray*)
-string(JOIN : groups BadSegments.*That* ByIndex.*Tree/* ByOffsets.* ByRanges.* ExactSums.Carry* Histograms.Count*)
+string(JOIN : groups Additions.* AnyOrder.* BadSegments.*That*
+  ByIndex.*Tree/* ByOffsets.* ByRanges.* ExactSums.Carry* Histograms.Count*)
 add_test(NAME conformance.many_cores COMMAND upsweep-conformance
   --gtest_filter=ByKey.*:Carries.*:Lines.*:ManyTiles.*:SegmentCosts.*:Statistics.*:Threads.*:${sorts}:${groups})
 set_tests_properties(conformance.many_cores PROPERTIES ENVIRONMENT

@@ -58,7 +58,7 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   set(lighter -fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0)
   set_property(SOURCE ${cpu}/steps.cpp ${cpu}/strip_steps.cpp TARGET_DIRECTORY upsweep_cpu
     PROPERTY COMPILE_OPTIONS ${lighter} -fno-sanitize=null,pointer-overflow)
-  set_property(SOURCE ${cpu}/fused.cpp ${cpu}/lane_steps.cpp TARGET_DIRECTORY upsweep_cpu
+  set_property(SOURCE ${cpu}/fused.cpp ${cpu}/lane_steps.cpp ${cpu}/ragged_steps.cpp TARGET_DIRECTORY upsweep_cpu
     PROPERTY COMPILE_OPTIONS ${lighter} -fno-sanitize=undefined)
 
   sanitized_programs(upsweep-conformance upsweep-c-test upsweep-interop-cpu)
@@ -90,7 +90,7 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
   sanitized_test(interop COMMAND upsweep-interop-cpu)
   set_tests_properties(sanitized.conformance PROPERTIES COST 100)  # the longest starts first
 else()
-  set(threaded delayed_errors.cpp main.cpp pool.cpp queues.cpp shards.cpp sort_costs.cpp threads.cpp
+  set(threaded delayed_errors.cpp divergence.cpp main.cpp pool.cpp queues.cpp shards.cpp sort_costs.cpp threads.cpp
     support/child.cpp support/exact.cpp support/folds.cpp support/report.cpp support/segments.cpp
     support/sort_data.cpp support/sorts.cpp)
   list(TRANSFORM threaded PREPEND ../conformance/)

@@ -14,16 +14,20 @@ std::ptrdiff_t pitch_of(const Routine::Step& step) {
   return static_cast<std::ptrdiff_t>(step.stride) * (step.reversed ? -1 : 1);
 }
 
+/// Keeps every register on a cache line.
+std::size_t room_for(std::size_t capacity) { return (capacity / 64 + 1) * 64; }
+
 }  // namespace
 
 // Either way of running takes the same memory, so that a repeated call allocates nothing as it changes over.
 Frame::Frame(const CompilableRoutine& routine, TileFunction native, const Context& context, Arena& arena,
-             std::size_t capacity)
+             std::size_t capacity, std::size_t native_capacity)
     : routine_(routine),
       context_(context),
       native_(native),
-      room_((capacity / 64 + 1) * 64),  // keeps every register on a cache line
-      registers_(arena.take<std::byte>(std::max(routine.bytes_per_item, routine.loops.bytes_per_item) * room_)),
+      room_(room_for(native != nullptr ? native_capacity : capacity)),
+      registers_(arena.take<std::byte>(std::max(routine.bytes_per_item * room_for(capacity),
+                                                routine.loops.bytes_per_item * room_for(native_capacity)))),
       values_(arena.take<std::byte*>(std::max(routine.node_count, routine.results.size()))) {
   auto* singles = arena.take<std::uint64_t>(routine.uniform.size());
   if (native != nullptr) return;
@@ -134,7 +138,7 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
       write_stream(step, first, count);
       break;
     case Action::atomic_add:
-      atomic_add(step.node.type, indexed(), operand(step, ir::kValueOperand), value);
+      atomic_add(step.node.type, indexed(), operand(step, ir::kValueOperand), value, context_.is_alone);
       break;
     case Action::fault: {
       const auto item =

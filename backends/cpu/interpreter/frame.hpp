@@ -6,7 +6,7 @@
 #include "backend/backend.hpp"
 #include "cpu/interpreter/indexed.hpp"
 #include "cpu/native/code.hpp"
-#include "cpu/native/loops.hpp"
+#include "cpu/native/compilable.hpp"
 #include "cpu/threads/arena.hpp"
 
 namespace upsweep::cpu {
@@ -25,15 +25,30 @@ struct Context {
   /// Null where the call's data is small enough to be worth keeping in the caches.
   StreamingCopy streaming;
   const NativeCode& native;
-  NativeContext for_native{launch.buffers.data(), launch.arguments.data(), &launch, &report_from_native};
+  /// Whether no other thread uses what `atomic_add` adds to. A thread then has a Context of its own.
+  bool is_alone = false;
+  NativeContext for_native{launch.buffers.data(), launch.arguments.data(), &launch, &report_from_native, is_alone};
 };
+
+/// In bytes, for a step that reads a plain buffer. AMD's cores read memory fastest when left to follow a few streams,
+/// and Intel's when also told what comes next.
+inline std::size_t prefetch_lead(const Context& context) {
+#ifdef __x86_64__
+  if (__builtin_cpu_is("amd")) return 0;
+#endif
+  return context.streaming != nullptr ? 1024 : 0;
+}
 
 /// One thread's registers for one routine, which it runs as native code if there is any, and otherwise interprets.
 class Frame {
  public:
   /// Runs the uniform steps. No later run may have more than `capacity` items.
   Frame(const CompilableRoutine& routine, TileFunction native, const Context& context, Arena& arena,
-        std::size_t capacity);
+        std::size_t capacity)
+      : Frame(routine, native, context, arena, capacity, capacity) {}
+  /// The same, where native code may take more than the interpreter.
+  Frame(const CompilableRoutine& routine, TileFunction native, const Context& context, Arena& arena,
+        std::size_t capacity, std::size_t native_capacity);
 
   /// Runs the items from `first` on. `parameters` holds an array for each.
   void run(std::uint64_t first, std::size_t count, std::byte* const* parameters = nullptr);

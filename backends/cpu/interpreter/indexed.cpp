@@ -52,10 +52,13 @@ void change_items(const IndexedAccess access, const Change& change) {
 }
 
 template <class T>
-void add_as(const IndexedAccess& access, const void* values, void* earlier) {
+void add_as(const IndexedAccess& access, const void* values, void* earlier, bool is_alone) {
   std::fill_n(static_cast<T*>(earlier), access.count, 0);
-  change_items<T>(access, [&](std::atomic_ref<T> item, std::size_t i) {
-    static_cast<T*>(earlier)[i] = item.fetch_add(static_cast<const T*>(values)[i], std::memory_order_relaxed);
+  change_items<T>(access, [=](std::atomic_ref<T> item, std::size_t i) {
+    const T value = static_cast<const T*>(values)[i];
+    const T before = is_alone ? item.load(std::memory_order_relaxed) : item.fetch_add(value, std::memory_order_relaxed);
+    if (is_alone) item.store(before + value, std::memory_order_relaxed);
+    static_cast<T*>(earlier)[i] = before;
   });
 }
 
@@ -85,8 +88,8 @@ void scatter(ir::Type type, const IndexedAccess& access, const void* values) {
   });
 }
 
-void atomic_add(ir::Type type, const IndexedAccess& access, const void* values, void* earlier) {
-  (ir::size_of(type) == 8 ? add_as<std::uint64_t> : add_as<std::uint32_t>)(access, values, earlier);
+void atomic_add(ir::Type type, const IndexedAccess& access, const void* values, void* earlier, bool is_alone) {
+  (ir::size_of(type) == 8 ? add_as<std::uint64_t> : add_as<std::uint32_t>)(access, values, earlier, is_alone);
 }
 
 }  // namespace upsweep::cpu

@@ -22,7 +22,7 @@ struct IndexedAccess {
 /// With null `fallbacks`, an index out of range gives 0 and is reported.
 void gather(ir::Type type, const IndexedAccess& access, const void* fallbacks, void* out);
 void scatter(ir::Type type, const IndexedAccess& access, const void* values);
-void atomic_add(ir::Type type, const IndexedAccess& access, const void* values, void* earlier);
+void atomic_add(ir::Type type, const IndexedAccess& access, const void* values, void* earlier, bool is_alone);
 
 /// Keeps the launch's first fault.
 void report(const backend::Launch& launch, ir::Cause cause, std::uint64_t index, std::uint64_t count);

@@ -19,7 +19,16 @@ _Static_assert(__FLT_EVAL_METHOD__ == 0 || __FLT_EVAL_METHOD__ == 16, "floats mu
 #endif
 
 #define FUNCTION static inline __attribute__((always_inline))
+#define APART static __attribute__((noinline))
 #define KEEP_WIDE
+
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
 
 #define DEFINE_FLOAT_BITS(T, Unsigned)                                         \
   typedef union {                                                              \
@@ -67,20 +76,68 @@ typedef struct {
   const u64* arguments;
   const void* launch;
   void (*report)(const void* launch, u32 cause, u64 index, u64 count);
+  boolean is_alone;
 } Context;
 
 // The signature of cpu::TileFunction. Positions are signed here, as a compiler then knows that they do not wrap.
 #define TILE_PARAMETERS const Context *c, i64 first, i64 count, u8 *const *in, u8 *const *out, u8 *scratch
 #define TILE_ARGUMENTS c, first, count, in, out, scratch
 
+// GCC would keep the two parts in a register each, and add them at every use.
+FUNCTION u8* address_of(const Context* c, u32 slot) {
+  u8* address = c->buffers[slot].handle + c->buffers[slot].offset;
+  __asm__("" : "+r"(address));
+  return address;
+}
+
 // The items in each array of the scratch.
 FUNCTION u64 room_for(u64 count) { return (count / 64 + 1) * 64; }
 
+APART __attribute__((cold)) void report(const Context* c, u32 cause, u64 index, u64 count) {
+  c->report(c->launch, cause, index, count);
+}
+
 FUNCTION boolean is_in_range(const Context* c, u32 cause, u64 index, u64 count) {
   if (__builtin_expect(index < count, 1)) return 1;
-  c->report(c->launch, cause, index, count);
+  report(c, cause, index, count);
   return 0;
 }
+
+#define DEFINE_ADD_TO(T)                                                          \
+  FUNCTION T add_to_##T(void* place, T value, boolean is_alone) {                 \
+    if (!is_alone) return __atomic_fetch_add((T*)place, value, __ATOMIC_RELAXED); \
+    const T before = *(T*)place;                                                  \
+    *(T*)place = before + value;                                                  \
+    return before;                                                                \
+  }
+
+DEFINE_ADD_TO(u32)
+DEFINE_ADD_TO(u64)
+
+// The compiler learns nothing of where the result came from.
+FUNCTION i32 opaque(i32 value) {
+  __asm__("" : "+r"(value));
+  return value;
+}
+
+// `select` with no branch. The mask is -1 or 0.
+FUNCTION u32 blend_u32(u32 a, u32 b, i32 mask) { return (a & mask) | (b & ~mask); }
+FUNCTION u64 blend_u64(u64 a, u64 b, i64 mask) { return (a & mask) | (b & ~mask); }
+FUNCTION f32 blend_f32(f32 a, f32 b, i32 mask) {
+  return from_bits_f32(blend_u32(to_bits_f32(a), to_bits_f32(b), mask));
+}
+FUNCTION f64 blend_f64(f64 a, f64 b, i32 mask) {
+  return from_bits_f64(blend_u64(to_bits_f64(a), to_bits_f64(b), mask));
+}
+
+FUNCTION u64 least(u64 a, u64 b) { return a < b ? a : b; }
+FUNCTION u64 first_bits(u64 count) { return count < 64 ? (1ULL << count) - 1 : ~0ULL; }
+
+// The items from `begin` to `end`, in blocks from `at` to `stop`; and those items `i` of a block that have a bit.
+#define FOR_EACH_BLOCK for (i64 at = begin, stop; stop = least(at + 64, end), at < end; at += 64)
+#define FOR_EACH_BIT(bits)                           \
+  for (u64 rest = bits; rest != 0; rest &= rest - 1) \
+    for (i64 i = at + __builtin_ctzll(rest), once = 1; once; once = 0)
 
 // A bit for each of the first `count` flags, up to 64. It reads 64 bytes.
 FUNCTION u64 bits_of(const boolean* flags, u64 count) {
@@ -92,7 +149,7 @@ FUNCTION u64 bits_of(const boolean* flags, u64 count) {
 #else
   for (u32 at = 0; at < 64; ++at) bits |= (u64)(flags[at] & 1) << at;
 #endif
-  return count < 64 ? bits & ((1ULL << count) - 1) : bits;
+  return bits & first_bits(count);
 }
 
 FUNCTION boolean is_any_set(const boolean* flags, u64 begin, u64 end) {
@@ -101,3 +158,13 @@ FUNCTION boolean is_any_set(const boolean* flags, u64 begin, u64 end) {
   }
   return 0;
 }
+
+// The number that trace/division.cpp divides by, in words of so many bits, with that multiplier and total shift.
+FUNCTION u64 divisor_of(u64 multiplier, u32 height, u32 bits) {
+  typedef unsigned __int128 u128;
+  return (~(u128)0 >> (128 - bits - height)) / (((u128)1 << bits) + multiplier) + 1;
+}
+
+// Whether finding so many legs has cost more than it saves on their items. The edges of a stencil make a few short
+// ones.
+FUNCTION boolean are_too_short(i64 legs, i64 items) { return (legs - 8) * 6 > items; }

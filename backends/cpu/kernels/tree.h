@@ -1,35 +1,16 @@
 // Four levels of the tree at once, for any operator. Each level is a loop of fixed length over arrays on the stack,
-// which the compiler vectorises. The generated text before this file defines:
-//
-//   EACH_FIELD(X)                       calls X(name, number, type) for each field of the accumulator
-//   Acc                                 a struct of those fields
-//   Uniforms uniforms_of(c)             what the operator takes from the call
-//   Acc combine(uniforms, left, right)  the operator. It is safe to give it any values
-//   GRANULE, HAS_PREFIXES
+// which the compiler vectorises. Beside what accumulator.h needs, the generated text before this file defines GRANULE
+// and SCANS.
 
-#define MEMBER(name, number, T) T* name;
 #define ROOM(name, number, T) T name[GRANULE] __attribute__((aligned(64)));
-#define FROM_POINTERS(name, number, T) (T*)pointers[number],
 #define FROM_ROOM(name, number, T) room->name,
-#define ADVANCED(name, number, T) arrays.name + at,
-#define GET(name, number, T) arrays.name[at],
-#define PUT(name, number, T) arrays.name[at] = value.name;
-
-// A place in an array of accumulators, which is held as one array for each field.
-typedef struct {
-  EACH_FIELD(MEMBER)
-} Arrays;
 
 // For levels 1 to 4. Level h starts at `GRANULE >> h`.
 typedef struct {
   EACH_FIELD(ROOM)
 } Room;
 
-FUNCTION Arrays arrays_at(u8* const* pointers) { return (Arrays){EACH_FIELD(FROM_POINTERS)}; }
-FUNCTION Arrays advanced(Arrays arrays, i64 at) { return (Arrays){EACH_FIELD(ADVANCED)}; }
 FUNCTION Arrays level(Room* room, u32 height) { return advanced((Arrays){EACH_FIELD(FROM_ROOM)}, GRANULE >> height); }
-FUNCTION Acc get(Arrays arrays, i64 at) { return (Acc){EACH_FIELD(GET)}; }
-FUNCTION void put(Arrays arrays, i64 at, Acc value){EACH_FIELD(PUT)}
 
 // Totals the pairs of the level below `height`, and keeps their left halves in `lefts`, if any.
 FUNCTION void rise(Uniforms uniforms, u32 height, Arrays below, Arrays totals, Room* lefts) {
@@ -52,7 +33,7 @@ void upsweep_totals(const Context* c, u8* const* items, u8* const* totals, i64 c
   }
 }
 
-#if HAS_PREFIXES
+#if SCANS
 
 // Turns the prefixes before the blocks at `height` into those before their halves.
 FUNCTION void descend(Uniforms uniforms, u32 height, Arrays coarse, Room* lefts, Arrays fine, boolean has_first) {

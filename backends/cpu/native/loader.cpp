@@ -43,8 +43,10 @@ LoadedCode load_native_code(std::string_view binary) {
     throw Error(Errc::compile_failed, fmt::format("cannot load the compiled kernel: {}", dlerror()));
   }
   std::shared_ptr<void> owner(library, unload);
+  bool has_any = false;
   const auto find = [&]<class F>(F& function, const char* name) {
     function = reinterpret_cast<F>(dlsym(library, name));
+    has_any |= function != nullptr;
   };
   NativeCode code;
   find(code.load, "upsweep_load");
@@ -53,11 +55,12 @@ LoadedCode load_native_code(std::string_view binary) {
   find(code.order, "upsweep_order");
   find(code.load_second, "upsweep_load_second");
   find(code.offset, "upsweep_offset");
+  find(code.flat_load, "upsweep_flat_load");
   find(code.totals, "upsweep_totals");
   find(code.prefixes, "upsweep_prefixes");
-  if (code.load == nullptr && code.store == nullptr && code.combine == nullptr && code.order == nullptr &&
-      code.load_second == nullptr && code.offset == nullptr)
-    throw Error(Errc::compile_failed, "the compiled kernel exports no function");
+  find(code.strip_totals, "upsweep_strip_totals");
+  find(code.strip_scan, "upsweep_strip_scan");
+  if (!has_any) throw Error(Errc::compile_failed, "the compiled kernel exports no function");
   return {std::move(owner), code};
 }
 

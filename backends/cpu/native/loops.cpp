@@ -1,11 +1,10 @@
 #include "cpu/native/loops.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <span>
 #include <utility>
 
-#include "cpu/native/shared_quotient.hpp"
+#include "ir/prune.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -16,13 +15,13 @@ using Loop = Loops::Loop;
 using Step = Routine::Step;
 using ir::Op;
 
-constexpr std::size_t kMostSteps = 2000;
 /// Fewer steps than this cost less in a scalar loop than the trip through the scratch would.
 constexpr std::ptrdiff_t kFewestVectorSteps = 4;
-constexpr std::ptrdiff_t kFewestStepsBeforeReport = 20;
+constexpr std::ptrdiff_t kFewestStepsBeforeSparse = 12;
 constexpr std::size_t kFewestGuardedSteps = 24;
+constexpr std::size_t kWeightOfScalarPiece = 14;
 /// The processor overlaps shorter chains by itself, and four longer ones would not fit in its registers.
-constexpr std::size_t kFewestPacedSteps = 12;
+constexpr std::size_t kFewestPacedSteps = 11;
 constexpr std::size_t kMostPacedSteps = 64;
 
 bool is_leaf(const Step& step) {
@@ -33,15 +32,54 @@ bool writes_member(const Step& step) {
   return step.action == Action::write_stream && step.stride != step.moves.item_bytes;
 }
 
+/// Whether some scalar step of a `loop` needs its own value from an earlier turn, as in a search. Such turns are
+/// slow one after another, and quick side by side.
+bool has_scalar_chain(std::span<const Step> steps, std::size_t node_count) {
+  return std::ranges::any_of(steps, [&](const Step& source) {
+    if (!is_scalar(source) || source.action == Action::loop) return false;
+    std::vector<bool> follows(node_count);
+    const auto takes_from_source = [&](const Step& step) {
+      bool does = false;
+      ir::for_each_operand(step.node, [&](ir::Id operand) { does |= operand == source.id || follows[operand]; });
+      return does;
+    };
+    // A state of several values may pass it along for a turn or two.
+    for (int turn = 0; turn < 3; ++turn) {
+      for (const Step& step : steps) {
+        if (step.action == Action::test || !takes_from_source(step)) continue;
+        follows[step.action == Action::assign ? step.node.operands[0] : step.id] = true;
+      }
+    }
+    return static_cast<bool>(follows[source.id]);
+  });
+}
+
+/// About how many cycles the step would save in a vector loop.
+std::size_t weight_of(const Step& step) {
+  if (step.action != Action::arithmetic || is_scalar(step) || step.node.op == Op::to_integer) return 0;
+  return step.node.op == Op::divide || step.node.op == Op::sqrt ? 5 : 1;
+}
+
+/// For a `loop`, or a `when` with one inside.
+Form form_with_loop(std::span<const Step> steps, std::size_t node_count) {
+  std::size_t gain = 0;
+  std::size_t loss = 0;
+  for (const Step& step : steps) {
+    if (ir::is_store(step.node.op)) return Form::scalar;
+    gain += weight_of(step);
+    if (is_scalar(step) && step.action != Action::loop) loss += kWeightOfScalarPiece;
+  }
+  return gain >= loss || has_scalar_chain(steps, node_count) ? Form::lockstep : Form::scalar;
+}
+
 /// A loop for the step at `at`, with its region if it opens one.
 Loop loop_at(const Routine& routine, std::size_t at) {
-  if (const auto shared = shared_quotient_at(routine, at))
-    return {Form::shared_quotient, at, shared->end, {}, {}, shared->quotient};
   const std::span steps = routine.varying;
   const Step& step = steps[at];
   const std::size_t end = (ir::opens_region(step.node.op) ? step.jump : at) + 1;
-  Form form = std::ranges::any_of(steps.subspan(at, end - at), is_scalar) ? Form::scalar : Form::vector;
-  if (step.action == Action::loop) form = Form::lockstep;
+  const std::span region = steps.subspan(at, end - at);
+  Form form = std::ranges::any_of(region, is_scalar) ? Form::scalar : Form::vector;
+  if (std::ranges::count(region, Action::loop, &Step::action) != 0) form = form_with_loop(region, routine.node_count);
   if (step.action == Action::when && form == Form::scalar) form = Form::sparse;
   if (form == Form::vector && end - at >= kFewestGuardedSteps) form = Form::guarded;
   return {form, at, end, {}, {}};
@@ -68,27 +106,43 @@ std::vector<Loop> cut_into_loops(const Routine& routine) {
   return loops;
 }
 
-std::span<const Step> steps_of(const Loop& loop, std::span<const Step> steps) {
-  return steps.subspan(loop.begin, loop.end - loop.begin);
-}
+/// Says how much a vector loop would save. Steps that only lead to a fault do not count: in a scalar loop they are
+/// behind a branch that is never taken.
+class Work {
+ public:
+  Work(const ir::Function& function, std::span<const Step> steps)
+      : function_(function), steps_(steps), is_useful_(ir::live_nodes(ir::without_faults(function))) {}
 
-bool has_fewer_steps(const Loop& loop, std::span<const Step> steps, std::ptrdiff_t limit) {
-  return loop.form == Form::vector && std::ranges::count_if(steps_of(loop, steps), std::not_fn(is_leaf)) < limit;
-}
+  [[nodiscard]] bool is_vector_loop_below(const Loop& loop, std::ptrdiff_t limit) const {
+    const auto counts = [&](const Step& step) {
+      return is_useful_[step.id] && !is_leaf(step) && step.action != Action::copy && step.node.op != Op::to_integer;
+    };
+    // It saturates, which takes a scalar loop several branches.
+    const auto converts_float = [&](const Step& step) {
+      return step.node.op == Op::to_integer && ir::is_float(function_.nodes[step.node.operands[0]].type);
+    };
+    const std::span steps = steps_.subspan(loop.begin, loop.end - loop.begin);
+    return loop.form == Form::vector &&
+           std::ranges::count_if(steps, counts) + 4 * std::ranges::count_if(steps, converts_float) < limit;
+  }
 
-/// A `when` that only reports a fault is a branch that is never taken. Soon after a gather, it costs least in the
-/// gather's own loop.
-void keep_reports_scalar(std::vector<Loop>& loops, std::span<const Step> steps) {
-  const auto does_work = [](const Step& step) { return is_scalar(step) && step.node.op != Op::fault; };
+ private:
+  const ir::Function& function_;
+  std::span<const Step> steps_;
+  std::vector<bool> is_useful_;
+};
+
+/// Soon after a gather, a `when` costs least as a branch in the gather's own loop.
+void keep_branches_scalar(std::vector<Loop>& loops, const Work& work) {
   for (std::size_t at = 1; at < loops.size(); ++at) {
-    if (loops[at].form != Form::sparse || std::ranges::any_of(steps_of(loops[at], steps), does_work)) continue;
-    const bool skips_one = at > 1 && has_fewer_steps(loops[at - 1], steps, kFewestStepsBeforeReport);
+    if (loops[at].form != Form::sparse) continue;
+    const bool skips_one = at > 1 && work.is_vector_loop_below(loops[at - 1], kFewestStepsBeforeSparse);
     if (loops[at - (skips_one ? 2 : 1)].form == Form::scalar) loops[at - 1].form = loops[at].form = Form::scalar;
   }
 }
 
-std::vector<Loop> join_short_loops(const std::vector<Loop>& loops, std::span<const Step> steps) {
-  const auto is_short = [&](const Loop& loop) { return has_fewer_steps(loop, steps, kFewestVectorSteps); };
+std::vector<Loop> join_short_loops(const std::vector<Loop>& loops, const Work& work) {
+  const auto is_short = [&](const Loop& loop) { return work.is_vector_loop_below(loop, kFewestVectorSteps); };
   std::vector<Loop> joined;
   for (const Loop& loop : loops) {
     const bool joins =
@@ -102,6 +156,19 @@ std::vector<Loop> join_short_loops(const std::vector<Loop>& loops, std::span<con
     }
   }
   return joined;
+}
+
+/// A scalar loop widens an integer for nothing as it loads it.
+void widen_late(std::vector<Loop>& loops, const ir::Function& function, std::span<const Step> steps) {
+  const auto widens = [&](const Step& step) {
+    return step.node.op == Op::to_integer && step.moves.item_bytes == 8 &&
+           !ir::is_float(function.nodes[step.node.operands[0]].type);
+  };
+  for (std::size_t at = 1; at < loops.size(); ++at) {
+    Loop& before = loops[at - 1];
+    if (before.form != Form::vector || loops[at].form != Form::scalar) continue;
+    while (before.end > before.begin && widens(steps[before.end - 1])) loops[at].begin = --before.end;
+  }
 }
 
 /// Where GCC sees arithmetic lead to neighbouring stores, it may fuse a multiply with alternating additions and
@@ -147,50 +214,43 @@ void connect(std::vector<Loop>& loops, const Routine& routine) {
   }
 }
 
-bool only_moves_arrays(const Step& step) {
-  const bool is_whole = step.stride == step.moves.item_bytes && !step.reversed && step.node.shift == 0;
-  return step.action == Action::parameter || ((step.reads_stream() || step.action == Action::write_stream) && is_whole);
-}
-
 }  // namespace
 
 bool is_scalar(const Step& step) {
   const Op op = step.node.op;
   if (op == Op::divide) return !ir::is_float(step.node.type);
   if (op == Op::multiply_high) return step.moves.item_bytes == 8;
+  if (step.action == Action::scatter) return step.node.operands[ir::kIndexOperand] != ir::kNone;  // see Legs
   return op == Op::remainder || op == Op::popcount || op == Op::leading_zeros || op == Op::loop ||
-         step.action == Action::gather || step.action == Action::scatter || op == Op::atomic_add || op == Op::fault;
+         step.action == Action::gather || op == Op::atomic_add || op == Op::fault;
 }
 
-Loops::Loops(const Routine& routine) {
+Loops::Loops(const ir::Function& function, const Routine& routine, std::size_t reserved) {
   const std::span steps = routine.varying;
-  if (routine.node_count > kMostSteps || std::ranges::all_of(steps, only_moves_arrays)) return;
-  is_worth_compiling = true;
+  const Work work(function, steps);
   loops = cut_into_loops(routine);
-  keep_reports_scalar(loops, steps);
-  loops = join_short_loops(loops, steps);
+  keep_branches_scalar(loops, work);
+  loops = join_short_loops(loops, work);
+  widen_late(loops, function, steps);
   part_member_writes(loops, steps);
   connect(loops, routine);
-  for (Loop& loop : loops) {
-    // Another division may share the steps that lead to the quotient, and those differ from item to item.
-    const auto is_early = [&](ir::Id id) { return id < steps[loop.quotient].id; };
-    if (loop.form == Form::shared_quotient && std::ranges::any_of(loop.kept, is_early)) loop.form = Form::scalar;
-  }
 
   const auto reserve = [this](std::size_t bytes) { return std::exchange(bytes_per_item, bytes_per_item + bytes); };
-  if (is_one_vector_loop() && steps.size() >= kFewestPacedSteps && steps.size() <= kMostPacedSteps) {
+  const auto links = static_cast<std::size_t>(std::ranges::count_if(
+      steps, [](const Step& step) { return !step.reads_stream() && step.node.op != Op::select; }));
+  if (is_one_vector_loop() && links >= kFewestPacedSteps && links <= kMostPacedSteps) {
     const auto size_of = [](const Step& step) { return step.moves.item_bytes; };
     pacing_bytes = size_of(std::ranges::min(steps, {}, size_of)) / 4;
   }
   reserve(pacing_bytes);
   places.assign(routine.node_count, Routine::kNoRegister);
   for (const Loop& loop : loops) {
-    if (loop.form == Form::lockstep) places[steps[loop.begin].id] = reserve(1);
     for (const ir::Id id : loop.kept) {
       if (places[id] == Routine::kNoRegister) places[id] = reserve(routine.step_of(id).moves.item_bytes);
     }
   }
   if (bytes_per_item != 0) reserve(1);  // flags are read 64 at a time, past their end
+  bytes_before_outputs = bytes_per_item = std::max(bytes_per_item, reserved);
 
   for (const ir::Id id : routine.results) {
     const Step& step = routine.step_of(id);

@@ -13,11 +13,11 @@ namespace upsweep::cpu {
 struct Loops {
   enum class Form : std::uint8_t {
     vector,
-    scalar,
-    shared_quotient,  ///< Steps that are worked out once for each block of items that share the quotient.
-    guarded,          ///< A long `when`: a vector loop that is skipped if no item enters it.
-    sparse,           ///< A `when` that cannot be vectorised: it visits only the items that enter it.
-    lockstep,         ///< A `loop`: every item takes a turn, until all have left it.
+    scalar,    ///< In item order, as any other `loop` is.
+    guarded,   ///< A long `when`: a vector loop that is skipped if no item enters it.
+    sparse,    ///< A `when` that cannot be vectorised: it visits only the items that enter it.
+    lockstep,  ///< A `loop`, or a `when` around one, that gains by it. All items take a turn while many are
+               ///< still in it, and the rest then end one by one.
   };
 
   /// Steps `begin` to `end` of Routine::varying.
@@ -27,7 +27,6 @@ struct Loops {
     std::size_t end;
     std::vector<ir::Id> taken;  ///< The values from before it that it needs,
     std::vector<ir::Id> kept;   ///< and those that it leaves in the scratch. For a `when`, that is its condition.
-    std::size_t quotient = 0;   ///< For a shared quotient: the step that gives it.
   };
 
   /// A result, or the items of a stream that is written, as they will lie in memory.
@@ -36,7 +35,10 @@ struct Loops {
     std::size_t place;   ///< Of an array for it, or kNoRegister for a result that is read where it lies.
   };
 
-  explicit Loops(const Routine& routine);
+  /// No loops, for a routine that is not worth compiling.
+  Loops() = default;
+  /// The outputs start after the other arrays, and after `reserved` bytes an item.
+  Loops(const ir::Function& function, const Routine& routine, std::size_t reserved);
 
   [[nodiscard]] bool is_one_vector_loop() const { return loops.size() == 1 && loops[0].form == Form::vector; }
 
@@ -50,18 +52,10 @@ struct Loops {
   /// side.
   std::size_t pacing_bytes = 0;
   std::size_t bytes_per_item = 0;  ///< Of all the arrays.
-  /// False if the routine only moves whole arrays, or is so long that a compiler would take minutes.
-  bool is_worth_compiling = false;
+  std::size_t bytes_before_outputs = 0;
 };
 
 /// Whether the step stops compilers from vectorising a loop.
 bool is_scalar(const Routine::Step& step);
-
-/// A routine in both of its layouts.
-struct CompilableRoutine : Routine {
-  using Routine::Routine;
-
-  Loops loops{*this};
-};
 
 }  // namespace upsweep::cpu

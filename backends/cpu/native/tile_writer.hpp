@@ -4,15 +4,12 @@
 #include <string_view>
 
 #include "codegen/printer.hpp"
-#include "cpu/native/loops.hpp"
+#include "cpu/native/compilable.hpp"
 
 namespace upsweep::cpu {
 
 /// The C text of one of the program's functions, as the TileFunction `upsweep_NAME`.
 std::string tile_function(std::string_view name, codegen::Printer& printer, const ir::Program& program,
                           const ir::Function& function, const CompilableRoutine& routine);
-
-/// An argument or a Scalar, where `c` is the call.
-std::string spell_uniform(const ir::Node& node);
 
 }  // namespace upsweep::cpu

@@ -27,8 +27,15 @@ bool has_plain_ends(const Kernel& kernel) {
   return kernel.plain_output && kernel.program.layout == ir::Layout::whole && kernel.program.init.nodes.size() == 1;
 }
 
+/// Whether the kernel sums a plain buffer of narrower integers in 64 bits.
+bool is_wide_sum(const Kernel& kernel) {
+  return kernel.any_order && kernel.any_order->stream && kernel.program.builtin == Op::add &&
+         kernel.accumulator_bytes == 8 && kernel.any_order->fields[0].choices.empty();
+}
+
 void run_wide_sum(const Kernel& kernel, const backend::Launch& launch) {
-  const std::uint64_t sum = kernel.wide_sum(address_of(launch.buffers[kernel.narrow_input]), launch.inputs, 0);
+  const AnyOrder& way = *kernel.any_order;  // NOLINT(bugprone-unchecked-optional-access): see is_wide_sum
+  const std::uint64_t sum = way.fields[0].fold(address_of(launch.buffers[way.stream.value_or(0)]), launch.inputs, 0);
   *reinterpret_cast<std::uint64_t*>(address_of(launch.buffers[kernel.plain_output.value_or(0)])) =
       seed_of<std::uint64_t>(kernel, launch) + sum;
 }
@@ -38,7 +45,8 @@ template <Op Code, class T>
 class Line {
  public:
   static DirectSteps steps(const Kernel& kernel) {
-    return {kernel.plain_input && has_plain_ends(kernel) ? &run : nullptr, &total, &segments};
+    return {kernel.plain_input && has_plain_ends(kernel) ? &run : nullptr, &total,
+            ir::stores_each_item(kernel.kind) ? &scan_segment : &reduce_segment};
   }
 
  private:
@@ -76,40 +84,22 @@ class Line {
     }
   }
 
-  static void segments(const Kernel& kernel, const void* array, const Ragged& ragged, const void* seeds,
-                       void* results) {
-    const auto [starts, lengths, count] = ragged;
+  static void reduce_segment(const Kernel& kernel, const void* items, std::size_t count, const void* start, void* out) {
+    alignas(64) Room room;
+    const Line line(kernel.fused, *static_cast<const T*>(start));
+    *static_cast<T*>(out) = line.reduce(static_cast<const T*>(items), count, room.data());
+  }
+
+  static void scan_segment(const Kernel& kernel, const void* array, std::size_t count, const void* start,
+                           void* results) {
     const T* const items = static_cast<const T*>(array);
     T* const out = static_cast<T*>(results);
-    const T seed = *static_cast<const T*>(seeds);
-    const T start = start_of(kernel, seed);
-
     alignas(64) Room room;
-    const Line line(kernel.fused, start);
-    if (!ir::stores_each_item(kernel.kind)) {
-      for (std::size_t s = 0; s < count; ++s) {
-        const std::size_t length = lengths[s];
-        if (length < kGroupItems) {
-          out[s] = fold(items + starts[s], length, length == 0 ? seed : start);
-        } else {
-          out[s] = line.reduce(items + starts[s], length, room.data());
-        }
-      }
-      return;
-    }
-    const bool is_inclusive = ir::is_inclusive(kernel.kind);
-    for (std::size_t s = 0; s < count; ++s) {
-      const std::size_t length = lengths[s];
-      T* const to = out + starts[s];
-      if (length < kGroupItems) {
-        few<1>(items + starts[s], length, start, to);
-      } else if (is_inclusive) {
-        line.scan<1>(items + starts[s], length, to, kernel.fused.results, room.data());
-      } else {
-        // These fused steps write the prefix before each item, and the place before a segment is that of its seed.
-        to[length - 1] = line.scan<0>(items + starts[s], length, to - 1, kernel.fused.results, room.data());
-        to[-1] = seed;
-      }
+    const Line line(kernel.fused, *static_cast<const T*>(start));
+    if (ir::is_inclusive(kernel.kind)) {
+      line.scan<1>(items, count, out, kernel.fused.results, room.data());
+    } else {
+      out[count - 1] = line.scan<0>(items, count, out - 1, kernel.fused.results, room.data());
     }
   }
 
@@ -207,7 +197,7 @@ DirectSteps direct_steps(const Kernel& kernel) {
   const ir::Program& program = kernel.program;
   if (!program.builtin || kernel.fused.granule == 0) return {};
   auto steps = steps_for<DirectSteps, Line>(*program.builtin, program.fields[0], kernel);
-  if (kernel.wide_sum != nullptr && has_plain_ends(kernel)) steps.run = &run_wide_sum;
+  if (is_wide_sum(kernel) && has_plain_ends(kernel)) steps.run = &run_wide_sum;
   return steps;
 }
 

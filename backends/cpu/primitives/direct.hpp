@@ -1,4 +1,4 @@
-// A short way through a reduce or scan of one plain array, or of short segments, with a common built-in operator. It
+// A short way through a reduce or scan of one plain array, or of one segment, with a common built-in operator. It
 // runs on the calling thread, with the fused steps and a little of the stack, and sets nothing up.
 #pragma once
 
@@ -13,21 +13,14 @@ struct Kernel;
 
 inline constexpr std::uint64_t kMostDirectBytes = 128 << 10;
 
-/// Some segments of an array. They may overlap.
-struct Ragged {
-  std::uint32_t* starts;
-  std::uint32_t* lengths;
-  std::size_t count = 0;
-};
-
 /// Each is null if the kernel has no such way.
 struct DirectSteps {
   void (*run)(const Kernel& kernel, const backend::Launch& launch) = nullptr;
   /// Serves the top of a chunk's tree, for any kernel with fused steps. `count` is a power of two.
   void (*total)(const Kernel& kernel, const void* items, std::size_t count, void* total) = nullptr;
-  /// Does what a RaggedTree would, for any kernel with fused steps. No segment has more than kMostDirectBytes.
-  void (*segments)(const Kernel& kernel, const void* items, const Ragged& segments, const void* seed,
-                   void* out) = nullptr;
+  /// Folds up to kMostDirectBytes from `start`, for any kernel with fused steps. A reduce writes the last prefix. A
+  /// scan writes the one that ends with each item, and if it is exclusive, also writes over the place before those.
+  void (*line)(const Kernel& kernel, const void* items, std::size_t count, const void* start, void* out) = nullptr;
 };
 
 DirectSteps direct_steps(const Kernel& kernel);

@@ -13,6 +13,8 @@ void run_reduce(const Kernel& kernel, const Context& context, Workers& workers);
 void run_scan(const Kernel& kernel, const Context& context, Workers& workers);
 /// A reduce or scan of segments, in cpu/segments.
 void run_segments(const Kernel& kernel, const Context& context, Workers& workers);
+/// A scan that only ranks flagged items, in cpu/ranks.
+void run_ranks(const Kernel& kernel, const Context& context, Workers& workers);
 /// In cpu/bins.
 void run_histogram(const Kernel& kernel, const Context& context, Workers& workers);
 /// This one is for top_k too. All three are in cpu/order.

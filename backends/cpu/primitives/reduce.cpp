@@ -12,7 +12,7 @@ namespace upsweep::cpu {
 
 void run_reduce(const Kernel& kernel, const Context& context, Workers& workers) {
   const Effort effort(kernel, context);
-  const Plan plan(kernel, context.launch, effort.threads());
+  const Plan plan(kernel, context, effort.threads());
   const Spans spans(plan, plan.bundles * context.launch.inputs, context.launch.inputs);
   const std::uint64_t room = spans.blocks * plan.width;
   Arena& arena = workers.shared_arena();

@@ -9,7 +9,7 @@ namespace upsweep::cpu {
 
 void run_scan(const Kernel& kernel, const Context& context, Workers& workers) {
   const Effort effort(kernel, context);
-  const Plan plan(kernel, context.launch, effort.threads());
+  const Plan plan(kernel, context, effort.threads());
   const std::uint64_t chunks = plan.chunks_in(context.launch.outputs);
   const PublishedTotals published(kernel, plan, workers.shared_arena(), plan.is_shared ? plan.bundles * chunks : 0);
   Tickets tickets;

@@ -15,10 +15,16 @@ constexpr std::size_t kFewestItems = 256;
 constexpr std::size_t kMostItems = 8192;
 constexpr std::size_t kFewestSegments = 32;
 constexpr std::size_t kOffsetsTile = 256;
+constexpr std::size_t kSeeds = 64;
 static_assert(kBatchBytes <= kMostDirectBytes);
 
 std::size_t batch_items(const Kernel& kernel) {
   return std::clamp(std::bit_floor(kBatchBytes / kernel.accumulator_bytes), kFewestItems, kMostItems);
+}
+
+std::size_t batch_segments(const Kernel& kernel) {
+  // A RaggedTree has a group's worth of planes for each.
+  return std::max(batch_items(kernel) / (kernel.ragged.scan != nullptr ? 4 : kGroupItems), kFewestSegments);
 }
 
 /// Whether there are segments, which follow each other from `place` and stay within `end`. This loop vectorises.
@@ -36,14 +42,21 @@ Batcher::Batcher(Accumulators& accumulators, const Plan& plan, const Portion& al
       kernel_(accumulators.kernel()),
       tile_(plan.tile),
       most_items_(std::min<std::uint64_t>(batch_items(kernel_), all.to.place)),
-      most_segments_(
-          std::min<std::uint64_t>(std::max(batch_items(kernel_) / kGroupItems, kFewestSegments), all.to.segment)),
+      most_segments_(std::min<std::uint64_t>(batch_segments(kernel_), all.to.segment)),
       offsets_(kernel_, accumulators.context(), accumulators.arena(), std::min(kOffsetsTile, all.to.segment)),
-      staged_(accumulators.allocate(most_items_)),
-      results_(accumulators.allocate(ir::stores_each_item(kernel_.kind) ? most_items_ + 1 : most_segments_)),
-      batch_{accumulators.arena().take<std::uint32_t>(most_segments_),
-             accumulators.arena().take<std::uint32_t>(most_segments_)} {
-  if (kernel_.direct.segments == nullptr) tree_.emplace(accumulators, most_items_, most_segments_);
+      plain_offsets_(kernel_.plain_offsets ? &*kernel_.plain_offsets : nullptr),
+      staged_(accumulators.allocate(most_items_ + SegmentLanes::kSlack)),
+      results_(accumulators.allocate((ir::stores_each_item(kernel_.kind) ? most_items_ + 1 : most_segments_) +
+                                     SegmentLanes::kSlack)),
+      seeds_(accumulators.allocate(kSeeds)),
+      batch_{accumulators.arena().take<std::uint32_t>(most_segments_ + kLaneItems),
+             accumulators.arena().take<std::uint32_t>(most_segments_ + kLaneItems)} {
+  accumulators.fill(accumulators.seed(), seeds_, kSeeds);
+  if (kernel_.ragged.scan != nullptr) {
+    lanes_.emplace(accumulators, most_items_);
+  } else {
+    tree_.emplace(accumulators, most_items_, most_segments_);
+  }
 }
 
 void Batcher::begin(const Portion& portion) {
@@ -54,7 +67,12 @@ void Batcher::begin(const Portion& portion) {
 bool Batcher::run_until_long(Piece& line) {
   while (rest_.from.segment != rest_.to.segment) {
     if (unused_ == 0) {
-      unused_ = std::min(kOffsetsTile, rest_.to.segment - rest_.from.segment);
+      if (plain_offsets_ != nullptr && add_plain_segments()) continue;
+      if (plain_offsets_ != nullptr && batch_.count != 0) {
+        finish_batch();
+        continue;
+      }
+      unused_ = plain_offsets_ != nullptr ? 1 : std::min(kOffsetsTile, rest_.to.segment - rest_.from.segment);
       read_ = offsets_.read(rest_.from.segment, unused_);
     }
     if (read_.indices != nullptr ? add_segments<true>() : add_segments<false>()) continue;
@@ -70,6 +88,23 @@ bool Batcher::run_until_long(Piece& line) {
   }
   if (batch_.count != 0) finish_batch();
   return false;
+}
+
+bool Batcher::add_plain_segments() {
+  const auto [segment, place] = rest_.from;
+  Ragged added{batch_.starts + batch_.count, batch_.lengths + batch_.count,
+               std::min<std::uint64_t>(most_segments_ - batch_.count, rest_.to.segment - segment)};
+  const std::uint64_t limit = std::min(rest_.to.place, place + (most_items_ - items_));
+  const auto end = plain_offsets_->cut(accumulators_.context().launch, segment, place, limit, run_.first, added);
+  if (!end) {
+    plain_offsets_ = nullptr;
+    return false;
+  }
+  batch_.count += added.count;
+  items_ += *end - place;
+  run_.end = *end;
+  rest_.from = {segment + added.count, *end};
+  return added.count != 0;
 }
 
 // The loop keeps all that it needs in locals, or it would have to read them again after each store.
@@ -124,12 +159,15 @@ void Batcher::skip(std::size_t segments, std::uint64_t items) {
 
 void Batcher::stage(const Run& run) {
   for_each_tile(run.first, run.end, tile_, [&](std::uint64_t first, std::size_t count) {
-    accumulators_.copy(accumulators_.load(first, count), staged_ + run.at + (first - run.first), count);
+    accumulators_.load_into(first, count, staged_ + run.at + (first - run.first));
   });
 }
 
 Columns Batcher::load() {
-  if (run_.at == 0 && kernel_.plain_input) {
+  // Lanes read past a segment's end, where another thread's scan may be writing.
+  const std::uint64_t readable =
+      ir::stores_each_item(kernel_.kind) ? rest_.to.place : accumulators_.context().launch.inputs;
+  if (run_.at == 0 && kernel_.plain_input && run_.end + SegmentLanes::kSlack <= readable) {
     plain_ = accumulators_.plain_item(*kernel_.plain_input, run_.first);
     return {&plain_};
   }
@@ -137,23 +175,52 @@ Columns Batcher::load() {
   return staged_;
 }
 
-void Batcher::finish_batch() {
+bool Batcher::are_all_alone() const {
+  if (items_ != batch_.count || kernel_.offset.results.size() != 2 || kernel_.seed == ir::Seed::init) return false;
+  // Each length is the same as the next. The C library compares them in the widest vectors that there are.
+  return std::equal(batch_.lengths + 1, batch_.lengths + batch_.count, batch_.lengths) && batch_.lengths[0] == 1;
+}
+
+// Several passes over a batch would leave memory idle. Long segments are read in one, which the processor follows.
+Ahead Batcher::ahead() const {
+  const Context& context = accumulators_.context();
+  if (context.streaming == nullptr || kernel_.load.reads.empty() || items_ >= batch_.count * kLongSegment) return {};
+  const Routine::Step& read = kernel_.load.reads.front();
+  const backend::Binding& buffer = context.launch.buffers[read.node.number];
+  if (read.reversed || run_.end + items_ > buffer.count) return {};
+  return {address_of(buffer) + run_.end * read.stride, items_ * read.stride};
+}
+
+void Batcher::combine(Columns items) {
   const bool scans = ir::stores_each_item(kernel_.kind);
   const bool is_exclusive = ir::is_exclusive(kernel_.kind);
-  if (is_exclusive) accumulators_.fill(accumulators_.seed(), results_, items_);
-  const Columns items = load();
   const Columns out = results_ + (is_exclusive ? 1 : 0);
-  if (!tree_) {
-    kernel_.direct.segments(kernel_, accumulators_.address(items, 0), batch_,
-                            accumulators_.address(accumulators_.seed(), 0), accumulators_.address(out, 0));
-  } else if (scans) {
-    tree_->scan(items, batch_, out);
+  if (lanes_) {
+    const auto total = static_cast<std::uint32_t>(items_);
+    scans ? lanes_->scan(items, batch_, total, out, ahead()) : lanes_->reduce(items, batch_, total, out, ahead());
+  } else if (tree_) {
+    scans ? tree_->scan(items, batch_, out) : tree_->reduce(items, batch_, out);
+  }
+  if (!is_exclusive) return;
+  for_each_tile(0, batch_.count, kSeeds, [&](std::size_t first, std::size_t count) {
+    accumulators_.scatter(seeds_, batch_.starts + first, results_, count);
+  });
+}
+
+void Batcher::finish_batch() {
+  const bool scans = ir::stores_each_item(kernel_.kind);
+  const Columns items = load();
+  Columns results = results_;
+  if (!are_all_alone()) {
+    combine(items);
+  } else if (kernel_.plain_output) {
+    results = items;
   } else {
-    tree_->reduce(items, batch_, out);
+    accumulators_.copy(items, results, items_);  // `store` may write over the input before it is done with them
   }
   const std::uint64_t origin = scans ? run_.first : rest_.from.segment - batch_.count;
   for_each_tile(0, scans ? items_ : batch_.count, tile_, [&](std::size_t done, std::size_t count) {
-    accumulators_.store(origin + done, count, results_ + done);
+    accumulators_.store(origin + done, count, results + done);
   });
   batch_.count = items_ = 0;
   run_ = {rest_.from.place, rest_.from.place};

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "cpu/segments/lanes.hpp"
 #include "cpu/segments/portions.hpp"
 #include "cpu/trees/ragged.hpp"
 
@@ -28,6 +29,8 @@ class Batcher {
     std::size_t at = 0;  ///< Its place among the batch's items.
   };
 
+  /// Adds segments straight from plain offsets, and returns false if none fits, or they are bad.
+  bool add_plain_segments();
   /// Adds the segments that `offsets_` has read, and returns false at one that does not fit.
   template <bool HasIndices>
   bool add_segments();
@@ -35,6 +38,11 @@ class Batcher {
   /// Copies the run's items to their place in `staged_`.
   void stage(const Run& run);
   Columns load();
+  /// Whether each item is a segment, and is its own result.
+  [[nodiscard]] bool are_all_alone() const;
+  /// The next batch's input, as far as it is worth prefetching.
+  [[nodiscard]] Ahead ahead() const;
+  void combine(Columns items);
   void finish_batch();
 
   Accumulators& accumulators_;
@@ -43,9 +51,12 @@ class Batcher {
   std::size_t most_items_;
   std::size_t most_segments_;
   Offsets offsets_;
-  std::optional<RaggedTree> tree_;  // unless there is a direct way
+  const PlainOffsets* plain_offsets_;  // null once they have proved bad
+  std::optional<SegmentLanes> lanes_;
+  std::optional<RaggedTree> tree_;  // without those
   Columns staged_;
   Columns results_;
+  Columns seeds_;
   std::byte* plain_ = nullptr;
 
   Portion rest_;            // what is not yet in a batch

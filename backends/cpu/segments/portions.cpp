@@ -28,6 +28,7 @@ Portions::Portions(const Kernel& kernel, const Context& context, Arena& arena)
     : kernel_(kernel), arena_(arena), offsets_(kernel, context, arena, 1) {
   const std::uint64_t count = count_segments(kernel, context, arena);
   if (count == 0) return;
+  if (kernel.plain_offsets) offsets_.read(0, 1);  // to check it
   const Offsets::Some last = offsets_.read(count - 1, 1);
   const std::uint64_t end = *last.places + *last.lengths;
   all_.to = {count, last.indices != nullptr ? end : std::min(end, context.launch.inputs)};

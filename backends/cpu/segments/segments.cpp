@@ -9,7 +9,7 @@
 #include "cpu/primitives/reducer.hpp"
 #include "cpu/primitives/scanner.hpp"
 #include "cpu/segments/batcher.hpp"
-#include "cpu/trees/chunk.hpp"
+#include "cpu/trees/trees.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -116,20 +116,21 @@ void run_with(const Kernel& kernel, const Context& context, Workers& workers) {
   const Effort effort(kernel, context, work);
   const std::uint64_t pieces = work / std::min<std::uint64_t>(kernel.chunk(), kLeastPortion);
   portions.divide(effort.workers(pieces));
-  const Plan plan(kernel, context.launch, effort.threads());
+  const Plan plan(kernel, context, effort.threads());
   Longs longs(kernel, plan, portions, arena);
   Tickets tickets;
   workers.run(effort, pieces, [&](const Worker& worker) {
     Accumulators accumulators(kernel, context, worker.arena, plan);
     Batcher batcher(accumulators, plan, portions.all());
-    ChunkTree tree(accumulators, plan);
-    typename Longs::Means means(accumulators, plan, tree);
-    Assignment assignment(worker, portions.portions().size(), tickets, false);
-    for (std::uint64_t p = 0; assignment.take(p);) {
-      batcher.begin(portions.portions()[p]);
-      for (Piece line; batcher.run_until_long(line);) longs.take_alone(means, line);
-    }
-    if (!portions.giants().empty()) longs.share_giants(means, worker);
+    with_tree(accumulators, plan, [&](Tree& tree) {
+      typename Longs::Means means(accumulators, plan, tree);
+      Assignment assignment(worker, portions.portions().size(), tickets, false);
+      for (std::uint64_t p = 0; assignment.take(p);) {
+        batcher.begin(portions.portions()[p]);
+        for (Piece line; batcher.run_until_long(line);) longs.take_alone(means, line);
+      }
+      if (!portions.giants().empty()) longs.share_giants(means, worker);
+    });
   });
 }
 

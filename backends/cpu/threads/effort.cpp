@@ -57,10 +57,11 @@ Cost cost_of(const Kernel& kernel) {
   const bool is_reduce = !ir::stores_each_item(kernel.kind);
   Cost cost;
   double vector = 0;
+  double loops = 0;
   double rest = kStreamByte * static_cast<double>(kernel.input_bytes + (is_reduce ? 0 : kernel.output_bytes));
   const auto add = [&](const Routine& routine, double times) {
     for (const Routine::Step& step : routine.varying) {
-      if (step.node.op == ir::Op::loop) cost.is_even = false;
+      if (step.node.op == ir::Op::loop) loops += times * kLoop;
       if (is_scalar(step)) {
         rest += times * (step.node.op == ir::Op::loop ? kLoop : kScalarStep);
       } else if (!step.reads_stream() && step.action != Routine::Action::write_stream) {
@@ -68,12 +69,14 @@ Cost cost_of(const Kernel& kernel) {
       }
     }
   };
-  if (kernel.wide_sum == nullptr) add(kernel.load, is_reduce ? 1 : 2);
-  add(kernel.combine, is_reduce ? 1 : 3);
+  add(kernel.any_order ? kernel.flat_load : kernel.load, is_reduce ? 1 : 2);
+  if (!kernel.is_flat()) add(kernel.combine, is_reduce ? 1 : 3);
   if (!is_reduce) add(kernel.store, 1);
   add(kernel.order, 2);
   rest += ordering_cost(kernel);
   cost.native = rest + vector;
+  cost.is_even = loops == 0;
+  cost.turn = cost.native - loops;
   cost.interpreted = rest + vector * (kernel.promotion.is_possible ? kInterpreterSlowdown : 1);
   return cost;
 }

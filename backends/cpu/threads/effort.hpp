@@ -16,6 +16,7 @@ struct Kernel;
 struct Cost {
   double interpreted = 0;
   double native = 0;
+  double turn = 0;      ///< As native code, if each loop had one turn.
   bool is_even = true;  ///< False if there is a loop, which may take any time.
 };
 

@@ -16,7 +16,7 @@ Accumulators::Accumulators(const Kernel& kernel, const Context& context, Arena& 
       store_(kernel.store, context.native.store, context, arena,
              ir::stores_each_item(kernel.kind) || has_segments(kernel) ? capacity_ : width_),
       loaded_(arena.take<std::byte*>(field_count())),
-      parameters_(arena.take<std::byte*>(3 * field_count())),
+      parameters_(arena.take<std::byte*>(4 * field_count())),
       seed_(allocate(width_)) {
   Frame init(kernel.init, nullptr, context, arena, 1);
   init.run(0, 1);
@@ -133,6 +133,15 @@ Columns Accumulators::load(std::uint64_t first, std::size_t count) {
   if (count != 0) load_.run(first, count);
   for (std::size_t f = 0; f < field_count(); ++f) loaded_[f] = count != 0 ? load_.result(f) : nullptr;
   return {loaded_};
+}
+
+void Accumulators::load_into(std::uint64_t first, std::size_t count, Columns to) {
+  const auto is_in_place = [](const Loops::Output& output) { return output.place == Routine::kNoRegister; };
+  if (context_.native.load != nullptr && std::ranges::none_of(kernel_.load.loops.outputs, is_in_place)) {
+    load_.run_native(first, count, nullptr, pass(0, to));
+  } else {
+    copy(load(first, count), to, count);
+  }
 }
 
 void Accumulators::store(std::uint64_t first, std::size_t count, Columns results) {

@@ -68,6 +68,7 @@ class Accumulators {
 
   /// At most a tile of input items. They stay valid until the next `load`.
   Columns load(std::uint64_t first, std::size_t count);
+  void load_into(std::uint64_t first, std::size_t count, Columns to);
   void prefetch(std::uint64_t first, std::size_t count) const {
     if (context_.streaming != nullptr) load_.prefetch(first, count);
   }
@@ -89,14 +90,14 @@ class Accumulators {
   /// At most a tile of results.
   void store(std::uint64_t first, std::size_t count, Columns results);
 
- private:
-  /// Lists the columns' fields as the `which`th accumulator of a function's parameters.
+  /// Lists the columns' fields as the `which`th accumulator of a function's parameters. There is room for four.
   std::byte** pass(std::size_t which, Columns columns) const {
     std::byte** const pointers = parameters_ + which * field_count();
     for (std::size_t f = 0; f < field_count(); ++f) pointers[f] = address(columns, f);
     return pointers;
   }
 
+ private:
   const Kernel& kernel_;
   const Context& context_;
   Arena& arena_;

@@ -1,8 +1,6 @@
 #include "cpu/trees/chunk.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
 namespace upsweep::cpu {
 namespace {
@@ -12,20 +10,12 @@ constexpr unsigned kTileHeight = kFusedLevels;
 constexpr std::uint64_t kNothingAhead = std::uint64_t{1} << 62;
 constexpr std::size_t kTilesAhead = 2;
 
-/// AMD's cores read memory fastest when left to follow a few streams, and Intel's when also told what comes next.
-std::size_t prefetch_lead(bool is_streaming) {
-#ifdef __x86_64__
-  if (__builtin_cpu_is("amd")) return 0;
-#endif
-  return is_streaming ? 1024 : 0;
-}
-
 }  // namespace
 
 ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
     : accumulators_(accumulators),
       kernel_(accumulators.kernel()),
-      most_nodes_(kernel_.wide_sum != nullptr ? 0 : std::min(plan.chunk(), plan.launch.inputs) >> kTileHeight),
+      most_nodes_(std::min(plan.chunk(), plan.launch.inputs) >> kTileHeight),
       nodes_(accumulators.allocate(most_nodes_ + 1)),
       coarse_(accumulators.allocate(most_nodes_ + 1)),
       prefixes_(accumulators.allocate(plan.tile + 1)),
@@ -33,14 +23,10 @@ ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
       upper_(accumulators, most_nodes_, kernel_.chunk_height - kTileHeight) {}
 
 void ChunkTree::append(TotalStack& stack, const Piece& piece) {
-  if (kernel_.wide_sum != nullptr) {
-    append_wide_sums(stack, piece);
-    return;
-  }
   const bool is_whole = piece.inputs == kernel_.chunk();
   if (is_whole && kernel_.plain_input && is_fused(kernel_.tile)) {
     kernel_.fused.chunk_totals(accumulators_.plain_item(*kernel_.plain_input, piece.index),
-                               accumulators_.address(nodes_, 0), piece.inputs, prefetch_lead(is_streaming()));
+                               accumulators_.address(nodes_, 0), piece.inputs, prefetch_lead(accumulators_.context()));
   } else {
     for (std::size_t at = 0; at < piece.inputs; at += kernel_.tile)
       take_tile(piece, at, piece.index + at + kTilesAhead * kernel_.tile);
@@ -56,20 +42,6 @@ void ChunkTree::append(TotalStack& stack, const Piece& piece) {
   }
   upper_.push_remainder(stack, kTileHeight);
   if (piece.inputs % kernel_.tile != 0) lower_.push_remainder(stack, 0);
-}
-
-void ChunkTree::append_wide_sums(TotalStack& stack, const Piece& piece) {
-  const std::size_t item_bytes = kernel_.program.slots[kernel_.narrow_input].item_bytes;
-  const std::byte* items =
-      address_of(accumulators_.context().launch.buffers[kernel_.narrow_input]) + piece.index * item_bytes;
-  for (std::uint64_t left = piece.inputs; left != 0;) {
-    const std::uint64_t block = std::bit_floor(left);
-    const std::uint64_t sum = kernel_.wide_sum(items, block, prefetch_lead(is_streaming()));
-    std::memcpy(accumulators_.address(coarse_, 0), &sum, sizeof sum);
-    stack.push(static_cast<unsigned>(std::countr_zero(block)), coarse_);
-    items += block * item_bytes;
-    left -= block;
-  }
 }
 
 void ChunkTree::finish_and_take(const Piece& current, const Piece& next) {
@@ -135,7 +107,7 @@ bool ChunkTree::overlap(const Piece& current, const Piece& next) {
   const auto input = [&](const Piece& piece) { return accumulators_.plain_item(*kernel_.plain_input, piece.index); };
   const auto step = is_streaming() ? kernel_.fused.streamed_overlapped : kernel_.fused.overlapped;
   step(input(current), accumulators_.address(coarse_, 0), out, kernel_.chunk(), input(next),
-       accumulators_.address(nodes_, 0), prefetch_lead(is_streaming()));
+       accumulators_.address(nodes_, 0), prefetch_lead(accumulators_.context()));
   if (shows_seed(current.position)) accumulators_.store(current.index, 1, accumulators_.seed());
   return true;
 }

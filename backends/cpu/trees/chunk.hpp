@@ -20,7 +20,6 @@ class ChunkTree final : public Tree {
   void descend(const Piece& piece, Columns bounds, bool has_first) override;
 
  private:
-  void append_wide_sums(TotalStack& stack, const Piece& piece);
   /// Takes in the tile that starts `at` items into the piece. Meanwhile prefetches the tile at `ahead`.
   void take_tile(const Piece& piece, std::size_t at, std::uint64_t ahead);
   /// Loads the tile again, and stores its results.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "cpu/trees/flat.hpp"
+
 namespace upsweep::cpu {
 namespace {
 
@@ -15,6 +17,10 @@ constexpr std::size_t kShortestBand = 64;
 constexpr std::size_t kLaneTileBytes = 8 << 10;
 /// A vector's worth of such rows, with its results, still mostly fits in the second-level cache.
 constexpr std::size_t kLongestLaneRow = 16 << 10;
+/// Of a row of accumulators. Half a dozen of those are in use at a time, and fit in the second-level cache.
+constexpr std::size_t kNativeStripBytes = 16 << 10;
+/// Memory is slow to give less than a page of each row, so threads rather share the rows.
+constexpr std::size_t kNarrowestNativeStrip = 1024;
 
 std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
@@ -22,6 +28,17 @@ unsigned height_above(std::uint64_t count) { return static_cast<unsigned>(std::b
 
 /// Larger than the usual tile, as each step takes only one of its planes.
 std::size_t transposed_tile(const Kernel& kernel) { return 4 * kernel.tile; }
+
+bool suits_flat(const Kernel& kernel, const backend::Lines& lines) {
+  if (!kernel.any_order) return false;
+  const std::uint64_t shortest = kernel.any_order->picks() && kernel.fields[0].item_bytes >= 4 ? 4 : kShortestLoneRow;
+  return lines.count == 1 || has_segments(kernel) || lines.length >= shortest;
+}
+
+bool suits_native_strips(const Kernel& kernel, const backend::Lines& lines) {
+  const std::uint64_t narrowest = kernel.fused.granule != 0 ? 64 : 4;
+  return lines.stride >= narrowest && lines.length >= 8 && lines.stride * lines.length >= 1024;
+}
 
 bool suits_lanes(const Kernel& kernel, const backend::Lines& lines, unsigned threads) {
   if (kernel.fused.lanes.scan == nullptr || lines.length == 0) return false;
@@ -44,32 +61,46 @@ unsigned band_height(const Kernel& kernel, std::size_t width) {
 
 }  // namespace
 
-Plan::Plan(const Kernel& kernel, const backend::Launch& whole, unsigned threads)
-    : launch(whole),
-      // A wide sum reads a line where it lies.
-      tile(kernel.wide_sum != nullptr ? 2 : std::min<std::uint64_t>(kernel.tile, whole.inputs + 2)),
-      bundles(whole.lines.count),
+Plan::Plan(const Kernel& kernel, const Context& context, unsigned threads)
+    : launch(context.launch),
+      tile(std::min<std::uint64_t>(kernel.tile, launch.inputs + 2)),
+      bundles(launch.lines.count),
       chunk_height(kernel.chunk_height) {
   const backend::Lines& lines = launch.lines;
-  // A batch of segments is loaded and stored by the tile, even for a wide sum.
+  if (suits_flat(kernel, lines)) plan_flat(kernel);
   if (has_segments(kernel)) tile = std::min<std::uint64_t>(kernel.tile, std::max(launch.inputs, lines.count) + 2);
   if (lines.count == 1 || has_segments(kernel)) return;
-  if (lines.stride > transposed_tile(kernel) / kGroupItems) {
-    plan_strips(kernel, threads);
+  if (method == Method::flat) {
+    bundles = divide_up(lines.count, width);
+  } else if (context.native.strip_totals != nullptr && suits_native_strips(kernel, lines)) {
+    method = Method::native_strip;
+    plan_strips(kernel, kNativeStripBytes / std::max<std::size_t>(kernel.accumulator_bytes, 8), threads);
+  } else if (lines.stride > transposed_tile(kernel) / kGroupItems) {
+    method = Method::strip;
+    plan_strips(kernel, kernel.tile, threads);
   } else if (suits_lanes(kernel, lines, threads)) {
     plan_lanes(kernel);
   } else if (lines.stride > 1 || lines.length < transposed_tile(kernel)) {
     plan_transposed(kernel);
   }
 
-  const bool divides_evenly = method == Method::strip && bundles % threads == 0;
+  const bool divides_evenly = has_strips() && bundles % threads == 0;
   is_shared = lines.length > chunk() && bundles < kBundlesToBalance * threads && !divides_evenly;
   if (is_shared) return;
   // A strip that needs no totals is read only once.
-  if (method == Method::strip) chunk_height = height_above(lines.length);
+  if (has_strips()) chunk_height = height_above(lines.length);
   // Long stretches suit the processor's prefetcher; many of them balance the load.
   const std::uint64_t in_a_chunk = std::max<std::uint64_t>(kernel.chunk() / (width * (lines.length + 1)), 1);
   batch = in_a_chunk * std::clamp<std::uint64_t>(bundles / in_a_chunk / 256, 1, 16);
+}
+
+void Plan::plan_flat(const Kernel& kernel) {
+  method = Method::flat;
+  if (has_segments(kernel)) return;
+  const std::uint64_t rows =
+      std::min(FlatTree::tile_of(kernel), kernel.chunk()) / std::max<std::uint64_t>(launch.inputs, 1);
+  width = std::clamp<std::uint64_t>(rows, 1, launch.lines.count);
+  tile = 2 * width;
 }
 
 void Plan::plan_transposed(const Kernel& kernel) {
@@ -101,13 +132,13 @@ void Plan::plan_lanes(const Kernel& kernel) {
   chunk_height = blocks == 0 ? std::max(band_height(kernel, width), pass_height + 1) : pass_height;
 }
 
-void Plan::plan_strips(const Kernel& kernel, unsigned threads) {
+void Plan::plan_strips(const Kernel& kernel, std::size_t widest, unsigned threads) {
   const backend::Lines& lines = launch.lines;
-  method = Method::strip;
-  std::uint64_t strips = divide_up(lines.stride, kernel.tile);
+  std::uint64_t strips = divide_up(lines.stride, widest);
   // Somewhat narrower strips cost less than sharing them would.
   const std::uint64_t even = divide_up(strips, threads) * threads;
-  if (even <= 2 * strips && lines.count == lines.stride) strips = even;
+  const bool are_wide = method == Method::strip || lines.stride / even >= kNarrowestNativeStrip;
+  if (are_wide && even <= 2 * strips && lines.count == lines.stride) strips = even;
   width = divide_up(divide_up(lines.stride, strips), kEvenWidth) * kEvenWidth;
   tile = width;
   strips_ = divide_up(lines.stride, width);
@@ -118,7 +149,7 @@ void Plan::plan_strips(const Kernel& kernel, unsigned threads) {
 Piece Plan::bundle(std::uint64_t number) const {
   const backend::Lines& lines = launch.lines;
   Piece bundle{number * width, 0, 0, 0, launch.inputs, launch.outputs};
-  if (method == Method::strip) {
+  if (has_strips()) {
     const std::uint64_t column = number % strips_ * width;
     bundle.line = number / strips_ * lines.stride + column;
     bundle.width = std::min<std::uint64_t>(width, lines.stride - column);

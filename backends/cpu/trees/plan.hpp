@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cpu/interpreter/frame.hpp"
 #include "cpu/kernel.hpp"
 
 namespace upsweep::cpu {
@@ -22,13 +23,15 @@ struct Piece {
 struct Plan {
   /// Each names a kind of Tree.
   enum class Method : std::uint8_t {
-    line,        ///< A bundle is one long row, or a segment.
-    transposed,  ///< Short rows or narrow columns, whose items must be regrouped to fill vectors.
-    lanes,       ///< The same shapes, for the operators that have fused steps.
-    strip,       ///< Wide columns, where a bundle's items at one position lie side by side.
+    line,          ///< A bundle is one long row, or a segment.
+    transposed,    ///< Short rows or narrow columns, whose items must be regrouped to fill vectors.
+    lanes,         ///< The same shapes, for the operators that have fused steps.
+    strip,         ///< Wide columns, where a bundle's items at one position lie side by side.
+    native_strip,  ///< Columns of any width, where native code has the whole tree.
+    flat,          ///< All but the shortest rows of a reduce that any order will do for.
   };
 
-  Plan(const Kernel& kernel, const backend::Launch& whole, unsigned threads);
+  Plan(const Kernel& kernel, const Context& context, unsigned threads);
 
   [[nodiscard]] std::uint64_t chunk() const { return std::uint64_t{1} << chunk_height; }
   [[nodiscard]] std::uint64_t batches() const { return (bundles + batch - 1) / batch; }
@@ -53,9 +56,11 @@ struct Plan {
   std::uint64_t batch = 1;
 
  private:
+  [[nodiscard]] bool has_strips() const { return method == Method::strip || method == Method::native_strip; }
+  void plan_flat(const Kernel& kernel);
   void plan_transposed(const Kernel& kernel);
   void plan_lanes(const Kernel& kernel);
-  void plan_strips(const Kernel& kernel, unsigned threads);
+  void plan_strips(const Kernel& kernel, std::size_t widest, unsigned threads);
 
   std::uint64_t strips_ = 1;  // bundles across the stride
 };

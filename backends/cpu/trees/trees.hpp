@@ -1,7 +1,9 @@
 #pragma once
 
 #include "cpu/trees/chunk.hpp"
+#include "cpu/trees/flat.hpp"
 #include "cpu/trees/lane.hpp"
+#include "cpu/trees/native_strip.hpp"
 #include "cpu/trees/strip.hpp"
 #include "cpu/trees/transposed.hpp"
 
@@ -20,6 +22,10 @@ void with_tree(Accumulators& accumulators, const Plan& plan, const Work& work) {
       return with(LaneTree(accumulators, plan));
     case Plan::Method::strip:
       return with(StripTree(accumulators, plan));
+    case Plan::Method::native_strip:
+      return with(NativeStripTree(accumulators, plan));
+    case Plan::Method::flat:
+      return with(FlatTree(accumulators, plan));
   }
 }
 

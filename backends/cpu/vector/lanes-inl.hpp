@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #include "cpu/vector/lane_steps.hpp"
@@ -48,11 +49,12 @@ struct ColumnLanes {
 };
 
 /// Lines that lie end to end. Each 128 bits of a vector are loaded apart, so only cheap shuffles transpose them.
-template <class T>
+/// `Starts` is the pitch from one to the next, or an array of where each starts.
+template <class T, class Starts = std::size_t>
 class RowLanes {
  public:
-  RowLanes(const T* items, T* results, std::size_t pitch)
-      : items_(reinterpret_cast<const Word*>(items)), results_(reinterpret_cast<Word*>(results)), pitch_(pitch) {}
+  RowLanes(const T* items, T* results, Starts starts)
+      : items_(reinterpret_cast<const Word*>(items)), results_(reinterpret_cast<Word*>(results)), starts_(starts) {}
 
   [[nodiscard]] HWY_INLINE Quad<T> load(std::size_t at, std::size_t /*count*/ = 4) const {
     return transposed({part(at, 0), part(at, 1), part(at, 2), part(at, 3)});
@@ -70,21 +72,30 @@ class RowLanes {
   static constexpr std::size_t kNear = 16 / sizeof(T);
   static constexpr bool kHasHalves = hn::MaxLanes(Words()) > kNear;
 
+  [[nodiscard]] HWY_INLINE std::size_t start(std::size_t row) const {
+    if constexpr (std::is_pointer_v<Starts>) {
+      return starts_[row];
+    } else {
+      return row * starts_;
+    }
+  }
+
   [[nodiscard]] HWY_INLINE Vector part(std::size_t at, std::size_t which) const {
-    const Word* const from = items_ + at + which % kNear * pitch_ + which / kNear * kNear;
+    const Word* const from = items_ + at + which / kNear * kNear;
+    const std::size_t row = which % kNear;
     if constexpr (kHasHalves) {
       const hn::Half<Words> half;
-      return hn::BitCast(LaneTag<T>(),
-                         hn::Combine(Words(), hn::LoadU(half, from + kNear * pitch_), hn::LoadU(half, from)));
+      return hn::BitCast(LaneTag<T>(), hn::Combine(Words(), hn::LoadU(half, from + start(row + kNear)),
+                                                   hn::LoadU(half, from + start(row))));
     } else {
-      return hn::BitCast(LaneTag<T>(), hn::LoadU(Words(), from));
+      return hn::BitCast(LaneTag<T>(), hn::LoadU(Words(), from + start(row)));
     }
   }
 
   template <std::size_t Row, std::size_t Position>
   HWY_INLINE void put(std::size_t at, const Quad<T>& parts) const {
     const auto part = hn::BitCast(Words(), parts[Row % kNear + Position]);
-    Word* const to = results_ + at + Row * pitch_ + Position;
+    Word* const to = results_ + at + start(Row) + Position;
     if constexpr (!kHasHalves) {
       hn::StoreU(part, Words(), to);
     } else if constexpr (Row < kNear) {
@@ -120,7 +131,7 @@ class RowLanes {
 
   const Word* items_;
   Word* results_;
-  std::size_t pitch_;
+  Starts starts_;
 };
 
 }  // namespace upsweep::cpu::HWY_NAMESPACE

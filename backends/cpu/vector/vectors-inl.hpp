@@ -33,6 +33,12 @@ HWY_INLINE V combine(V a, V b) {
     return hn::Add(a, b);
   } else if constexpr (Code == Op::multiply) {
     return hn::Mul(a, b);
+  } else if constexpr (Code == Op::bit_and) {
+    return hn::And(a, b);
+  } else if constexpr (Code == Op::bit_or) {
+    return hn::Or(a, b);
+  } else if constexpr (Code == Op::bit_xor) {
+    return hn::Xor(a, b);
   } else if constexpr (std::is_integral_v<hn::TFromV<V>>) {
     return Code == Op::min ? hn::Min(a, b) : hn::Max(a, b);
   } else {

@@ -1,23 +1,24 @@
-#include "cpu/vector/wide_sum.hpp"
+#include "cpu/vector/folds.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <type_traits>
 
 #include "cpu/vector/fused.hpp"
 #include "cpu/vector/targets.hpp"
+#include "ir/semantics.hpp"
 
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/vector/wide_sum.cpp"
+#define HWY_TARGET_INCLUDE "cpu/vector/folds.cpp"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle)
 //
-#include <hwy/highway.h>
+#include "cpu/vector/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 /// Works in 32-bit lanes, which take twice the items that 64-bit ones would.
 template <class T, bool IsTruth>
@@ -26,12 +27,19 @@ struct Sum {
   using D = hn::ScalableTag<Word>;
   using V = hn::Vec<D>;
   static constexpr std::size_t kLine = 64 / sizeof(T);
+  static constexpr bool kSumsEights = std::is_same_v<T, std::uint8_t> && HWY_TARGET != HWY_SCALAR;
   /// The upper halves of this many words add up in a word, and so do the lower.
   static constexpr std::size_t kMostItems = 1 << 15;
 
   static HWY_INLINE V load(const T* items) {
     if constexpr (sizeof(T) == sizeof(Word)) {
       return hn::LoadU(D{}, items);
+#if HWY_TARGET != HWY_SCALAR
+    } else if constexpr (kSumsEights) {
+      const hn::ScalableTag<T> bytes;
+      const auto some = hn::LoadU(bytes, items);
+      return hn::BitCast(D{}, hn::SumsOf8(IsTruth ? hn::Min(some, hn::Set(bytes, 1)) : some));
+#endif
     } else {
       const V words = hn::PromoteTo(D{}, hn::LoadU(hn::Rebind<T, D>{}, items));
       return IsTruth ? hn::Min(words, hn::Set(D{}, 1)) : words;
@@ -52,7 +60,7 @@ struct Sum {
         const T* const line = items + stream * run + at;
         if (lead != 0) __builtin_prefetch(line + ahead, 0, 2);
 #pragma GCC unroll 8
-        for (std::size_t lane = 0; lane < kLine; lane += hn::Lanes(D{})) {
+        for (std::size_t lane = 0; lane < kLine; lane += hn::Lanes(D{}) * (kSumsEights ? 4 : 1)) {
           const V words = load(line + lane);
           line_wrapped = hn::Add(line_wrapped, words);
           if constexpr (sizeof(T) == sizeof(Word)) line_upper = hn::Add(line_upper, hn::ShiftRight<16>(words));
@@ -82,15 +90,49 @@ struct Sum {
   }
 };
 
-WideSum find_wide_sum(ir::Type type) {
-  return ir::with_type(type, []<class T>(T) -> WideSum {
-    if constexpr (std::is_same_v<T, bool>) {
-      return &Sum<std::uint8_t, true>::of;
-    } else if constexpr (std::is_integral_v<T> && sizeof(T) < 8) {
-      return &Sum<T, false>::of;
-    } else {
-      return nullptr;
-    }
+template <Op Code, class T>
+std::uint64_t fold(const void* first, std::size_t count, std::size_t /*lead*/) {
+  const hn::ScalableTag<T> d;
+  const std::size_t lanes = hn::Lanes(d);
+  const auto* const items = static_cast<const T*>(first);
+  const auto apply = [](T a, T b) { return ir::Semantics<Code, T, T>::apply(a, b, b); };
+  T total = items[0];
+  std::size_t at = 1;
+  if (count > 4 * lanes) {
+    const auto pair = [&](std::size_t i)
+                          HWY_ATTR { return combine<Code>(hn::LoadU(d, items + i), hn::LoadU(d, items + i + lanes)); };
+    auto totals = hn::LoadU(d, items);
+    for (at = lanes; at + 4 * lanes <= count; at += 4 * lanes)
+      totals = combine<Code>(totals, combine<Code>(pair(at), pair(at + 2 * lanes)));
+    for (; at + lanes <= count; at += lanes) totals = combine<Code>(totals, hn::LoadU(d, items + at));
+    std::array<T, hn::MaxLanes(d)> each;
+    hn::StoreU(totals, d, each.data());
+    total = std::accumulate(each.begin() + 1, each.end(), each[0], apply);
+  }
+  total = std::accumulate(items + at, items + count, total, apply);
+  return static_cast<std::uint64_t>(total);  // NOLINT(bugprone-signed-char-misuse, cert-str34-c): it is a number
+}
+
+template <class Item>
+FoldStep fold_of(Op op) {
+  using T = ir::Stored<Item>;
+  if (op == Op::min) return &fold<Op::min, T>;
+  if (op == Op::max) return &fold<Op::max, T>;
+  if (op == Op::bit_and) return &fold<Op::bit_and, T>;
+  if (op == Op::bit_or) return &fold<Op::bit_or, T>;
+  if (op == Op::bit_xor) return &fold<Op::bit_xor, T>;
+  if (op != Op::add) return nullptr;
+  if constexpr (sizeof(T) == 8) {
+    return &fold<Op::add, std::uint64_t>;
+  } else {
+    return &Sum<T, std::is_same_v<Item, bool>>::of;
+  }
+}
+
+FoldStep find_fold(Op op, ir::Type type) {
+  return ir::with_type(type, [&]<class Item>(Item) -> FoldStep {
+    if constexpr (std::is_integral_v<Item>) return fold_of<Item>(op);
+    return nullptr;
   });
 }
 
@@ -101,9 +143,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace upsweep::cpu {
 
-HWY_EXPORT(find_wide_sum);
+HWY_EXPORT(find_fold);
 
-WideSum wide_sum(ir::Type items) { return HWY_DYNAMIC_DISPATCH(find_wide_sum)(items); }
+FoldStep fold_step(ir::Op op, ir::Type items) { return HWY_DYNAMIC_DISPATCH(find_fold)(op, items); }
 
 }  // namespace upsweep::cpu
 #endif

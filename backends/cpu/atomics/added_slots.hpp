@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "cpu/interpreter/indexed.hpp"
+#include "cpu/vector/steps.hpp"
+
+namespace upsweep::cpu {
+
+/// A slot on which a program uses `atomic_add`.
+struct AddedSlot {
+  std::size_t slot;
+  std::size_t item_bytes;
+  /// Sums two arrays of its items. Null unless the program only adds there, and ignores what was there before.
+  ArithmeticStep merge;
+  /// Whether it may well be a small part of the work: each addition is within a `when`, or outside the loops.
+  bool is_rare = true;
+
+  [[nodiscard]] std::span<std::byte> memory(const backend::Launch& launch) const {
+    return {address_of(launch.buffers[slot]), launch.buffers[slot].count * item_bytes};
+  }
+};
+
+std::vector<AddedSlot> added_slots(const ir::Program& program);
+
+bool overlap(std::span<const std::byte> a, std::span<const std::byte> b);
+
+}  // namespace upsweep::cpu
