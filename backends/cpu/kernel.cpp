@@ -41,6 +41,25 @@ bool can_inline(const Routine& routine) {
          });
 }
 
+/// Whether the routine is straight code that touches only its item's own places, and is brief for so many fields.
+bool is_light(const Routine& routine, std::size_t fields) {
+  constexpr std::size_t kMostNodesForAField = 8;
+  return routine.node_count <= std::min(kMostNodesForAField * fields, 3 * kMostTreeNodes) &&
+         std::ranges::none_of(routine.varying, [](const Routine::Step& step) {
+           return is_scalar(step) || step.node.shift != 0 || step.node.op == ir::Op::when;
+         });
+}
+
+bool suits_groups(const Kernel& kernel) {
+  const ir::Program& program = kernel.program;
+  const std::size_t fields = program.fields.size();
+  const bool has_structs = fields > 2 && std::ranges::any_of(program.slots, &ir::Slot::has_members);
+  return ir::combines(kernel.kind) && kernel.compiles_operator() && program.layout != ir::Layout::columns &&
+         program.marking == ir::Marking::none && kernel.accumulator_bytes > (has_structs ? 8 : kMostTreeBytes) &&
+         is_light(kernel.load, fields) && is_light(kernel.combine, fields) &&
+         (!ir::stores_each_item(kernel.kind) || is_light(kernel.store, fields));
+}
+
 ir::Program rewritten(ir::Program program) {
   program.load = with_narrow_tests(program.load);
   program.store = with_narrow_tests(program.store);
@@ -102,6 +121,7 @@ Kernel::Kernel(ir::Program lowered)
   compiles_strips = ir::combines(kind) && program.layout == ir::Layout::columns && promotion.is_possible &&
                     std::max(accumulator_bytes, output_bytes) <= kMostTreeBytes && can_inline(load) &&
                     can_inline(combine) && (!ir::stores_each_item(kind) || can_inline(store));
+  compiles_groups = suits_groups(*this);
 
   direct = direct_steps(*this);
   cost = cost_of(*this);

@@ -61,6 +61,7 @@ struct Kernel final : backend::Kernel {
   DirectSteps direct;
 
   bool compiles_tree = false;    ///< Whether native code has `totals` and `prefixes`.
+  bool compiles_groups = false;  ///< The same for `group_totals` and `group_scan`.
   bool compiles_strips = false;  ///< The same for `strip_totals` and `strip_scan`.
 
   Cost cost;

@@ -1,5 +1,6 @@
 // The user's own structs as items.
 
+#include <algorithm>
 #include <cstring>
 #include <tuple>
 
@@ -130,6 +131,28 @@ DEVICE_TEST(Structs, AsAccumulatorInitAndScalar) {
 
   up::exclusive_scan(q, x, x, kThen, total);
   EXPECT_TRUE(same(bytes_of(q.download(x)), bytes_of(reference::exclusive_scan(items, kThen, want))));
+}
+
+// The operator neither commutes nor associates.
+DEVICE_TEST(Structs, FollowTheTreeInPlaceAndBackwards) {
+  const auto mix = [](auto p, auto r) {
+    return up::make<Step>(3U * p.scale + r.shift, 5U * p.shift + r.count, p.count - r.scale);
+  };
+  const auto noise = random_items<U32>(kManyTiles + 2);
+  auto items = tabulate(kManyTiles, [&](std::size_t i) { return Step{noise[i], noise[i + 1], noise[i + 2]}; });
+  const auto x = q.upload(items);
+  EXPECT_TRUE(
+      same(bytes_of(std::vector{up::reduce(q, x, mix).get()}), bytes_of(std::vector{reference::reduce(items, mix)})));
+
+  up::exclusive_scan(q, x, x, mix, Step{3, 4, 5});
+  items = reference::exclusive_scan(items, mix, Step{3, 4, 5});
+  ASSERT_TRUE(same(bytes_of(q.download(x)), bytes_of(items)));
+
+  up::inclusive_scan(q, up::reverse(x), up::reverse(x), mix);
+  std::ranges::reverse(items);
+  items = reference::inclusive_scan(items, mix);
+  std::ranges::reverse(items);
+  EXPECT_TRUE(same(bytes_of(q.download(x)), bytes_of(items)));
 }
 
 DEVICE_TEST(Structs, BuiltInOperatorsWorkFieldByFieldOnRows) {

@@ -55,6 +55,11 @@ struct NativeCode {
                  std::uint64_t count) = nullptr;
   void (*prefixes)(const NativeContext* context, std::byte* const* items, std::byte* const* coarse,
                    std::byte* const* fine, std::uint64_t count, bool has_first) = nullptr;
+  /// The same on any multiple of 16 items from `first`, which they load and store themselves.
+  void (*group_totals)(const NativeContext* context, std::uint64_t first, std::uint64_t count,
+                       std::byte* const* totals) = nullptr;
+  void (*group_scan)(const NativeContext* context, std::uint64_t first, std::uint64_t count,
+                     std::byte* const* coarse) = nullptr;
   /// These load the items themselves, and the second stores the results.
   void (*strip_totals)(const NativeContext* context, const NativeStrip* strip) = nullptr;
   void (*strip_scan)(const NativeContext* context, const NativeStrip* strip) = nullptr;

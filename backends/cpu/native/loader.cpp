@@ -58,6 +58,8 @@ LoadedCode load_native_code(std::string_view binary) {
   find(code.flat_load, "upsweep_flat_load");
   find(code.totals, "upsweep_totals");
   find(code.prefixes, "upsweep_prefixes");
+  find(code.group_totals, "upsweep_group_totals");
+  find(code.group_scan, "upsweep_group_scan");
   find(code.strip_totals, "upsweep_strip_totals");
   find(code.strip_scan, "upsweep_strip_scan");
   if (!has_any) throw Error(Errc::compile_failed, "the compiled kernel exports no function");

@@ -21,6 +21,9 @@ constexpr std::string_view kAccumulator =
 constexpr std::string_view kTree =
 #include "cpu_tree.inc"
     ;
+constexpr std::string_view kGroups =
+#include "cpu_groups.inc"
+    ;
 constexpr std::string_view kColumns =
 #include "cpu_columns.inc"
     ;
@@ -118,7 +121,7 @@ std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
 
   ItemWriter writer(printer, program);
   std::string functions = writer.text("Acc combine(Uniforms uniforms, Acc left, Acc right)", program.combine);
-  if (kernel.compiles_strips) {
+  if (kernel.compiles_strips || kernel.compiles_groups) {
     functions += writer.text("Acc load(Uniforms uniforms, i64 index)", program.load);
     functions += writer.text("void store(Uniforms uniforms, i64 index, i64 place, Acc left)",
                              scans ? program.store : ir::Function());
@@ -126,9 +129,10 @@ std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
   return format(
       "#define GRANULE {}\n#define SCANS {:d}\n#define IS_INCLUSIVE {:d}\n#define EACH_FIELD(X){}\n"
       "#define EACH_PREFIX_FIELD(X){}\n"
-      "typedef struct {{{} }} Acc;\n{}{}{}{}{}",
+      "typedef struct {{{} }} Acc;\n{}{}{}{}{}{}",
       kNativeGranule, scans, ir::is_inclusive(kernel.kind), each_field, each_prefix_field, members, writer.uniforms(),
-      functions, kAccumulator, kernel.compiles_tree ? kTree : "", kernel.compiles_strips ? kColumns : "");
+      functions, kAccumulator, kernel.compiles_tree ? kTree : "", kernel.compiles_strips ? kColumns : "",
+      kernel.compiles_groups ? kGroups : "");
 }
 
 }  // namespace upsweep::cpu

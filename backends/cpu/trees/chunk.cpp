@@ -64,6 +64,12 @@ void ChunkTree::descend(const Piece& /*piece*/, Columns bounds, bool has_first) 
 void ChunkTree::take_tile(const Piece& piece, std::size_t at, std::uint64_t ahead) {
   const std::size_t count = std::min<std::uint64_t>(kernel_.tile, piece.inputs - at);
   const Columns nodes = nodes_ + (at >> kTileHeight);
+  if (const Context& context = accumulators_.context();
+      context.native.group_totals != nullptr && count == kernel_.tile) {
+    accumulators_.prefetch(ahead, count);
+    context.native.group_totals(&context.for_native, piece.index + at, count, accumulators_.pass(0, nodes));
+    return;
+  }
   const Columns items = accumulators_.load(piece.index + at, count);
   if (is_fused(count)) {
     const std::byte* const address = accumulators_.address(items, 0);
@@ -88,6 +94,13 @@ void ChunkTree::finish_tile(const Piece& piece, std::size_t at, std::uint64_t ah
          accumulators_.look_ahead(ahead, count, items));
     if (has_seed) accumulators_.copy(accumulators_.seed(), prefixes_);
     if (out == nullptr) accumulators_.store(first, count, prefixes_);
+    return;
+  }
+
+  const Context& context = accumulators_.context();
+  if (context.native.group_scan != nullptr && count == kernel_.tile && piece.position + at != 0) {
+    accumulators_.prefetch(ahead, count);
+    context.native.group_scan(&context.for_native, first, count, accumulators_.pass(0, coarse));
     return;
   }
 
