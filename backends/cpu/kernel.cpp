@@ -33,21 +33,25 @@ std::optional<std::size_t> lone_stream(const ir::Program& program, const ir::Fun
   return function.nodes.back().number;
 }
 
-/// Whether the routine is short, and can share a vector loop with others. See also part_member_writes.
-bool can_inline(const Routine& routine) {
-  return routine.node_count <= kMostTreeNodes && std::ranges::none_of(routine.varying, [](const Routine::Step& step) {
-           return is_scalar(step) || step.node.shift != 0 || step.node.op == ir::Op::when ||
-                  (step.node.op == ir::Op::store && step.stride != step.moves.item_bytes);
-         });
+/// Whether the routine has no branch, and touches only its item's own places.
+bool is_straight(const Routine& routine) {
+  return std::ranges::none_of(routine.varying, [](const Routine::Step& step) {
+    return is_scalar(step) || step.node.shift != 0 || step.node.op == ir::Op::when;
+  });
 }
 
-/// Whether the routine is straight code that touches only its item's own places, and is brief for so many fields.
+/// Whether it is also short, and can share a vector loop with others. See also part_member_writes.
+bool can_inline(const Routine& routine) {
+  const auto stores_member = [](const Routine::Step& step) {
+    return step.node.op == ir::Op::store && step.stride != step.moves.item_bytes;
+  };
+  return is_straight(routine) && routine.node_count <= kMostTreeNodes &&
+         std::ranges::none_of(routine.varying, stores_member);
+}
+
 bool is_light(const Routine& routine, std::size_t fields) {
   constexpr std::size_t kMostNodesForAField = 8;
-  return routine.node_count <= std::min(kMostNodesForAField * fields, 3 * kMostTreeNodes) &&
-         std::ranges::none_of(routine.varying, [](const Routine::Step& step) {
-           return is_scalar(step) || step.node.shift != 0 || step.node.op == ir::Op::when;
-         });
+  return is_straight(routine) && routine.node_count <= std::min(kMostNodesForAField * fields, 3 * kMostTreeNodes);
 }
 
 bool suits_groups(const Kernel& kernel) {

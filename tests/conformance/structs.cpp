@@ -44,6 +44,12 @@ struct Complex {
 };
 UPSWEEP_STRUCT(Complex, re, im);
 
+/// z -> a z + b, in complex numbers.
+struct Similarity {
+  float ar, ai, br, bi;
+};
+UPSWEEP_STRUCT(Similarity, ar, ai, br, bi);
+
 constexpr std::size_t kCount = 20'011;
 
 /// A buffer's bytes are compared, so the padding must be zeros.
@@ -194,6 +200,23 @@ DEVICE_TEST(Structs, AComplexProductFusesNothing) {
                    rounded(a[i].re * b[i].im) + rounded(a[i].im * b[i].re)};
   });
   EXPECT_EQ(bytes_of(q.download(out)), bytes_of(want));
+}
+
+DEVICE_TEST(Structs, AComplexOperatorFusesNothing) {
+  NEEDS_EXACT(q);
+  const auto then = [](auto p, auto r) {
+    return up::make<Similarity>(p.ar * r.ar - p.ai * r.ai, p.ar * r.ai + p.ai * r.ar, p.br * r.ar - p.bi * r.ai + r.br,
+                                p.br * r.ai + p.bi * r.ar + r.bi);
+  };
+  const auto items = tabulate(kCount, [](std::size_t i) {
+    const auto angle = static_cast<float>(i);
+    return Similarity{up::cos(angle), up::sin(angle), 1, angle};
+  });
+  const auto want = reference::inclusive_scan(items, then);
+  const auto x = q.upload(items);
+  EXPECT_TRUE(same(bytes_of(std::vector{up::reduce(q, x, then).get()}), bytes_of(std::vector{want.back()})));
+  up::inclusive_scan(q, x, x, then);
+  EXPECT_TRUE(same(bytes_of(q.download(x)), bytes_of(want)));
 }
 
 }  // namespace

@@ -2,6 +2,10 @@
 // fields, which would take longer to part into arrays and join again than to combine. Beside what accumulator.h needs,
 // the generated text before this file defines SCANS and IS_INCLUSIVE, and the two functions.
 
+// Starts each loop's body. If GCC vectorised one, it would fuse the products and sums of neighbouring fields, whatever
+// its options say.
+#define KEEP_SCALAR __asm__ volatile("")
+
 // The totals of four items, and of the first two of them.
 typedef struct {
   Acc half, all;
@@ -10,6 +14,7 @@ typedef struct {
 FUNCTION void take_quads(Uniforms u, i64 first, Quad* quads) {
 #pragma GCC unroll 1
   for (i64 q = 0; q < 4; ++q, first += 4) {
+    KEEP_SCALAR;
     quads[q].half = combine(u, load(u, first), load(u, first + 1));
     quads[q].all = combine(u, quads[q].half, combine(u, load(u, first + 2), load(u, first + 3)));
   }
@@ -19,6 +24,7 @@ void upsweep_group_totals(const Context* c, i64 first, i64 count, u8* const* tot
   const Uniforms u = uniforms_of(c);
   const Arrays to = arrays_at(totals);
   for (i64 group = 0; group < count / 16; ++group) {
+    KEEP_SCALAR;
     Quad quads[4];
     take_quads(u, first + 16 * group, quads);
     put(to, group, combine(u, combine(u, quads[0].all, quads[1].all), combine(u, quads[2].all, quads[3].all)));
@@ -31,6 +37,7 @@ void upsweep_group_scan(const Context* c, i64 first, i64 count, u8* const* coars
   const Uniforms u = uniforms_of(c);
   const Arrays bounds = arrays_at(coarse);
   for (i64 group = 0; group < count / 16; ++group) {
+    KEEP_SCALAR;
     Quad quads[4];
     take_quads(u, first + 16 * group, quads);
     Acc starts[5];
@@ -41,6 +48,7 @@ void upsweep_group_scan(const Context* c, i64 first, i64 count, u8* const* coars
     starts[4] = get(bounds, group + 1);
 #pragma GCC unroll 1
     for (i64 q = 0, at = first + 16 * group; q < 4; ++q, at += 4) {
+      KEEP_SCALAR;
       // Each item is loaded before its place is written.
       const Acc one = combine(u, starts[q], load(u, at));
       if (!IS_INCLUSIVE) store(u, at, at, starts[q]);
