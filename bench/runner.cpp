@@ -49,6 +49,28 @@ double time_on_host(Suite& suite, const Contender& contender, std::size_t calls)
   return spent.count();
 }
 
+/// The suite's contenders, each with the bytes that it moves. A scenario takes the place of all but the copies.
+std::vector<std::pair<Contender, std::size_t>> entrants(Suite& suite, const Task& task, const Scenario* scenario) {
+  std::vector<std::pair<Contender, std::size_t>> all;
+  for (Contender& contender : suite.contenders(task)) {
+    const Role role = contender.role;
+    if (scenario == nullptr || role == Role::copy) {
+      all.emplace_back(std::move(contender), role == Role::copy ? 2 * task.input_bytes() : task.bytes_moved());
+    } else if (role == Role::ours) {
+      const Trial trial = scenario->prepare(*suite.queue(), task.input_bytes());
+      all.emplace_back(Contender{.name = contender.name,
+                                 .role = role,
+                                 .call = trial.call,
+                                 .threads = contender.threads,
+                                 .check = trial.check},
+                       trial.bytes);
+      for (const Trial::Yardstick& other : trial.yardsticks)
+        all.emplace_back(Contender{other.name, Role::peer, other.call, contender.threads}, trial.bytes);
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 /// One contender's part in one task.
@@ -135,30 +157,14 @@ std::vector<Runner::Heat> Runner::enter(const Task& task, const Scenario* scenar
   std::vector<Heat> heats;
   for (const Entry& entry : entries_) {
     if (task.needs_double() && !entry.devices.front().has_double) continue;
-    const auto add = [&](Contender contender, std::size_t bytes) {
-      if (contender.role == Role::peer && !settings_.peers) return;
+    for (auto& [contender, bytes] : entrants(entry.selected(), task, scenario)) {
+      if (contender.role == Role::peer && !settings_.peers) continue;
       Measurement measurement;
       measurement.name = contender.name;
       measurement.role = contender.role;
       for (const upsweep::DeviceInfo& device : entry.devices) measurement.devices.push_back(device.id);
       measurement.bytes = contender.role == Role::launch ? 0 : bytes;
       heats.push_back({&entry, std::move(contender), std::move(measurement)});
-    };
-    for (Contender& contender : entry.selected().contenders(task)) {
-      const Role role = contender.role;
-      if (scenario == nullptr || role == Role::copy) {
-        add(std::move(contender), role == Role::copy ? 2 * task.input_bytes() : task.bytes_moved());
-      } else if (role == Role::ours) {
-        Trial trial = scenario->prepare(*entry.suite->queue(), task.input_bytes());
-        add({.name = contender.name,
-             .role = role,
-             .call = trial.call,
-             .threads = contender.threads,
-             .check = trial.check},
-            trial.bytes);
-        for (const Trial::Yardstick& other : trial.yardsticks)
-          add({other.name, Role::peer, other.call, contender.threads}, trial.bytes);
-      }
     }
   }
   return heats;

@@ -11,9 +11,9 @@ namespace upsweep::ir {
 
 /// The same in every process, as ranks compare their tapes.
 enum class Subroutine : std::uint16_t {
-  segment_length,
+  segment_length = 0,
   /// Two for each maths function follow: for `float`, and for `double`.
-  maths,
+  maths = 1,
   end = 128
 };
 

@@ -28,8 +28,11 @@ void note_result(Program& program, const Function& function, std::uint16_t numbe
 Id expand(const Tape& tape, const Node& call, std::span<const Id> moved, Simplifier& simplifier) {
   std::vector<Id> passed;
   for_each_operand(call, [&](Id operand) {
-    if (tape.nodes[operand].op != Op::operands) return passed.push_back(moved[operand]);
-    for_each_operand(tape.nodes[operand], [&](Id inner) { passed.push_back(moved[inner]); });
+    if (tape.nodes[operand].op == Op::operands) {
+      for_each_operand(tape.nodes[operand], [&](Id inner) { passed.push_back(moved[inner]); });
+    } else {
+      passed.push_back(moved[operand]);
+    }
   });
   const Function& subroutine = *find_subroutine(static_cast<Subroutine>(call.number));
   std::vector<Id> own;
@@ -38,6 +41,15 @@ Id expand(const Tape& tape, const Node& call, std::span<const Id> moved, Simplif
     own.push_back(node.op == Op::parameter ? passed[node.number] : simplifier.add(node));
   }
   return own[subroutine.results.front()];
+}
+
+/// A gather or scatter at the item's own index has been found safe to run as a stream.
+Node without_own_index(Node node, std::span<const Slot> slots) {
+  if ((node.op == Op::load || node.op == Op::store) && is_stream(slots[node.number].role)) {
+    node.operands[kIndexOperand] = kNone;
+    if (node.op == Op::load) node.operands[kValueOperand] = kNone;
+  }
+  return node;
 }
 
 Program simplified(const Tape& tape) {
@@ -62,12 +74,7 @@ Program simplified(const Tape& tape) {
         continue;
       }
       if (node.op == Op::argument) ++program.arguments;
-      if ((node.op == Op::load || node.op == Op::store) && is_stream(program.slots[node.number].role)) {
-        // A gather or scatter at the item's own index has been found safe to run as a stream.
-        node.operands[kIndexOperand] = kNone;
-        if (node.op == Op::load) node.operands[kValueOperand] = kNone;
-      }
-      moved[id] = simplifier.add(node);
+      moved[id] = simplifier.add(without_own_index(node, program.slots));
     }
   }
 
