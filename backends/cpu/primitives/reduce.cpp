@@ -13,7 +13,8 @@ namespace upsweep::cpu {
 void run_reduce(const Kernel& kernel, const Context& context, Workers& workers) {
   const Effort effort(kernel, context);
   const Plan plan(kernel, context, effort.threads());
-  const Spans spans(plan, plan.bundles * context.launch.inputs, context.launch.inputs);
+  const Spans spans(plan, plan.bundles * context.launch.inputs, context.launch.inputs,
+                    effort.is_dealt(effort.threads()) ? effort.threads() : 0);
   const std::uint64_t room = spans.blocks * plan.width;
   Arena& arena = workers.shared_arena();
   const Columns blocks = plan.is_shared ? Accumulators::allocate(kernel, arena, plan.bundles * room) : Columns{};
@@ -34,10 +35,11 @@ void run_reduce(const Kernel& kernel, const Context& context, Workers& workers) 
     }
   };
   const std::uint64_t items = context.launch.lines.count * std::max<std::uint64_t>(context.launch.inputs, 1);
-  workers.run(effort, items / kernel.chunk(), [&](const Worker& worker) {
-    Accumulators accumulators(kernel, context, worker.arena, plan);
-    with_tree(accumulators, plan, [&](Tree& tree) { reduce(worker, Reducer(accumulators, plan, tree)); });
-  });
+  workers.run(effort, items / std::min<std::uint64_t>(kernel.chunk(), plan.chunk() * plan.width),
+              [&](const Worker& worker) {
+                Accumulators accumulators(kernel, context, worker.arena, plan);
+                with_tree(accumulators, plan, [&](Tree& tree) { reduce(worker, Reducer(accumulators, plan, tree)); });
+              });
 }
 
 }  // namespace upsweep::cpu

@@ -19,8 +19,10 @@ void for_each_last_block(const Spans& spans, const Visit& visit) {
 
 }  // namespace
 
-Spans::Spans(const Plan& plan, std::uint64_t items, std::uint64_t length)
-    : height(std::max(plan.chunk_height, static_cast<unsigned>(std::bit_width(items >> kMostSpansLog2)))),
+Spans::Spans(const Plan& plan, std::uint64_t items, std::uint64_t length, unsigned dealt_among)
+    : height(dealt_among > 1 && plan.bundles == 1
+                 ? even_height(length, dealt_among, plan.chunk_height)
+                 : std::max(plan.chunk_height, static_cast<unsigned>(std::bit_width(items >> kMostSpansLog2)))),
       whole(length >> height),
       rest(length - (whole << height)),
       blocks(whole + static_cast<unsigned>(std::popcount(rest))) {}

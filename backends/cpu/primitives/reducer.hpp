@@ -10,8 +10,9 @@ namespace upsweep::cpu {
 /// How threads share a bundle. It leaves a block for each whole span. The span after those may be short or empty, and
 /// leaves one for each binary digit of its length.
 struct Spans {
-  /// For lines of `length`, which are among all the `items` that the threads share.
-  Spans(const Plan& plan, std::uint64_t items, std::uint64_t length);
+  /// For lines of `length`, which are among all the `items` that the threads share. Those that are dealt their spans
+  /// need few.
+  Spans(const Plan& plan, std::uint64_t items, std::uint64_t length, unsigned dealt_among = 0);
 
   [[nodiscard]] std::uint64_t count() const { return whole + 1; }
 

@@ -15,8 +15,11 @@ void run_scan(const Kernel& kernel, const Context& context, Workers& workers) {
   Tickets tickets;
 
   const auto scan = [&](const Worker& worker, Scanner scanner) {
-    Assignment assignment(worker, plan.is_shared ? plan.bundles * chunks : plan.batches(), tickets,
-                          worker.is_dealt && !plan.is_shared);
+    // A shared chunk waits for those before it, so it must not be dealt to a helper that has yet to wake.
+    Assignment assignment = plan.is_shared && worker.is_dealt && worker.are_all_awake
+                                ? Assignment::in_turns(worker, plan.bundles * chunks)
+                                : Assignment(worker, plan.is_shared ? plan.bundles * chunks : plan.batches(), tickets,
+                                             worker.is_dealt && !plan.is_shared);
     std::uint64_t number = 0;
     std::uint64_t drawn_end = 0;
     scanner.run(plan.is_shared ? &published : nullptr, plan.is_shared && worker.count > 1, [&]() -> NumberedChunk {
@@ -31,13 +34,11 @@ void run_scan(const Kernel& kernel, const Context& context, Workers& workers) {
     });
   };
   const std::uint64_t items = context.launch.lines.count * context.launch.outputs;
-  // Shared chunks cannot be dealt, so they seldom meet the same cache twice. For a light operator, two or three of them
-  // lose more by that than they gain.
-  const bool are_too_few = plan.is_shared && kernel.plain_input && items < 4 * kernel.chunk();
-  workers.run(effort, are_too_few ? 1 : items / kernel.chunk(), [&](const Worker& worker) {
-    Accumulators accumulators(kernel, context, worker.arena, plan);
-    with_tree(accumulators, plan, [&](Tree& tree) { scan(worker, Scanner(accumulators, plan, tree)); });
-  });
+  workers.run(effort, items / std::min<std::uint64_t>(kernel.chunk(), plan.chunk() * plan.width),
+              [&](const Worker& worker) {
+                Accumulators accumulators(kernel, context, worker.arena, plan);
+                with_tree(accumulators, plan, [&](Tree& tree) { scan(worker, Scanner(accumulators, plan, tree)); });
+              });
 }
 
 }  // namespace upsweep::cpu

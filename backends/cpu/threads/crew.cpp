@@ -54,10 +54,12 @@ Crew::Crew(const Cores& cores, unsigned threads, std::optional<Duration> time) :
     core = cores.first_from(core + 1);
     Helper* const helper = Helper::reserve(core, cores.priority());
     if (helper == nullptr) continue;
-    if (!helper->is_awake() && wakings-- <= 0) {
+    const bool is_awake = helper->is_awake();
+    if (!is_awake && wakings-- <= 0) {
       helper->release();
       continue;
     }
+    is_awake_ &= is_awake;
     // With processors to spare, the system knows best which are free.
     helper->home = cores.threads() < cores.count() ? std::nullopt : std::optional(core == here ? spare : core);
     *end = helper;
@@ -71,6 +73,10 @@ Crew::~Crew() {
   while (first_ != nullptr) std::exchange(first_, first_->next)->release();
 }
 
+void Crew::prefetch() const {
+  for (const Helper* helper = first_; helper != nullptr; helper = helper->next) helper->prefetch();
+}
+
 void Crew::run(decltype(Share::run) run_share, const void* work) {
   Share share{run_share, work, 1};
   Helper* unasked = first_;
@@ -78,6 +84,7 @@ void Crew::run(decltype(Share::run) run_share, const void* work) {
   const unsigned offered = share.rank;
 
   run_share(work, 0);
+  prefetch();
   unsigned helped = 0;
   Helper* helper = first_;
   for (unsigned rank = 1; rank < size_; ++rank, helper = helper->next) {

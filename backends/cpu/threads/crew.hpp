@@ -21,6 +21,8 @@ class Crew {
   ~Crew();
 
   [[nodiscard]] unsigned size() const { return size_; }
+  /// Whether all the helpers were, and so should start at once.
+  [[nodiscard]] bool is_awake() const { return is_awake_; }
 
   /// Calls `work(rank)`, which must not throw, once for each rank below `size`. The caller takes rank 0, and then any
   /// whose helper has not turned up, so a rank must not wait for another to start.
@@ -30,12 +32,15 @@ class Crew {
   }
 
  private:
+  /// So that the cache misses on all the helpers overlap.
+  void prefetch() const;
   void run(decltype(Share::run) run_share, const void* work);
 
   const Cores& cores_;
   std::optional<Duration> time_;
   Helper* first_ = nullptr;
   unsigned size_ = 1;
+  bool is_awake_ = true;
 };
 
 }  // namespace upsweep::cpu

@@ -32,6 +32,8 @@ class Helper {
 
   [[nodiscard]] bool is_awake() const { return state_.load(std::memory_order_relaxed) == State::idle; }
 
+  void prefetch() const { __builtin_prefetch(&state_); }
+
   /// Returns false if the system has no room for the thread.
   bool offer(const Share& share, const Cores& cores);
   /// Returns false if it is too late.

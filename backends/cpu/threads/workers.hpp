@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <new>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "cpu/threads/arena.hpp"
@@ -32,6 +33,7 @@ struct Worker {
   unsigned rank;
   unsigned count;
   bool is_dealt;  ///< Whether pieces of work should be, if they can be.
+  bool are_all_awake;
 };
 
 /// The pieces of work that one worker takes. If they are dealt, it gets the same ones in every call, and may find their
@@ -43,16 +45,22 @@ class Assignment {
         next_(pieces * worker.rank / worker.count),
         end_(tickets_ != nullptr ? pieces : pieces * (worker.rank + 1) / worker.count) {}
 
+  /// Deals them round, one at a time.
+  static Assignment in_turns(const Worker& worker, std::uint64_t pieces) { return {worker.rank, pieces, worker.count}; }
+
   /// Returns false if none is left.
   bool take(std::uint64_t& piece) {
-    piece = tickets_ != nullptr ? tickets_->draw() : next_++;
+    piece = tickets_ != nullptr ? tickets_->draw() : std::exchange(next_, next_ + step_);
     return piece < end_;
   }
 
  private:
-  Tickets* tickets_;
+  Assignment(std::uint64_t first, std::uint64_t end, unsigned step) : next_(first), end_(end), step_(step) {}
+
+  Tickets* tickets_ = nullptr;
   std::uint64_t next_;
   std::uint64_t end_;
+  unsigned step_ = 1;
 };
 
 /// The threads of one queue, and their scratch memory.
@@ -124,7 +132,7 @@ class Workers {
     const auto run_one = [&](unsigned rank, Arena& arena) {
       const ir::StandardFloatMode mode;
       arena.reset();
-      work(Worker{arena, rank, workers, is_dealt});
+      work(Worker{arena, rank, workers, is_dealt, crew.is_awake()});
       finish_streaming();
       arena.settle();
     };

@@ -16,6 +16,8 @@ class Levels {
  public:
   Levels(Accumulators& accumulators, std::size_t capacity, unsigned height, std::size_t most_lines = 1);
 
+  void lower_to(unsigned height) { height_ = height; }
+
   /// Writes the `count >> height` totals of the top level. Without `top`, only prepares for `descend`.
   void rise(Columns items, std::size_t count, const Columns* top, std::size_t lines = 1);
 

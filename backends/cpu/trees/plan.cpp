@@ -61,6 +61,13 @@ unsigned band_height(const Kernel& kernel, std::size_t width) {
 
 }  // namespace
 
+unsigned even_height(std::uint64_t items, unsigned threads, unsigned least) {
+  unsigned height = std::max(height_above(items / threads), least);
+  const auto longest_share = [&] { return divide_up(divide_up(items, std::uint64_t{1} << height), threads) << height; };
+  while (height > least && longest_share() > items / threads + items / threads / 8) --height;
+  return height;
+}
+
 Plan::Plan(const Kernel& kernel, const Context& context, unsigned threads)
     : launch(context.launch),
       tile(std::min<std::uint64_t>(kernel.tile, launch.inputs + 2)),
@@ -69,7 +76,12 @@ Plan::Plan(const Kernel& kernel, const Context& context, unsigned threads)
   const backend::Lines& lines = launch.lines;
   if (suits_flat(kernel, lines)) plan_flat(kernel);
   if (has_segments(kernel)) tile = std::min<std::uint64_t>(kernel.tile, std::max(launch.inputs, lines.count) + 2);
-  if (lines.count == 1 || has_segments(kernel)) return;
+  if (has_segments(kernel)) return;
+  if (lines.count == 1) {
+    const unsigned least = height_above(kStreams * kernel.tile) - 1;
+    if (threads > 1) chunk_height = std::min(chunk_height, even_height(launch.inputs, threads, least));
+    return;
+  }
   if (method == Method::flat) {
     bundles = divide_up(lines.count, width);
   } else if (context.native.strip_totals != nullptr && suits_native_strips(kernel, lines)) {

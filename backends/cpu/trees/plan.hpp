@@ -18,6 +18,9 @@ struct Piece {
   std::uint64_t outputs = 0;   ///< and how many results a scan stores.
 };
 
+/// The greatest height, from `least` up, whose blocks can be dealt about evenly among the threads.
+unsigned even_height(std::uint64_t items, unsigned threads, unsigned least);
+
 /// How a reduce or scan is cut up. Neighbouring lines form a bundle, which goes through the tree as one line whose
 /// items are arrays. Every step is then element-wise, however short the lines are.
 struct Plan {
