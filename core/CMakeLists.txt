@@ -28,7 +28,7 @@ add_library(upsweep_runtime OBJECT
   maths/maths.cpp maths/narrowing.cpp
   memory/cells.cpp memory/pool.cpp memory/storage.cpp
   queue/copy.cpp queue/fault_batch.cpp queue/fault_log.cpp queue/fault_message.cpp queue/native.cpp queue/queue.cpp
-  queue/graph_pins.cpp queue/queue_list.cpp queue/queue_state.cpp queue/retention.cpp
+  queue/graph_pins.cpp queue/queue_list.cpp queue/queue_state.cpp queue/retention.cpp queue/staging.cpp
   support/fork_delay.cpp support/fork_safe_mutex.cpp support/robust_mutex.cpp
   trace/division.cpp trace/mixed_signs.cpp trace/recorder.cpp trace/trace.cpp trace/trace_memory.cpp
   trace/trace_subroutines.cpp)

@@ -27,7 +27,8 @@ add_library(upsweep_cpu OBJECT
   primitives/scanner.cpp
   ranks/ranking.cpp ranks/ranks.cpp
   segments/batcher.cpp segments/lanes.cpp segments/plain_offsets.cpp segments/portions.cpp segments/segments.cpp
-  threads/arena.cpp threads/cores.cpp threads/crew.cpp threads/effort.cpp threads/helper.cpp threads/launch.cpp
+  threads/arena.cpp threads/copy.cpp
+  threads/cores.cpp threads/crew.cpp threads/effort.cpp threads/helper.cpp threads/launch.cpp
   trees/accumulators.cpp trees/any_order.cpp trees/chunk.cpp trees/flat.cpp trees/lane.cpp trees/native_strip.cpp trees/levels.cpp
   trees/plan.cpp trees/ragged.cpp trees/strip.cpp trees/total_stack.cpp trees/transposed.cpp)
 target_include_directories(upsweep_cpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -7,13 +7,13 @@
 #include <sys/sysinfo.h>
 
 #include <chrono>
-#include <cstring>
 #include <new>
 
 #include "backend/shortage.hpp"
 #include "cpu/atomics/claim.hpp"
 #include "cpu/native/promoter.hpp"
 #include "cpu/primitives/primitives.hpp"
+#include "cpu/threads/copy.hpp"
 #include "cpu/vector/target_choice.hpp"
 
 namespace upsweep::cpu {
@@ -75,11 +75,11 @@ class Queue final : public backend::Queue {
 
   // A buffer may wrap the very range that is copied.
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
-    std::memmove(static_cast<std::byte*>(handle) + offset, source, bytes);
+    copy_bytes(static_cast<std::byte*>(handle) + offset, source, bytes);
   }
 
   void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
-    std::memmove(destination, static_cast<std::byte*>(handle) + offset, bytes);
+    copy_bytes(destination, static_cast<std::byte*>(handle) + offset, bytes);
   }
 
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
@@ -166,6 +166,11 @@ class Device final : public backend::Device {
     auto kernel = std::make_unique<Kernel>(program);
     promoter_.welcome(*kernel);
     return kernel;
+  }
+  [[nodiscard]] unsigned copying_threads() const override {
+    Cores cores;
+    cores.find();
+    return cores.threads();
   }
 
  private:

@@ -184,6 +184,8 @@ class Device : public Resource {
   /// Whether handles of memory are addresses, so that memory with different handles may overlap.
   [[nodiscard]] virtual bool has_addresses() const { return true; }
   [[nodiscard]] virtual detail::NativeDevice native() const { return {}; }
+  /// How many of the host's threads a long `write` or `read` from this one would have.
+  [[nodiscard]] virtual unsigned copying_threads() const { return 1; }
 };
 
 /// What the runtime offers to one device.

@@ -58,6 +58,7 @@ DeviceState::DeviceState(DeviceInfo info, backend::Backend& backend, backend::Ho
 
 DeviceState::~DeviceState() {
   queues_.reclaim();
+  staging_.trim();
   if (!is_checked_at_exit_) return;
   const std::scoped_lock lock(unchecked.mutex);
   unchecked.devices.erase(this);
@@ -90,6 +91,7 @@ void DeviceState::reclaim(const QueueState* caller) {
     if (queue.get() != caller) queue->drain(caller == nullptr);
   }
   queues_.reclaim();
+  staging_.trim();
   pool_.trim();
 }
 

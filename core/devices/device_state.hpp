@@ -16,6 +16,7 @@
 #include "memory/cells.hpp"
 #include "memory/pool.hpp"
 #include "queue/queue_list.hpp"
+#include "queue/staging.hpp"
 
 namespace upsweep::detail {
 
@@ -39,6 +40,7 @@ class DeviceState final : private backend::Host {
   [[nodiscard]] backend::Device& backend() { return *device_; }
   [[nodiscard]] Pool& pool() { return pool_; }
   [[nodiscard]] Cells& cells() { return cells_; }
+  [[nodiscard]] Staging& staging() { return staging_; }
   [[nodiscard]] QueueList& queues() { return queues_; }
 
   /// Runs the body of the public function `name`, and puts that name and this device's id on any error.
@@ -104,6 +106,7 @@ class DeviceState final : private backend::Host {
   KernelCache kernels_;
   Pool pool_{*this};
   Cells cells_{*this};
+  Staging staging_{*this};
 
   QueueList queues_;
   std::atomic<bool> is_checked_at_exit_ = false;

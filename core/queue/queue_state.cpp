@@ -229,7 +229,8 @@ void QueueState::write(const View& view, const void* source, std::size_t bytes) 
   if (!view.storage->rights().host_writes) throw read_only_error();
   const auto turn = take_turn();
   use(view.storage, false);
-  queue_->write(view.storage->handle(), view.offset, source, bytes);
+  device_.staging().run(
+      *queue_, {view.storage->handle(), view.offset, static_cast<std::byte*>(const_cast<void*>(source)), bytes, true});
 }
 
 void QueueState::transfer(const View& from, const View& to, std::size_t bytes) {
@@ -269,7 +270,8 @@ void QueueState::read(const View& view, void* destination, std::size_t bytes) {
   if (bytes == 0) {
     queue_->finish();
   } else {
-    queue_->read(view.storage->handle(), view.offset, destination, bytes);
+    device_.staging().run(*queue_,
+                          {view.storage->handle(), view.offset, static_cast<std::byte*>(destination), bytes, false});
   }
   after_wait();
   if (const Suspects* const suspects = suspects_of(view)) faults_.throw_if_spoilt(*suspects, *queue_);
