@@ -10,9 +10,9 @@ endforeach()
 file(CONFIGURE OUTPUT gpu_kernels.inc CONTENT "@embedded@" @ONLY)
 
 add_library(upsweep_gpu STATIC
-  device.cpp glue.cpp homes.cpp launcher.cpp library.cpp nvidia.cpp places.cpp source.cpp stream.cpp target.cpp
+  courier.cpp device.cpp glue.cpp homes.cpp launcher.cpp library.cpp nvidia.cpp places.cpp source.cpp stream.cpp target.cpp
   schedules/map.cpp schedules/plan.cpp schedules/reduce.cpp schedules/schedule.cpp schedules/single_pass_scan.cpp
-  schedules/spans.cpp schedules/teams.cpp schedules/tiles.cpp schedules/two_pass_scan.cpp
+  schedules/panels.cpp schedules/spans.cpp schedules/teams.cpp schedules/tiles.cpp schedules/two_pass_scan.cpp
   schedules/histogram.cpp schedules/merge_sort.cpp schedules/order_tile.cpp schedules/partition.cpp
   schedules/radix_sort.cpp schedules/segments.cpp schedules/top_k.cpp)
 target_include_directories(upsweep_gpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "gpu/courier.hpp"
 #include "gpu/source.hpp"
 #include "gpu/target.hpp"
 
@@ -40,6 +41,8 @@ class Device : public backend::Device {
 
   [[nodiscard]] backend::Host& host() const { return host_; }
   [[nodiscard]] const Tuning& tuning() const { return target_.tuning; }
+  /// Null where a copy may be as quick.
+  [[nodiscard]] Courier* courier() { return target_.tuning.courier != 0 ? &courier_ : nullptr; }
 
  protected:
   /// Applies UPSWEEP_TUNING to the target.
@@ -54,6 +57,7 @@ class Device : public backend::Device {
  private:
   backend::Host& host_;
   Target target_;
+  Courier courier_{*this};
 };
 
 /// The error for a compiler that refuses a kernel.

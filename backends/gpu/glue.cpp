@@ -42,7 +42,7 @@ class Generator {
   std::string text() {
     std::string functions = groups();
     if (!ir::loads(program_.kind)) {
-      functions += storing(", const Inputs* in", "");
+      functions += deferring() + storing(", const Inputs* in", "");
     } else if (ir::orders(program_.kind)) {
       functions += accumulator() + returning("load_one(const Context* c, u64 index)", program_.load, false) +
                    procedure("store_one(const Context* c, u64 index, Acc left)", program_.store) + ordering() +
@@ -50,8 +50,7 @@ class Generator {
     } else if (ir::is_histogram(program_.kind)) {
       functions += accumulator() + loading() + binning();
     } else {
-      functions += accumulator() + returning("seed(const Context* c)", program_.init, false) +
-                   returning("combine(const Context* c, Acc left, Acc right)", program_.combine, false) + loading() +
+      functions += accumulator() + returning("seed(const Context* c)", program_.init, false) + combining() + loading() +
                    storing(", Acc left", ", Acc left");
       if (plan_.marking == ir::Marking::ranks) functions += storing_before_last();
       if (program_.layout == ir::Layout::segments) functions += segments();
@@ -103,12 +102,28 @@ class Generator {
         suffix, parameter, puts, gets);
   }
 
-  std::string returning(std::string_view signature, const ir::Function& function, bool in_group) {
+  std::string returning(std::string_view signature, const ir::Function& function, bool in_group,
+                        std::string_view linkage = "FUNCTION") {
     const std::string results = function.results.empty() ? "0" : each(member_order_, [&](std::size_t f) {
       return variable(function.results[f]) + ", ";
     });
-    return format("FUNCTION Acc {} {{\n{}  const Acc result = {{{}}};\n  return result;\n}}\n", signature,
+    return format("{} Acc {} {{\n{}  const Acc result = {{{}}};\n  return result;\n}}\n", linkage, signature,
                   body(function, in_group), results);
+  }
+
+  /// An operator that is called has no context, and takes the host's numbers as parameters.
+  std::string combining() {
+    constexpr std::string_view kSignature = "combine(const Context* c, Acc left, Acc right)";
+    if (!plan_.calls_operator) return returning(kSignature, program_.combine, false);
+    std::string parameters;
+    std::string arguments;
+    for (const ir::Node& node : program_.combine.nodes) {
+      if (node.op != Op::argument) continue;
+      parameters += format(", {} argument{}", ir::name_of(node.type), node.number);
+      arguments += ", " + spell_leaf(node);
+    }
+    return returning(format("call_operator(Acc left, Acc right{})", parameters), program_.combine, false, "OUTLINED") +
+           format("FUNCTION Acc {} {{ return call_operator(left, right{}); }}\n", kSignature, arguments);
   }
 
   std::string loading() {
@@ -121,6 +136,18 @@ class Generator {
         "FUNCTION void store_item(const Context* c, Outputs* out, u32 k, u64 index{}) {{\n{}}}\n"
         "FUNCTION void store_one(const Context* c, u64 index{}) {{\n{}}}\n",
         for_item, body(program_.store, true), for_one, body(program_.store, false));
+  }
+
+  [[nodiscard]] std::string deferring() const {
+    if (plan_.targets.empty()) return "";
+    std::string adds;
+    for (std::size_t t = 0; t < plan_.targets.size(); ++t) {
+      const std::size_t size = program_.slots[plan_.targets[t]].item_bytes;
+      adds += format("  if (target == {0}) fetch_add_{1}((GLOBAL u{2}*)c->buffer{3} + index, (u{2})value);\n", t, size,
+                     8 * size, plan_.targets[t]);
+    }
+    return format("FUNCTION void add_to_target{0} {{\n{1}}}\nFUNCTION void defer_add{0};\n",
+                  "(const Context* c, u32 target, u64 index, u64 value)", adds);
   }
 
   std::string storing_before_last() {
@@ -215,6 +242,8 @@ class Generator {
     std::string reads;
     std::string writes;
     const std::string statements = printer_.statements(function, [&](const ir::Node& node) -> std::string {
+      if (node.op == Op::argument && plan_.calls_operator && &function == &program_.combine)
+        return format("argument{}", node.number);
       if (!ir::has_slot(node.op)) return spell_leaf(node);
       const ir::Slot& slot = program_.slots[node.number];
       if (!ir::is_stream(slot.role)) return spell_indexed(node);
@@ -261,6 +290,10 @@ class Generator {
     if (node.op == Op::load)
       return format("{} ? {} : {}", in_range, item, value == ir::kNone ? format("({})0", type) : variable(value));
     const std::size_t size = ir::size_of(node.type);
+    if (const auto target = std::ranges::find(plan_.targets, node.number); target != plan_.targets.end()) {
+      return format("{} ? (defer_add(c, {}, {}, (u{}){}), 0) : 0", in_range, target - plan_.targets.begin(), index,
+                    8 * size, variable(value));
+    }
     return format("{0} ? ({1})fetch_add_{2}((GLOBAL u{3}*)&{4}, (u{3}){5}) : 0", in_range, type, size, 8 * size, item,
                   variable(value));
   }

@@ -73,6 +73,15 @@ void Launcher::use_temporary(std::size_t bytes, std::size_t zeros) {
   if (zeros != 0) queue_.clear(memories_[0], zeros);
 }
 
+void Launcher::use_tagged(std::uint64_t slots) {
+  const std::uint64_t bytes = SCRATCH_TREE + slots * sizeof(u64);
+  if (bytes <= SCRATCH_BYTES) {
+    use_state(true);
+  } else {
+    use_temporary(bytes, bytes);
+  }
+}
+
 void Launcher::count_epoch() {
   if (epochs_left_ != 0) --epochs_left_;
 }

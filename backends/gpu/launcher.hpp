@@ -27,6 +27,7 @@ class Launcher {
 
   /// A schedule may change it between launches.
   [[nodiscard]] Header& header() { return parameters_.header; }
+  [[nodiscard]] std::uint64_t items_in(std::size_t slot) const { return launch_->buffers[slot].count; }
   /// How many blocks the whole device runs at once.
   [[nodiscard]] std::uint64_t resident_blocks() const;
 
@@ -35,6 +36,8 @@ class Launcher {
   void use_state(bool takes_epochs);
   /// It starts with so many bytes of zeros.
   void use_temporary(std::size_t bytes, std::size_t zeros = 0);
+  /// With tickets, and so many slots for tagged words.
+  void use_tagged(std::uint64_t slots);
   /// Follows each launch that may have taken an epoch.
   void count_epoch();
 

@@ -22,6 +22,7 @@ Target nvidia_target(std::size_t multiprocessors, std::size_t shared_bytes, bool
                    .threads_per_block = 1024,
                    .shared_bytes_per_block = shared_bytes};
   target.tuning.scan_items = 128;
+  target.tuning.courier = 1;
   target.tuning.specialise = shared_bytes < 200 << 10 ? 0 : 1;
   // A block can have nearly all of a multiprocessor's shared memory. Two blocks of a scan should fit in it.
   if (shared_bytes < 200 << 10) target.tuning.scan_threads = shared_bytes < 99 << 10 ? 64 : 128;

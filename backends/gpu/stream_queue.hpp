@@ -18,6 +18,7 @@ class VendorQueue final : public Queue {
  public:
   VendorQueue(Device& device, typename Api::Context context, std::optional<void*> lent)
       : Queue(device),
+        courier_(device.courier()),
         context_(context),
         is_lent_(lent.has_value()),
         own_(lent ? nullptr : new_stream()),
@@ -42,6 +43,7 @@ class VendorQueue final : public Queue {
 
   void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
     refuse_in_capture();
+    if (courier_ != nullptr && courier_->read(*this, handle, offset, destination, bytes)) return;
     start_read(handle, offset, destination, bytes);
     await();
   }
@@ -170,6 +172,7 @@ class VendorQueue final : public Queue {
     call("launching a kernel", [&] { return Api::launch(context_, function, dispatch, stream_, arguments_.data()); });
   }
 
+  Courier* courier_;
   typename Api::Context context_;
   bool is_lent_;
   SharedStream<Api> own_;

@@ -23,6 +23,8 @@ struct Setting {
 constexpr std::array kSettings = {
     Setting{"map_threads", &Tuning::map_threads, 1, 1024, true},
     Setting{"map_bytes", &Tuning::map_bytes, 16, 256, true},
+    Setting{"add_threads", &Tuning::add_threads, 1, 1024, true},
+    Setting{"add_room", &Tuning::add_room, 0, 1 << 20, false},
     Setting{"reduce_threads", &Tuning::reduce_threads, 1, 1024, true},
     Setting{"reduce_bytes", &Tuning::reduce_bytes, 16, 256, true},
     Setting{"reduce_blocks", &Tuning::reduce_blocks, 1, 32, false},
@@ -35,6 +37,14 @@ constexpr std::array kSettings = {
     Setting{"clerks", &Tuning::specialise, 0, 1, false},
     Setting{"batch_tiles", &Tuning::batch_tiles, 64, 65536, true},
     Setting{"tile_lines", &Tuning::tile_lines, 1, 32, true},
+    Setting{"panels", &Tuning::panels, 0, 1024, false},
+    Setting{"panel_threads", &Tuning::panel_threads, 0, 1024, false},
+    Setting{"panel_bytes", &Tuning::panel_bytes, 0, 1024, false},
+    Setting{"panel_loads", &Tuning::panel_loads, 0, 1024, false},
+    Setting{"panel_blocks", &Tuning::panel_blocks, 0, 1024, false},
+    Setting{"panel_columns", &Tuning::panel_columns, 0, 1024, false},
+    Setting{"panel_chunk", &Tuning::panel_chunk, 0, 1024, false},
+    Setting{"panel_ahead", &Tuning::panel_ahead, 0, 1024, false},
     Setting{"team_threads", &Tuning::team_threads, 1, 1024, true},
     Setting{"team_bytes", &Tuning::team_bytes, 4, 256, true},
     Setting{"team_blocks", &Tuning::team_blocks, 1, 32, false},
@@ -60,6 +70,7 @@ constexpr std::array kSettings = {
     Setting{"radix_length", &Tuning::radix_length, 1, std::size_t{1} << 44, true},
     Setting{"rank_by_votes", &Tuning::rank_by_votes, 0, 1, false},
     Setting{"epochs", &Tuning::epochs, 1, Tuning{}.epochs, true},
+    Setting{"courier", &Tuning::courier, 0, 1, false},
     Setting{"two_pass", &Tuning::two_pass, 0, 1, false},
 };
 

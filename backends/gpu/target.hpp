@@ -26,7 +26,9 @@ struct Limits {
 /// items and bytes.
 struct Tuning {
   std::size_t map_threads = 256;
-  std::size_t map_bytes = 16;  ///< Of the widest stream, for each thread.
+  std::size_t map_bytes = 16;       ///< Of the widest stream, for each thread.
+  std::size_t add_threads = 512;    ///< In the block of a map that defers its atomic additions,
+  std::size_t add_room = 64 << 10;  ///< and the most shared memory for those. With 0, none does.
 
   std::size_t reduce_threads = 256;
   std::size_t reduce_bytes = 128;  ///< That a thread loads at once.
@@ -41,6 +43,15 @@ struct Tuning {
   std::size_t specialise = 0;         ///< 1 to give such a block two look-back warps, which deal with the other blocks.
   std::size_t batch_tiles = 1 << 16;  ///< The most tiles in one launch of the single pass.
   std::size_t tile_lines = 8;         ///< The most columns that a tile spans.
+
+  std::size_t panels = 0;
+  std::size_t panel_threads = 256;
+  std::size_t panel_bytes = 128;
+  std::size_t panel_loads = 128;
+  std::size_t panel_blocks = 4;
+  std::size_t panel_columns = 32;
+  std::size_t panel_chunk = 32;
+  std::size_t panel_ahead = 0;
 
   std::size_t team_threads = 128;  ///< In a block of teams.
   std::size_t team_bytes = 128;    ///< That a thread loads at once.
@@ -74,6 +85,7 @@ struct Tuning {
   /// tag that is still there, and half its range leaves room for the launches of any one call.
   std::size_t epochs = std::size_t{1} << 31;
 
+  std::size_t courier = 0;   ///< 1 to have a kernel bring short reads to the host. It needs memory with addresses.
   std::size_t two_pass = 0;  ///< 1 to have no block wait for another, even where that is safe.
 };
 

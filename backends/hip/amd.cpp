@@ -68,10 +68,11 @@ gpu::Target amd_target(std::size_t lanes, std::size_t compute_units, std::size_t
   tuning.stages = 3;
   const std::size_t share = shared_bytes / (tuning.scan_blocks * tuning.stages * tuning.scan_threads);
   tuning.scan_bytes = std::bit_floor(std::max<std::size_t>(share, 4));
+  tuning.panel_bytes = 64;
   tuning.bin_threads = 512;
   tuning.bin_blocks = 2;
   tuning.bin_parts = 1;  // neighbouring blocks may not share a cache
-  tuning.bin_room = shared_bytes / 2;
+  tuning.add_room = tuning.bin_room = shared_bytes / 2;
   tuning.radix_threads = 8 * lanes;
   tuning.radix_blocks = 2;
   tuning.radix_bytes = (24 << 10) / tuning.radix_threads;

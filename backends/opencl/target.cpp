@@ -30,7 +30,7 @@ void tune_for_nvidia(gpu::Tuning& tuning) {
   tuning.scan_items = 128;
   tuning.scan_blocks = 4;
   tuning.stages = 2;
-  tuning.bin_threads = tuning.radix_threads = 256;
+  tuning.add_threads = tuning.bin_threads = tuning.radix_threads = 256;
   tuning.bin_blocks = tuning.radix_blocks = 4;
 }
 
@@ -39,7 +39,8 @@ void tune_for_gpu(gpu::Tuning& tuning) {
   tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 64;
   tuning.reduce_blocks = tuning.scan_blocks = 8;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 64;
-  tuning.bin_threads = 256;
+  tuning.add_threads = tuning.bin_threads = 256;
+  tuning.add_room = 16 << 10;
   tuning.bin_blocks = 4;
   tuning.bin_parts = 1;
   tuning.merge_threads = 128;
@@ -48,7 +49,7 @@ void tune_for_gpu(gpu::Tuning& tuning) {
 
 /// A core runs a work-group's items in turn, so barriers only cost time: to run, and far more to compile.
 void tune_for_cpu(gpu::Tuning& tuning) {
-  tuning.reduce_threads = tuning.scan_threads = tuning.segment_threads = tuning.bin_threads = 1;
+  tuning.reduce_threads = tuning.scan_threads = tuning.segment_threads = tuning.add_threads = tuning.bin_threads = 1;
   tuning.bin_parts = 1;
   tuning.map_threads = 1024;
   tuning.team_lanes = 1;
@@ -65,6 +66,7 @@ void tune_for_llvmpipe(gpu::Tuning& tuning) {
   tuning.map_threads = tuning.reduce_threads = tuning.scan_threads = tuning.team_threads = 32;
   tuning.reduce_bytes = tuning.scan_bytes = tuning.team_bytes = 16;
   tuning.scan_items = 4;
+  tuning.add_room = 0;  // it ends a work-item's loops early if they are long in all
   tuning.segment_threads = 8;
   tuning.segment_bytes = tuning.bin_bytes = 16;
   tuning.bin_threads = tuning.merge_threads = 16;

@@ -147,6 +147,14 @@ bool is_in_place(std::span<const ir::Slot> slots, std::span<const Access> access
   return false;
 }
 
+void mark_lone_scatters(std::span<ir::Slot> slots, std::span<const Access> accesses) {
+  for (std::size_t s = 0; s < slots.size(); ++s) {
+    slots[s].is_alone = slots[s].role == Role::scatter;
+    for (std::size_t o = 0; o < slots.size() && slots[s].is_alone; ++o)
+      slots[s].is_alone = o == s || !overlap({slots[s], accesses[s]}, {slots[o], accesses[o]});
+  }
+}
+
 // A kernel reads its streams before anything else that it does for an item, and writes them after everything else.
 void promote_to_streams(std::span<ir::Slot> slots, std::span<const Access> accesses) {
   for (std::size_t s = 0; s < slots.size(); ++s) {

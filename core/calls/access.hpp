@@ -63,4 +63,7 @@ bool is_in_place(std::span<const ir::Slot> slots, std::span<const Access> access
 /// Turns gathers and scatters at the item's own index into streams, wherever that keeps their order.
 void promote_to_streams(std::span<ir::Slot> slots, std::span<const Access> accesses);
 
+/// Sets ir::Slot::is_alone.
+void mark_lone_scatters(std::span<ir::Slot> slots, std::span<const Access> accesses);
+
 }  // namespace upsweep::detail

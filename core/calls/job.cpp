@@ -67,6 +67,7 @@ void fill_in(Job& job, Trace& trace, const Step& step, backend::Binding* buffers
   if (trace.outputs() == 0) return;
 
   promote_to_streams(slots, accesses);
+  mark_lone_scatters(slots, accesses);
   for (std::size_t s = 0; s < slots.size(); ++s) {
     std::construct_at(buffers + s, bind(step, slots[s], accesses[s].view));
     if (slots.size() > ir::kMostBuffers) slots[s].repeats = accesses[s].repeats;

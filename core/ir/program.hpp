@@ -117,7 +117,7 @@ struct Slot {
   bool reversed = false;     ///< Item 0 of the stream is the buffer's last.
   bool aligned = false;      ///< The stream, and each row of it, begins (if reversed, ends) on a 16-byte boundary.
   bool is_readable = true;   ///< By kernels. Wrapped memory may be only for writing.
-  bool unused = false;       ///< Slots are compared as bytes, and so have no padding.
+  bool is_alone = false;     ///< It is a scatter, and no other slot has any of its memory.
   bool has_members = false;  ///< An item is more than one number.
   /// How many slots back there is one of the same buffer, or 0. It is set only past kMostBuffers slots, where a
   /// kernel has no room for a parameter for each.

@@ -23,12 +23,48 @@ TEST_P(Bins, CountsInEachKindOfSharedMemory) {
   model.tuning.bin_room = 512;
   Emulator gpu(model);
   const Queue& q = gpu.queue();
-  for (const std::size_t bins : {3, 50, 129, 1000, 3000}) {
+  for (const std::size_t bins : {3, 50, 129, 1001, 3000, 5000}) {
     const auto indices = random_bins(gpu, 20'011, bins);
     std::vector<std::uint32_t> want(bins);
     for (const std::uint32_t index : indices) ++want[index];
     const auto counts = q.allocate<std::uint32_t>(bins);
     histogram(q, q.upload(indices), counts);
+    ASSERT_TRUE(same_bits(q.download(counts), want)) << bins << " bins";
+  }
+}
+
+// The last bin's byte has neighbours that are no bins.
+TEST_P(Bins, CountsOfOneByteCarryIntoEachOther) {
+  Model model = small_gpu(lanes());
+  model.tuning.bin_room = 512;
+  Emulator gpu(model);
+  const Queue& q = gpu.queue();
+  auto indices = gpu.random_items<std::uint32_t>(100'000);
+  for (std::uint32_t& index : indices) index = 296 + index % 6;
+  indices.resize(200'000, 297);
+  const auto counts = q.allocate<std::uint64_t>(302);
+  histogram(q, q.upload(indices), counts);
+  ASSERT_TRUE(same_bits(q.download(counts), reference::histogram(indices, counts.size())));
+}
+
+// The places have many slots each, one each, and fewer.
+TEST_P(Bins, AMapDefersAdditionsThatNobodyReads) {
+  Model model = small_gpu(lanes());
+  model.tuning.add_room = 2048;
+  Emulator gpu(model);
+  const Queue& q = gpu.queue();
+  const auto items = gpu.random_items<std::uint64_t>(30'011);
+  for (const std::size_t bins : {2, 60, 1000}) {
+    const auto indices = random_bins(gpu, items.size(), bins);
+    const auto sums = q.upload(std::vector<std::uint64_t>(bins));
+    const auto counts = q.upload(std::vector<std::int32_t>(bins));
+    for_each(q, zip(q.upload(indices), q.upload(items)), [&](auto bin, auto item) {
+      atomic_add(sums, bin, item);
+      atomic_add(counts, bin, -1);
+    });
+    std::vector<std::int32_t> want(bins);
+    for (const std::uint32_t index : indices) --want[index];
+    ASSERT_TRUE(same_bits(q.download(sums), reference::reduce_by_index(items, indices, bins))) << bins << " bins";
     ASSERT_TRUE(same_bits(q.download(counts), want)) << bins << " bins";
   }
 }

@@ -34,6 +34,8 @@ class Lines : public WithLanes {
  protected:
   static Model model(bool has_tiles) {
     Model model = small_gpu(lanes(), 4, 2);
+    model.tuning.panel_bytes = 32;
+    model.tuning.panel_columns = 8;
     model.tuning.team_bytes = 32;
     model.tuning.team_fill = 32;
     model.tuning.two_pass = has_tiles ? 0 : 1;
@@ -100,10 +102,33 @@ TEST_P(Lines, ScansInOnePassOverTiles) {
   EXPECT_EQ(gpu.launches(), all.size());
 }
 
+// Many rows in a panel, and lines that take many panels, in several launches and in any order.
+TEST_P(Lines, ScansInPanels) {
+  Model small = model(true);
+  small.tuning.panels = 1;
+  small.tuning.batch_tiles = 64;
+  Emulator gpu(small);
+  for (const Schedule schedule : {Schedule{Order::reverse, 1}, {Order::random, 6}}) {
+    gpu.set(schedule);
+    check_scans(gpu, {{700, 5, 1},
+                      {300, 17, 1},
+                      {20, 333, 1},
+                      {2, 9001, 1},
+                      {1, 70'001, 1},
+                      {1, 9000, 3},
+                      {2, 2100, 17},
+                      {1, 1100, 70},
+                      {2, 300, 131},
+                      {3, 9, 777}});
+  }
+}
+
 TEST_P(Lines, ExclusiveWithAnOperatorThatGathers) {
   const auto table = symmetry_table();
   for (const bool has_tiles : {false, true}) {
-    Emulator gpu(model(has_tiles));
+    Model mm = model(has_tiles);
+    mm.tuning.panels = 1;
+    Emulator gpu(mm);
     const Queue& q = gpu.queue();
     const auto on_device = q.upload(table);
     for (const Extents e : {Extents{2, 4112, 1}, {1, 2049, 3}}) {

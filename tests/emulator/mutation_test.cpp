@@ -84,7 +84,7 @@ TEST_P(MutationDeathTest, TilesInTheOrderOfBlocksDeadlock) {
 
 // To trust a double's second word for the tag on its first is to read a value that may arrive after its flag.
 TEST_P(MutationDeathTest, EachWordOfATotalNeedsItsOwnTag) {
-  Emulator gpu(mutant("tile_tree.h", "stale |= ", "if (w == 0) stale |= "));
+  Emulator gpu(mutant("tickets.h", "stale |= ", "if (w == 0) stale |= "));
   EXPECT_DEATH(scan_or_die<double>(gpu), "wrong bits");
 }
 

@@ -131,6 +131,10 @@ std::vector<Sample> trace_samples() {
   inclusive_scan(q, bytes, sink([&](auto i, auto v) { store(y, v, i); }),
                  [&](auto a, auto b) { return counts[a * 8 + b]; });
   keep("scan_gathering");
+  inclusive_scan(q, x, y, [](auto a, auto b) { return max(a, b) + log1p(exp(-abs(a - b))); });
+  keep("scan_heavy");
+  for_each(q, bytes, [&](auto v) { atomic_add(counts, v, 1U); });
+  keep("map_adding");
   const auto halves = q.allocate<half>(kCount);
   inclusive_scan(q, halves, halves);
   keep("scan_half");
@@ -150,6 +154,7 @@ std::vector<Sample> trace_samples() {
   };
   lines("scan_tiny_rows", 1 << 20, 3, 1, false);
   lines("scan_rows", 1 << 20, 5000, 1, false);
+  lines("scan_odd_rows", 1 << 20, 17, 1, false);
   lines("scan_long_rows", 4, 1 << 20, 1, false);
   lines("scan_wide_columns", 4096, 1 << 20, 0, false);
   lines("scan_tall_columns", 1 << 20, 16, 0, false);

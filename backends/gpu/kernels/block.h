@@ -17,7 +17,6 @@ typedef struct {
 
 FUNCTION LOCAL Shared* shared(const Context* c) { return (LOCAL Shared*)c->arena; }
 
-FUNCTION u32 least_4(u32 a, u32 b) { return a < b ? a : b; }
 // Whether `own + step < count`. With constant steps, this form needs one register for them all.
 FUNCTION bool is_within(u32 own, u32 step, u32 count) { return (i32)step < (i32)(count - own); }
 // The same for `own + k * stride`, where the stride is a power of two. Some GPUs need a register for a large constant.

@@ -18,6 +18,7 @@
 //   store_before_last               the same for any item but the last, where only flagged items have results
 //
 // A map has no accumulator. Its `store_item` takes `&in` in the place of `value`, and its `store_one` takes neither.
+// If it defers atomic additions, they call `defer_add`, and `add_to_target` makes one.
 //
 // A reduce or scan of segments also has `Segment segment_at(c, number)` and `segment_count(c)`, as in ir::Program;
 // `place_of(c, number)`, which reports no bad offset; and `expect_segment(c, number)`.

@@ -24,6 +24,10 @@ typedef struct {
   u64 upper;  // and where the one above is
   u64 upper_length;
 
+  // For panels, which have `share` lines, `pitch` slots apart, and `capacity` items of each.
+  u64 bands;       // panels across all the lines
+  u64 reciprocal;  // 2^32 over `capacity`, rounded up. A row has at least two items
+
   // For sorts.
   u64 pass;
   u64 is_in_place;

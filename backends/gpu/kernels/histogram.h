@@ -14,7 +14,9 @@ FUNCTION u32 part_count(const Context* c) { return IS_SPLIT ? (u32)c->header.pie
 FUNCTION u32 first_bin(const Context* c) { return (u32)block_index() % part_count(c) * (u32)c->header.pitch; }
 
 FUNCTION u32 slot_count(const Context* c) {
-  return IS_CACHED ? CACHE_SLOTS : IS_SPLIT ? (u32)c->header.pitch : (u32)c->header.outputs << c->header.copy_bits;
+  return IS_CACHED  ? CACHE_SLOTS
+         : IS_SPLIT ? (u32)c->header.pitch / PACKED
+                    : (u32)c->header.outputs << c->header.copy_bits;
 }
 
 // Shared memory has an array for each word of a cell. A cache then has a tag for each pair of slots: one more than the
@@ -52,7 +54,24 @@ typedef struct {
   Cell value;
 } Term;
 
+// Counts take a byte each, where they would not otherwise fit. The table makes up for whatever a byte carries or loses.
+FUNCTION void add_packed(const Context* c, u32 bin, u32 count) {
+  const u32 before = fetch_add_local(word_of(c, 0, bin / 4), count << bin % 4 * 8);
+  if ((before >> bin % 4 * 8 & 0xFF) + count <= 0xFF) return;
+  const u32 after = before + (count << bin % 4 * 8);
+  ROLLED
+  for (u32 other = bin; other <= (bin | 3) && first_bin(c) + other < (u32)c->header.bins; ++other) {
+    const Cell owed =
+        (Cell)(other == bin ? count : 0) + (before >> other % 4 * 8 & 0xFF) - (after >> other % 4 * 8 & 0xFF);
+    if (owed != 0) add_to_table(c, first_bin(c) + other, owed);
+  }
+}
+
 FUNCTION void add_term(const Context* c, Term term) {
+  if (PACKED != 1) {
+    add_packed(c, term.cell, (u32)term.value);
+    return;
+  }
   const u32 own = term.cell - term.slot % 2 + 1;
   const u32 tag = IS_CACHED ? fetch_claim_local(word_of(c, CELL_WORDS, term.slot / 2), own) : 0;
   if (tag == 0 || tag == own) {
@@ -88,7 +107,7 @@ FUNCTION void take_item(const Context* c, Term* held, Acc item) {
     return;
   }
   const u32 bin = (u32)item.field0 - first_bin(c);
-  if (IS_SPLIT && bin >= slot_count(c)) return;
+  if (IS_SPLIT && bin >= (u32)c->header.pitch) return;
 #define TAKE(number, plane, value) take_term(c, held + number, bin, plane, value);
   EACH_TERM(TAKE)
 }
@@ -114,6 +133,13 @@ FUNCTION void take_items(const Context* c, u64 first, u64 end) {
   }
 }
 
+FUNCTION void flush_packed(const Context* c) {
+  for (u32 bin = thread_index(); bin < least(c->header.pitch, c->header.bins - first_bin(c)); bin += THREADS) {
+    const u32 count = *word_of(c, 0, bin / 4) >> bin % 4 * 8 & 0xFF;
+    if (count != 0) add_to_table(c, first_bin(c) + bin, count);
+  }
+}
+
 FUNCTION void flush_slots(const Context* c) {
   const u32 copies = 1U << c->header.copy_bits;
   for (u32 number = thread_index(); number < slot_count(c) >> c->header.copy_bits; number += THREADS) {
@@ -130,12 +156,13 @@ FUNCTION void flush_slots(const Context* c) {
 DEFINE_KERNEL(upsweep_histogram, BLOCKS) {
   for (u64 first = (u32)block_index() / part_count(c) * c->header.share; first < c->header.inputs;
        first += (u32)block_count() / part_count(c) * c->header.share) {
-    for (u32 word = thread_index(); word < CELL_WORDS * slot_count(c) + IS_CACHED * CACHE_SLOTS / 2; word += THREADS)
+    for (u32 word = thread_index(); word < (PACKED == 1 ? CELL_WORDS : 1) * slot_count(c) + IS_CACHED * CACHE_SLOTS / 2;
+         word += THREADS)
       *word_of(c, 0, word) = 0;
     sync_block();
     take_items(c, first, least(first + c->header.share, c->header.inputs));
     sync_block();
-    flush_slots(c);
+    PACKED == 1 ? flush_slots(c) : flush_packed(c);
     sync_block();
   }
 }

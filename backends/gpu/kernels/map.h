@@ -1,11 +1,11 @@
-// Each thread maps MAP_GROUPS groups of items. Neighbouring threads take neighbouring groups.
+// In a batch, each thread of a block maps MAP_GROUPS groups of items. Neighbouring threads take neighbouring groups.
 
-DEFINE_KERNEL(upsweep_map, 1) {
+FUNCTION void map_batch(const Context* c, u64 batch) {
   const u64 count = c->header.outputs;
-  const u64 block_first = (c->header.first + block_index()) * (THREADS * MAP_GROUPS * INPUT_GROUP);
+  const u64 block_first = batch * (THREADS * MAP_GROUPS * INPUT_GROUP);
 
   if (INPUT_GROUP > 1 && block_first + THREADS * MAP_GROUPS * INPUT_GROUP > count) {
-    // The last block is short. It takes one item a thread at a time, from the first group that is not whole.
+    // The last batch is short. It takes one item a thread at a time, from the first group that is not whole.
     const u64 whole = count - count % INPUT_GROUP;
     ROLLED
     for (u64 index = whole + thread_index(); index < count; index += THREADS) store_one(c, index);
@@ -28,3 +28,7 @@ DEFINE_KERNEL(upsweep_map, 1) {
     }
   }
 }
+
+#if TARGETS == 0
+DEFINE_KERNEL(upsweep_map, 1) { map_batch(c, c->header.first + block_index()); }
+#endif

@@ -5,6 +5,12 @@
 #define COMPUTE_CAPABILITY (__CUDA_ARCH__ / 10)
 #endif
 
+#ifdef __OPENCL_VERSION__
+#define OUTLINED __attribute__((noinline))
+#else
+#define OUTLINED static __device__ __attribute__((noinline))
+#endif
+
 FUNCTION void sync_lanes(void) { asm volatile("bar.warp.sync 0xFFFFFFFF;" ::: "memory"); }
 
 FUNCTION u32 exchange(u32 word, u32 source) {

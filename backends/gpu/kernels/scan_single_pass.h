@@ -19,7 +19,7 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
   LOCAL Control* const shared = control(c);
   const u32 tiles = (u32)c->header.tiles;
   const u32 stages = (u32)c->header.stages;
-  const u32 epoch = start_drawing(c);
+  const u32 epoch = start_drawing(c, is_lone_tile(c));
 
   for (u32 round = 0, stage = 0;; ++round, stage = stage + 1 == stages ? 0 : stage + 1) {
     const u32 fresh = shared->tickets[round % 2];

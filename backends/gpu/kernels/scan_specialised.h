@@ -57,7 +57,7 @@ DEFINE_KERNEL(upsweep_scan, BLOCKS) {
   const u32 tiles = (u32)c->header.tiles;
   // A block that has only one tile has room for just that, and never fills the second stage.
   const u32 stages = c->header.stages < 2 ? 2 : (u32)c->header.stages;
-  const u32 epoch = start_drawing(c);
+  const u32 epoch = start_drawing(c, is_lone_tile(c));
   const u32 role = exchange(thread_index() / LANES, 0);  // which tells the compiler that a warp's lanes branch alike
   for (u32 round = 0, stage = 0, last_stage = 0;; ++round) {
     const u32 next_stage = stage + 1 == stages ? 0 : stage + 1;

@@ -1,8 +1,6 @@
-// In a scan that reads its input once, blocks draw tiles by ticket, so a tile waits only for blocks that have started.
-// A block publishes a tile's total at once, stages the tile, and finishes it some rounds later, when the tiles before
-// it have long been published. So it seldom waits, and its next loads are always under way.
-
-#define NO_TILE 0xFFFFFFFFU
+// In a scan that reads its input once, blocks draw their work by ticket, so one waits only for blocks that have
+// started. They pass totals through scratch memory, where each word travels with the launch's epoch in one 64-bit slot.
+// A reader therefore needs no fence, and the slots need no clearing between launches.
 
 FUNCTION GLOBAL u64* ticket_counter(const Context* c) { return (GLOBAL u64*)(c->scratch + SCRATCH_TICKETS); }
 
@@ -15,32 +13,35 @@ FUNCTION u32 ticket_of(const Context* c, u64 drawn) {
   return (u32)drawn;
 }
 
-// Tickets go across the lines first, so a tile's elders are further behind it the more lines there are.
-FUNCTION Tile tile_of(const Context* c, u32 ticket) {
-  Tile tile = {0, (c->header.first + ticket) * TILE_ITEMS};
-  if (HAS_LINES) {
-    const u32 across = (u32)((c->header.lines + TILE_LINES - 1) / TILE_LINES);
-    tile.line = (u64)(ticket % across) * TILE_LINES;
-    tile.position = (u64)(ticket / across) * TILE_ITEMS;
-  }
-  if (ticket >= (u32)c->header.tiles) tile.position = PAST_THE_END;
-  return tile;
-}
-
-FUNCTION bool is_lone_tile(const Context* c) { return !HAS_LINES && c->header.outputs <= TILE_ITEMS; }
-
-// Whether a block draws again after this ticket.
-FUNCTION bool goes_on(const Context* c, u32 ticket) {
-  return ticket < (u32)c->header.tiles && (u32)c->header.tiles != block_count();
-}
-
-// Draws the block's first ticket, and returns the epoch.
-FUNCTION u32 start_drawing(const Context* c) {
+// Draws the block's first ticket, and returns the epoch. A lone block needs neither.
+FUNCTION u32 start_drawing(const Context* c, bool is_lone) {
   if (thread_index() == 0) {
-    const u64 drawn = is_lone_tile(c) ? 0 : fetch_add_alone(ticket_counter(c), 1);
-    control(c)->tickets[0] = is_lone_tile(c) ? 0 : ticket_of(c, drawn);
+    const u64 drawn = is_lone ? 0 : fetch_add_alone(ticket_counter(c), 1);
+    control(c)->tickets[0] = is_lone ? 0 : ticket_of(c, drawn);
     control(c)->epoch = (u32)(drawn >> 32) + 1;  // never 0, which is what cleared slots hold
   }
   sync_block();
   return control(c)->epoch;
+}
+
+// The words are `step` slots apart.
+FUNCTION void write_tagged(GLOBAL u64* slots, u32 step, u32 epoch, Acc total) {
+  u32 words[ACC_WORDS] = {0};
+  pack(words, total);
+  UNROLL
+  for (u32 w = 0; w < ACC_WORDS; ++w) store_relaxed(slots + w * step, pair_of(words[w], epoch));
+}
+
+// Gives padding unless `is_wanted`. Returns false if the total has yet to be written.
+FUNCTION bool read_tagged(const GLOBAL u64* slots, u32 step, bool is_wanted, u32 epoch, Acc* total) {
+  u32 words[ACC_WORDS];
+  u32 stale = 0;
+  UNROLL
+  for (u32 w = 0; w < ACC_WORDS; ++w) {
+    const u64 slot = is_wanted ? load_relaxed(slots + w * step) : (u64)epoch << 32;
+    words[w] = (u32)slot;
+    stale |= (u32)(slot >> 32) ^ epoch;
+  }
+  *total = unpack(words);
+  return stale == 0;
 }

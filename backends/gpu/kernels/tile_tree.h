@@ -1,7 +1,6 @@
 // The tree across tiles, in scratch memory, with LANES children to a node. One warp works on it at a time.
 //
-// Each word of a total travels with the launch's epoch in one 64-bit slot. A reader therefore needs no fence, and the
-// slots need no clearing between launches. For a whole array, a launch takes at most BATCH_TILES tiles and a level
+// For a whole array, a launch takes at most BATCH_TILES tiles and a level
 // keeps only its latest nodes, so the tree has the same size for any array. Lines have a tree each, of twice their
 // tiles.
 
@@ -17,44 +16,32 @@ typedef struct {
 
 FUNCTION u64 ancestor(u64 tile, u32 level) { return tile >> least(LANE_BITS * level, 63); }
 
-// Where word `w` of a sibling of `eldest` is. In a whole array's tree, whose upper nodes every block reads, the slots
+#define WORD_STEP (HAS_LINES ? 1 : LANES)
+
+// Where a sibling of `eldest` is. In a whole array's tree, whose upper nodes every block reads, the slots
 // that neighbouring lanes read at once are neighbours, so that no sector is asked for twice.
-FUNCTION GLOBAL u64* slot_of(const Context* c, Tree tree, u32 level, u64 eldest, u32 sibling, u32 w) {
+FUNCTION GLOBAL u64* slot_of(const Context* c, Tree tree, u32 level, u64 eldest, u32 sibling) {
   GLOBAL u64* const slots = (GLOBAL u64*)(c->scratch + SCRATCH_TREE);
   const u64 room = 2 * c->header.pieces;
-  if (HAS_LINES) return slots + ((tree.line + 1) * room - (room >> level) + eldest + sibling) * ACC_WORDS + w;
+  if (HAS_LINES) return slots + ((tree.line + 1) * room - (room >> level) + eldest + sibling) * ACC_WORDS;
   const u32 node =
       level == 0 ? (u32)eldest % BATCH_TILES : BATCH_TILES + (level - 1) * UPPER_NODES + (u32)eldest % UPPER_NODES;
-  return slots + node * ACC_WORDS + (w * LANES + sibling % LEVELS_AT_ONCE * LEVEL_LANES + sibling / LEVELS_AT_ONCE);
+  return slots + node * ACC_WORDS + (sibling % LEVELS_AT_ONCE * LEVEL_LANES + sibling / LEVELS_AT_ONCE);
 }
 
 // Reads a sibling of `eldest` if `is_wanted`, and otherwise gives padding. Returns false if the node has yet to be
 // published.
 FUNCTION bool try_node(const Context* c, Tree tree, u32 level, u64 eldest, u32 sibling, bool is_wanted, Acc* total) {
-  u32 words[ACC_WORDS];
-  u32 stale = 0;
-  UNROLL
-  for (u32 w = 0; w < ACC_WORDS; ++w) {
-    const u64 slot = is_wanted ? load_relaxed(slot_of(c, tree, level, eldest, sibling, w)) : (u64)tree.epoch << 32;
-    words[w] = (u32)slot;
-    stale |= (u32)(slot >> 32) ^ tree.epoch;
-  }
-  *total = unpack(words);
+  const bool is_fresh = read_tagged(slot_of(c, tree, level, eldest, sibling), WORD_STEP, is_wanted, tree.epoch, total);
   const bool is_of_earlier_launch = !HAS_LINES && eldest + sibling < ancestor(c->header.first, level);
-  return (stale == 0) | is_of_earlier_launch;
+  return is_fresh | is_of_earlier_launch;
 }
 
 // Publishes a tile's total, which every lane holds. The last of LANES siblings also publishes their parent.
 FUNCTION void publish_tile(const Context* c, Tree tree, u64 index, Acc total) {
   for (u32 level = 0;; ++level, index /= LANES) {
-    if (lane() == 0) {
-      u32 words[ACC_WORDS] = {0};
-      pack(words, total);
-      UNROLL
-      for (u32 w = 0; w < ACC_WORDS; ++w)
-        store_relaxed(slot_of(c, tree, level, index - index % LANES, (u32)index % LANES, w),
-                      pair_of(words[w], tree.epoch));
-    }
+    if (lane() == 0)
+      write_tagged(slot_of(c, tree, level, index - index % LANES, (u32)index % LANES), WORD_STEP, tree.epoch, total);
     if (index % LANES != LANES - 1) return;
     Acc elder;
     while (!TOGETHER(try_node(c, tree, level, index - (LANES - 1), lane(), lane() != LANES - 1, &elder)))

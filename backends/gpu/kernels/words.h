@@ -18,6 +18,11 @@
 #define IF_UNPADDED(then, otherwise) otherwise
 #endif
 
+// Declares a function that should be compiled once, and called. A prelude defines it where calls are cheap.
+#ifndef OUTLINED
+#define OUTLINED FUNCTION
+#endif
+
 // Wraps a word that is made of 16-bit parts, or is about to be cut to one. A prelude defines it for a compiler that
 // must not work on the parts.
 #ifndef KEEP_WIDE
@@ -56,6 +61,7 @@
 #endif
 
 FUNCTION u64 least(u64 a, u64 b) { return a < b ? a : b; }
+FUNCTION u32 least_4(u32 a, u32 b) { return a < b ? a : b; }
 
 FUNCTION u64 pair_of(u32 low, u32 high) { return KEEP_WIDE(low) | (u64)KEEP_WIDE(high) << 32; }
 

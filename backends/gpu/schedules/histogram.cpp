@@ -22,6 +22,13 @@ bool is_worth_splitting(const Problem& problem, std::size_t parts) {
          std::ranges::none_of(program.load.nodes, gathers);
 }
 
+/// Whether each item adds 1.
+bool counts(const ir::Program& program) {
+  const ir::Node* value = &program.load.nodes[program.load.results.back()];
+  while (value->op == ir::Op::to_integer) value = &program.load.nodes[value->operands[0]];
+  return program.builtin == ir::Op::add && value->op == ir::Op::constant && value->bits() == 1;
+}
+
 }  // namespace
 
 Histogram::Histogram(const Problem& problem)
@@ -33,9 +40,12 @@ Histogram::Histogram(const Problem& problem)
       loads_(fitting(problem.tuning.bin_bytes, std::max(problem.in.bytes, std::size_t{4}))),
       holds_back_(problem.lines.bins * problem.lines.planes * cell_bytes_ * std::min<std::size_t>(plan_.lanes, 32) >
                   room_) {
-  const std::size_t parts = pieces(problem.lines.bins * problem.lines.planes, room_ / cell_bytes_);
-  is_split_ = parts > 1 && is_worth_splitting(problem, parts);
-  is_cached_ = parts > 1 && !is_split_;
+  const std::size_t cells = problem.lines.bins * problem.lines.planes;
+  if (cells > room_ / cell_bytes_) {
+    is_packed_ = counts(problem.program) && is_worth_splitting(problem, pieces(cells, room_ / 4 * 4));
+    is_split_ = is_packed_ || is_worth_splitting(problem, pieces(cells, room_ / cell_bytes_));
+    is_cached_ = !is_split_;
+  }
   plan_.blocks = problem.tuning.bin_blocks;
   const std::size_t terms = problem.program.fields.size() / 2;
   loads_ = std::min({loads_, kMostLooseItems, fitting(kMostWeight, weight_of(problem.program.load) + 16 * terms)});
@@ -50,6 +60,7 @@ Recipe Histogram::recipe() const {
            {"CELL_WORDS", cell_bytes_ / 4},
            {"ADDS_WIDE", adds_wide_},
            {"IS_SPLIT", is_split_},
+           {"PACKED", is_packed_ ? 4 : 1},
            {"IS_CACHED", is_cached_},
            {"CACHE_SLOTS", cache_slots()},
            {"HOLDS_BACK", holds_back_},
@@ -68,7 +79,7 @@ void Histogram::launch(Launcher& launcher) const {
   if (header.inputs == 0) return;
 
   const std::size_t batch = plan_.threads() * loads_ * plan_.input_group;
-  header.pieces = is_split_ ? pieces(header.bins, room_ / cell_bytes_) : 1;
+  header.pieces = is_split_ ? pieces(header.bins, is_packed_ ? room_ / 4 * 4 : room_ / cell_bytes_) : 1;
   const std::uint64_t groups = std::max<std::uint64_t>(resident / header.pieces, 1);
   const std::uint64_t rounds = is_cached_ ? pieces(header.inputs, groups * kItemsPerSlot * cache_slots()) : 1;
   header.share = pieces(header.inputs, groups * rounds);
@@ -77,9 +88,9 @@ void Histogram::launch(Launcher& launcher) const {
   // Planes that are used together should not meet in the cache.
   header.pitch = header.bins <= cache_slots() / 2 ? header.bins : cache_slots() / 4 + 1;
   if (is_split_) {
-    header.pitch = pieces(header.bins, header.pieces);
+    header.pitch = round_up(pieces(header.bins, header.pieces), is_packed_ ? 4 : 1);
     header.copy_bits = 0;
-    bytes = header.pitch * cell_bytes_;
+    bytes = header.pitch * (is_packed_ ? 1 : cell_bytes_);
   } else if (!is_cached_) {
     const std::size_t slots = std::min(room_ / cell_bytes_, header.share / kFewestItemsPerSlot);
     header.copy_bits = static_cast<u64>(std::countr_zero(std::min<std::size_t>(fitting(slots, header.outputs), 32)));

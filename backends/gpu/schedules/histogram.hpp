@@ -27,6 +27,7 @@ class Histogram {
   std::size_t loads_;  // groups that a thread loads at once
   bool holds_back_;
   bool is_split_ = false;
+  bool is_packed_ = false;
   bool is_cached_ = false;
 };
 

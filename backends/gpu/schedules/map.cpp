@@ -1,29 +1,82 @@
 #include "gpu/schedules/map.hpp"
 
+#include <utility>
+
 namespace upsweep::gpu {
 namespace {
 
 /// Memory does not bound a function with more operations, and each copy of it would be slow to compile.
 constexpr std::size_t kLongFunction = 512;
+/// Items may differ in cost, so the device should get through several blocks for each that it holds.
+constexpr std::size_t kWaves = 4;
+/// Of each place, where there are too many for all to have a slot.
+constexpr std::size_t kCopiesOfMany = 4;
+
+/// The slots to which the function only adds, and never looks at what they held.
+std::vector<std::size_t> targets_of(const Problem& problem) {
+  const ir::Program& program = problem.program;
+  std::vector<bool> is_target(program.slots.size());
+  const std::vector<ir::Node>& nodes = program.store.nodes;
+  for (const ir::Node& node : nodes) {
+    if (node.op == ir::Op::atomic_add) is_target[node.number] = program.slots[node.number].is_alone;
+  }
+  for (const ir::Node& node : nodes) {
+    if (node.op == ir::Op::store) is_target[node.number] = false;
+    ir::for_each_operand(node, [&](ir::Id operand) {
+      if (nodes[operand].op == ir::Op::atomic_add) is_target[nodes[operand].number] = false;
+    });
+  }
+  std::vector<std::size_t> targets;
+  for (std::size_t s = 0; s < is_target.size() && problem.tuning.add_room != 0; ++s) {
+    if (is_target[s]) targets.push_back(s);
+  }
+  return targets;
+}
 
 }  // namespace
 
-Map::Map(const Problem& problem) : plan_(problem, problem.tuning.map_threads) {
+Map::Map(const Problem& problem) : Map(problem, targets_of(problem)) {}
+
+Map::Map(const Problem& problem, std::vector<std::size_t> targets)
+    : plan_(problem, targets.empty() ? problem.tuning.map_threads : problem.tuning.add_threads) {
+  plan_.targets = std::move(targets);
+  for (const std::size_t s : plan_.targets) {
+    sum_words_ = std::max<std::size_t>(sum_words_, problem.program.slots[s].item_bytes / 4);
+    slots_ = fitting(std::min(problem.tuning.add_room, problem.limits.shared_bytes_per_block), slot_bytes());
+  }
+
   const std::vector<ir::Node>& nodes = problem.program.store.nodes;
   // A thread would run its items' loops one after another, each with reads that only its neighbours' are near.
   if (nodes.size() > kLongFunction || std::ranges::find(nodes, ir::Op::loop, &ir::Node::op) != nodes.end()) return;
   std::size_t widest = std::max(problem.in.widest, problem.out.widest);
   if (widest == 0) widest = 4;
   plan_.input_group = plan_.output_group = problem.writes_vectors ? fitting(kVectorBytes, widest) : 1;
-  groups_ = fitting(problem.tuning.map_bytes, widest * plan_.input_group);
+  groups_ = fitting(problem.tuning.map_bytes * (slots_ == 0 ? 1 : 2), widest * plan_.input_group);
 }
 
-Block Map::block() const { return {plan_.threads(), 0}; }
-
-Recipe Map::recipe() const { return {{"upsweep_map"}, {{"MAP_GROUPS", groups_}}, {"map.h"}}; }
+Recipe Map::recipe() const {
+  Recipe recipe{{"upsweep_map"}, {{"MAP_GROUPS", groups_}, {"TARGETS", plan_.targets.size()}}, {"map.h"}};
+  if (slots_ == 0) return recipe;
+  recipe.define({{"SUM_WORDS", sum_words_}});
+  recipe.include({"deferred_adds.h"});
+  return recipe;
+}
 
 void Map::launch(Launcher& launcher) const {
-  launcher.run_all(pieces(launcher.header().outputs, plan_.threads() * groups_ * plan_.input_group));
+  Header& header = launcher.header();
+  const std::size_t batch = plan_.threads() * groups_ * plan_.input_group;
+  header.tiles = pieces(header.outputs, batch);
+  if (slots_ == 0) {
+    launcher.run_all(header.tiles);
+    return;
+  }
+  std::uint64_t places = 1;
+  for (const std::size_t s : plan_.targets) places = std::max(places, launcher.items_in(s) * plan_.targets.size());
+  header.share = pieces(header.tiles, kWaves * launcher.resident_blocks());
+  header.capacity = std::min({slots_, std::bit_ceil(places * plan_.lanes), std::bit_ceil(header.share * batch)});
+  const std::size_t copies = places > header.capacity ? kCopiesOfMany : fitting(header.capacity, places);
+  header.copy_bits = static_cast<u64>(std::countr_zero(std::min({copies, plan_.lanes, header.capacity})));
+  launcher.run(kMainEntry, pieces(header.tiles, header.share), header.capacity * slot_bytes());
 }
 
 }  // namespace upsweep::gpu

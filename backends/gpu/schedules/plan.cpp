@@ -26,6 +26,15 @@ std::vector<std::size_t> slots_to_pass(const ir::Program& program) {
   return slots;
 }
 
+/// One that touches memory needs the kernel's context, which a call would force out of the registers.
+bool is_worth_calling(const Problem& problem) {
+  constexpr std::size_t kLongOperator = 48;
+  const ir::Function& combine = problem.program.combine;
+  const auto needs_context = [](const ir::Node& node) { return ir::has_slot(node.op) || ir::can_fault(node); };
+  return problem.has_heavy_operator() && weight_of(combine) >= kLongOperator &&
+         std::ranges::none_of(combine.nodes, needs_context);
+}
+
 bool is_wide_atomic(const ir::Node& node) { return node.op == ir::Op::atomic_add && ir::size_of(node.type) == 8; }
 
 }  // namespace
@@ -70,11 +79,17 @@ Problem::Problem(const ir::Program& traced, const Limits& device, const Tuning& 
   }
 }
 
+bool Problem::has_heavy_operator() const {
+  constexpr std::size_t kMostForAWord = 12;
+  return weight_of(program.combine) > kMostForAWord * pieces(ir::bytes_of(program.fields), 4);
+}
+
 Plan::Plan(const Problem& problem, std::size_t wanted_threads)
     : layout(problem.program.layout),
       marking(problem.program.marking),
       has_addresses(problem.limits.has_addresses),
       is_single_pass(problem.allows_single_pass()),
+      calls_operator(is_worth_calling(problem)),
       passed_slots(slots_to_pass(problem.program)),
       word_count(std::max<std::size_t>(2 * problem.program.slots.size() + problem.program.arguments, 1)),
       words_are_spilled(word_count > kMostParameterWords ||

@@ -56,6 +56,8 @@ struct Problem {
   Problem(const ir::Program& traced, const Limits& device, const Tuning& preferred, const backend::Lines& cut);
 
   [[nodiscard]] bool allows_single_pass() const { return limits.blocks_cooperate && tuning.two_pass == 0; }
+  /// Whether the operator, and not memory, bounds a scan.
+  [[nodiscard]] bool has_heavy_operator() const;
 
   const ir::Program& program;
   const Limits& limits;
@@ -100,6 +102,9 @@ struct Plan {
   std::vector<std::size_t> field_offsets;  ///< In a packed accumulator.
   std::size_t accumulator_bytes = 0;       ///< 1, 2 or a multiple of 4.
   std::size_t item_bytes = 0;              ///< The same without a mark, of which a tile keeps only the flag.
+
+  bool calls_operator;               ///< It is too long to have a copy for each use.
+  std::vector<std::size_t> targets;  ///< The slots whose atomic additions a map defers. See kernels/deferred_adds.h.
 
   std::vector<std::size_t> passed_slots;  ///< Those whose memory is a parameter. The rest repeat one of them.
   /// Two for each slot, then the arguments. Too many for a kernel's parameters are spilled to device memory.

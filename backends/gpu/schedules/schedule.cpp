@@ -71,6 +71,7 @@ Schedule choose_schedule(const Problem& problem) {
     case ir::Kind::inclusive_scan:
     case ir::Kind::exclusive_scan:
       if (has_segments) return Segments(problem);
+      if (auto panels = Panels::plan_for(problem)) return *std::move(panels);
       return is_whole ? scan_whole(problem) : scan_lines(problem);
     case ir::Kind::sort:
       return sort(problem);

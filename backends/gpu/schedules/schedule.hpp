@@ -14,6 +14,7 @@
 #include "gpu/schedules/histogram.hpp"
 #include "gpu/schedules/map.hpp"
 #include "gpu/schedules/merge_sort.hpp"
+#include "gpu/schedules/panels.hpp"
 #include "gpu/schedules/partition.hpp"
 #include "gpu/schedules/radix_sort.hpp"
 #include "gpu/schedules/reduce.hpp"
@@ -25,8 +26,8 @@
 
 namespace upsweep::gpu {
 
-using Schedule = std::variant<Map, Reduce, SinglePassScan, TwoPassScan, Teams, Segments, MergeSort, RadixSort, TopK,
-                              Partition, Histogram>;
+using Schedule = std::variant<Map, Reduce, SinglePassScan, TwoPassScan, Panels, Teams, Segments, MergeSort, RadixSort,
+                              TopK, Partition, Histogram>;
 
 /// Throws `unsupported` if not even the smallest shape fits the limits. Lines of many sizes get equal schedules.
 Schedule choose_schedule(const Problem& problem);

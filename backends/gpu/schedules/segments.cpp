@@ -21,8 +21,8 @@ Segments::Segments(const Problem& problem)
       has_window_(is_scan_ || plan_.has_narrow_accumulator()),
       chunk_(has_window_ ? fitting(problem.tuning.segment_bytes, 4 * plan_.accumulator_words()) : kDirectChunkItems),
       most_rounds_(problem.tuning.segment_rounds) {
-  const std::size_t weight =
-      (is_scan_ ? 6 : 3) * weight_of(problem.program.combine) + 3 * weight_of(problem.program.load);
+  const std::size_t weight = (is_scan_ ? 6 : 3) * (plan_.calls_operator ? 1 : weight_of(problem.program.combine)) +
+                             3 * weight_of(problem.program.load);
   chunk_ = std::min({chunk_, kMostChunkItems, fitting(kMostWeight, weight)});
   while (!block().fits(plan_, problem.limits)) plan_.halve_threads(problem.limits);
   if (plan_.has_narrow_accumulator()) plan_.blocks = problem.tuning.segment_blocks;

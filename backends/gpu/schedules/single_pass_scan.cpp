@@ -41,7 +41,8 @@ Block SinglePassScan::block() const { return plan_.block(); }
 Recipe SinglePassScan::recipe() const {
   Recipe recipe{{"upsweep_scan"}, {{"BATCH_TILES", batch_tiles_}}};
   plan_.add_to(recipe);
-  recipe.include({"tile_tree.h", "tickets.h", plan_.is_specialised ? "scan_specialised.h" : "scan_single_pass.h"});
+  recipe.include({"tickets.h", "tile_tree.h", "tile_tickets.h",
+                  plan_.is_specialised ? "scan_specialised.h" : "scan_single_pass.h"});
   return recipe;
 }
 
@@ -63,12 +64,7 @@ void SinglePassScan::launch_lines(Launcher& launcher) const {
   const Header& header = launcher.header();
   const std::uint64_t bands = pieces(header.lines, plan_.tile_lines);
   const std::uint64_t nodes = bands * plan_.tile_lines * 2 * pieces(header.length, plan_.tile_items());
-  const std::uint64_t bytes = SCRATCH_TREE + nodes * plan_.accumulator_words() * sizeof(u64);
-  if (bytes <= SCRATCH_BYTES) {
-    launcher.use_state(true);
-  } else {
-    launcher.use_temporary(bytes, bytes);
-  }
+  launcher.use_tagged(nodes * plan_.accumulator_words());
   run_tiles(launcher, header.pieces * bands);
 }
 
