@@ -75,11 +75,11 @@ class Queue final : public backend::Queue {
 
   // A buffer may wrap the very range that is copied.
   void write(void* handle, std::size_t offset, const void* source, std::size_t bytes) override {
-    copy_bytes(static_cast<std::byte*>(handle) + offset, source, bytes);
+    copy_bytes(static_cast<std::byte*>(handle) + offset, source, bytes, Source::is_left);
   }
 
   void read(void* handle, std::size_t offset, void* destination, std::size_t bytes) override {
-    copy_bytes(destination, static_cast<std::byte*>(handle) + offset, bytes);
+    copy_bytes(destination, static_cast<std::byte*>(handle) + offset, bytes, Source::is_rewritten);
   }
 
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {

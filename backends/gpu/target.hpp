@@ -45,13 +45,14 @@ struct Tuning {
   std::size_t tile_lines = 8;         ///< The most columns that a tile spans.
 
   std::size_t panels = 0;
-  std::size_t panel_threads = 256;
-  std::size_t panel_bytes = 128;
+  std::size_t panel_threads = 128;
+  std::size_t panel_bytes = 192;
   std::size_t panel_loads = 128;
-  std::size_t panel_blocks = 4;
-  std::size_t panel_columns = 32;
-  std::size_t panel_chunk = 32;
-  std::size_t panel_ahead = 0;
+  std::size_t panel_blocks = 6;
+  std::size_t panel_columns = 64;
+  std::size_t panel_room = 56 << 10;
+  std::size_t panel_try = 0;
+  std::size_t panel_ahead = 1;
 
   std::size_t team_threads = 128;  ///< In a block of teams.
   std::size_t team_bytes = 128;    ///< That a thread loads at once.

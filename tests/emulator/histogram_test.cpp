@@ -23,7 +23,7 @@ TEST_P(Bins, CountsInEachKindOfSharedMemory) {
   model.tuning.bin_room = 512;
   Emulator gpu(model);
   const Queue& q = gpu.queue();
-  for (const std::size_t bins : {3, 50, 129, 1001, 3000, 5000}) {
+  for (const std::size_t bins : {3, 50, 129, 600, 1001, 1500, 3000, 7000}) {
     const auto indices = random_bins(gpu, 20'011, bins);
     std::vector<std::uint32_t> want(bins);
     for (const std::uint32_t index : indices) ++want[index];

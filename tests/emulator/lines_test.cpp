@@ -36,6 +36,7 @@ class Lines : public WithLanes {
     Model model = small_gpu(lanes(), 4, 2);
     model.tuning.panel_bytes = 32;
     model.tuning.panel_columns = 8;
+    model.tuning.panel_room = 9000;
     model.tuning.team_bytes = 32;
     model.tuning.team_fill = 32;
     model.tuning.two_pass = has_tiles ? 0 : 1;

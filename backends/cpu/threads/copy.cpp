@@ -18,9 +18,16 @@ bool overlap(const void* a, const void* b, std::size_t bytes) {
   return high - low < bytes;
 }
 
+// Where the instruction is unknown, it does nothing.
+void demote([[maybe_unused]] const std::byte* first, [[maybe_unused]] std::size_t bytes) {
+#ifdef __x86_64__
+  for (std::size_t at = 0; at < bytes; at += 64) asm volatile("cldemote %0" ::"m"(first[at]));
+#endif
+}
+
 }  // namespace
 
-void copy_bytes(void* destination, const void* source, std::size_t bytes) {
+void copy_bytes(void* destination, const void* source, std::size_t bytes, Source use) {
   if (bytes < kFewestSharedBytes || overlap(destination, source, bytes)) {
     std::memmove(destination, source, bytes);
     return;
@@ -31,8 +38,10 @@ void copy_bytes(void* destination, const void* source, std::size_t bytes) {
   Tickets tickets;
   Crew(cores, threads, Duration(bytes / kBytesInNanosecond)).run([&](unsigned /*rank*/) {
     for (std::size_t at = 0; (at = tickets.draw() * kPieceBytes) < bytes;) {
-      streaming_copy()(static_cast<std::byte*>(destination) + at, static_cast<const std::byte*>(source) + at,
-                       std::min(kPieceBytes, bytes - at));
+      const auto* const from = static_cast<const std::byte*>(source) + at;
+      const std::size_t size = std::min(kPieceBytes, bytes - at);
+      streaming_copy()(static_cast<std::byte*>(destination) + at, from, size);
+      if (use == Source::is_rewritten) demote(from, size);
     }
     finish_streaming();
   });

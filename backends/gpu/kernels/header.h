@@ -25,8 +25,8 @@ typedef struct {
   u64 upper_length;
 
   // For panels, which have `share` lines, `pitch` slots apart, and `capacity` items of each.
-  u64 bands;       // panels across all the lines
-  u64 reciprocal;  // 2^32 over `capacity`, rounded up. A row has at least two items
+  u64 bands;        // panels across all the lines, and `line_blocks` across the columns of one matrix
+  u64 reciprocals;  // of `share` and, in the upper half, of `capacity`
 
   // For sorts.
   u64 pass;

@@ -54,17 +54,23 @@ typedef struct {
   Cell value;
 } Term;
 
-// Counts take a byte each, where they would not otherwise fit. The table makes up for whatever a byte carries or loses.
+// Where counts would not otherwise fit, PACKED of them share a word.
+#define COUNT_BITS (32 / PACKED)
+#define MOST_COUNT (0xFFFFFFFFU >> (32 - COUNT_BITS))
+
+// The table makes up for what a count loses, and for what it carries into the next.
 FUNCTION void add_packed(const Context* c, u32 bin, u32 count) {
-  const u32 before = fetch_add_local(word_of(c, 0, bin / 4), count << bin % 4 * 8);
-  if ((before >> bin % 4 * 8 & 0xFF) + count <= 0xFF) return;
-  const u32 after = before + (count << bin % 4 * 8);
+  u32 shift = bin % PACKED * COUNT_BITS;
+  const u32 before = fetch_add_local(word_of(c, 0, bin / PACKED), count << shift);
+  if ((before >> shift & MOST_COUNT) + count <= MOST_COUNT) return;
+  const u32 after = before + (count << shift);
+  bin += first_bin(c);
   ROLLED
-  for (u32 other = bin; other <= (bin | 3) && first_bin(c) + other < (u32)c->header.bins; ++other) {
-    const Cell owed =
-        (Cell)(other == bin ? count : 0) + (before >> other % 4 * 8 & 0xFF) - (after >> other % 4 * 8 & 0xFF);
-    if (owed != 0) add_to_table(c, first_bin(c) + other, owed);
-  }
+  do {
+    add_to_table(c, bin, (Cell)count + (before >> shift & MOST_COUNT) - (after >> shift & MOST_COUNT));
+    count = 0;
+    shift += COUNT_BITS;
+  } while (shift < PACKED * COUNT_BITS && (before ^ after) >> shift != 0 && ++bin < (u32)c->header.bins);
 }
 
 FUNCTION void add_term(const Context* c, Term term) {
@@ -135,7 +141,7 @@ FUNCTION void take_items(const Context* c, u64 first, u64 end) {
 
 FUNCTION void flush_packed(const Context* c) {
   for (u32 bin = thread_index(); bin < least(c->header.pitch, c->header.bins - first_bin(c)); bin += THREADS) {
-    const u32 count = *word_of(c, 0, bin / 4) >> bin % 4 * 8 & 0xFF;
+    const u32 count = *word_of(c, 0, bin / PACKED) >> bin % PACKED * COUNT_BITS & MOST_COUNT;
     if (count != 0) add_to_table(c, first_bin(c) + bin, count);
   }
 }

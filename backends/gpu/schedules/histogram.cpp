@@ -29,6 +29,12 @@ bool counts(const ir::Program& program) {
   return program.builtin == ir::Op::add && value->op == ir::Op::constant && value->bits() == 1;
 }
 
+/// How many counts share a word: the fewest that leave the fewest parts. With more, they would carry too often.
+std::size_t packing(std::size_t cells, std::size_t words) {
+  constexpr std::size_t kMost = 6;
+  return std::max<std::size_t>(pieces(cells, pieces(cells, kMost * words) * words), 4);
+}
+
 }  // namespace
 
 Histogram::Histogram(const Problem& problem)
@@ -42,9 +48,11 @@ Histogram::Histogram(const Problem& problem)
                   room_) {
   const std::size_t cells = problem.lines.bins * problem.lines.planes;
   if (cells > room_ / cell_bytes_) {
-    is_packed_ = counts(problem.program) && is_worth_splitting(problem, pieces(cells, room_ / 4 * 4));
-    is_split_ = is_packed_ || is_worth_splitting(problem, pieces(cells, room_ / cell_bytes_));
+    if (counts(problem.program)) packed_ = packing(cells, room_ / 4);
+    const std::size_t parts = pieces(cells, cells_in_room());
+    is_split_ = is_worth_splitting(problem, packed_ == 1 ? parts : parts * 4 / 3);  // a packed part takes longer
     is_cached_ = !is_split_;
+    if (is_cached_) packed_ = 1;
   }
   plan_.blocks = problem.tuning.bin_blocks;
   const std::size_t terms = problem.program.fields.size() / 2;
@@ -60,7 +68,7 @@ Recipe Histogram::recipe() const {
            {"CELL_WORDS", cell_bytes_ / 4},
            {"ADDS_WIDE", adds_wide_},
            {"IS_SPLIT", is_split_},
-           {"PACKED", is_packed_ ? 4 : 1},
+           {"PACKED", packed_},
            {"IS_CACHED", is_cached_},
            {"CACHE_SLOTS", cache_slots()},
            {"HOLDS_BACK", holds_back_},
@@ -79,7 +87,7 @@ void Histogram::launch(Launcher& launcher) const {
   if (header.inputs == 0) return;
 
   const std::size_t batch = plan_.threads() * loads_ * plan_.input_group;
-  header.pieces = is_split_ ? pieces(header.bins, is_packed_ ? room_ / 4 * 4 : room_ / cell_bytes_) : 1;
+  header.pieces = is_split_ ? pieces(header.bins, cells_in_room()) : 1;
   const std::uint64_t groups = std::max<std::uint64_t>(resident / header.pieces, 1);
   const std::uint64_t rounds = is_cached_ ? pieces(header.inputs, groups * kItemsPerSlot * cache_slots()) : 1;
   header.share = pieces(header.inputs, groups * rounds);
@@ -88,9 +96,9 @@ void Histogram::launch(Launcher& launcher) const {
   // Planes that are used together should not meet in the cache.
   header.pitch = header.bins <= cache_slots() / 2 ? header.bins : cache_slots() / 4 + 1;
   if (is_split_) {
-    header.pitch = round_up(pieces(header.bins, header.pieces), is_packed_ ? 4 : 1);
+    header.pitch = round_up(pieces(header.bins, header.pieces), packed_);
     header.copy_bits = 0;
-    bytes = header.pitch * (is_packed_ ? 1 : cell_bytes_);
+    bytes = packed_ == 1 ? header.pitch * cell_bytes_ : header.pitch / packed_ * 4;
   } else if (!is_cached_) {
     const std::size_t slots = std::min(room_ / cell_bytes_, header.share / kFewestItemsPerSlot);
     header.copy_bits = static_cast<u64>(std::countr_zero(std::min<std::size_t>(fitting(slots, header.outputs), 32)));

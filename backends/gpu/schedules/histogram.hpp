@@ -17,6 +17,7 @@ class Histogram {
   friend bool operator==(const Histogram&, const Histogram&) = default;
 
  private:
+  [[nodiscard]] std::size_t cells_in_room() const { return packed_ == 1 ? room_ / cell_bytes_ : room_ / 4 * packed_; }
   [[nodiscard]] std::size_t cache_slots() const { return fitting(room_, cell_bytes_ + 2); }
 
   Plan plan_;
@@ -25,9 +26,9 @@ class Histogram {
   bool adds_wide_;
   std::size_t room_;   // in shared memory
   std::size_t loads_;  // groups that a thread loads at once
+  std::size_t packed_ = 1;  // counts in a word
   bool holds_back_;
   bool is_split_ = false;
-  bool is_packed_ = false;
   bool is_cached_ = false;
 };
 
