@@ -70,11 +70,14 @@ ir::Program rewritten(ir::Program program) {
   return with_ranks_as_indices(without_plain_count(std::move(program)));
 }
 
-std::optional<AnyOrder> any_order_of(const ir::Program& program) {
+FusedSteps fused_steps_of(const ir::Program& program) {
+  if (!program.builtin || !ir::combines(program.kind)) return {};
+  return fused_steps(*program.builtin, program.fields[0], ir::is_inclusive(program.kind));
+}
+
+std::optional<AnyOrder> any_order_of(const ir::Program& program, const FusedSteps& fused) {
   std::optional<AnyOrder> way = AnyOrder::of(program);
-  const bool has_fused_steps =
-      way && program.builtin && fused_steps(*program.builtin, program.fields[0], false).granule != 0;
-  return has_fused_steps && way->stream && !way->narrows ? std::nullopt : way;
+  return way && fused.granule != 0 && way->stream && !way->narrows ? std::nullopt : way;
 }
 
 }  // namespace
@@ -92,7 +95,8 @@ Kernel::Kernel(ir::Program lowered)
       offset(program.offset, program.slots),
       tally(program.tally, program.slots),
       segment_count(program.segment_count, program.slots),
-      any_order(any_order_of(program)),
+      fused(fused_steps_of(program)),
+      any_order(any_order_of(program, fused)),
       flat_load(any_order ? any_order->load : ir::Function(), program.slots),
       ordering(program),
       binning(program),
@@ -107,7 +111,6 @@ Kernel::Kernel(ir::Program lowered)
   }
   if (program.builtin && ir::combines(kind)) {
     builtin = arithmetic_step(*program.builtin, program.fields[0], program.fields[0]);
-    fused = fused_steps(*program.builtin, program.fields[0], ir::is_inclusive(kind));
     ragged = ragged_steps(*program.builtin, program.fields[0]);
   }
   if (program.builtin && fused.granule != 0) {

@@ -40,6 +40,7 @@ struct Kernel final : backend::Kernel {
   CompilableRoutine offset;
   CompilableRoutine tally;
   CompilableRoutine segment_count;
+  FusedSteps fused;
   std::optional<AnyOrder> any_order;  ///< Unless the fused steps do as well.
   CompilableRoutine flat_load;        ///< Its `load`.
   Ordering ordering;
@@ -49,7 +50,6 @@ struct Kernel final : backend::Kernel {
 
   TransposeSteps transposes = transpose_steps();
   ArithmeticStep builtin = nullptr;  ///< Does all that `combine` does, where that is one operation.
-  FusedSteps fused;
   RaggedSteps ragged;
   std::optional<PlainOffsets> plain_offsets = PlainOffsets::of(program);
   /// For the fused steps, which always take a prefix: a value that changes no bit of what it is combined with.

@@ -60,6 +60,11 @@ bool is_widening(const ir::Function& function, const Node& node) {
          (ir::is_signed(node.type) || !ir::is_signed(source));
 }
 
+bool is_cast_index(const ir::Function& function, Id id) {
+  if (function.nodes[id].op == Op::to_integer) id = function.nodes[id].operands[0];
+  return function.nodes[id].op == Op::index;
+}
+
 ir::Function with_narrow_tests(const ir::Function& function) {
   ir::Function narrowed;
   std::vector<Id> moved;

@@ -51,7 +51,7 @@ class Survey {
   std::vector<Type> fields;
   std::vector<Type> key_fields;
   ir::Builtin builtin;
-  bool writes_over_keys = false;
+  bool writes_over_keys = false;  ///< Known only for a scan whose operator is looked at.
 };
 
 }  // namespace upsweep::detail

@@ -147,4 +147,10 @@ void prune(Program& program) {
   }
 }
 
+Id end_of(const Function& function, Id region) {
+  Id id = region;
+  while (function.nodes[id].op != Op::end || function.nodes[id].operands[0] != region) ++id;
+  return id;
+}
+
 }  // namespace upsweep::ir

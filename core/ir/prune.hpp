@@ -16,6 +16,9 @@ std::vector<bool> live_nodes(const Function& function);
 /// The function without the others.
 Function pruned(Function function);
 
+/// The node that closes a region.
+Id end_of(const Function& function, Id region);
+
 /// The function, with a constant in the place of each `fault`.
 Function without_faults(Function function);
 

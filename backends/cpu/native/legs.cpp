@@ -170,8 +170,7 @@ void drop_reports(Legs& legs) {
   for (Id id = 0; id < nodes.size(); ++id) {
     if (nodes[id].op != Op::when || !is_steady(legs.slopes[nodes[id].operands[0]])) continue;
     const auto first = nodes.begin() + id;
-    const auto last =
-        std::find_if(first, nodes.end(), [&](const Node& n) { return n.op == Op::end && n.operands[0] == id; });
+    const auto last = nodes.begin() + ir::end_of(legs.inside, id);
     if (std::any_of(first, last, [](const Node& n) { return ir::is_store(n.op) || n.op == Op::assign; })) continue;
     std::transform(first, last + 1, first, placeholder);
   }

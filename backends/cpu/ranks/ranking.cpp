@@ -32,8 +32,7 @@ void drop_idle_fields(ir::Program& program) {
     ir::for_each_operand(node, [&](Id& operand) { operand = moved[operand]; });
     if (node.op == Op::parameter && node.number != 0) {
       const Id result = program.load.results[node.number];
-      const Node& field = program.load.nodes[result];
-      if ((field.op == Op::to_integer ? program.load.nodes[field.operands[0]] : field).op == Op::index) {
+      if (is_cast_index(program.load, result)) {
         moved.push_back(add_cast(store, store.add({Op::index, Type::u64}), node.type));
         continue;
       }
@@ -65,8 +64,7 @@ class FlaggedStore {
       Node node = store.nodes[id];
       ir::for_each_operand(node, [&](Id& operand) { operand = moved[operand]; });
       if (node.op == Op::when && is_constant(node.operands[0], 0)) {
-        const Id region = id;
-        while (store.nodes[id].op != Op::end || store.nodes[id].operands[0] != region) ++id;
+        id = ir::end_of(store, id);
       } else if (node.op == Op::when ? !is_constant(node.operands[0], 1)
                                      : node.op != Op::end || node.operands[0] != kNone) {
         moved[id] = add(node);

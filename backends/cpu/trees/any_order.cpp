@@ -95,13 +95,11 @@ bool find_extreme(const ir::Program& program, AnyOrder& found) {
   if (type == Type::boolean || program.combine.needs_real_items()) return false;
   for (std::size_t f = 0; f < fields; ++f) {
     const Node& result = program.combine.nodes[program.combine.results[f]];
-    const Node& field = program.load.nodes[program.load.results[f]];
     if (result.op != Op::select || result.operands[2] != condition || !is_parameter(program, result.operands[1], f) ||
         !is_parameter(program, result.operands[0], fields + f)) {
       return false;
     }
-    if (f != 0 && (field.op == Op::to_integer ? program.load.nodes[field.operands[0]] : field).op != Op::index)
-      return false;
+    if (f != 0 && !is_cast_index(program.load, program.load.results[f])) return false;
   }
   const auto takes_right = [&](double left, double right) { return decide(program, condition, left, right); };
   const bool is_max = takes_right(0, 1) == true;
