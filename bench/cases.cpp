@@ -59,12 +59,12 @@ std::vector<Case> segmented_cases() {
     cases.push_back({fmt::format("{}/{}", name, width), divided(work, cut, width)});
   };
   for (const std::size_t length :
-       {3U, 4U, 17U, 32U, 100U, 129U, 333U, 1000U, 1001U, 1024U, 5000U, 9000U, 65'536U, 1'000'000U, 1U << 24U}) {
+       {3U, 4U, 9U, 17U, 32U, 100U, 129U, 333U, 1000U, 1001U, 1024U, 5000U, 9000U, 65'536U, 1'000'000U, 1U << 24U}) {
     add_lines("rows/scan", Scan<float>{}, Cut::rows, length);
     add_lines("rows/reduce", Reduce<float>{}, Cut::rows, length);
   }
   add_lines("rows/subtract", Map<float>{}, Cut::rows, 1000);
-  for (const std::size_t width : {3U, 16U, 100U, 777U, 1024U, 4099U, 65'536U}) {
+  for (const std::size_t width : {3U, 16U, 17U, 100U, 777U, 1024U, 4099U, 65'536U}) {
     add_lines("columns/scan", Scan<float>{}, Cut::columns, width);
     add_lines("columns/reduce", Reduce<float>{}, Cut::columns, width);
   }

@@ -22,8 +22,8 @@ struct Limits {
   bool has_wide_atomics = true;  ///< Of 64 bits.
 };
 
-/// What the device does best. Every count is a power of two, apart from those of stages and of blocks, and the sorts'
-/// items and bytes.
+/// What the device does best. Every count is a power of two, apart from those of stages, blocks and room, and the
+/// items and bytes of sorts and panels.
 struct Tuning {
   std::size_t map_threads = 256;
   std::size_t map_bytes = 16;       ///< Of the widest stream, for each thread.
@@ -44,15 +44,12 @@ struct Tuning {
   std::size_t batch_tiles = 1 << 16;  ///< The most tiles in one launch of the single pass.
   std::size_t tile_lines = 8;         ///< The most columns that a tile spans.
 
-  std::size_t panels = 0;
-  std::size_t panel_threads = 128;
-  std::size_t panel_bytes = 192;
-  std::size_t panel_loads = 128;
-  std::size_t panel_blocks = 6;
-  std::size_t panel_columns = 64;
-  std::size_t panel_room = 56 << 10;
-  std::size_t panel_try = 0;
-  std::size_t panel_ahead = 1;
+  std::size_t panels = 1;             ///< 0 to scan none, 1 where that is quicker, and 2 wherever it can be done.
+  std::size_t panel_threads = 128;    ///< In a block that scans a panel of small items with a light operator.
+  std::size_t panel_blocks = 6;       ///< That should fit on a multiprocessor.
+  std::size_t panel_room = 56 << 10;  ///< The most shared memory for such a block.
+  std::size_t panel_bytes = 192;      ///< That a thread loads or sweeps at once.
+  std::size_t panel_columns = 64;     ///< In a panel of a wide matrix.
 
   std::size_t team_threads = 128;  ///< In a block of teams.
   std::size_t team_bytes = 128;    ///< That a thread loads at once.

@@ -69,6 +69,9 @@ gpu::Target amd_target(std::size_t lanes, std::size_t compute_units, std::size_t
   const std::size_t share = shared_bytes / (tuning.scan_blocks * tuning.stages * tuning.scan_threads);
   tuning.scan_bytes = std::bit_floor(std::max<std::size_t>(share, 4));
   tuning.panel_bytes = 64;
+  tuning.panel_blocks = 3;
+  tuning.panel_room = shared_bytes / 3;
+  tuning.panel_columns = 32;
   tuning.bin_threads = 512;
   tuning.bin_blocks = 2;
   tuning.bin_parts = 1;  // neighbouring blocks may not share a cache

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <tuple>
 
-#include "support/folds.hpp"
+#include "support/segments.hpp"
 
 // This one is registered from the global namespace.
 // NOLINTBEGIN(misc-use-internal-linkage)
@@ -38,6 +38,12 @@ struct Step {
   U32 scale, shift, count;
 };
 UPSWEEP_STRUCT(Step, scale, shift, count);
+
+/// Longer than a vector, and no multiple of one.
+struct Five {
+  U32 a, b, c, d, e;
+};
+UPSWEEP_STRUCT(Five, a, b, c, d, e);
 
 struct Complex {
   float re, im;
@@ -159,6 +165,22 @@ DEVICE_TEST(Structs, FollowTheTreeInPlaceAndBackwards) {
   items = reference::inclusive_scan(items, mix);
   std::ranges::reverse(items);
   EXPECT_TRUE(same(bytes_of(q.download(x)), bytes_of(items)));
+}
+
+DEVICE_TEST(Structs, OfTwentyBytesFollowTheTreeOfEachLine) {
+  const auto mix = [](auto p, auto r) {
+    return up::make<Five>(3U * p.a + r.b, p.b - r.c, p.c + r.d, p.d ^ r.e, p.e + r.a);
+  };
+  for (const Segments& lines : {Segments::rows(1, 70'001), Segments::rows(1, 33), Segments::rows(301, 37),
+                                Segments::rows(3, 9001), Segments::columns(1001, 37)}) {
+    std::vector<Five> items(lines.size() + 1);
+    std::memcpy(items.data(), random_items<U32>(5 * items.size()).data(), sizeof(Five) * items.size());
+    const auto all = q.upload(items);
+    const auto x = all.slice(0, lines.size());
+    lines.count() == 1 ? up::inclusive_scan(q, x, x, mix) : up::inclusive_scan(q, lines.lines(x), x, mix);
+    std::ranges::copy(lines.expected(Form::inclusive, std::vector(items.begin(), items.end() - 1), mix), items.begin());
+    EXPECT_TRUE(same(bytes_of(q.download(all)), bytes_of(items))) << lines.describe();
+  }
 }
 
 DEVICE_TEST(Structs, BuiltInOperatorsWorkFieldByFieldOnRows) {

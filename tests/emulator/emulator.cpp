@@ -15,6 +15,7 @@ Model small_gpu(std::size_t lanes, std::size_t warps, std::size_t items) {
                   .shared_bytes_per_block = 64 << 10};
   model.tuning.scan_items = items;
   model.tuning.reduce_bytes = 32;
+  model.tuning.panels = 0;
   return model;
 }
 

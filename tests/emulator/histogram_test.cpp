@@ -33,8 +33,8 @@ TEST_P(Bins, CountsInEachKindOfSharedMemory) {
   }
 }
 
-// The last bin's byte has neighbours that are no bins.
-TEST_P(Bins, CountsOfOneByteCarryIntoEachOther) {
+// The last bin has neighbours in its word that are no bins.
+TEST_P(Bins, PackedCountsCarryIntoEachOther) {
   Model model = small_gpu(lanes());
   model.tuning.bin_room = 512;
   Emulator gpu(model);

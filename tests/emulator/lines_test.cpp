@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "emulator.hpp"
@@ -6,6 +7,11 @@
 
 namespace upsweep::test {
 namespace {
+
+struct Five {
+  std::uint32_t a, b, c, d, e;
+};
+UPSWEEP_STRUCT(Five, a, b, c, d, e);
 
 struct Extents {
   std::size_t outer;
@@ -34,13 +40,20 @@ class Lines : public WithLanes {
  protected:
   static Model model(bool has_tiles) {
     Model model = small_gpu(lanes(), 4, 2);
-    model.tuning.panel_bytes = 32;
-    model.tuning.panel_columns = 8;
-    model.tuning.panel_room = 9000;
     model.tuning.team_bytes = 32;
     model.tuning.team_fill = 32;
     model.tuning.two_pass = has_tiles ? 0 : 1;
     return model;
+  }
+
+  static Model with_panels() {
+    Model small = model(true);
+    small.tuning.panels = 2;
+    small.tuning.panel_bytes = 32;
+    small.tuning.panel_columns = 8;
+    small.tuning.panel_room = 9000;
+    small.tuning.batch_tiles = 64;
+    return small;
   }
 
   static void check_scans(Emulator& gpu, const std::vector<Extents>& all) {
@@ -105,10 +118,7 @@ TEST_P(Lines, ScansInOnePassOverTiles) {
 
 // Many rows in a panel, and lines that take many panels, in several launches and in any order.
 TEST_P(Lines, ScansInPanels) {
-  Model small = model(true);
-  small.tuning.panels = 1;
-  small.tuning.batch_tiles = 64;
-  Emulator gpu(small);
+  Emulator gpu(with_panels());
   for (const Schedule schedule : {Schedule{Order::reverse, 1}, {Order::random, 6}}) {
     gpu.set(schedule);
     check_scans(gpu, {{700, 5, 1},
@@ -124,12 +134,30 @@ TEST_P(Lines, ScansInPanels) {
   }
 }
 
+TEST_P(Lines, ScansOfWideItemsInPanels) {
+  Model model = with_panels();
+  model.tuning.panel_bytes = 96;
+  model.tuning.panel_room = 20'000;
+  Emulator gpu(model);
+  gpu.set({Order::random, 6});
+  const Queue& q = gpu.queue();
+  const auto mix = [](auto p, auto r) {
+    return make<Five>(3U * p.a + r.b, p.b - r.c, p.c + r.d, p.d ^ r.e, p.e + r.a);
+  };
+  for (const Extents e : {Extents{1, 20'001, 1}, {50, 37, 1}}) {
+    std::vector<Five> items(e.size());
+    std::memcpy(items.data(), gpu.random_items<std::uint32_t>(5 * e.size()).data(), sizeof(Five) * e.size());
+    const auto x = q.upload(items);
+    e.outer == 1 ? inclusive_scan(q, x, x, mix) : inclusive_scan(q, rows(x, e.length), x, mix);
+    const auto want = line_by_line(items, e, [&](const auto& line) { return reference::inclusive_scan(line, mix); });
+    ASSERT_EQ(std::memcmp(q.download(x).data(), want.data(), sizeof(Five) * e.size()), 0) << e.length;
+  }
+}
+
 TEST_P(Lines, ExclusiveWithAnOperatorThatGathers) {
   const auto table = symmetry_table();
-  for (const bool has_tiles : {false, true}) {
-    Model mm = model(has_tiles);
-    mm.tuning.panels = 1;
-    Emulator gpu(mm);
+  for (const Model& each : {model(false), model(true), with_panels()}) {
+    Emulator gpu(each);
     const Queue& q = gpu.queue();
     const auto on_device = q.upload(table);
     for (const Extents e : {Extents{2, 4112, 1}, {1, 2049, 3}}) {

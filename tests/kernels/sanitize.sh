@@ -33,7 +33,7 @@ check() {
 
 # Whole arrays, long enough that a block takes several tiles; then marks, ranks and a wide accumulator.
 arrays=('Smoke.*' 'ManyTiles.UserOperator/*' 'ByKey.FollowsTheTree/*' 'CopyIf.Keeps*' 'Tuples.AHundredBytesWide/*')
-lines=('Lines.RowsFollowTheTree/*' 'Lines.ColumnsFollowTheTree/*')
+lines=('Lines.RowsFollowTheTree/*' 'Lines.ColumnsFollowTheTree/*' 'HeavyOperators.FollowTheTreeOfEach*' 'Structs.OfTwenty*')
 others=('Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery*'
   'Layouts.Reversed*' 'Limits.Buffers/*' 'Limits.Operations/*' 'Structs.OfThreeBytes*')
 sorts=('Sorts.KeysOfEverySpread/*' 'Sorts.PairsOfEverySpread/*')
@@ -42,8 +42,8 @@ groups=('ByOffsets.FollowsTheTree/*' 'ByRanges.FollowTheTree*' 'GroupSmoke.*' 'H
 
 check '' "${arrays[@]}" "${lines[@]}" "${groups[@]}" "${others[@]}" "${sorts[@]}" "${orders[@]}"
 check rank_by_votes=1 "${sorts[@]}"
-check clerks=0 "${arrays[@]}" "${lines[0]}"
-check two_pass=1 "${arrays[@]}" "${lines[@]}" "${groups[0]}"
+check clerks=0,panels=0 "${arrays[@]}" "${lines[@]:0:2}"
+check two_pass=1 "${arrays[@]}" "${lines[@]:0:2}" "${groups[0]}"
 
 for path in "$kernels"/*.h; do
   file=${path##*/}

@@ -7,15 +7,16 @@ FUNCTION GLOBAL u64* tagged_node(const Context* c, u32 number, u32 line) {
   return (GLOBAL u64*)(c->scratch + SCRATCH_TREE) + (u64)number * (ACC_WORDS * panel_width(c)) + line;
 }
 
-// Otherwise the first to touch a node would wait for device memory, and every later panel with it.
+// Those of a panel some way ahead. The first to touch them would wait for device memory, and every later panel with it.
 FUNCTION void expect_nodes(const Context* c, u32 number) {
-  expect_bytes((GLOBAL u8*)tagged_node(c, number, 0), 8 * ACC_WORDS * panel_width(c) + 32);
+  if (number + 68 < c->header.bands * c->header.pieces)
+    expect_bytes((GLOBAL u8*)tagged_node(c, number + 64, 0), 8 * ACC_WORDS * panel_width(c) + 32);
 }
 
 // Reads a node unless it is this panel's own. Returns false if it has yet to be published.
 FUNCTION bool try_node(const Context* c, Panel panel, u32 epoch, u32 number, u32 line, Acc* node) {
   const bool is_fresh = read_tagged(tagged_node(c, number, line), panel_width(c), number != panel.number, epoch, node);
-  return is_fresh | (number < (u32)c->header.first) | (TRY == 1);
+  return is_fresh | (number < (u32)c->header.first);
 }
 
 // It takes each elder as that comes, so a chain of waits is no longer than the tree is high.

@@ -20,8 +20,7 @@ FUNCTION void sweep_chunks_up(const Context* c, Panel panel, u32 chunks) {
     read_chunk(c, panel, job, items, false);
     UNROLL
     for (u32 k = 0; k < CHUNK; ++k) {
-      if (KEEPS_NODES && (k % 2 == 1 || LOAD_IS_GUARDED))
-        set_slot(c, item_slot(c, job, k), items[k]);
+      if (KEEPS_NODES && (k % 2 == 1 || LOAD_IS_GUARDED)) set_slot(c, item_slot(c, job, k), items[k]);
     }
     set_slot(c, node_slot(c, job.line, job.number + 1), items[CHUNK - 1]);
   }
@@ -63,14 +62,11 @@ FUNCTION void sweep_chunks_down(const Context* c, Panel panel, u32 chunks) {
   }
 }
 
-#define NODES_AHEAD 64
-
 // Blocks start in about the order of their tickets, so this need not wait for one.
 FUNCTION void expect_panel(const Context* c) {
   const u32 number = (u32)(c->header.first + block_index());
-  if (TRY != 2 && c->header.pieces > 1 && number + NODES_AHEAD + 4 < c->header.bands * c->header.pieces)
-    expect_nodes(c, number + NODES_AHEAD);
-  if (AHEAD == 0 || IS_BANDED) return;
+  if (c->header.pieces > 1) expect_nodes(c, number);
+  if (IS_BANDED) return;
   const Panel panel = panel_of(c, number);
   if (panel.inputs * panel.lines >= 32) expect_items(c, panel.first, panel.inputs * panel.lines);
 }

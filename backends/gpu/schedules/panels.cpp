@@ -1,141 +1,169 @@
 #include "gpu/schedules/panels.hpp"
 
+#include "ir/packing.hpp"
+
 namespace upsweep::gpu {
 namespace {
 
 constexpr std::size_t kBanks = 32;
+constexpr std::size_t kWordsInSector = 8;
+constexpr std::size_t kMostStores = 8;
 /// Rows that are no longer would leave too much of a long chunk empty.
 constexpr std::size_t kShortRow = 256;
 constexpr std::size_t kShortChunk = 8;
-constexpr std::size_t kSector = 8;
-constexpr std::size_t kMostStores = 8;
 
 /// For `quotient` in kernels/panel.h.
 u64 reciprocal(std::uint64_t divisor) { return pieces(u64{1} << 31, divisor); }
+
+/// A kernel numbers its panels in 32 bits.
+bool are_countable(const Problem& problem) {
+  const backend::Lines& lines = problem.lines;
+  return problem.program.layout == ir::Layout::whole ||
+         (lines.length != 0 && lines.count != 0 && lines.count < UINT32_MAX / pieces(lines.length, kShortChunk));
+}
+
+/// The slots from one row to the next. A warp takes the same chunk of each row, and then the next chunk, and a few more
+/// slots let all those meet different banks.
+std::size_t pitch_for(std::size_t slots, std::size_t rows) {
+  const std::size_t inverse = rows * (2 - rows * rows);  // modulo the banks
+  const std::size_t more = ((rows % 2 == 1 ? inverse : pieces(kBanks, rows)) - slots) % kBanks;
+  return rows == 1 ? slots : more <= slots / 8 ? slots + more : slots | 1;
+}
 
 }  // namespace
 
 std::optional<Panels> Panels::plan_for(const Problem& problem) {
   const ir::Program& program = problem.program;
-  const bool are_lines_odd =
-      program.layout != ir::Layout::whole && (problem.lines.length < 2 || problem.lines.stride > UINT32_MAX);
-  if (!problem.allows_single_pass() || program.marking != ir::Marking::none || are_lines_odd) return std::nullopt;
-  const Panels panels(problem);
-  if (!panels.plan_.is_single_pass || panels.chunks_ < panels.most_lines()) return std::nullopt;
-  if (problem.tuning.panels != 0) return problem.tuning.panels == 1 ? std::optional(panels) : std::nullopt;
-  return panels.suits(problem) ? std::optional(panels) : std::nullopt;
+  if (problem.tuning.panels == 0 || program.marking != ir::Marking::none || !are_countable(problem))
+    return std::nullopt;
+  const Panels panels(problem, problem.has_heavy_operator() || ir::bytes_of(program.fields) > 8);
+  const bool fits = panels.chunks_ >= (panels.has_columns() ? panels.most_columns() : panels.plan_.lanes);
+  if (!panels.plan_.is_single_pass || !fits || (problem.tuning.panels == 1 && !panels.suits(problem)))
+    return std::nullopt;
+  return panels;
 }
 
 bool Panels::suits(const Problem& problem) const {
   const backend::Lines& lines = problem.lines;
-  if (has_columns()) return 8 * std::min<std::uint64_t>(lines.stride, most_columns()) * lines.length >= items();
-  if (problem.has_heavy_operator() || plan_.accumulator_words() > 4) return true;
-  return plan_.layout == ir::Layout::rows && !(problem.in.is_aligned && problem.writes_vectors) && lines.length > 4 &&
-         lines.length < 1000;
+  if (has_columns()) return 8 * std::min<std::uint64_t>(lines.stride, most_columns()) * lines.length >= most_items();
+  if (problem.has_heavy_operator() || wide_words_ != 0) return true;
+  return plan_.layout == ir::Layout::rows && !(problem.in.is_aligned && problem.writes_vectors) && lines.length > 2;
 }
 
-Panels::Panels(const Problem& problem)
-    : plan_(problem, problem.tuning.panel_threads),
-      loads_(std::min({kMostLooseItems, fitting(problem.tuning.panel_loads, problem.in.bytes),
+// Where the sweeps take long, fewer and larger blocks make less of the time that each spends looking back.
+Panels::Panels(const Problem& problem, bool is_large)
+    : plan_(problem, problem.tuning.panel_threads * (is_large ? 2 : 1)),
+      loads_(std::min({kMostLooseItems, fitting(problem.tuning.panel_bytes, problem.in.bytes),
                        fitting(kMostWeight / 2, weight_of(problem.program.load))})),
+      stores_(std::min({kMostStores, fitting(problem.tuning.panel_bytes / 2, plan_.accumulator_bytes),
+                        fitting(kMostWeight / 8, weight_of(problem.program.store))})),
       chunk_(std::min({kMostLooseItems, fitting(problem.tuning.panel_bytes, 4 * plan_.accumulator_words()),
                        fitting(kMostWeight / 2, weight_of(problem.program.combine))})),
-      stores_(std::min({loads_, kMostStores, fitting(problem.tuning.panel_loads / 2, 4 * plan_.accumulator_words()), fitting(kMostWeight / 8, weight_of(problem.program.store))})),
-      try_(problem.tuning.panel_try),
       band_(problem.tuning.panel_columns),
       batch_(problem.tuning.batch_tiles),
-      ahead_(problem.tuning.panel_ahead),
       keeps_nodes_(problem.has_heavy_operator()) {
-  if (plan_.layout == ir::Layout::rows && problem.lines.length <= kShortRow)
-    chunk_ = std::min<std::size_t>(chunk_, problem.lines.length <= 2 * kShortChunk ? std::bit_ceil(problem.lines.length) : kShortChunk);
-  const std::size_t room = std::min(problem.tuning.panel_room, problem.limits.shared_bytes_per_block);
-  while (control().bytes(plan_) > room / 4 && plan_.warps > 1) plan_.halve_threads(problem.limits);
-  is_banded_ = has_columns() && problem.lines.stride > most_columns();
-  const std::size_t slots = (room - std::min(room, control().bytes(plan_))) / (4 * plan_.accumulator_words());
-  chunks_ = (slots - std::min(slots, spare_slots())) / (chunk_ + 1);
-  if (plan_.layout == ir::Layout::whole) chunks_ = std::bit_floor(chunks_ - chunks_ / kBanks / chunk_);
-  if (const auto outputs = output_streams(problem.program); outputs.size() == 1 && !has_columns()) {
-    const ir::Slot& slot = problem.program.slots[outputs[0]];
-    if (slot.aligned && !slot.reversed && slot.item_bytes > kVectorBytes && slot.item_bytes % 4 == 0 &&
-        slot.item_bytes <= 4 * plan_.accumulator_words()) {
-      wide_output_ = outputs[0];
-      wide_words_ = slot.item_bytes / 4;
-    }
-  }
+  const std::uint64_t length = problem.lines.length;
+  if (plan_.layout == ir::Layout::rows && length <= kShortRow)
+    chunk_ = std::min<std::size_t>(chunk_, length <= 2 * kShortChunk ? std::bit_ceil(length) : kShortChunk);
   plan_.calls_operator &= chunk_ <= 2;
-  plan_.blocks = problem.tuning.panel_blocks;
+  const std::size_t blocks = problem.tuning.panel_blocks;
+  plan_.blocks = !is_large ? blocks : pieces(blocks * (plan_.accumulator_words() <= 8 ? 4 : 3), 6);
+
+  const std::size_t room =
+      std::min(problem.tuning.panel_room * (is_large ? 4 : 3) / 3, problem.limits.shared_bytes_per_block);
+  while (control().bytes(plan_) > room / 4 && plan_.warps > 1) plan_.halve_threads(problem.limits);
+  const std::size_t slots = (room - std::min(room, control().bytes(plan_))) / (4 * plan_.accumulator_words());
+  chunks_ = (slots - std::min(slots, spare_slots())) * kBanks / slots_for(kBanks);
+  if (plan_.layout == ir::Layout::whole) chunks_ = std::bit_floor(chunks_);
+  is_banded_ = has_columns() && problem.lines.stride > most_columns();
+  if (!has_columns()) find_wide_output(problem.program);
 }
 
-// Each line has one more slot than its chunks and their gaps, and a few lines are spread further over the banks.
+void Panels::find_wide_output(const ir::Program& program) {
+  const std::vector<std::size_t> outputs = output_streams(program);
+  if (outputs.size() != 1) return;
+  const ir::Slot& slot = program.slots[outputs[0]];
+  const std::size_t words = slot.item_bytes / 4;
+  if (!slot.aligned || slot.reversed || slot.item_bytes % 4 != 0) return;
+  if (slot.item_bytes <= kVectorBytes || words > plan_.accumulator_words()) return;
+  wide_output_ = outputs[0];
+  wide_words_ = words;
+}
+
+Control Panels::control() const {
+  return {.digits = has_columns() ? fitting(4, plan_.accumulator_words()) * most_columns() : 16};
+}
+
+std::size_t Panels::slots_for(std::size_t chunks) const {
+  return chunks * (chunk_ + 1) + (is_skewed() ? chunks / kBanks : 0);
+}
+
+// For the node before each column. A row's is the last of the row before it, as only a lone row looks back.
 std::size_t Panels::spare_slots() const { return has_columns() ? most_columns() : kBanks; }
 
-// The words of a wide output's items meet different banks.
+// The words of a wide output's item meet different banks.
 std::size_t Panels::plane_words() const {
-  const std::size_t slots = chunks_ * (chunk_ + 1) + spare_slots() + (is_skewed() ? chunks_ / kBanks : 0);
-  return slots - (slots - pieces(kBanks, plan_.accumulator_words())) % kBanks * (has_columns() ? 0 : 1);
+  const std::size_t most = slots_for(chunks_) + spare_slots();
+  return wide_words_ == 0 ? most : most - (most - pieces(kBanks, wide_words_)) % kBanks;
 }
 
-// A warp takes the same place in each line, and then the next place. If there is room, all those meet different banks.
-std::size_t Panels::pitch(std::size_t slots, std::size_t lines) const {
-  const std::size_t bank = lines % 2 == 1 ? lines * (2 - lines * lines) : pieces(kBanks, lines);
-  for (const std::size_t wanted : {slots + (bank - slots) % kBanks, slots | 1}) {
-    if (lines > 1 && lines * wanted < plane_words() && 8 * wanted <= 9 * slots + 8) return wanted;
-  }
-  return slots;
-}
-
-std::size_t Panels::shared_bytes(std::size_t slots) const {
-  return control().bytes(plan_) + 4 * ((plan_.accumulator_words() - 1) * plane_words() + slots);
+std::size_t Panels::shared_bytes(std::size_t used_slots) const {
+  return control().bytes(plan_) + 4 * ((plan_.accumulator_words() - 1) * plane_words() + used_slots);
 }
 
 Recipe Panels::recipe() const {
   Recipe recipe{{"upsweep_scan"},
-                {{"CHUNK", chunk_},
-                 {"LOADS", loads_},
+                {{"LOADS", loads_},
+                 {"STORES", stores_},
+                 {"CHUNK", chunk_},
                  {"PLANE_WORDS", plane_words()},
-                 {"KEEPS_NODES", keeps_nodes_},
-                 {"AHEAD", ahead_}, {"TRY", try_}, {"IS_BANDED", is_banded_}, {"STORES", stores_}, {"SKEW", is_skewed()}}};
+                 {"SKEW", is_skewed()},
+                 {"IS_BANDED", is_banded_},
+                 {"KEEPS_NODES", keeps_nodes_}}};
   if (wide_words_ != 0) recipe.define({{"WIDE_OUTPUT", wide_output_}, {"WIDE_WORDS", wide_words_}});
   control().add_to(recipe, plan_);
-  recipe.include({"tickets.h", "panel.h", "panel_look_back.h", "scan_panels.h"});
+  recipe.include({"tickets.h", "panel.h", "panel_moves.h", "panel_look_back.h", "scan_panels.h"});
   return recipe;
 }
 
-// A row's first node may be the last of the one before it. Only a panel that looks back uses that, and it has one row.
-void Panels::shape_rows(Header& header) const {
-  header.capacity = header.outputs <= items() ? header.outputs : std::bit_floor(items());
-  const std::size_t each = pieces(header.capacity, chunk_);
-  const std::size_t slots = each * (chunk_ + 1) + (is_skewed() ? each / kBanks : 0);
-  const std::size_t room = plane_words() * (try_ > 8 ? try_ : 50) / 100 / slots;
-  header.share = header.capacity < header.outputs ? 1 : std::clamp<std::uint64_t>(room, 1, header.lines);
-  header.pitch = pitch(slots, header.share);
+// Short rows take only half the room, so that more blocks fit.
+std::size_t Panels::shape_rows(Header& header) const {
+  header.capacity = header.outputs <= most_items() ? header.outputs : std::bit_floor(most_items());
+  const std::size_t slots = slots_for(pieces(header.capacity, chunk_));
+  const std::size_t room = plane_words() * (plan_.accumulator_words() == 1 ? 3 : 4) / 6;
+  header.share = std::clamp<std::uint64_t>(room / (slots | 1), 1, header.lines);
+  if (header.capacity < header.outputs) header.share = 1;
+  header.pitch = pitch_for(slots, header.share);
   header.bands = pieces(header.lines, header.share);
+  header.reciprocals = reciprocal(header.capacity) << 32U;
+  return header.share * header.pitch + 1;
 }
 
 // Bands are about equally wide, and short ones as wide as they can be.
-void Panels::shape_columns(Header& header) const {
-  const std::size_t usual = std::min(band_, most_columns());
-  const std::size_t widest = std::clamp(chunks_ / pieces(header.outputs, chunk_) / kSector * kSector, usual, most_columns());
-  const std::size_t even = round_up(pieces(header.stride, pieces(header.stride, widest)), kSector);
+std::size_t Panels::shape_columns(Header& header) const {
+  const std::size_t unsplit = chunks_ / pieces(header.outputs, chunk_) / kWordsInSector * kWordsInSector;
+  const std::size_t widest = std::min(std::max(unsplit, band_), most_columns());
+  const std::size_t even = round_up(pieces(header.stride, pieces(header.stride, widest)), kWordsInSector);
   header.share = is_banded_ ? std::min(even, widest) : header.stride;
-  const std::size_t most = chunks_ / header.share * chunk_;
-  header.capacity = header.outputs <= most ? header.outputs : std::bit_floor(most);
-  header.pitch = pieces(header.capacity, chunk_) * (chunk_ + 1) + 1;
+  const std::size_t longest = chunks_ / header.share * chunk_;
+  header.capacity = header.outputs <= longest ? header.outputs : std::bit_floor(longest);
   header.line_blocks = pieces(header.stride, header.share);
   header.bands = header.lines / header.stride * header.line_blocks;
+  header.reciprocals = reciprocal(header.share * chunk_) << 32U;
+  return header.share * (slots_for(pieces(header.capacity, chunk_)) + 1);
 }
 
 void Panels::launch(Launcher& launcher) const {
   Header& header = launcher.header();
-  has_columns() ? shape_columns(header) : shape_rows(header);
-  header.reciprocals = reciprocal(header.share) | reciprocal(has_columns() ? header.share * chunk_ : header.capacity) << 32U;
+  const std::size_t slots = has_columns() ? shape_columns(header) : shape_rows(header);
+  header.reciprocals |= reciprocal(header.share);
   header.pieces = pieces(header.outputs, header.capacity);
   const std::uint64_t panels = header.bands * header.pieces;
   const bool looks_back = header.pieces > 1;
   if (looks_back) launcher.use_tagged(panels * header.share * plan_.accumulator_words());
   for (; header.first < panels; header.first += batch_) {
     header.tiles = std::min<std::uint64_t>(panels - header.first, batch_);
-    launcher.run(kMainEntry, header.tiles, shared_bytes(header.share * header.pitch + (has_columns() ? 0 : 1)));
+    launcher.run(kMainEntry, header.tiles, shared_bytes(slots));
     if (looks_back) launcher.count_epoch();
   }
 }

@@ -19,39 +19,38 @@ class Panels {
   [[nodiscard]] Recipe recipe() const;
   void launch(Launcher& launcher) const;
 
-  /// The most that a panel has.
-  [[nodiscard]] std::size_t items() const { return chunks_ * chunk_; }
-
   friend bool operator==(const Panels&, const Panels&) = default;
 
  private:
-  explicit Panels(const Problem& problem);
+  Panels(const Problem& problem, bool is_large);
 
+  void find_wide_output(const ir::Program& program);
   [[nodiscard]] bool suits(const Problem& problem) const;
+
   [[nodiscard]] bool has_columns() const { return plan_.layout == ir::Layout::columns; }
-  [[nodiscard]] std::size_t most_columns() const { return std::min(4 * band_, plan_.threads()); }
-  [[nodiscard]] std::size_t most_lines() const { return has_columns() ? most_columns() : 1; }
+  [[nodiscard]] bool is_skewed() const { return plan_.layout == ir::Layout::whole && chunk_ < 16; }
+  [[nodiscard]] std::size_t most_items() const { return chunks_ * chunk_; }
+  [[nodiscard]] std::size_t most_columns() const { return std::min(2 * band_, plan_.threads()); }
+  [[nodiscard]] Control control() const;
+  /// That so many chunks of a line take, with their gaps.
+  [[nodiscard]] std::size_t slots_for(std::size_t chunks) const;
   [[nodiscard]] std::size_t spare_slots() const;
   [[nodiscard]] std::size_t plane_words() const;
-  [[nodiscard]] std::size_t pitch(std::size_t slots, std::size_t lines) const;
-  [[nodiscard]] bool is_skewed() const { return plan_.layout == ir::Layout::whole && chunk_ < 16; }
-  /// For a panel that uses so many slots.
-  [[nodiscard]] std::size_t shared_bytes(std::size_t slots) const;
-  [[nodiscard]] Control control() const { return {.digits = has_columns() ? fitting(4, plan_.accumulator_words()) * most_columns() : 16}; }
-  void shape_rows(Header& header) const;
-  void shape_columns(Header& header) const;
+  [[nodiscard]] std::size_t shared_bytes(std::size_t used_slots) const;
+
+  /// Each returns how many slots a panel uses.
+  std::size_t shape_rows(Header& header) const;
+  std::size_t shape_columns(Header& header) const;
 
   Plan plan_;
-  std::size_t loads_;  // items that a thread loads at once,
-  std::size_t chunk_;  // and sweeps
-  std::size_t stores_;
-  std::size_t try_;
+  std::size_t loads_;       // items that a thread loads at once,
+  std::size_t stores_;      // stores
+  std::size_t chunk_;       // and sweeps
   std::size_t chunks_ = 0;  // the most in a panel
-  std::size_t band_;  // columns in a panel of a wide array
+  std::size_t band_;        // the usual columns in a panel, where it cannot have them all
   std::size_t batch_;
-  std::size_t ahead_;
-  std::size_t wide_output_ = 0;
-  std::size_t wide_words_ = 0;
+  std::size_t wide_output_ = 0;  // the slot of the only output, if its items are longer than a vector,
+  std::size_t wide_words_ = 0;   // and their words
   bool is_banded_ = false;
   bool keeps_nodes_;  // of a chunk, between the two sweeps
 };
