@@ -45,10 +45,12 @@ Survey::Survey(const Steps& steps, const Fold& fold, std::size_t inputs, std::si
     if (keys->outputs != kAnySize) store_at(trace, *keys, index, key);
   }
   validate(trace, is_scan(steps.primitive()) ? ir::Kind::inclusive_scan : ir::Kind::reduce);
-  writes_over_keys = looks_at_operator && is_scan(steps.primitive()) && std::ranges::any_of(trace.nodes().subspan(nodes), [&](const ir::Node& node) {
-    return node.op == Op::load && writes_over(trace.slots(), trace.accesses(), trace.slots().subspan(node.number, 1),
-                                              trace.accesses().subspan(node.number, 1));
-  });
+  writes_over_keys = looks_at_operator && is_scan(steps.primitive()) &&
+                     std::ranges::any_of(trace.nodes().subspan(nodes), [&](const ir::Node& node) {
+                       return node.op == Op::load &&
+                              writes_over(trace.slots(), trace.accesses(), trace.slots().subspan(node.number, 1),
+                                          trace.accesses().subspan(node.number, 1));
+                     });
 
   steps.as_part_of_call([&] {
     fields.assign(trace.fields().begin(), trace.fields().end());

@@ -18,6 +18,8 @@ constexpr unsigned kFewestThreads = 4;
 /// The driver is this quick only if the memory is already pinned, or the GPU shares it.
 constexpr double kDirectBytesInSecond = 18e9;
 
+backend::Device& host() { return Device("cpu").state().backend(); }
+
 Transfer part(const Transfer& whole, std::size_t first, std::size_t most) {
   return {whole.handle, whole.offset + first, whole.host + first, std::min(most, whole.bytes - first), whole.is_upload};
 }
@@ -42,16 +44,19 @@ bool proves_quick(backend::Queue& queue, const Transfer& transfer) {
 }  // namespace
 
 void Staging::run(backend::Queue& queue, const Transfer& transfer) {
-  if (transfer.bytes < 4 * kLeastPieceBytes || !device_.info().is_gpu) return run_directly(queue, transfer);
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  backend::Device& host = Device("cpu").state().backend();
-  if (!lock || host.copying_threads() < kFewestThreads) return run_directly(queue, transfer);
-
+  const bool is_long = transfer.bytes >= 4 * kLeastPieceBytes && device_.info().is_gpu;
+  const auto lock = is_long ? std::unique_lock(mutex_, std::try_to_lock) : std::unique_lock<decltype(mutex_)>();
+  if (!lock || host().copying_threads() < kFewestThreads) {
+    run_directly(queue, transfer);
+    return;
+  }
   const Transfer rest = part(transfer, kLeastPieceBytes, SIZE_MAX);
-  if (proves_quick(queue, part(transfer, 0, kLeastPieceBytes)) || !has_room(rest.bytes))
-    return run_directly(queue, rest);
+  if (proves_quick(queue, part(transfer, 0, kLeastPieceBytes)) || !has_room(rest.bytes)) {
+    run_directly(queue, rest);
+    return;
+  }
   try {
-    run_in_pieces(queue, *host.create_queue({}), rest);
+    run_in_pieces(queue, *host().create_queue({}), rest);
   } catch (...) {
     queue.finish();  // the GPU may still be using the room
     throw;
@@ -59,7 +64,8 @@ void Staging::run(backend::Queue& queue, const Transfer& transfer) {
 }
 
 bool Staging::has_room(std::size_t bytes) try {
-  if (!room_ && (slow_bytes_ += bytes) >= kBytesWorthRoom) {
+  slow_bytes_ += bytes;
+  if (!room_ && slow_bytes_ >= kBytesWorthRoom) {
     slow_bytes_ = 0;
     room_ = device_.backend().allocate_pinned(2 * kMostPieceBytes);
   }
@@ -69,7 +75,7 @@ bool Staging::has_room(std::size_t bytes) try {
 }
 
 // The two halves of the room take turns.
-void Staging::run_in_pieces(backend::Queue& queue, backend::Queue& host, const Transfer& transfer) {
+void Staging::run_in_pieces(backend::Queue& queue, backend::Queue& copier, const Transfer& transfer) {
   const std::size_t size = std::clamp(std::bit_floor(transfer.bytes / 8), kLeastPieceBytes, kMostPieceBytes);
   const std::size_t count = (transfer.bytes + size - 1) / size;
   std::array<std::unique_ptr<backend::Event>, 2> copied;
@@ -77,7 +83,7 @@ void Staging::run_in_pieces(backend::Queue& queue, backend::Queue& host, const T
   const auto on_host = [&](std::size_t number) {
     if (copied[number % 2]) copied[number % 2]->wait();
     const Transfer piece = part(transfer, number * size, size);
-    run_directly(host, {half(number), 0, piece.host, piece.bytes, piece.is_upload});
+    run_directly(copier, {half(number), 0, piece.host, piece.bytes, piece.is_upload});
   };
   const auto on_device = [&](std::size_t number) {
     const Transfer piece = part(transfer, number * size, size);
@@ -95,7 +101,10 @@ void Staging::run_in_pieces(backend::Queue& queue, backend::Queue& host, const T
 }
 
 void Staging::trim() {
-  if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) room_.reset();
+  if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+    room_.reset();
+    slow_bytes_ = 0;
+  }
 }
 
 }  // namespace upsweep::detail

@@ -32,7 +32,7 @@ class Staging {
 
  private:
   bool has_room(std::size_t bytes);
-  void run_in_pieces(backend::Queue& queue, backend::Queue& host, const Transfer& transfer);
+  void run_in_pieces(backend::Queue& queue, backend::Queue& copier, const Transfer& transfer);
 
   DeviceState& device_;
   std::mutex mutex_;

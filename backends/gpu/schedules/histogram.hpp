@@ -24,8 +24,8 @@ class Histogram {
   ir::Op op_;
   std::size_t cell_bytes_;
   bool adds_wide_;
-  std::size_t room_;   // in shared memory
-  std::size_t loads_;  // groups that a thread loads at once
+  std::size_t room_;        // in shared memory
+  std::size_t loads_;       // groups that a thread loads at once
   std::size_t packed_ = 1;  // counts in a word
   bool holds_back_;
   bool is_split_ = false;

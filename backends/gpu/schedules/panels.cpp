@@ -27,7 +27,7 @@ bool are_countable(const Problem& problem) {
 std::size_t pitch_for(std::size_t slots, std::size_t rows) {
   const std::size_t inverse = rows * (2 - rows * rows);  // modulo the banks
   const std::size_t more = ((rows % 2 == 1 ? inverse : pieces(kBanks, rows)) - slots) % kBanks;
-  return rows == 1 ? slots : more <= slots / 8 ? slots + more : slots | 1;
+  return more <= slots / 8 ? slots + more : slots | 1;
 }
 
 }  // namespace
@@ -36,7 +36,7 @@ std::optional<Panels> Panels::plan_for(const Problem& problem) {
   const ir::Program& program = problem.program;
   if (problem.tuning.panels == 0 || program.marking != ir::Marking::none || !are_countable(problem))
     return std::nullopt;
-  const Panels panels(problem, problem.has_heavy_operator() || ir::bytes_of(program.fields) > 8);
+  Panels panels(problem, problem.has_heavy_operator() || ir::bytes_of(program.fields) > 8);
   const bool fits = panels.chunks_ >= (panels.has_columns() ? panels.most_columns() : panels.plan_.lanes);
   if (!panels.plan_.is_single_pass || !fits || (problem.tuning.panels == 1 && !panels.suits(problem)))
     return std::nullopt;
@@ -133,7 +133,7 @@ std::size_t Panels::shape_rows(Header& header) const {
   const std::size_t room = plane_words() * (plan_.accumulator_words() == 1 ? 3 : 4) / 6;
   header.share = std::clamp<std::uint64_t>(room / (slots | 1), 1, header.lines);
   if (header.capacity < header.outputs) header.share = 1;
-  header.pitch = pitch_for(slots, header.share);
+  header.pitch = header.share == 1 ? slots : pitch_for(slots, header.share);
   header.bands = pieces(header.lines, header.share);
   header.reciprocals = reciprocal(header.capacity) << 32U;
   return header.share * header.pitch + 1;
