@@ -18,7 +18,10 @@ constexpr unsigned kFewestThreads = 4;
 /// The driver is this quick only if the memory is already pinned, or the GPU shares it.
 constexpr double kDirectBytesInSecond = 18e9;
 
-backend::Device& host() { return Device("cpu").state().backend(); }
+/// Null if the CPU backend cannot start, which a GPU does not need.
+backend::Device* find_host() try { return &Device("cpu").state().backend(); } catch (const Error&) {
+  return nullptr;
+}
 
 Transfer part(const Transfer& whole, std::size_t first, std::size_t most) {
   return {whole.handle, whole.offset + first, whole.host + first, std::min(most, whole.bytes - first), whole.is_upload};
@@ -46,7 +49,9 @@ bool proves_quick(backend::Queue& queue, const Transfer& transfer) {
 void Staging::run(backend::Queue& queue, const Transfer& transfer) {
   const bool is_long = transfer.bytes >= 4 * kLeastPieceBytes && device_.info().is_gpu;
   const auto lock = is_long ? std::unique_lock(mutex_, std::try_to_lock) : std::unique_lock<decltype(mutex_)>();
-  if (!lock || host().copying_threads() < kFewestThreads) {
+  if (lock && !host_) host_ = find_host();
+  backend::Device* const host = lock ? host_.value_or(nullptr) : nullptr;
+  if (host == nullptr || host->copying_threads() < kFewestThreads) {
     run_directly(queue, transfer);
     return;
   }
@@ -56,7 +61,7 @@ void Staging::run(backend::Queue& queue, const Transfer& transfer) {
     return;
   }
   try {
-    run_in_pieces(queue, *host().create_queue({}), rest);
+    run_in_pieces(queue, *host->create_queue({}), rest);
   } catch (...) {
     queue.finish();  // the GPU may still be using the room
     throw;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "backend/backend.hpp"
 
@@ -36,7 +37,8 @@ class Staging {
 
   DeviceState& device_;
   std::mutex mutex_;
-  std::size_t slow_bytes_ = 0;  // that have gone through the driver, for want of room
+  std::optional<backend::Device*> host_;  // once it has been looked for
+  std::size_t slow_bytes_ = 0;            // that have gone through the driver, for want of room
   std::unique_ptr<backend::Memory> room_;
 };
 

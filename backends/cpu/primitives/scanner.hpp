@@ -1,4 +1,4 @@
-// Threads draw chunks in order. A thread totals a chunk and publishes that, then scans it while it is still in the
+// Threads take chunks in order. A thread totals a chunk and publishes that, then scans it while it is still in the
 // cache, so memory is read once. It totals its next chunk between the tiles of that scan, so reading and writing
 // overlap.
 #pragma once
@@ -46,7 +46,7 @@ class Scanner {
       if (next.piece.width == 0) return;
       tree_.close(next.piece, total_of(next.number));
       if (published != nullptr) published->statuses[next.number].publish();
-      // The chunks that it will wait for were drawn before this one.
+      // The chunks that it will wait for were taken before this one, or at about the same time.
       if (has_company) deadline_ = start + 3 * (Clock::now() - start) + std::chrono::microseconds(20);
       current_ = next;
     }

@@ -24,9 +24,9 @@ typedef struct {
   u64 upper;  // and where the one above is
   u64 upper_length;
 
-  // For panels, which have `share` lines, `pitch` slots apart, and `capacity` items of each.
+  // For panels, which have `share` lines and `capacity` items of each. Rows are `pitch` slots apart.
   u64 bands;        // panels across all the lines, and `line_blocks` across the columns of one matrix
-  u64 reciprocals;  // of `share` and, in the upper half, of `capacity`
+  u64 reciprocals;  // of `share` and, in the upper half, of the items in a row or in a chunk of all the columns
 
   // For sorts.
   u64 pass;

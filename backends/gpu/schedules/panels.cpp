@@ -8,6 +8,8 @@ namespace {
 constexpr std::size_t kBanks = 32;
 constexpr std::size_t kWordsInSector = 8;
 constexpr std::size_t kMostStores = 8;
+/// Of each line in a panel that looks back, which publishes a node of twice an item's size for it.
+constexpr std::size_t kFewestItems = 32;
 /// Rows that are no longer would leave too much of a long chunk empty.
 constexpr std::size_t kShortRow = 256;
 constexpr std::size_t kShortChunk = 8;
@@ -37,16 +39,23 @@ std::optional<Panels> Panels::plan_for(const Problem& problem) {
   if (problem.tuning.panels == 0 || program.marking != ir::Marking::none || !are_countable(problem))
     return std::nullopt;
   Panels panels(problem, problem.has_heavy_operator() || ir::bytes_of(program.fields) > 8);
-  const bool fits = panels.chunks_ >= (panels.has_columns() ? panels.most_columns() : panels.plan_.lanes);
+  const bool fits = panels.chunks_ / panels.most_columns_ * panels.chunk_ >= kFewestItems;
   if (!panels.plan_.is_single_pass || !fits || (problem.tuning.panels == 1 && !panels.suits(problem)))
     return std::nullopt;
   return panels;
 }
 
+// Tiles spend less time looking back, so they win wherever they are full and move whole vectors.
 bool Panels::suits(const Problem& problem) const {
   const backend::Lines& lines = problem.lines;
-  if (has_columns()) return 8 * std::min<std::uint64_t>(lines.stride, most_columns()) * lines.length >= most_items();
-  if (problem.has_heavy_operator() || wide_words_ != 0) return true;
+  const std::size_t words = plan_.accumulator_words();
+  const bool is_light = !problem.has_heavy_operator() && words <= 8;
+  if (has_columns()) {
+    const bool fills_tiles = std::has_single_bit(lines.stride) && lines.stride <= problem.tuning.tile_lines;
+    return !(is_light && fills_tiles) &&
+           8 * std::min<std::uint64_t>(lines.stride, most_columns_) * lines.length >= most_items();
+  }
+  if (!is_light || (wide_words_ != 0 && (words != 8 || problem.tuning.specialise == 0))) return true;
   return plan_.layout == ir::Layout::rows && !(problem.in.is_aligned && problem.writes_vectors) && lines.length > 2;
 }
 
@@ -71,11 +80,14 @@ Panels::Panels(const Problem& problem, bool is_large)
 
   const std::size_t room =
       std::min(problem.tuning.panel_room * (is_large ? 4 : 3) / 3, problem.limits.shared_bytes_per_block);
-  while (control().bytes(plan_) > room / 4 && plan_.warps > 1) plan_.halve_threads(problem.limits);
+  if (has_columns()) {
+    const std::size_t column_bytes = 4 * plan_.accumulator_words() * slots_for(pieces(2 * kFewestItems, chunk_));
+    most_columns_ = std::min({2 * band_, plan_.threads(), fitting(room * 3 / 4, column_bytes)});
+  }
   const std::size_t slots = (room - std::min(room, control().bytes(plan_))) / (4 * plan_.accumulator_words());
   chunks_ = (slots - std::min(slots, spare_slots())) * kBanks / slots_for(kBanks);
   if (plan_.layout == ir::Layout::whole) chunks_ = std::bit_floor(chunks_);
-  is_banded_ = has_columns() && problem.lines.stride > most_columns();
+  is_banded_ = has_columns() && problem.lines.stride > most_columns_;
   if (!has_columns()) find_wide_output(problem.program);
 }
 
@@ -91,7 +103,7 @@ void Panels::find_wide_output(const ir::Program& program) {
 }
 
 Control Panels::control() const {
-  return {.digits = has_columns() ? fitting(4, plan_.accumulator_words()) * most_columns() : 16};
+  return {.digits = has_columns() ? fitting(4, plan_.accumulator_words()) * most_columns_ : 16};
 }
 
 std::size_t Panels::slots_for(std::size_t chunks) const {
@@ -99,7 +111,7 @@ std::size_t Panels::slots_for(std::size_t chunks) const {
 }
 
 // For the node before each column. A row's is the last of the row before it, as only a lone row looks back.
-std::size_t Panels::spare_slots() const { return has_columns() ? most_columns() : kBanks; }
+std::size_t Panels::spare_slots() const { return has_columns() ? most_columns_ : kBanks; }
 
 // The words of a wide output's item meet different banks.
 std::size_t Panels::plane_words() const {
@@ -142,7 +154,7 @@ std::size_t Panels::shape_rows(Header& header) const {
 // Bands are about equally wide, and short ones as wide as they can be.
 std::size_t Panels::shape_columns(Header& header) const {
   const std::size_t unsplit = chunks_ / pieces(header.outputs, chunk_) / kWordsInSector * kWordsInSector;
-  const std::size_t widest = std::min(std::max(unsplit, band_), most_columns());
+  const std::size_t widest = std::min(std::max(unsplit, band_), most_columns_);
   const std::size_t even = round_up(pieces(header.stride, pieces(header.stride, widest)), kWordsInSector);
   header.share = is_banded_ ? std::min(even, widest) : header.stride;
   const std::size_t longest = chunks_ / header.share * chunk_;

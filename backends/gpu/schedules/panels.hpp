@@ -30,7 +30,6 @@ class Panels {
   [[nodiscard]] bool has_columns() const { return plan_.layout == ir::Layout::columns; }
   [[nodiscard]] bool is_skewed() const { return plan_.layout == ir::Layout::whole && chunk_ < 16; }
   [[nodiscard]] std::size_t most_items() const { return chunks_ * chunk_; }
-  [[nodiscard]] std::size_t most_columns() const { return std::min(2 * band_, plan_.threads()); }
   [[nodiscard]] Control control() const;
   /// That so many chunks of a line take, with their gaps.
   [[nodiscard]] std::size_t slots_for(std::size_t chunks) const;
@@ -48,6 +47,7 @@ class Panels {
   std::size_t chunk_;       // and sweeps
   std::size_t chunks_ = 0;  // the most in a panel
   std::size_t band_;        // the usual columns in a panel, where it cannot have them all
+  std::size_t most_columns_ = 1;
   std::size_t batch_;
   std::size_t wide_output_ = 0;  // the slot of the only output, if its items are longer than a vector,
   std::size_t wide_words_ = 0;   // and their words
