@@ -1,5 +1,6 @@
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <vector>
 
 #include "emulator.hpp"
@@ -53,6 +54,7 @@ class Lines : public WithLanes {
     small.tuning.panel_columns = 8;
     small.tuning.panel_room = 9000;
     small.tuning.batch_tiles = 64;
+    small.mutate = [](const std::string& source) { EXPECT_NE(source.find("scan_panels.h"), std::string::npos); };
     return small;
   }
 
@@ -130,6 +132,7 @@ TEST_P(Lines, ScansInPanels) {
                       {2, 2100, 17},
                       {1, 1100, 70},
                       {2, 300, 131},
+                      {1, 600, 64},
                       {3, 9, 777}});
   }
 }

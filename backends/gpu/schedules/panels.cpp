@@ -10,8 +10,8 @@ constexpr std::size_t kWordsInSector = 8;
 constexpr std::size_t kMostStores = 8;
 /// Of each line in a panel that looks back, which publishes a node of twice an item's size for it.
 constexpr std::size_t kFewestItems = 32;
-/// Rows that are no longer would leave too much of a long chunk empty.
-constexpr std::size_t kShortRow = 256;
+/// Lines that are no longer would leave too much of a long chunk empty.
+constexpr std::size_t kShortLine = 256;
 constexpr std::size_t kShortChunk = 8;
 
 /// For `quotient` in kernels/panel.h.
@@ -38,31 +38,37 @@ std::optional<Panels> Panels::plan_for(const Problem& problem) {
   const ir::Program& program = problem.program;
   if (problem.tuning.panels == 0 || program.marking != ir::Marking::none || !are_countable(problem))
     return std::nullopt;
-  Panels panels(problem, problem.has_heavy_operator() || ir::bytes_of(program.fields) > 8);
+  const std::size_t most_narrow = program.layout == ir::Layout::columns || problem.has_heavy_operator() ? 4 : 8;
+  Panels panels(problem, ir::bytes_of(program.fields) > most_narrow);
   const bool fits = panels.chunks_ / panels.most_columns_ * panels.chunk_ >= kFewestItems;
   if (!panels.plan_.is_single_pass || !fits || (problem.tuning.panels == 1 && !panels.suits(problem)))
     return std::nullopt;
   return panels;
 }
 
-// Tiles spend less time looking back, so they win wherever they are full and move whole vectors.
+// Tiles spend less time looking back, so they win wherever they are full and move whole vectors. Teams win where lines
+// fit in their registers.
 bool Panels::suits(const Problem& problem) const {
   const backend::Lines& lines = problem.lines;
   const std::size_t words = plan_.accumulator_words();
   const bool is_light = !problem.has_heavy_operator() && words <= 8;
+  const bool has_long_tiles = problem.tuning.specialise != 0;
   if (has_columns()) {
-    const bool fills_tiles = std::has_single_bit(lines.stride) && lines.stride <= problem.tuning.tile_lines;
-    return !(is_light && fills_tiles) &&
+    const bool fills_tiles = has_long_tiles && plan_.accumulator_bytes >= 4 && std::has_single_bit(lines.stride) &&
+                             lines.stride <= 2 * problem.tuning.tile_lines;
+    const bool suits_teams = lines.length <= (lines.stride % kBanks == 0 ? kShortLine : kFewestItems);
+    return !(is_light && (fills_tiles || suits_teams)) &&
            8 * std::min<std::uint64_t>(lines.stride, most_columns_) * lines.length >= most_items();
   }
-  if (!is_light || (wide_words_ != 0 && (words != 8 || problem.tuning.specialise == 0))) return true;
-  return plan_.layout == ir::Layout::rows && !(problem.in.is_aligned && problem.writes_vectors) && lines.length > 2;
+  if (!is_light || (wide_words_ != 0 && (words != 8 || !has_long_tiles))) return true;
+  return plan_.layout == ir::Layout::rows && !(problem.in.is_aligned && problem.writes_vectors) && lines.length > 3;
 }
 
-// Where the sweeps take long, fewer and larger blocks make less of the time that each spends looking back.
-Panels::Panels(const Problem& problem, bool is_large)
-    : plan_(problem, problem.tuning.panel_threads * (is_large ? 2 : 1)),
-      loads_(std::min({kMostLooseItems, fitting(problem.tuning.panel_bytes, problem.in.bytes),
+// Wide items and heavy operators make the sweeps long, which twice the threads make up for.
+Panels::Panels(const Problem& problem, bool is_wide)
+    : plan_(problem, problem.tuning.panel_threads * (is_wide || problem.has_heavy_operator() ? 2 : 1)),
+      loads_(std::min({kMostLooseItems,
+                       fitting(problem.tuning.panel_bytes, problem.in.bytes * (problem.has_heavy_operator() ? 2 : 1)),
                        fitting(kMostWeight / 2, weight_of(problem.program.load))})),
       stores_(std::min({kMostStores, fitting(problem.tuning.panel_bytes / 2, plan_.accumulator_bytes),
                         fitting(kMostWeight / 8, weight_of(problem.program.store))})),
@@ -72,23 +78,26 @@ Panels::Panels(const Problem& problem, bool is_large)
       batch_(problem.tuning.batch_tiles),
       keeps_nodes_(problem.has_heavy_operator()) {
   const std::uint64_t length = problem.lines.length;
-  if (plan_.layout == ir::Layout::rows && length <= kShortRow)
+  if (plan_.layout == ir::Layout::rows && length <= kShortLine)
     chunk_ = std::min<std::size_t>(chunk_, length <= 2 * kShortChunk ? std::bit_ceil(length) : kShortChunk);
   plan_.calls_operator &= chunk_ <= 2;
-  const std::size_t blocks = problem.tuning.panel_blocks;
-  plan_.blocks = !is_large ? blocks : pieces(blocks * (plan_.accumulator_words() <= 8 ? 4 : 3), 6);
 
   const std::size_t room =
-      std::min(problem.tuning.panel_room * (is_large ? 4 : 3) / 3, problem.limits.shared_bytes_per_block);
+      std::min(problem.tuning.panel_room * (is_wide ? 4 : 3) / 3, problem.limits.shared_bytes_per_block);
   if (has_columns()) {
     const std::size_t column_bytes = 4 * plan_.accumulator_words() * slots_for(pieces(2 * kFewestItems, chunk_));
-    most_columns_ = std::min({2 * band_, plan_.threads(), fitting(room * 3 / 4, column_bytes)});
+    const std::size_t wanted = problem.lines.stride <= band_ ? band_ : 2 * band_;
+    most_columns_ = std::min({wanted, plan_.threads(), fitting(room * 3 / 4, column_bytes)});
   }
   const std::size_t slots = (room - std::min(room, control().bytes(plan_))) / (4 * plan_.accumulator_words());
   chunks_ = (slots - std::min(slots, spare_slots())) * kBanks / slots_for(kBanks);
   if (plan_.layout == ir::Layout::whole) chunks_ = std::bit_floor(chunks_);
   is_banded_ = has_columns() && problem.lines.stride > most_columns_;
   if (!has_columns()) find_wide_output(problem.program);
+
+  // Fewer blocks leave more registers, for wide items and for the addresses of a band's rows.
+  plan_.blocks = problem.tuning.panel_blocks;
+  if (is_wide || is_banded_) plan_.blocks = pieces(plan_.blocks * (plan_.accumulator_words() <= 8 ? 4 : 3), 6);
 }
 
 void Panels::find_wide_output(const ir::Program& program) {
@@ -151,10 +160,11 @@ std::size_t Panels::shape_rows(Header& header) const {
   return header.share * header.pitch + 1;
 }
 
-// Bands are about equally wide, and short ones as wide as they can be.
+// Bands are about equally wide, and short ones as wide as they can be. Those that split no cache line can be narrow.
 std::size_t Panels::shape_columns(Header& header) const {
   const std::size_t unsplit = chunks_ / pieces(header.outputs, chunk_) / kWordsInSector * kWordsInSector;
-  const std::size_t widest = std::min(std::max(unsplit, band_), most_columns_);
+  const std::size_t usual = header.stride % kBanks == 0 ? pieces(band_, 2) : band_;
+  const std::size_t widest = std::min(std::max(unsplit, usual), most_columns_);
   const std::size_t even = round_up(pieces(header.stride, pieces(header.stride, widest)), kWordsInSector);
   header.share = is_banded_ ? std::min(even, widest) : header.stride;
   const std::size_t longest = chunks_ / header.share * chunk_;

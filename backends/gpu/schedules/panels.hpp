@@ -22,7 +22,7 @@ class Panels {
   friend bool operator==(const Panels&, const Panels&) = default;
 
  private:
-  Panels(const Problem& problem, bool is_large);
+  Panels(const Problem& problem, bool is_wide);
 
   void find_wide_output(const ir::Program& program);
   [[nodiscard]] bool suits(const Problem& problem) const;
