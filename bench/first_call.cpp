@@ -109,6 +109,9 @@ void time_scans(const Options& options, bool is_warm) {
   std::vector<float> recurrence(items.size());
   std::ranges::transform(items, recurrence.begin(), [last = 0.0F](float v) mutable { return last = last * v + v + 1; });
   time("affine", [&] { up::inclusive_scan(q, up::transform(x, step), up::zip(up::discard, y), compose); }, recurrence);
+
+  const auto log_add = [](auto a, auto b) { return up::max(a, b) + up::log1p(up::exp(-up::abs(a - b))); };
+  time("heavy", [&] { up::inclusive_scan(q, x, y, log_add); }, up::reference::inclusive_scan(items, log_add));
 }
 
 int complain(const std::exception& error) {
