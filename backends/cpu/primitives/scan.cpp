@@ -15,8 +15,8 @@ void run_scan(const Kernel& kernel, const Context& context, Workers& workers) {
   Tickets tickets;
 
   const auto scan = [&](const Worker& worker, Scanner scanner) {
-    // A shared chunk waits for those before it, so one that was dealt to a sleeping helper would slow the rest.
-    Assignment assignment = plan.is_shared && worker.is_dealt && worker.are_all_awake
+    // A shared chunk waits for those before it, so one that was dealt to a late helper would slow the rest.
+    Assignment assignment = plan.is_shared && worker.is_dealt && worker.are_all_prompt
                                 ? Assignment::in_turns(worker, plan.bundles * chunks)
                                 : Assignment(worker, plan.is_shared ? plan.bundles * chunks : plan.batches(), tickets,
                                              worker.is_dealt && !plan.is_shared);

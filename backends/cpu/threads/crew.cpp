@@ -41,11 +41,15 @@ class Ledger {
 
 constinit Ledger ledger;
 
+/// A helper that has lost its processor still seems awake. It shows only by not turning up.
+constinit std::atomic<bool> last_crew_was_short = false;
+
 }  // namespace
 
 Crew::Crew(const Cores& cores, unsigned threads, std::optional<Duration> time) : cores_(cores), time_(time) {
   if (threads <= 1 || (time && ledger.bars_helpers(*time))) return;
   std::int64_t wakings = time ? 1 + *time / kWorkToWake : threads;
+  is_prompt_ = !last_crew_was_short.load(std::memory_order_relaxed);
   Helper** end = &first_;
   const std::size_t spare = cores.first_from(0);  // its helper would stand for the caller
   const auto here = static_cast<std::size_t>(sched_getcpu());
@@ -59,7 +63,7 @@ Crew::Crew(const Cores& cores, unsigned threads, std::optional<Duration> time) :
       helper->release();
       continue;
     }
-    is_awake_ &= is_awake;
+    is_prompt_ &= is_awake;
     // With processors to spare, the system knows best which are free.
     helper->home = cores.threads() < cores.count() ? std::nullopt : std::optional(core == here ? spare : core);
     *end = helper;
@@ -94,6 +98,8 @@ void Crew::run(decltype(Share::run) run_share, const void* work) {
       ++helped;
     }
   }
+  if (const bool is_short = helped + 1 < size_; size_ > 1 && is_short != last_crew_was_short)
+    last_crew_was_short = is_short;
   if (helped == 0) return;
   Duration stalled{};
   for (helper = first_; helper != unasked; helper = helper->next) stalled += helper->await();

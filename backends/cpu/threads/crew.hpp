@@ -21,8 +21,8 @@ class Crew {
   ~Crew();
 
   [[nodiscard]] unsigned size() const { return size_; }
-  /// Whether all the helpers were, and so should start at once.
-  [[nodiscard]] bool is_awake() const { return is_awake_; }
+  /// Whether all the helpers are likely to start at once.
+  [[nodiscard]] bool is_prompt() const { return is_prompt_; }
 
   /// Calls `work(rank)`, which must not throw, once for each rank below `size`. The caller takes rank 0, and then any
   /// whose helper has not turned up, so a rank must not wait for another to start.
@@ -40,7 +40,7 @@ class Crew {
   std::optional<Duration> time_;
   Helper* first_ = nullptr;
   unsigned size_ = 1;
-  bool is_awake_ = true;
+  bool is_prompt_ = true;
 };
 
 }  // namespace upsweep::cpu

@@ -33,7 +33,7 @@ struct Worker {
   unsigned rank;
   unsigned count;
   bool is_dealt;  ///< Whether pieces of work should be, if they can be.
-  bool are_all_awake;
+  bool are_all_prompt;
 };
 
 /// The pieces of work that one worker takes. If they are dealt, it gets the same ones in every call, and may find their
@@ -132,7 +132,7 @@ class Workers {
     const auto run_one = [&](unsigned rank, Arena& arena) {
       const ir::StandardFloatMode mode;
       arena.reset();
-      work(Worker{arena, rank, workers, is_dealt, crew.is_awake()});
+      work(Worker{arena, rank, workers, is_dealt, crew.is_prompt()});
       finish_streaming();
       arena.settle();
     };
