@@ -2,7 +2,9 @@
 
 #include <array>
 #include <fstream>
+#include <tuple>
 #include <upsweep/cuda.hpp>
+#include <vector>
 
 #include "cuda/api.hpp"
 #include "cuda/nvrtc_search.hpp"
@@ -147,6 +149,29 @@ TEST_F(CudaWithNvrtc, WrapsAnArrayThatGrewIntoTheNextReservation) {
   EXPECT_THAT([&] { return cuda::wrap(queue, start + 1000, 1001); }, fails_with(Errc::out_of_range, "room for 1000"));
   gpu.ranges = {{start, 1000}, {start + 1000, 1000}};
   EXPECT_THAT([&] { return cuda::wrap(queue, start, 1001); }, fails_with(Errc::out_of_range, "room for 1000"));
+}
+
+TEST_F(CudaWithNvrtc, AScanOfWideColumnsTakesLittleScratch) {
+  driver(13000);
+  const Queue queue{Device("cuda")};
+  const auto x = queue.allocate<double>(1 << 22);
+  const auto wide = transform(x, [](auto v) { return std::tuple(v, v + 1, v + 2, v + 3, v + 4, v + 5, v + 6, v + 7); });
+  const auto y = queue.allocate<double>(x.size());
+  inclusive_scan(queue, columns(wide, 128), sink([&](auto i, auto sums) {
+                   store(y, i, std::apply([](auto... sum) { return (sum + ...); }, sums));
+                 }));
+  const std::size_t scratch = queue.device().statistics().scratch_bytes;
+  EXPECT_GT(scratch, 0U);
+  EXPECT_LT(scratch, x.size() * 8 * sizeof(double) * 7 / 100);
+}
+
+TEST_F(CudaWithNvrtc, ALongTransferNeedsNoCpuBackend) {
+  driver(13000);
+  set("UPSWEEP_CPU_TARGET", "none such");
+  const Queue queue{Device("cuda")};
+  EXPECT_THROW(Device("cpu"), Error);
+  const std::vector<int> items(3 << 20, 7);
+  EXPECT_TRUE(queue.download(queue.upload(items)) == items);
 }
 
 TEST_F(CudaWithNvrtc, TheLegacyStreamSpoilsNoCapture) {
