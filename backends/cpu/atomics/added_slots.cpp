@@ -1,7 +1,6 @@
 #include "cpu/atomics/added_slots.hpp"
 
 #include <algorithm>
-#include <functional>
 
 namespace upsweep::cpu {
 
@@ -27,10 +26,6 @@ std::vector<AddedSlot> added_slots(const ir::Program& program) {
     });
   }
   return added;
-}
-
-bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
-  return std::less()(a.data(), b.data() + b.size()) && std::less()(b.data(), a.data() + a.size());
 }
 
 }  // namespace upsweep::cpu

@@ -26,6 +26,4 @@ struct AddedSlot {
 
 std::vector<AddedSlot> added_slots(const ir::Program& program);
 
-bool overlap(std::span<const std::byte> a, std::span<const std::byte> b);
-
 }  // namespace upsweep::cpu

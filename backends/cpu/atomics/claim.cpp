@@ -7,6 +7,7 @@
 #include <mutex>
 #include <utility>
 
+#include "cpu/overlap.hpp"
 #include "support/futex.hpp"
 #include "support/robust_mutex.hpp"
 

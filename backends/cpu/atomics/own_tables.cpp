@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cpu/interpreter/frame.hpp"
+#include "cpu/overlap.hpp"
 
 namespace upsweep::cpu {
 namespace {

@@ -35,11 +35,10 @@ void run_reduce(const Kernel& kernel, const Context& context, Workers& workers) 
     }
   };
   const std::uint64_t items = context.launch.lines.count * std::max<std::uint64_t>(context.launch.inputs, 1);
-  workers.run(effort, items / std::min<std::uint64_t>(kernel.chunk(), plan.chunk() * plan.width),
-              [&](const Worker& worker) {
-                Accumulators accumulators(kernel, context, worker.arena, plan);
-                with_tree(accumulators, plan, [&](Tree& tree) { reduce(worker, Reducer(accumulators, plan, tree)); });
-              });
+  workers.run(effort, items / plan.least_share(kernel), [&](const Worker& worker) {
+    Accumulators accumulators(kernel, context, worker.arena, plan);
+    with_tree(accumulators, plan, [&](Tree& tree) { reduce(worker, Reducer(accumulators, plan, tree)); });
+  });
 }
 
 }  // namespace upsweep::cpu

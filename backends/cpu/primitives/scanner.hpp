@@ -47,7 +47,7 @@ class Scanner {
       tree_.close(next.piece, total_of(next.number));
       if (published != nullptr) published->statuses[next.number].publish();
       // The chunks that it will wait for were taken before this one, or at about the same time.
-      if (has_company) deadline_ = start + 3 * (Clock::now() - start) + std::chrono::microseconds(20);
+      if (has_company) deadline_ = deadline_for_others(start);
       current_ = next;
     }
   }

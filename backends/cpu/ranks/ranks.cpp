@@ -129,7 +129,7 @@ void run_ranks(const Kernel& kernel, const Context& context, Workers& workers) {
       const std::size_t held = packer.pack(chunk * shared_chunk, std::min((chunk + 1) * shared_chunk, last));
       counts[chunk].store(static_cast<std::uint32_t>(held + 1), std::memory_order_relaxed);
       // The owner of an earlier chunk may have lost its processor.
-      const Clock::time_point deadline = start + 3 * (Clock::now() - start) + std::chrono::microseconds(20);
+      const Clock::time_point deadline = deadline_for_others(start);
       for (; known < chunk; ++known) {
         std::uint32_t count = 0;
         const auto is_known = [&] { return (count = counts[known].load(std::memory_order_relaxed)) != 0; };

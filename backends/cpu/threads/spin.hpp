@@ -29,4 +29,9 @@ bool spin_for(Duration patience, const Test& is_done) {
   return is_done() || spin_until(Clock::now() + patience, is_done);
 }
 
+/// Until when to wait for other threads to do what this one has just done, having begun at `start`.
+inline Clock::time_point deadline_for_others(Clock::time_point start) {
+  return start + 3 * (Clock::now() - start) + std::chrono::microseconds(20);
+}
+
 }  // namespace upsweep::cpu

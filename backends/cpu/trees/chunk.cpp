@@ -16,18 +16,18 @@ constexpr std::size_t kTilesAhead = 2;
 ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
     : accumulators_(accumulators),
       kernel_(accumulators.kernel()),
-      chunk_height_(plan.chunk_height),
+      plan_(plan),
       most_nodes_(std::min<std::uint64_t>(kernel_.chunk(), plan.launch.inputs) >> kTileHeight),
       nodes_(accumulators.allocate(most_nodes_ + 1)),
       coarse_(accumulators.allocate(most_nodes_ + 1)),
       prefixes_(accumulators.allocate(plan.tile + 1)),
       lower_(accumulators, plan.tile, kTileHeight),
       upper_(accumulators, most_nodes_, kernel_.chunk_height - kTileHeight) {
-  upper_.lower_to(chunk_height_ - kTileHeight);
+  upper_.lower_to(plan.chunk_height - kTileHeight);
 }
 
 void ChunkTree::append(TotalStack& stack, const Piece& piece) {
-  const bool is_whole = piece.inputs == chunk();
+  const bool is_whole = plan_.is_whole(piece);
   if (is_whole && kernel_.plain_input && is_fused(kernel_.tile)) {
     kernel_.fused.chunk_totals(accumulators_.plain_item(*kernel_.plain_input, piece.index),
                                accumulators_.address(nodes_, 0), piece.inputs, prefetch_lead(accumulators_.context()));
@@ -36,13 +36,13 @@ void ChunkTree::append(TotalStack& stack, const Piece& piece) {
       take_tile(piece, at, piece.index + at + kTilesAhead * kernel_.tile);
   }
   if (is_whole && kernel_.direct.total != nullptr) {
-    kernel_.direct.total(kernel_, accumulators_.address(nodes_, 0), chunk() >> kTileHeight,
+    kernel_.direct.total(kernel_, accumulators_.address(nodes_, 0), plan_.chunk() >> kTileHeight,
                          accumulators_.address(coarse_, 0));
   } else {
     close(piece, coarse_);
   }
   if (is_whole) {
-    stack.push(chunk_height_, coarse_);
+    stack.push(plan_.chunk_height, coarse_);
     return;
   }
   upper_.push_remainder(stack, kTileHeight);
@@ -119,13 +119,13 @@ void ChunkTree::finish_tile(const Piece& piece, std::size_t at, std::uint64_t ah
 }
 
 bool ChunkTree::overlap(const Piece& current, const Piece& next) {
-  if (current.inputs != chunk() || next.inputs != chunk()) return false;
+  if (!plan_.is_whole(current) || !plan_.is_whole(next)) return false;
   std::byte* const out = direct_output(current.index);
   if (out == nullptr || !kernel_.plain_input) return false;
   const auto input = [&](const Piece& piece) { return accumulators_.plain_item(*kernel_.plain_input, piece.index); };
   const auto step = is_streaming() ? kernel_.fused.streamed_overlapped : kernel_.fused.overlapped;
-  step(input(current), accumulators_.address(coarse_, 0), out, chunk(), input(next), accumulators_.address(nodes_, 0),
-       prefetch_lead(accumulators_.context()));
+  step(input(current), accumulators_.address(coarse_, 0), out, plan_.chunk(), input(next),
+       accumulators_.address(nodes_, 0), prefetch_lead(accumulators_.context()));
   if (shows_seed(current.position)) accumulators_.store(current.index, 1, accumulators_.seed());
   return true;
 }

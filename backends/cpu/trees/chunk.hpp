@@ -32,7 +32,6 @@ class ChunkTree final : public Tree {
     return position == 0 && ir::is_exclusive(kernel_.kind);
   }
 
-  [[nodiscard]] std::size_t chunk() const { return std::size_t{1} << chunk_height_; }
   [[nodiscard]] bool is_streaming() const { return accumulators_.context().streaming != nullptr; }
   [[nodiscard]] bool is_fused(std::size_t count) const {
     return count == kernel_.tile && kernel_.fused.granule != 0 && count >= kernel_.fused.granule;
@@ -43,7 +42,7 @@ class ChunkTree final : public Tree {
 
   Accumulators& accumulators_;
   const Kernel& kernel_;
-  unsigned chunk_height_;
+  const Plan& plan_;
   std::size_t most_nodes_;
   Columns nodes_;
   Columns coarse_;  // a prefix for every node

@@ -158,6 +158,10 @@ void Plan::plan_strips(const Kernel& kernel, std::size_t widest, unsigned thread
   chunk_height = band_height(kernel, width);
 }
 
+std::uint64_t Plan::least_share(const Kernel& kernel) const {
+  return std::min<std::uint64_t>(kernel.chunk(), chunk() * width);
+}
+
 Piece Plan::bundle(std::uint64_t number) const {
   const backend::Lines& lines = launch.lines;
   Piece bundle{number * width, 0, 0, 0, launch.inputs, launch.outputs};

@@ -40,6 +40,8 @@ struct Plan {
   [[nodiscard]] std::uint64_t batches() const { return (bundles + batch - 1) / batch; }
   [[nodiscard]] bool is_whole(const Piece& piece) const { return piece.inputs == chunk(); }
   [[nodiscard]] std::uint64_t chunks_in(std::uint64_t length) const { return (length + chunk() - 1) >> chunk_height; }
+  /// The fewest items that are worth a thread.
+  [[nodiscard]] std::uint64_t least_share(const Kernel& kernel) const;
   /// All of a bundle, however long.
   [[nodiscard]] Piece bundle(std::uint64_t number) const;
   /// The chunk of that which starts at `position`.
