@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <tuple>
 #include <upsweep/upsweep.hpp>
 #include <vector>
 
@@ -13,6 +14,13 @@
 namespace bench {
 
 namespace up = upsweep;
+
+/// Two steps `y = a * (the last y) + b` in a row make one.
+inline constexpr auto kCompose = [](auto first, auto second) {
+  auto [a, b] = first;
+  auto [c, d] = second;
+  return std::tuple(a * c, b * c + d);
+};
 
 /// 32 random bits for each index.
 inline up::Value<std::uint32_t> scrambled(up::Value<std::size_t> index, std::uint32_t seed = 0) {

@@ -1,88 +1,16 @@
-// Everyday jobs for which a user already has a serial loop. That loop gives the right answer, and on the CPU it also
-// sets the pace. Floats are small whole numbers, so that neither the order of a sum nor a fused multiply-add shows.
+// Everyday work for which a user already has a serial loop. Floats are small whole numbers, so that neither the order
+// of a sum nor a fused multiply-add shows.
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <random>
 #include <tuple>
-#include <upsweep/cpu.hpp>
-#include <utility>
 
-#include "scenarios/data.hpp"
 #include "scenarios/loops_serial.hpp"
-#include "scenarios/scenario.hpp"
+#include "scenarios/race.hpp"
 
 namespace bench {
 namespace {
-
-using U8 = std::uint8_t;
-using U32 = std::uint32_t;
-
-bool is_cpu(const up::Queue& q) { return q.device().id().starts_with("cpu"); }
-
-/// A buffer, and its twin for the serial loop. On the CPU the twin is a buffer too, so that both have the same kind of
-/// pages, and the same input is one buffer.
-template <class T>
-class Twins {
- public:
-  static Twins input(const up::Queue& q, const up::Buffer<T>& items) { return {q, items, items}; }
-  static Twins input(const up::Queue& q, const std::vector<T>& items) { return input(q, q.upload(items)); }
-  static Twins output(const up::Queue& q, std::size_t count) {
-    const auto zeros = [&] { return tabulated<T>(q, count, [](auto /*i*/) { return T{0}; }); };
-    const up::Buffer<T> ours = zeros();
-    return {q, ours, is_cpu(q) ? zeros() : ours};
-  }
-
-  [[nodiscard]] std::string difference(const up::Queue& q) const {
-    return difference_of(q, buffer, std::vector<T>(twin.begin(), twin.end()));
-  }
-
-  up::Buffer<T> buffer;
-  std::span<T> twin;
-
- private:
-  Twins(const up::Queue& q, up::Buffer<T> ours, up::Buffer<T> theirs) : buffer(std::move(ours)) {
-    if (is_cpu(q)) {
-      twin = up::cpu::native(theirs);
-      owner_ = std::make_shared<up::Buffer<T>>(std::move(theirs));
-    } else {
-      const auto items = std::make_shared<std::vector<T>>(q.download(theirs));
-      twin = *items;
-      owner_ = items;
-    }
-  }
-
-  std::shared_ptr<void> owner_;
-};
-
-/// Both start each call afresh. What they return, if anything, must agree, and so must the outputs.
-template <class Ours, class Serial, class... T>
-Trial race(const up::Queue& q, std::size_t bytes, const Ours& ours, const Serial& serial, const Twins<T>&... outputs) {
-  const auto check = [=] {
-    std::string difference;
-    if constexpr (std::is_void_v<decltype(ours())>) {
-      ours();
-      serial();
-    } else {
-      difference = difference_of(q, q.upload<std::size_t>({ours().get()}), {serial()});
-    }
-    ((difference += outputs.difference(q)), ...);
-    return difference;
-  };
-  Trial trial{bytes, ours, check};
-  if (is_cpu(q)) trial.yardsticks.push_back({"serial loop", serial});
-  return trial;
-}
-
-Twins<U32> numbers_below(const up::Queue& q, std::size_t count, std::size_t limit) {
-  return Twins<U32>::input(q, tabulated<U32>(q, count, [&](auto i) { return scrambled(i) % static_cast<U32>(limit); }));
-}
-
-/// From 1 to 4.
-Twins<float> whole_floats(const up::Queue& q, std::size_t count) {
-  return Twins<float>::input(q, tabulated<float>(q, count, [](auto i) { return (scrambled(i, 7) >> 30U) + 1; }));
-}
 
 /// Its lines have 40 bytes on average.
 Twins<U8> text_of(const up::Queue& q, std::size_t bytes) {
@@ -295,50 +223,37 @@ Trial recurrence(const up::Queue& q, std::size_t bytes, std::size_t most_width) 
   const auto b = whole_floats(q, count);
   const auto y = Twins<float>::output(q, count);
   const auto ours = [=] {
-    const auto compose = [](auto first, auto second) {
-      const auto [a1, b1] = first;
-      const auto [a2, b2] = second;
-      return std::tuple(a1 * a2, b1 * a2 + b2);
-    };
-    up::inclusive_scan(q, up::columns(up::zip(a.buffer, b.buffer), width), up::zip(up::discard, y.buffer), compose);
+    up::inclusive_scan(q, up::columns(up::zip(a.buffer, b.buffer), width), up::zip(up::discard, y.buffer), kCompose);
   };
   const auto serial = [=] { serial::recur(a.twin, b.twin, width, y.twin); };
   return race(q, 12 * count, ours, serial, y);
 }
 
-/// Positions have 32 bits, so larger inputs are cut short.
-template <class Prepare, class... Options>
-Scenario scenario(const std::string& name, Prepare prepare, Options... options) {
-  return {"loop/" + name, [=](const up::Queue& q, std::size_t bytes) {
-            return prepare(q, std::min<std::size_t>(bytes, UINT32_MAX), options...);
-          }};
-}
-
 }  // namespace
 
 std::vector<Scenario> loop_scenarios() {
-  return {scenario("histogram/4", histogram, 4U),
-          scenario("histogram/256", histogram, 256U),
-          scenario("histogram/65536", histogram, 65536U),
-          scenario("copy_if/bytes", copy_bytes),
-          scenario("copy_if/newlines", find_newlines),
-          scenario("count", count_newlines),
-          scenario("argmax", argmax),
-          scenario("offsets/reduce/1", by_offsets, Lengths::one, false),
-          scenario("offsets/reduce/few", by_offsets, Lengths::few, false),
-          scenario("offsets/reduce/pareto", by_offsets, Lengths::pareto, false),
-          scenario("offsets/scan/1", by_offsets, Lengths::one, true),
-          scenario("offsets/scan/few", by_offsets, Lengths::few, true),
-          scenario("keys/reduce/few", by_key, Lengths::few, false),
-          scenario("keys/reduce/pareto", by_key, Lengths::pareto, false),
-          scenario("keys/scan/pareto", by_key, Lengths::pareto, true),
-          scenario("stencil/line", smooth),
-          scenario("stencil/grid", laplacian),
-          scenario("divergent", divergent),
-          scenario("bfs", search_step),
-          scenario("pagerank", pagerank),
-          scenario("recurrence/16", recurrence, 16U),
-          scenario("recurrence/1024", recurrence, 1024U)};
+  return {scenario("loop/histogram/4", histogram, 4U),
+          scenario("loop/histogram/256", histogram, 256U),
+          scenario("loop/histogram/65536", histogram, 65536U),
+          scenario("loop/copy_if/bytes", copy_bytes),
+          scenario("loop/copy_if/newlines", find_newlines),
+          scenario("loop/count", count_newlines),
+          scenario("loop/argmax", argmax),
+          scenario("loop/offsets/reduce/1", by_offsets, Lengths::one, false),
+          scenario("loop/offsets/reduce/few", by_offsets, Lengths::few, false),
+          scenario("loop/offsets/reduce/pareto", by_offsets, Lengths::pareto, false),
+          scenario("loop/offsets/scan/1", by_offsets, Lengths::one, true),
+          scenario("loop/offsets/scan/few", by_offsets, Lengths::few, true),
+          scenario("loop/keys/reduce/few", by_key, Lengths::few, false),
+          scenario("loop/keys/reduce/pareto", by_key, Lengths::pareto, false),
+          scenario("loop/keys/scan/pareto", by_key, Lengths::pareto, true),
+          scenario("loop/stencil/line", smooth),
+          scenario("loop/stencil/grid", laplacian),
+          scenario("loop/divergent", divergent),
+          scenario("loop/bfs", search_step),
+          scenario("loop/pagerank", pagerank),
+          scenario("loop/recurrence/16", recurrence, 16U),
+          scenario("loop/recurrence/1024", recurrence, 1024U)};
 }
 
 }  // namespace bench

@@ -25,12 +25,6 @@ UPSWEEP_STRUCT(Sums6, a, b, c, d, e, f);
 
 constexpr auto kLogAddExp = [](auto a, auto b) { return up::max(a, b) + up::log1p(up::exp(-up::abs(a - b))); };
 
-constexpr auto kCompose = [](auto first, auto second) {
-  auto [a, b] = first;
-  auto [c, d] = second;
-  return std::tuple(a * c, b * c + d);
-};
-
 constexpr auto kMove = [](auto q, auto p) {
   const auto row = [&](auto x, auto y, auto z, auto shift) {
     return std::tuple(x * q.xx + y * q.yx + z * q.zx, x * q.xy + y * q.yy + z * q.zy, x * q.xz + y * q.yz + z * q.zz,

@@ -33,5 +33,6 @@ struct Scenario {
 std::vector<Scenario> scan_scenarios();
 std::vector<Scenario> host_scenarios();
 std::vector<Scenario> loop_scenarios();
+std::vector<Scenario> job_scenarios();
 
 }  // namespace bench
