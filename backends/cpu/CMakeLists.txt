@@ -2,7 +2,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 pkg_check_modules(upsweep_highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 
 # The kernels are embedded as text. Editing one configures the build again.
-foreach(name accumulator columns groups prelude tree)
+foreach(name accumulator columns groups prelude segments tree)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name}.h)
   file(READ kernels/${name}.h text)
   file(CONFIGURE OUTPUT cpu_${name}.inc CONTENT "R\"kernel(@text@)kernel\"\n" @ONLY)

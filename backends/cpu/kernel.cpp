@@ -33,12 +33,12 @@ std::optional<std::size_t> lone_stream(const ir::Program& program, const ir::Fun
   return function.nodes.back().number;
 }
 
-/// Whether the routine has no branch, and touches only its item's own places.
-bool is_straight(const Routine& routine) {
-  return std::ranges::none_of(routine.varying, [](const Routine::Step& step) {
-    return is_scalar(step) || step.node.shift != 0 || step.node.op == ir::Op::when;
-  });
+/// Whether the step is no branch, and touches only its item's own places.
+bool is_straight_step(const Routine::Step& step) {
+  return !is_scalar(step) && step.node.shift == 0 && step.node.op != ir::Op::when;
 }
+
+bool is_straight(const Routine& routine) { return std::ranges::all_of(routine.varying, is_straight_step); }
 
 /// Whether it is also short, and can share a vector loop with others. See also part_member_writes.
 bool can_inline(const Routine& routine) {
@@ -62,6 +62,18 @@ bool suits_groups(const Kernel& kernel) {
          program.marking == ir::Marking::none && kernel.accumulator_bytes > (has_structs ? 8 : kMostTreeBytes) &&
          is_light(kernel.load, fields) && is_light(kernel.combine, fields) &&
          (!ir::stores_each_item(kernel.kind) || is_light(kernel.store, fields));
+}
+
+/// Whether a reduce of segments by a common operator has a short `load` that gathers, and has no other scalar step.
+bool suits_native_segments(const Kernel& kernel) {
+  constexpr std::size_t kMostNodes = 16;  // the compiler gets 31 copies
+  const auto gathers = [](const Routine::Step& step) {
+    return step.action == Routine::Action::gather && ir::can_fault(step.node);
+  };
+  const auto is_simple = [&](const Routine::Step& step) { return gathers(step) || is_straight_step(step); };
+  return has_segments(kernel) && !ir::stores_each_item(kernel.kind) && kernel.ragged.scan != nullptr &&
+         kernel.load.node_count <= kMostNodes && !kernel.load.within_leg &&
+         std::ranges::any_of(kernel.load.varying, gathers) && std::ranges::all_of(kernel.load.varying, is_simple);
 }
 
 ir::Program rewritten(ir::Program program) {
@@ -129,6 +141,7 @@ Kernel::Kernel(ir::Program lowered)
                     std::max(accumulator_bytes, output_bytes) <= kMostTreeBytes && can_inline(load) &&
                     can_inline(combine) && (!ir::stores_each_item(kind) || can_inline(store));
   compiles_groups = suits_groups(*this);
+  compiles_segments = suits_native_segments(*this);
 
   direct = direct_steps(*this);
   cost = cost_of(*this);

@@ -60,9 +60,10 @@ struct Kernel final : backend::Kernel {
   std::optional<std::size_t> plain_output;
   DirectSteps direct;
 
-  bool compiles_tree = false;    ///< Whether native code has `totals` and `prefixes`.
-  bool compiles_groups = false;  ///< The same for `group_totals` and `group_scan`.
-  bool compiles_strips = false;  ///< The same for `strip_totals` and `strip_scan`.
+  bool compiles_tree = false;      ///< Whether native code has `totals` and `prefixes`.
+  bool compiles_groups = false;    ///< The same for `group_totals` and `group_scan`.
+  bool compiles_strips = false;    ///< The same for `strip_totals` and `strip_scan`.
+  bool compiles_segments = false;  ///< The same for `segment_totals`.
 
   Cost cost;
   std::size_t accumulator_bytes = 0;
@@ -78,6 +79,8 @@ struct Kernel final : backend::Kernel {
   [[nodiscard]] bool compiles_operator() const {
     return fused.granule == 0 && !is_flat() && combine.is_worth_compiling();
   }
+  /// Whether native code has trees that load their own items.
+  [[nodiscard]] bool compiles_items() const { return compiles_groups || compiles_strips || compiles_segments; }
   [[nodiscard]] bool compiles_offset() const {
     return ir::combines(kind) && !plain_offsets && offset.is_worth_compiling();
   }

@@ -1,6 +1,7 @@
 // Short segments and columns, which the CPU takes one to a lane. Each must still have its own tree.
 
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "support/segments.hpp"
@@ -47,6 +48,34 @@ DEVICE_TEST(SideBySide, ShortSegmentsOfWideItems) {
   check_short_segments<double>(q, up::plus, reference::plus);
 }
 
+DEVICE_TEST(SideBySide, SegmentsThatGatherFromALargeTable) {
+  NEEDS_EXACT(q);
+  const auto table = random_items<float>(200'000);
+  const auto x = q.upload(table);
+  const auto noise = random_items<U32>(3000);
+  const Segments segments = Segments::by_offsets(
+      tabulate(noise.size(), [&](std::size_t s) -> std::size_t { return noise[s] % (s % 200 == 0 ? 9000 : 40); }));
+  auto indices = random_items<U32>(segments.size(), 1);
+  for (U32& index : indices) index %= 200'000;
+  const auto items = tabulate(indices.size(), [&](std::size_t i) { return table[indices[i]]; });
+  const Guarded<float> y(q, segments.count());
+  const auto reduce = [&](auto... init) {
+    const auto gathered = up::transform(q.upload(indices), [&](auto index) { return x[index]; });
+    up::reduce(q, up::by_offsets(gathered, q.upload(segments.offsets())), y.buffer(), up::plus, init...);
+  };
+  reduce();
+  EXPECT_TRUE(y.holds(segments.expected(Form::reduce, items, reference::plus)));
+  reduce(0.3F);
+  EXPECT_TRUE(y.holds(segments.expected(Form::reduce, items, reference::plus, 0.3F)));
+
+  for (const std::size_t at : {segments.place(200, 0), segments.place(201, 0) - 1, indices.size() - 1}) {
+    const U32 good = std::exchange(indices[at], 200'000);
+    reduce();
+    EXPECT_TRUE(fails_with(up::Errc::out_of_range, {"200000"}, [&] { q.finish(); })) << at;
+    indices[at] = good;
+  }
+}
+
 DEVICE_TEST(SideBySide, OneBadOffsetAmongManyGoodOnes) {
   constexpr std::size_t kSegments = 30'000;
   const auto x = q.upload(random_items<U32>(3 * kSegments));
@@ -88,9 +117,36 @@ DEVICE_TEST(SideBySide, ColumnsWithAnOperatorOfPairs) {
   }
 }
 
+DEVICE_TEST(SideBySide, NarrowColumnsThatEndInsideAVector) {
+  NEEDS_EVERY_KERNEL(q);
+  for (const std::size_t width : Sizes{2, 3, 7, 9, 33, 48, 49}) {
+    for (const Segments& lines : {Segments::columns(1024, width), Segments::along({3, 531, width}, 1)}) {
+      check_columns(q, Form::reduce, lines);
+      check_columns(q, Form::inclusive, lines);
+      check_columns(q, Form::exclusive, lines, std::tuple(3U, 4U));
+    }
+  }
+}
+
+DEVICE_TEST(SideBySide, NarrowColumnsIntoNarrowOrReversedOutputs) {
+  NEEDS_EVERY_KERNEL(q);
+  for (const std::size_t width : Sizes{3, 16, 21}) {
+    const Segments lines = Segments::columns(608, width);
+    const auto items = random_items<U32>(lines.size());
+    const auto want = lines.expected(Form::inclusive, items, kMix);
+    const Guarded<U32> backwards(q, lines.size());
+    up::inclusive_scan(q, lines.lines(q.upload(items)), up::reverse(backwards.buffer()), kMix);
+    EXPECT_TRUE(backwards.holds(reversed(want))) << width;
+
+    const Guarded<U8> bytes(q, lines.size());
+    up::inclusive_scan(q, lines.lines(q.upload(items)), bytes.buffer(), kMix);
+    EXPECT_TRUE(bytes.holds(tabulate(want.size(), [&](std::size_t i) { return static_cast<U8>(want[i]); }))) << width;
+  }
+}
+
 DEVICE_TEST(SideBySide, ColumnsThatOutgrowTheCaches) {
   SKIP_UNLESS(is_cpu(q), "only the CPU writes large outputs in another way");
-  for (const std::size_t width : Sizes{37, 1001})
+  for (const std::size_t width : Sizes{37, 100, 1001})
     check_columns(q, Form::inclusive, Segments::columns(2'900'000 / width, width));
 }
 

@@ -63,6 +63,11 @@ struct NativeCode {
   /// These load the items themselves, and the second stores the results.
   void (*strip_totals)(const NativeContext* context, const NativeStrip* strip) = nullptr;
   void (*strip_scan)(const NativeContext* context, const NativeStrip* strip) = nullptr;
+  /// Does what RaggedSteps::reduce would, and loads the items itself. The starts count from `origin`. It
+  /// gives up, and returns false, at an index that is out of range.
+  bool (*segment_totals)(const NativeContext* context, std::uint64_t origin, const std::uint32_t* starts,
+                         const std::uint32_t* lengths, std::uint64_t count, std::byte* const* start,
+                         std::byte* const* seed, std::byte* const* totals) = nullptr;
 };
 
 inline constexpr NativeCode kNoNativeCode;

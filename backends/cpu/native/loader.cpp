@@ -62,6 +62,7 @@ LoadedCode load_native_code(std::string_view binary) {
   find(code.group_scan, "upsweep_group_scan");
   find(code.strip_totals, "upsweep_strip_totals");
   find(code.strip_scan, "upsweep_strip_scan");
+  find(code.segment_totals, "upsweep_segment_totals");
   if (!has_any) throw Error(Errc::compile_failed, "the compiled kernel exports no function");
   return {std::move(owner), code};
 }

@@ -32,8 +32,7 @@ std::string native_source(const Kernel& kernel) {
   add("load_second", program.load_second, kernel.load_second);
   if (kernel.compiles_offset()) add("offset", program.offset, kernel.offset);
   if (kernel.compiles_operator()) add("combine", program.combine, kernel.combine);
-  if (kernel.compiles_tree || kernel.compiles_strips || kernel.compiles_groups)
-    functions += tree_functions(printer, kernel);
+  if (kernel.compiles_tree || kernel.compiles_items()) functions += tree_functions(printer, kernel);
   return format("{}{}{}", kPrelude, printer.operations(), functions);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,9 @@ constexpr std::string_view kTree =
 constexpr std::string_view kGroups =
 #include "cpu_groups.inc"
     ;
+constexpr std::string_view kSegments =
+#include "cpu_segments.inc"
+    ;
 constexpr std::string_view kColumns =
 #include "cpu_columns.inc"
     ;
@@ -45,7 +49,7 @@ class ItemWriter {
   /// For the functions so far.
   [[nodiscard]] std::string uniforms() const {
     return format(
-        "#define EACH_INPUT(X){}\n#define EACH_OUTPUT(X){}\ntypedef struct {{{} u8 unused; }} Uniforms;\n"
+        "#define EACH_INPUT(X){}\n#define EACH_OUTPUT(X){}\ntypedef struct {{{} boolean* has_strayed; }} Uniforms;\n"
         "FUNCTION Uniforms uniforms_of(const Context* c) {{ return (Uniforms){{{}0}}; }}\n",
         inputs_, outputs_, members_, values_);
   }
@@ -63,11 +67,19 @@ class ItemWriter {
     if (!ir::has_slot(node.op) || program_.slots[node.number].role == ir::Role::scalar)
       return uniform(ir::name_of(node.type), spell_uniform(node));
     const ir::Slot& slot = program_.slots[node.number];
+    const bool is_indexed = node.operands[ir::kIndexOperand] != ir::kNone;
     // The members of a struct must share an address, for the compiler to load them together.
     std::string& buffer = buffers_[node.number];
     if (buffer.empty()) {
       buffer = uniform("u8*", format("address_of(c, {})", node.number));
-      if (!slot.reversed) (node.op == Op::load ? inputs_ : outputs_) += format(" X(u{}_, {})", count_, slot.item_bytes);
+      if (!slot.reversed && !is_indexed)
+        (node.op == Op::load ? inputs_ : outputs_) += format(" X(u{}_, {})", count_, slot.item_bytes);
+    }
+    if (is_indexed) {
+      const std::string size = uniform("u64", format("c->buffers[{}].count", node.number));
+      const std::string index = variable(node.operands[ir::kIndexOperand]);
+      return format("__builtin_expect({} < {}, 1) ? {} : (*uniforms.has_strayed = 1)", index, size,
+                    spell_item(node, slot, buffer, index));
     }
     const std::string position = format("{}{}", slot.reversed ? "-1 - " : "", node.op == Op::load ? "index" : "place");
     const std::string item = spell_item(node, slot, buffer, position);
@@ -102,6 +114,17 @@ std::vector<bool> fields_of_prefixes(const ir::Program& program) {
   return needed;
 }
 
+/// kernels/columns.h, after what only it needs.
+std::string columns_text(const ir::Program& program) {
+  std::size_t narrowest = 8;
+  bool writes_backwards = false;
+  for (const ir::Type type : program.fields) narrowest = std::min<std::size_t>(narrowest, ir::size_of(type));
+  for (const ir::Slot& slot : program.slots) writes_backwards |= slot.role == ir::Role::write && slot.reversed;
+  // A Plan pads the arrays of a strip to a multiple of 16.
+  return format("#define LANES {}\n#define WRITES_BACKWARDS {:d}\n{}", std::min<std::size_t>(32 / narrowest, 16),
+                writes_backwards, kColumns);
+}
+
 }  // namespace
 
 std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
@@ -121,7 +144,7 @@ std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
 
   ItemWriter writer(printer, program);
   std::string functions = writer.text("Acc combine(Uniforms uniforms, Acc left, Acc right)", program.combine);
-  if (kernel.compiles_strips || kernel.compiles_groups) {
+  if (kernel.compiles_items()) {
     functions += writer.text("Acc load(Uniforms uniforms, i64 index)", program.load);
     functions += writer.text("void store(Uniforms uniforms, i64 index, i64 place, Acc left)",
                              scans ? program.store : ir::Function());
@@ -129,10 +152,10 @@ std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
   return format(
       "#define GRANULE {}\n#define SCANS {:d}\n#define IS_INCLUSIVE {:d}\n#define EACH_FIELD(X){}\n"
       "#define EACH_PREFIX_FIELD(X){}\n"
-      "typedef struct {{{} }} Acc;\n{}{}{}{}{}{}",
+      "typedef struct {{{} }} Acc;\n{}{}{}{}{}{}{}",
       kNativeGranule, scans, ir::is_inclusive(kernel.kind), each_field, each_prefix_field, members, writer.uniforms(),
-      functions, kAccumulator, kernel.compiles_tree ? kTree : "", kernel.compiles_strips ? kColumns : "",
-      kernel.compiles_groups ? kGroups : "");
+      functions, kAccumulator, kernel.compiles_tree ? kTree : "", kernel.compiles_strips ? columns_text(program) : "",
+      kernel.compiles_groups ? kGroups : "", kernel.compiles_segments ? kSegments : "");
 }
 
 }  // namespace upsweep::cpu

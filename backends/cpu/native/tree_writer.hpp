@@ -7,7 +7,7 @@
 
 namespace upsweep::cpu {
 
-/// kernels/tree.h and kernels/columns.h, as far as the kernel compiles them, after what they need.
+/// The trees in kernels/, as far as the kernel compiles them, after what they need.
 std::string tree_functions(codegen::Printer& printer, const Kernel& kernel);
 
 }  // namespace upsweep::cpu

@@ -16,7 +16,11 @@ constexpr std::size_t kMostItems = 8192;
 constexpr std::size_t kFewestSegments = 32;
 constexpr std::size_t kOffsetsTile = 256;
 constexpr std::size_t kSeeds = 64;
-static_assert(kBatchBytes <= kMostDirectBytes);
+/// A table of up to this size mostly stays in the second-level cache.
+constexpr std::uint64_t kNearBytes = 512 << 10;
+/// Scalar code mispredicts the end of each segment, so lanes are quicker for shorter ones.
+constexpr std::size_t kShortestNativeMean = 12;
+static_assert(4 * kBatchBytes <= kMostDirectBytes);
 
 std::size_t batch_items(const Kernel& kernel) {
   return std::clamp(std::bit_floor(kBatchBytes / kernel.accumulator_bytes), kFewestItems, kMostItems);
@@ -25,6 +29,14 @@ std::size_t batch_items(const Kernel& kernel) {
 std::size_t batch_segments(const Kernel& kernel) {
   // A RaggedTree has a group's worth of planes for each.
   return std::max(batch_items(kernel) / (kernel.ragged.scan != nullptr ? 4 : kGroupItems), kFewestSegments);
+}
+
+/// Whether the kernel suits `segment_totals`, and gathers from a table that is not near.
+bool gathers_from_afar(const Kernel& kernel, const Context& context) {
+  return kernel.compiles_segments && std::ranges::any_of(kernel.load.varying, [&](const auto& step) {
+           return step.action == Routine::Action::gather &&
+                  context.launch.buffers[step.node.number].count * step.stride > kNearBytes;
+         });
 }
 
 /// Whether there are segments, which follow each other from `place` and stay within `end`. This loop vectorises.
@@ -41,7 +53,9 @@ Batcher::Batcher(Accumulators& accumulators, const Plan& plan, const Portion& al
     : accumulators_(accumulators),
       kernel_(accumulators.kernel()),
       tile_(plan.tile),
-      most_items_(std::min<std::uint64_t>(batch_items(kernel_), all.to.place)),
+      gathers_from_afar_(gathers_from_afar(kernel_, accumulators.context())),
+      // Such gathers flush the caches, however small the batch is.
+      most_items_(std::min<std::uint64_t>(batch_items(kernel_) * (gathers_from_afar_ ? 4 : 1), all.to.place)),
       most_segments_(std::min<std::uint64_t>(batch_segments(kernel_), all.to.segment)),
       offsets_(kernel_, accumulators.context(), accumulators.arena(), std::min(kOffsetsTile, all.to.segment)),
       plain_offsets_(kernel_.plain_offsets ? &*kernel_.plain_offsets : nullptr),
@@ -49,6 +63,7 @@ Batcher::Batcher(Accumulators& accumulators, const Plan& plan, const Portion& al
       results_(accumulators.allocate((ir::stores_each_item(kernel_.kind) ? most_items_ + 1 : most_segments_) +
                                      SegmentLanes::kSlack)),
       seeds_(accumulators.allocate(kSeeds)),
+      start_(accumulators.start()),
       batch_{accumulators.arena().take<std::uint32_t>(most_segments_ + kLaneItems),
              accumulators.arena().take<std::uint32_t>(most_segments_ + kLaneItems)} {
   accumulators.fill(accumulators.seed(), seeds_, kSeeds);
@@ -207,17 +222,31 @@ void Batcher::combine(Columns items) {
   });
 }
 
-void Batcher::finish_batch() {
-  const bool scans = ir::stores_each_item(kernel_.kind);
+bool Batcher::reduce_one_by_one() const {
+  const Context& context = accumulators_.context();
+  if (!gathers_from_afar_ || context.native.segment_totals == nullptr) return false;
+  if (run_.at != 0 || items_ < kShortestNativeMean * batch_.count) return false;
+  return context.native.segment_totals(&context.for_native, run_.first, batch_.starts, batch_.lengths, batch_.count,
+                                       accumulators_.pass(0, start_), accumulators_.pass(1, seeds_),
+                                       accumulators_.pass(2, results_));
+}
+
+Columns Batcher::find_results() {
+  if (reduce_one_by_one()) return results_;
   const Columns items = load();
-  Columns results = results_;
   if (!are_all_alone()) {
     combine(items);
   } else if (kernel_.plain_output) {
-    results = items;
+    return items;
   } else {
-    accumulators_.copy(items, results, items_);  // `store` may write over the input before it is done with them
+    accumulators_.copy(items, results_, items_);  // `store` may write over the input before it is done with them
   }
+  return results_;
+}
+
+void Batcher::finish_batch() {
+  const bool scans = ir::stores_each_item(kernel_.kind);
+  const Columns results = find_results();
   const std::uint64_t origin = scans ? run_.first : rest_.from.segment - batch_.count;
   for_each_tile(0, scans ? items_ : batch_.count, tile_, [&](std::size_t done, std::size_t count) {
     accumulators_.store(origin + done, count, results + done);

@@ -43,11 +43,15 @@ class Batcher {
   /// The next batch's input, as far as it is worth prefetching.
   [[nodiscard]] Ahead ahead() const;
   void combine(Columns items);
+  /// Has native code load and reduce the batch. Returns false where that would be slower, or meets a fault.
+  [[nodiscard]] bool reduce_one_by_one() const;
+  Columns find_results();
   void finish_batch();
 
   Accumulators& accumulators_;
   const Kernel& kernel_;
   std::size_t tile_;
+  bool gathers_from_afar_;
   std::size_t most_items_;
   std::size_t most_segments_;
   Offsets offsets_;
@@ -57,6 +61,7 @@ class Batcher {
   Columns staged_;
   Columns results_;
   Columns seeds_;
+  Columns start_;
   std::byte* plain_ = nullptr;
 
   Portion rest_;            // what is not yet in a batch

@@ -31,11 +31,15 @@ std::optional<std::uint64_t> PlainOffsets::cut(const backend::Launch& launch, st
   limit = std::min(limit, ir::highest(type));  // a negative offset looks larger
   if (at(0) != place || place > limit) return std::nullopt;
   if (at(most.count) > limit) {
+    const std::byte* const unseen = offsets + most.count * ir::size_of(type);
     std::size_t too_many = at(1) > limit ? 1 : most.count;
     for (most.count = 0; most.count + 1 < too_many;) {
       const std::size_t middle = (most.count + too_many) / 2;
       (at(middle) > limit ? too_many : most.count) = middle;
     }
+    // The next search would wait for memory at each step.
+    for (std::size_t ahead = 0; ahead < most.count * ir::size_of(type); ahead += 64)
+      __builtin_prefetch(unseen + 512 + ahead, 0, 2);
   }
   return step(offsets, origin, unloaded, most) ? std::optional(at(most.count)) : std::nullopt;
 }

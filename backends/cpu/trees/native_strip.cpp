@@ -13,7 +13,10 @@ NativeStripTree::NativeStripTree(Accumulators& accumulators, const Plan& plan)
       room_(accumulators.allocate(2 * pitch_ * std::bit_width(std::min(plan.chunk(), plan.launch.inputs)))) {}
 
 NativeStrip NativeStripTree::strip_of(const Piece& piece) const {
-  return {piece.index, plan_.launch.lines.stride, piece.width, piece.inputs, pitch_, accumulators_.pass(0, room_)};
+  NativeStrip strip{piece.index, plan_.launch.lines.stride,   piece.width, piece.inputs,
+                    pitch_,      accumulators_.pass(0, room_)};
+  strip.stream = context_.streaming;
+  return strip;
 }
 
 void NativeStripTree::take(const Piece& piece) const {
@@ -35,11 +38,6 @@ void NativeStripTree::finish_and_take(const Piece& current, const Piece& next) {
     if (has_first_) strip.before = accumulators_.pass(1, bounds_);
     strip.shown = accumulators_.pass(2, current.position == 0 ? accumulators_.seed() : bounds_);
     if (plan_.is_whole(current)) strip.after = accumulators_.pass(3, bounds_ + current.width);
-    const auto is_written_backwards = [](const ir::Slot& slot) {
-      return slot.role == ir::Role::write && slot.reversed;
-    };
-    if (std::ranges::none_of(accumulators_.kernel().program.slots, is_written_backwards))
-      strip.stream = context_.streaming;
     context_.native.strip_scan(&context_.for_native, &strip);
   }
   // Nothing depends on the total of a piece that is not whole.

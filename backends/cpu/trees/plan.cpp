@@ -36,7 +36,7 @@ bool suits_flat(const Kernel& kernel, const backend::Lines& lines) {
 }
 
 bool suits_native_strips(const Kernel& kernel, const backend::Lines& lines) {
-  const std::uint64_t narrowest = kernel.fused.granule != 0 ? 64 : 4;
+  const std::uint64_t narrowest = kernel.fused.granule != 0 ? 64 : 2;
   return lines.stride >= narrowest && lines.length >= 8 && lines.stride * lines.length >= 1024;
 }
 
