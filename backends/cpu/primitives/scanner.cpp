@@ -18,7 +18,7 @@ void Scanner::take_again(std::uint64_t number) {
 }
 
 bool Scanner::awaits_total(std::uint64_t number) {
-  ChunkStatus& status = published_->statuses[number];
+  ChunkStatus& status = published_->status(number);
   if (spin_until(deadline_, [&] { return status.is_published(); }) || !status.start_reading()) return true;
   take_again(number);
   status.stop_reading();

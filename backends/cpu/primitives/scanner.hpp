@@ -3,6 +3,7 @@
 // overlap.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -12,12 +13,25 @@
 namespace upsweep::cpu {
 
 /// What the threads share. Only totals are published, never prefixes, so no chain of waits runs through the array.
-struct PublishedTotals {
+class PublishedTotals {
+ public:
   PublishedTotals(const Kernel& kernel, const Plan& plan, Arena& arena, std::uint64_t chunks)
-      : totals(Accumulators::allocate(kernel, arena, chunks * plan.width)), statuses(arena.make<ChunkStatus>(chunks)) {}
+      : spacing_(chunks <= kFewChunks ? 64 / sizeof(ChunkStatus) : 1),
+        pitch_(std::max(plan.width, spacing_)),
+        totals_(Accumulators::allocate(kernel, arena, chunks * pitch_)),
+        statuses_(arena.make<ChunkStatus>(chunks * spacing_)) {}
 
-  Columns totals;
-  ChunkStatus* statuses;
+  [[nodiscard]] Columns total(std::uint64_t number) const { return totals_ + number * pitch_; }
+  [[nodiscard]] ChunkStatus& status(std::uint64_t number) const { return statuses_[number * spacing_]; }
+
+ private:
+  /// These are all published at about the same time, and would queue for a cache line that they shared.
+  static constexpr std::uint64_t kFewChunks = 64;
+
+  std::size_t spacing_;
+  std::size_t pitch_;
+  Columns totals_;
+  ChunkStatus* statuses_;
 };
 
 /// Chunks are numbered bundle by bundle.
@@ -45,7 +59,7 @@ class Scanner {
       tree_.finish_and_take(current_.piece, next.piece);
       if (next.piece.width == 0) return;
       tree_.close(next.piece, total_of(next.number));
-      if (published != nullptr) published->statuses[next.number].publish();
+      if (published != nullptr) published->status(next.number).publish();
       // The chunks that it will wait for were taken before this one, or at about the same time.
       if (has_company) deadline_ = deadline_for_others(start);
       current_ = next;
@@ -54,7 +68,7 @@ class Scanner {
 
  private:
   [[nodiscard]] Columns total_of(std::uint64_t number) const {
-    return published_ != nullptr ? published_->totals + number * plan_.width : own_total_;
+    return published_ != nullptr ? published_->total(number) : own_total_;
   }
 
   /// For the current chunk, or an earlier one of its bundle.

@@ -30,8 +30,17 @@ void Cores::find() {
   add_openmp_places();
   fingerprint_ = XXH3_64bits(set_.data(), sizeof set_);
   count_ = static_cast<unsigned>(CPU_COUNT_S(sizeof set_, set_.data()));
-  threads_ = std::max(std::min(count_, static_cast<unsigned>(most_openmp_threads())), 1U);
+  threads_ = most_threads();
+  found_at_ = Clock::now();
   if (threads_ > 1) priority_ = 64 * (sched_getscheduler(0) & ~SCHED_RESET_ON_FORK) + getpriority(PRIO_PROCESS, 0);
+}
+
+void Cores::refresh() {
+  if (Clock::now() - found_at_ > std::chrono::microseconds(100) || most_threads() != threads_) find();
+}
+
+unsigned Cores::most_threads() const {
+  return std::max(std::min(count_, static_cast<unsigned>(most_openmp_threads())), 1U);
 }
 
 Cores Cores::only(std::size_t core) {

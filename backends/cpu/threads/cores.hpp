@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cpu/threads/spin.hpp"
+
 namespace upsweep::cpu {
 
 /// The processors on which a call may run, how many threads it may have there, and at what priority.
@@ -14,6 +16,8 @@ class Cores {
  public:
   /// Becomes those of the calling thread as it is now: its affinity, within the program's OpenMP settings.
   void find();
+  /// The same for brief work. It keeps what the system said a moment ago, as asking takes a tenth of such a call.
+  void refresh();
   static Cores only(std::size_t core);
 
   [[nodiscard]] unsigned threads() const { return threads_; }
@@ -30,8 +34,10 @@ class Cores {
 
  private:
   void add_openmp_places();
+  [[nodiscard]] unsigned most_threads() const;
 
   std::array<cpu_set_t, 8> set_{};  // Linux has at most 8192 processors
+  Clock::time_point found_at_;
   std::uint64_t fingerprint_ = 0;
   int priority_ = 0;
   unsigned count_ = 1;

@@ -12,6 +12,7 @@ constexpr double kStreamByte = 0.012;
 constexpr double kVectorByte = 0.003;
 constexpr double kScalarStep = 0.7;
 constexpr double kLoop = 5;
+constexpr double kBriefWork = 200'000;
 constexpr double kLongestDealtShare = 200'000;
 /// To start and join a crew whose helpers are awake.
 constexpr double kCrew = 500;
@@ -92,7 +93,7 @@ Effort::Effort(const Kernel& kernel, const Context& context, std::uint64_t items
       is_even_(kernel.cost.is_even) {
   // Asking the system would slow a call that is too brief for the cores that the last one had.
   if (const unsigned last = std::max(cores_.threads(), 2U); !pays(nanoseconds_, last, last)) return;
-  cores_.find();
+  nanoseconds_ < kBriefWork&& is_even_ ? cores_.refresh() : cores_.find();
   threads_ = cores_.threads();
 }
 
