@@ -19,8 +19,12 @@ constexpr unsigned kFewestThreads = 4;
 constexpr double kDirectBytesInSecond = 18e9;
 
 /// Null if the CPU backend cannot start, which a GPU does not need.
-backend::Device* find_host() try { return &Device("cpu").state().backend(); } catch (const Error&) {
-  return nullptr;
+backend::Device* find_host() {
+  try {
+    return &Device("cpu").state().backend();
+  } catch (const Error&) {
+    return nullptr;
+  }
 }
 
 Transfer part(const Transfer& whole, std::size_t first, std::size_t most) {

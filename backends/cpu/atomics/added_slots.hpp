@@ -14,7 +14,7 @@ namespace upsweep::cpu {
 struct AddedSlot {
   std::size_t slot;
   std::size_t item_bytes;
-  /// Sums two arrays of its items. Null unless the program only adds there, and ignores what was there before.
+  /// Sums two arrays of its items. Null unless it is one of ir::sum_targets.
   ArithmeticStep merge;
   /// Whether it may well be a small part of the work: each addition is within a `when`, or outside the loops.
   bool is_rare = true;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "ir/sum_targets.hpp"
+
 namespace upsweep::gpu {
 namespace {
 
@@ -12,24 +14,10 @@ constexpr std::size_t kWaves = 4;
 /// Of each place, where there are too many for all to have a slot.
 constexpr std::size_t kCopiesOfMany = 4;
 
-/// The slots to which the function only adds, and never looks at what they held.
 std::vector<std::size_t> targets_of(const Problem& problem) {
-  const ir::Program& program = problem.program;
-  std::vector<bool> is_target(program.slots.size());
-  const std::vector<ir::Node>& nodes = program.store.nodes;
-  for (const ir::Node& node : nodes) {
-    if (node.op == ir::Op::atomic_add) is_target[node.number] = program.slots[node.number].is_alone;
-  }
-  for (const ir::Node& node : nodes) {
-    if (node.op == ir::Op::store) is_target[node.number] = false;
-    ir::for_each_operand(node, [&](ir::Id operand) {
-      if (nodes[operand].op == ir::Op::atomic_add) is_target[nodes[operand].number] = false;
-    });
-  }
-  std::vector<std::size_t> targets;
-  for (std::size_t s = 0; s < is_target.size() && problem.tuning.add_room != 0; ++s) {
-    if (is_target[s]) targets.push_back(s);
-  }
+  std::vector<std::size_t> targets = ir::sum_targets(problem.program);
+  std::erase_if(targets,
+                [&](std::size_t s) { return problem.tuning.add_room == 0 || !problem.program.slots[s].is_alone; });
   return targets;
 }
 
