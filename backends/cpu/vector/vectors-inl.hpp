@@ -41,6 +41,16 @@ HWY_INLINE V combine(V a, V b) {
     return hn::Xor(a, b);
   } else if constexpr (std::is_integral_v<hn::TFromV<V>>) {
     return Code == Op::min ? hn::Min(a, b) : hn::Max(a, b);
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+  } else if constexpr (Code == Op::min) {
+    // These give their second operand for NaN and for two zeros, so each order gives one of those. A NaN stays one with
+    // more bits set.
+    return hn::Or(hn::Min(a, b), hn::Min(b, a));
+  } else if constexpr (Code == Op::max) {
+    const V one = hn::Max(a, b);
+    const V other = hn::Max(b, a);
+    return hn::Sub(hn::Or(one, other), hn::Xor(one, other));  // -0 less -0 is +0
+#endif
   } else {
     // The processor's own min and max treat NaN and the two zeros in other ways.
     const V unordered = hn::IfThenElse(hn::Eq(a, b), Code == Op::min ? hn::Or(a, b) : hn::And(a, b), hn::Add(a, b));
