@@ -95,6 +95,20 @@ DEVICE_TEST(Stencils, WithShiftsMasksAndADivisorOnTheDevice) {
   }
 }
 
+DEVICE_TEST(Stencils, BackwardsInPlaceBesideNarrowerItems) {
+  const auto wide = random_items<U32>(kCount);
+  const auto narrow = random_items<U8>(kCount, 1);
+  const auto x = Guarded<U32>::copy_of(q, wide);
+  const auto y = Guarded<U8>::copy_of(q, narrow);
+  const Guarded<U16> z(q, kCount);
+  const auto both = up::reverse(up::zip(x.buffer(), y.buffer()));
+  up::map(q, both, up::zip(up::reverse(x.buffer()), up::reverse(y.buffer()), z.buffer()),
+          [](auto a, auto b) { return std::tuple(a * 3 + b, a, b); });
+  EXPECT_TRUE(x.holds(tabulate(kCount, [&](std::size_t i) { return wide[i] * 3 + narrow[i]; })));
+  EXPECT_TRUE(y.holds(tabulate(kCount, [&](std::size_t i) { return static_cast<U8>(wide[i]); })));
+  EXPECT_TRUE(z.holds(tabulate(kCount, [&](std::size_t i) { return U16{narrow[kCount - 1 - i]}; })));
+}
+
 DEVICE_TEST(Stencils, StoreOnlyWhereTheyShould) {
   const Line line{q};
   const auto y = Guarded<U32>::copy_of(q, line.items);

@@ -32,6 +32,16 @@ bool writes_member(const Step& step) {
   return step.action == Action::write_stream && step.stride != step.moves.item_bytes;
 }
 
+/// GCC vectorises a reversed stream only in a loop that has no narrower type.
+bool is_wide_and_reversed(const Step& step, const Routine& routine) {
+  const auto is_narrower = [&](const Step& other) {
+    const bool is_mask = other.node.type == ir::Type::boolean && !ir::has_slot(other.node.op) && !is_leaf(other) &&
+                         std::ranges::count(routine.results, other.id) == 0;
+    return other.moves.item_bytes < step.moves.item_bytes && !is_mask;
+  };
+  return step.reversed && step.stride == step.moves.item_bytes && std::ranges::any_of(routine.varying, is_narrower);
+}
+
 /// Whether some scalar step of a `loop` needs its own value from an earlier turn, as in a search. Such turns are
 /// slow one after another, and quick side by side.
 bool has_scalar_chain(std::span<const Step> steps, std::size_t node_count) {
@@ -171,6 +181,22 @@ void widen_late(std::vector<Loop>& loops, const ir::Function& function, std::spa
   }
 }
 
+/// Gives each stream that is_wide_and_reversed a loop of its own.
+std::vector<Loop> part_reversed_streams(const std::vector<Loop>& loops, const Routine& routine) {
+  const std::span steps = routine.varying;
+  std::vector<Loop> parted;
+  for (const Loop& loop : loops) {
+    parted.push_back(loop);
+    for (std::size_t at = loop.begin; loop.form == Form::vector && at < loop.end; ++at) {
+      if (!is_wide_and_reversed(steps[at], routine)) continue;
+      parted.back().end = at;
+      parted.push_back({Form::vector, at, at + 1, {}, {}});
+      parted.push_back({Form::vector, at + 1, loop.end, {}, {}});
+    }
+  }
+  return parted;
+}
+
 /// Where GCC sees arithmetic lead to neighbouring stores, it may fuse a multiply with alternating additions and
 /// subtractions, even when told to fuse nothing. So structs are written by a loop that does nothing else.
 void part_member_writes(std::vector<Loop>& loops, std::span<const Step> steps) {
@@ -187,8 +213,10 @@ void add_once(std::vector<ir::Id>& ids, ir::Id id) {
 /// Fills in what each loop takes and keeps.
 void connect(std::vector<Loop>& loops, const Routine& routine) {
   const std::span steps = routine.varying;
-  const bool scatters = std::ranges::any_of(
-      steps, [](const Step& step) { return step.action == Action::scatter || step.action == Action::atomic_add; });
+  const bool stores_early = std::ranges::any_of(steps, [&](const Step& step) {
+    if (step.action == Action::write_stream) return is_wide_and_reversed(step, routine);
+    return step.action == Action::scatter || step.action == Action::atomic_add;
+  });
   std::vector<Loop*> homes(routine.node_count);
   std::vector<bool> is_repeatable(routine.node_count);
   for (Loop& loop : loops) {
@@ -199,7 +227,8 @@ void connect(std::vector<Loop>& loops, const Routine& routine) {
     };
     for (const Step& step : steps.subspan(loop.begin, loop.end - loop.begin)) {
       homes[step.id] = &loop;
-      is_repeatable[step.id] = is_leaf(step) && !(scatters && step.reads_stream());
+      is_repeatable[step.id] =
+          is_leaf(step) && !(stores_early && step.reads_stream()) && !is_wide_and_reversed(step, routine);
       if (is_when(loop) && &step == &steps[loop.begin]) continue;
       ir::for_each_operand(step.node, need);
       if (step.action == Action::assign && homes[step.node.operands[0]] != &loop)
@@ -233,6 +262,7 @@ Loops::Loops(const ir::Function& function, const Routine& routine, std::size_t r
   loops = join_short_loops(loops, work);
   widen_late(loops, function, steps);
   part_member_writes(loops, steps);
+  loops = part_reversed_streams(loops, routine);
   connect(loops, routine);
 
   const auto reserve = [this](std::size_t bytes) { return std::exchange(bytes_per_item, bytes_per_item + bytes); };
