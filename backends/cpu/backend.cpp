@@ -25,6 +25,19 @@ constexpr std::uint64_t kCacheBytes = 32 << 20;
 /// Reading the clock would slow a shorter call, and native code would hardly speed it up.
 constexpr std::uint64_t kFewestTimedItems = 256;
 
+/// Lines that have just been read are in the cache already, and are slow to write around it.
+bool writes_over_input(const Kernel& kernel, const backend::Launch& launch) {
+  const std::span slots = kernel.program.slots;
+  for (std::size_t out = 0; out < slots.size(); ++out) {
+    if (slots[out].role != ir::Role::write) continue;
+    for (std::size_t in = 0; in < slots.size(); ++in) {
+      if (slots[in].role == ir::Role::read && address_of(launch.buffers[in]) == address_of(launch.buffers[out]))
+        return true;
+    }
+  }
+  return false;
+}
+
 struct sysinfo system_information() {
   struct sysinfo information = {};
   sysinfo(&information);
@@ -105,7 +118,9 @@ class Queue final : public backend::Queue {
   void run(const Kernel& kernel, const backend::Launch& launch, std::uint64_t items) {
     const std::uint64_t results = (has_segments(kernel) ? 1 : launch.lines.count) * launch.outputs;
     const std::uint64_t bytes = items * kernel.input_bytes + results * kernel.output_bytes;
-    const Context context{launch, bytes > kCacheBytes ? streaming_copy() : nullptr, kernel.promotion.code()};
+    const bool is_cold = bytes > kCacheBytes;
+    const Context context{launch, is_cold, is_cold && !writes_over_input(kernel, launch) ? streaming_copy() : nullptr,
+                          kernel.promotion.code()};
     const Claim claim(kernel.added, launch);
     switch (kernel.kind) {
       case ir::Kind::map:

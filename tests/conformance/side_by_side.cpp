@@ -146,8 +146,18 @@ DEVICE_TEST(SideBySide, NarrowColumnsIntoNarrowOrReversedOutputs) {
 
 DEVICE_TEST(SideBySide, ColumnsThatOutgrowTheCaches) {
   SKIP_UNLESS(is_cpu(q), "only the CPU writes large outputs in another way");
-  for (const std::size_t width : Sizes{37, 100, 1001})
-    check_columns(q, Form::inclusive, Segments::columns(2'900'000 / width, width));
+  for (const std::size_t width : Sizes{37, 100, 1001}) {
+    const Segments lines = Segments::columns(2'900'000 / width, width);
+    const auto a = random_items<U32>(lines.size(), 1);
+    const auto b = random_items<U32>(lines.size(), 2);
+    const auto want = column<1>(lines.expected(Form::inclusive, zipped(a, b), kMixPairs));
+    const auto x = Guarded<U32>::copy_of(q, b, 1);
+    const auto in = lines.lines(up::zip(up::reverse(q.upload(reversed(a))), x.buffer()));
+    for (const Guarded<U32>& y : {Guarded<U32>(q, lines.size(), 1), x}) {
+      up::inclusive_scan(q, in, up::zip(up::discard, y.buffer()), kMixPairs);
+      EXPECT_TRUE(y.holds(want)) << width;
+    }
+  }
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ bool TermReader::read_bins(std::uint64_t first, std::size_t count) {
     terms_.bins = items + first * words.bytes;
     terms_.ahead = items + std::min(first + tile_, launch.inputs - count) * words.bytes;
   } else {
-    if (context_.streaming != nullptr) load_.prefetch(first + kItemsAhead, count);
+    if (context_.is_cold) load_.prefetch(first + kItemsAhead, count);
     load_.run(first, count);
     terms_.ahead = terms_.bins = load_.result(0);
   }

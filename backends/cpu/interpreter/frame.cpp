@@ -9,6 +9,12 @@ namespace {
 
 using Action = Routine::Action;
 
+/// The items that finish a loop together, once few are left in it.
+constexpr std::size_t kBlockItems = 32;
+/// A turn of such a block takes about as long as one of so many items of a whole tile.
+constexpr std::size_t kItemsForABlock = 128;
+constexpr std::size_t kTurnsBetweenLooks = 4;
+
 /// The bytes from one item of a stream to the next.
 std::ptrdiff_t pitch_of(const Routine::Step& step) {
   return static_cast<std::ptrdiff_t>(step.stride) * (step.reversed ? -1 : 1);
@@ -33,22 +39,51 @@ Frame::Frame(const CompilableRoutine& routine, TileFunction native, const Contex
   if (native != nullptr) return;
   for (const Routine::Step& step : routine.uniform) {
     values_[step.id] = step.broadcasts ? registers_ + step.place * room_ : reinterpret_cast<std::byte*>(singles++);
-    execute(step, 0, 1, nullptr);
+    execute(step, {0, 1, nullptr});
     if (step.broadcasts) step.moves.fill(values_[step.id], capacity);
   }
   for (const Routine::Step& step : routine.varying) {
-    if (step.place != Routine::kNoRegister) values_[step.id] = registers_ + step.place * room_;
+    values_[step.id] = step.place != Routine::kNoRegister ? registers_ + step.place * room_ : nullptr;
   }
 }
 
 void Frame::run(std::uint64_t first, std::size_t count, std::byte* const* parameters) {
   if (native_ != nullptr) {
     run_outputs(first, count, parameters);
-    return;
+  } else {
+    interpret(0, routine_.varying.size(), {first, count, parameters});
   }
+}
+
+void Frame::interpret(std::size_t begin, std::size_t end, const Items items) {
   const std::span steps = routine_.varying;
-  for (std::size_t at = 0; at < steps.size(); ++at) {
-    if (execute(steps[at], first, count, parameters)) at = steps[at].jump;
+  for (std::size_t at = begin, turns = 0; at < end; ++at) {
+    if (!execute(steps[at], items)) continue;
+    const bool looks = steps[at].jump < at && items.count > kBlockItems && ++turns % kTurnsBetweenLooks == 0;
+    if (!looks || !finish_stragglers(at, items)) at = steps[at].jump;
+  }
+}
+
+bool Frame::finish_stragglers(std::size_t end, Items items) {
+  const std::uint8_t* const mask = mask_of(routine_.varying[end]);
+  const auto size_at = [&](std::size_t at) { return std::min(kBlockItems, items.count - at); };
+  const auto is_busy = [&](std::size_t at) { return std::memchr(mask + at, 1, size_at(at)) != nullptr; };
+  std::size_t busy = 0;
+  for (std::size_t at = 0; at < items.count; at += kBlockItems) {
+    if (is_busy(at) && ++busy * kItemsForABlock > items.count) return false;
+  }
+  for (std::size_t at = 0; at < items.count; at += kBlockItems) {
+    if (!is_busy(at)) continue;
+    shift_values(static_cast<std::ptrdiff_t>(at));
+    interpret(routine_.varying[end].jump + 1, end + 1, {items.first + at, size_at(at), items.parameters, at});
+    shift_values(-static_cast<std::ptrdiff_t>(at));
+  }
+  return true;
+}
+
+void Frame::shift_values(std::ptrdiff_t items) {
+  for (const Routine::Step& step : routine_.varying) {
+    if (values_[step.id] != nullptr) values_[step.id] += items * static_cast<std::ptrdiff_t>(step.moves.item_bytes);
   }
 }
 
@@ -80,8 +115,9 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
   }
 }
 
-[[gnu::always_inline]] inline bool Frame::execute(const Routine::Step& step, std::uint64_t first, std::size_t count,
-                                                  std::byte* const* parameters) {
+[[gnu::always_inline]] inline bool Frame::execute(const Routine::Step& step, const Items& items) {
+  const std::uint64_t first = items.first;
+  const std::size_t count = items.count;
   const backend::Launch& launch = context_.launch;
   const std::size_t size = step.moves.item_bytes;
   std::byte*& value = values_[step.id];
@@ -112,7 +148,7 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
       std::memcpy(value, address_of(launch.buffers[step.node.number]), size);
       break;
     case Action::parameter:
-      value = parameters[step.node.number];
+      value = items.parameters[step.node.number] + items.skipped * size;
       break;
     case Action::index:
       std::iota(reinterpret_cast<std::uint64_t*>(value), reinterpret_cast<std::uint64_t*>(value) + count, first);

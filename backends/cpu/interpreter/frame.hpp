@@ -22,7 +22,8 @@ inline void report_from_native(const backend::Launch* launch, std::uint32_t caus
 /// What the threads of one call share.
 struct Context {
   const backend::Launch& launch;
-  /// Null where the call's data is small enough to be worth keeping in the caches.
+  bool is_cold;  ///< Whether the call's data is too large for the caches, and so is worth prefetching.
+  /// Null unless the results are to be written around them.
   StreamingCopy streaming;
   const NativeCode& native;
   /// Whether no other thread uses what `atomic_add` adds to. A thread then has a Context of its own.
@@ -36,7 +37,7 @@ inline std::size_t prefetch_lead(const Context& context) {
 #ifdef __x86_64__
   if (__builtin_cpu_is("amd")) return 0;
 #endif
-  return context.streaming != nullptr ? 1024 : 0;
+  return context.is_cold ? 1024 : 0;
 }
 
 /// One thread's registers for one routine, which it runs as native code if there is any, and otherwise interprets.
@@ -73,9 +74,23 @@ class Frame {
   void prefetch(std::uint64_t first, std::size_t count) const;
 
  private:
+  /// Some of a tile's items.
+  struct Items {
+    std::uint64_t first;
+    std::size_t count;
+    std::byte* const* parameters;
+    std::size_t skipped = 0;  ///< Of the parameters' items.
+  };
+
   void run_outputs(std::uint64_t first, std::size_t count, std::byte* const* parameters);
+  /// Runs those of the varying steps.
+  void interpret(std::size_t begin, std::size_t end, Items items);
+  /// At the `end` of a loop's turn. If few blocks of items are still in the loop, it finishes them one by one.
+  bool finish_stragglers(std::size_t end, Items items);
+  /// Moves each varying value's array on by so many items.
+  void shift_values(std::ptrdiff_t items);
   /// Returns whether to take the step's jump.
-  bool execute(const Routine::Step& step, std::uint64_t first, std::size_t count, std::byte* const* parameters);
+  bool execute(const Routine::Step& step, const Items& items);
   void copy_stream(const Routine::Step& step, std::uint64_t first, std::size_t count);
   void write_stream(const Routine::Step& step, std::uint64_t first, std::size_t count);
   [[nodiscard]] std::byte* stream_items(const Routine::Step& step, std::uint64_t first, std::size_t count) const;

@@ -1,6 +1,7 @@
 // Arrays of a kernel's accumulator. The generated text before this file defines:
 //
 //   EACH_FIELD(X)                       calls X(name, number, type) for each field of the accumulator
+//   EACH_PREFIX_FIELD(X)                the same, less those that `store` never needs of a prefix
 //   Acc                                 a struct of those fields
 //   Uniforms uniforms_of(c)             what the functions take from the call
 //   Acc combine(uniforms, left, right)  the operator. It is safe to give it any values
@@ -19,4 +20,7 @@ typedef struct {
 FUNCTION Arrays arrays_at(u8* const* pointers) { return (Arrays){EACH_FIELD(FROM_POINTERS)}; }
 FUNCTION Arrays advanced(Arrays arrays, i64 at) { return (Arrays){EACH_FIELD(ADVANCED)}; }
 FUNCTION Acc get(Arrays arrays, i64 at) { return (Acc){EACH_FIELD(GET)}; }
-FUNCTION void put(Arrays arrays, i64 at, Acc value) { EACH_FIELD(PUT) }
+FUNCTION void put(Arrays arrays, i64 at, Acc value){EACH_FIELD(PUT)} FUNCTION
+    void put_prefix(Arrays arrays, i64 at, Acc value) {
+  EACH_PREFIX_FIELD(PUT)
+}

@@ -5,12 +5,12 @@
 //   store(uniforms, index, place, result)  writes its streams at `place`
 //   EACH_OUTPUT(X)                         calls X(name, bytes) for each of those, where Uniforms has its address
 //   EACH_INPUT(X)                          the same for the streams that are read from front to back
-//   EACH_PREFIX_FIELD(X)                   is EACH_FIELD, less those that `store` never needs of a prefix
-//   LANES                                  a power of two up to 16: the columns that about fill a vector
-//   SCANS, IS_INCLUSIVE, WRITES_BACKWARDS
+//   SCANS, IS_INCLUSIVE, WRITES_BACKWARDS, NARROWEST_FIELD
 
 // The columns that go through all the steps of some rows together.
 #define BLOCK 128
+// Those that about fill a vector. A Plan pads the arrays of a strip to a multiple of 16.
+#define LANES (NARROWEST_FIELD == 1 ? 16 : 32 / NARROWEST_FIELD)
 // The most columns for which sixteen rows at a time are quicker than four.
 #define MOST_FOR_SIXTEEN 48
 
@@ -22,6 +22,7 @@ typedef struct {
   u8* const* shown;
   u8* const* after;
   void (*stream)(void* destination, const void* source, u64 bytes);
+  boolean is_cold;
 } Strip;
 
 // Some rows of a block: the index of their first item, and the place of its result.
@@ -35,12 +36,9 @@ FUNCTION Acc load_at(Uniforms u, Rows rows, i64 row, i64 i) { return load(u, row
 FUNCTION void store_at(Uniforms u, Rows rows, i64 row, i64 i, Acc result) {
   store(u, rows.index + row * rows.stride + i, rows.place + row * rows.pitch + i, result);
 }
-FUNCTION void put_prefix(Arrays arrays, i64 at, Acc value){EACH_PREFIX_FIELD(PUT)}
 
 // The total of the latest block of that height, and the prefix that ends with it.
-FUNCTION Arrays total_at(Arrays room, i64 pitch, u32 height) {
-  return advanced(room, 2 * height * pitch);
-}
+FUNCTION Arrays total_at(Arrays room, i64 pitch, u32 height) { return advanced(room, 2 * height * pitch); }
 FUNCTION Arrays prefix_at(Arrays room, i64 pitch, u32 height) { return advanced(room, (2 * height + 1) * pitch); }
 
 // The total of the four rows is combined with `left`, if it `merges`. If that `closes` a block of the tree, the prefix
@@ -193,12 +191,11 @@ FUNCTION void take_vectors(Uniforms u, Strip strip, State state, boolean scans, 
 // Takes one or four rows of a block. Input from memory goes in parts, as many prefetches at once would stall.
 FUNCTION void take_block(Uniforms u, Strip strip, State state, Rows rows, boolean scans, i64 row, i64 end, i64 column) {
   i64 most = BLOCK;
-  if (strip.stream != 0 && strip.stride < 1024) most = strip.width <= BLOCK ? 64 : 32;
+  if (strip.is_cold && strip.stride < 1024) most = strip.width <= BLOCK ? 64 : 32;
   for (i64 at = 0; at < rows.width; at += most) {
     const Rows part = {rows.index + at, rows.stride, rows.place + at, rows.pitch, least(rows.width - at, most)};
     take(u, strip, state, part, scans, row, end, column + at);
-    if (strip.stream != 0)
-      prefetch(u, strip, part.index + 3 * (column + at) + 4 * rows.stride, (end - row) * part.width);
+    if (strip.is_cold) prefetch(u, strip, part.index + 3 * (column + at) + 4 * rows.stride, (end - row) * part.width);
   }
 }
 

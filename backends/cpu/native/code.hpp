@@ -38,6 +38,7 @@ struct NativeStrip {
   std::byte* const* shown = nullptr;
   std::byte* const* after = nullptr;
   void (*stream)(void* destination, const void* source, std::size_t bytes) = nullptr;  ///< See Context::streaming.
+  bool is_cold = false;
 };
 
 /// A kernel's compiled functions. Each is null where the interpreter does as well.

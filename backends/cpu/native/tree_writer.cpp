@@ -114,17 +114,6 @@ std::vector<bool> fields_of_prefixes(const ir::Program& program) {
   return needed;
 }
 
-/// kernels/columns.h, after what only it needs.
-std::string columns_text(const ir::Program& program) {
-  std::size_t narrowest = 8;
-  bool writes_backwards = false;
-  for (const ir::Type type : program.fields) narrowest = std::min<std::size_t>(narrowest, ir::size_of(type));
-  for (const ir::Slot& slot : program.slots) writes_backwards |= slot.role == ir::Role::write && slot.reversed;
-  // A Plan pads the arrays of a strip to a multiple of 16.
-  return format("#define LANES {}\n#define WRITES_BACKWARDS {:d}\n{}", std::min<std::size_t>(32 / narrowest, 16),
-                writes_backwards, kColumns);
-}
-
 }  // namespace
 
 std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
@@ -133,6 +122,7 @@ std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
   std::string each_field;
   std::string each_prefix_field;
   std::string members;
+  std::size_t narrowest = 8;
   const std::vector<bool> is_of_prefixes = fields_of_prefixes(program);
   for (std::size_t f = 0; f < program.fields.size(); ++f) {
     const std::string_view type = ir::name_of(program.fields[f]);
@@ -140,7 +130,10 @@ std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
     each_field += call;
     if (is_of_prefixes[f]) each_prefix_field += call;
     members += format(" {} {};", type, codegen::member(f));
+    narrowest = std::min<std::size_t>(narrowest, ir::size_of(program.fields[f]));
   }
+  const bool writes_backwards = std::ranges::any_of(
+      program.slots, [](const ir::Slot& slot) { return slot.role == ir::Role::write && slot.reversed; });
 
   ItemWriter writer(printer, program);
   std::string functions = writer.text("Acc combine(Uniforms uniforms, Acc left, Acc right)", program.combine);
@@ -151,11 +144,12 @@ std::string tree_functions(codegen::Printer& printer, const Kernel& kernel) {
   }
   return format(
       "#define GRANULE {}\n#define SCANS {:d}\n#define IS_INCLUSIVE {:d}\n#define EACH_FIELD(X){}\n"
-      "#define EACH_PREFIX_FIELD(X){}\n"
+      "#define EACH_PREFIX_FIELD(X){}\n#define NARROWEST_FIELD {}\n#define WRITES_BACKWARDS {:d}\n"
       "typedef struct {{{} }} Acc;\n{}{}{}{}{}{}{}",
-      kNativeGranule, scans, ir::is_inclusive(kernel.kind), each_field, each_prefix_field, members, writer.uniforms(),
-      functions, kAccumulator, kernel.compiles_tree ? kTree : "", kernel.compiles_strips ? columns_text(program) : "",
-      kernel.compiles_groups ? kGroups : "", kernel.compiles_segments ? kSegments : "");
+      kNativeGranule, scans, ir::is_inclusive(kernel.kind), each_field, each_prefix_field, narrowest, writes_backwards,
+      members, writer.uniforms(), functions, kAccumulator, kernel.compiles_tree ? kTree : "",
+      kernel.compiles_strips ? kColumns : "", kernel.compiles_groups ? kGroups : "",
+      kernel.compiles_segments ? kSegments : "");
 }
 
 }  // namespace upsweep::cpu

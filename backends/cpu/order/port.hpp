@@ -31,7 +31,7 @@ class Port {
   Port(const Kernel& kernel, const Context& context, Arena& arena, std::size_t tile);
 
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
-  [[nodiscard]] bool streams() const { return context_.streaming != nullptr; }
+  [[nodiscard]] bool streams() const { return context_.is_cold; }
   [[nodiscard]] std::size_t tile() const { return tile_; }
 
   /// Up to a tile of items. If they are to have positions, those count from the place's origin.

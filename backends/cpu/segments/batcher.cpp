@@ -199,7 +199,7 @@ bool Batcher::are_all_alone() const {
 // Several passes over a batch would leave memory idle. Long segments are read in one, which the processor follows.
 Ahead Batcher::ahead() const {
   const Context& context = accumulators_.context();
-  if (context.streaming == nullptr || kernel_.load.reads.empty() || items_ >= batch_.count * kLongSegment) return {};
+  if (!context.is_cold || kernel_.load.reads.empty() || items_ >= batch_.count * kLongSegment) return {};
   const Routine::Step& read = kernel_.load.reads.front();
   const backend::Binding& buffer = context.launch.buffers[read.node.number];
   if (read.reversed || run_.end + items_ > buffer.count) return {};

@@ -70,7 +70,7 @@ class Accumulators {
   Columns load(std::uint64_t first, std::size_t count);
   void load_into(std::uint64_t first, std::size_t count, Columns to);
   void prefetch(std::uint64_t first, std::size_t count) const {
-    if (context_.streaming != nullptr) load_.prefetch(first, count);
+    if (context_.is_cold) load_.prefetch(first, count);
   }
 
   /// What a fused step that reads `items` should prefetch. Inputs that it cannot follow are prefetched here instead.

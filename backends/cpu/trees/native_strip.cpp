@@ -15,6 +15,7 @@ NativeStripTree::NativeStripTree(Accumulators& accumulators, const Plan& plan)
 NativeStrip NativeStripTree::strip_of(const Piece& piece) const {
   NativeStrip strip{piece.index, plan_.launch.lines.stride,   piece.width, piece.inputs,
                     pitch_,      accumulators_.pass(0, room_)};
+  strip.is_cold = context_.is_cold;
   strip.stream = context_.streaming;
   return strip;
 }
