@@ -10,6 +10,11 @@ constexpr unsigned kTileHeight = kFusedLevels;
 constexpr std::uint64_t kNothingAhead = std::uint64_t{1} << 62;
 constexpr std::size_t kTilesAhead = 2;
 
+/// Whether a scan's `load` does more than point at its input, and runs apart from the tree.
+bool is_worth_keeping(const Kernel& kernel) {
+  return ir::stores_each_item(kernel.kind) && kernel.load.bytes_per_item != 0 && !kernel.compiles_groups;
+}
+
 }  // namespace
 
 // It has room for the longest chunk, so that a call needs no more when it is next shared in another way.
@@ -18,6 +23,8 @@ ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
       kernel_(accumulators.kernel()),
       plan_(plan),
       most_nodes_(std::min<std::uint64_t>(kernel_.chunk(), plan.launch.inputs) >> kTileHeight),
+      keeps_items_(is_worth_keeping(kernel_)),
+      kept_(accumulators.allocate(keeps_items_ ? std::min<std::uint64_t>(kernel_.chunk(), plan.launch.inputs) : 0)),
       nodes_(accumulators.allocate(most_nodes_ + 1)),
       coarse_(accumulators.allocate(most_nodes_ + 1)),
       prefixes_(accumulators.allocate(plan.tile + 1)),
@@ -54,8 +61,8 @@ void ChunkTree::finish_and_take(const Piece& current, const Piece& next) {
   for (std::size_t at = 0; at < std::max(next.inputs, current.outputs); at += kernel_.tile) {
     // The longer of the two steps does the prefetching.
     const std::uint64_t coming = at < next.inputs ? next.index + at + kTilesAhead * kernel_.tile : kNothingAhead;
-    if (at < next.inputs) take_tile(next, at, at < current.outputs ? kNothingAhead : coming);
     if (at < current.outputs) finish_tile(current, at, coming);
+    if (at < next.inputs) take_tile(next, at, at < current.outputs ? kNothingAhead : coming);
   }
 }
 
@@ -75,7 +82,8 @@ void ChunkTree::take_tile(const Piece& piece, std::size_t at, std::uint64_t ahea
     context.native.group_totals(&context.for_native, piece.index + at, count, accumulators_.pass(0, nodes));
     return;
   }
-  const Columns items = accumulators_.load(piece.index + at, count);
+  if (keeps_items_) accumulators_.load_into(piece.index + at, count, kept_ + at);
+  const Columns items = tile_items(piece, at, count);
   if (is_fused(count)) {
     const std::byte* const address = accumulators_.address(items, 0);
     kernel_.fused.totals(address, accumulators_.address(nodes, 0), count,
@@ -86,6 +94,10 @@ void ChunkTree::take_tile(const Piece& piece, std::size_t at, std::uint64_t ahea
   }
 }
 
+Columns ChunkTree::tile_items(const Piece& piece, std::size_t at, std::size_t count) {
+  return keeps_items_ ? kept_ + at : accumulators_.load(piece.index + at, count);
+}
+
 void ChunkTree::finish_tile(const Piece& piece, std::size_t at, std::uint64_t ahead) {
   const std::uint64_t first = piece.index + at;
   const std::size_t count = std::min<std::uint64_t>(kernel_.tile, piece.inputs - at);
@@ -93,7 +105,7 @@ void ChunkTree::finish_tile(const Piece& piece, std::size_t at, std::uint64_t ah
   if (is_fused(count)) {
     const bool has_seed = shows_seed(piece.position + at);
     std::byte* const out = has_seed ? nullptr : direct_output(first);
-    const std::byte* const items = accumulators_.address(accumulators_.load(first, count), 0);
+    const std::byte* const items = accumulators_.address(tile_items(piece, at, count), 0);
     const auto step = out != nullptr && is_streaming() ? kernel_.fused.streamed_results : kernel_.fused.results;
     step(items, accumulators_.address(coarse, 0), out != nullptr ? out : accumulators_.address(prefixes_, 0), count,
          accumulators_.look_ahead(ahead, count, items));
@@ -110,7 +122,7 @@ void ChunkTree::finish_tile(const Piece& piece, std::size_t at, std::uint64_t ah
   }
 
   accumulators_.prefetch(ahead, kernel_.tile / 2);
-  lower_.rise(accumulators_.load(first, count), count, nullptr);
+  lower_.rise(tile_items(piece, at, count), count, nullptr);
   lower_.descend(coarse, has_first_ || at != 0, prefixes_);
   accumulators_.prefetch(ahead + kernel_.tile / 2, kernel_.tile / 2);
   if (shows_seed(piece.position + at)) accumulators_.copy(accumulators_.seed(), prefixes_);

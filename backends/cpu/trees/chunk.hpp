@@ -22,8 +22,10 @@ class ChunkTree final : public Tree {
  private:
   /// Takes in the tile that starts `at` items into the piece. Meanwhile prefetches the tile at `ahead`.
   void take_tile(const Piece& piece, std::size_t at, std::uint64_t ahead);
-  /// Loads the tile again, and stores its results.
+  /// Stores the tile's results.
   void finish_tile(const Piece& piece, std::size_t at, std::uint64_t ahead);
+  /// Loads the tile's items, unless they are kept.
+  Columns tile_items(const Piece& piece, std::size_t at, std::size_t count);
   /// Does `finish_and_take` in one fused step. Returns false, having done nothing, if it cannot.
   bool overlap(const Piece& current, const Piece& next);
 
@@ -44,6 +46,8 @@ class ChunkTree final : public Tree {
   const Kernel& kernel_;
   const Plan& plan_;
   std::size_t most_nodes_;
+  bool keeps_items_;
+  Columns kept_;  // the items of the chunk, where that is quicker than to load them twice
   Columns nodes_;
   Columns coarse_;  // a prefix for every node
   Columns prefixes_;
