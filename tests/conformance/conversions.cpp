@@ -1,6 +1,7 @@
 // Conversions from every type to every other, on edge values.
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -90,6 +91,32 @@ DEVICE_TEST(Conversions, IntegersToDoubleRoundToNearest) {
   NEEDS_DOUBLE(q);
   NEEDS_EXACT(q);
   check_from_integers<double>(q);
+}
+
+/// At and beside each kind of tie, where rounding twice would show.
+template <class To>
+void check_wide_ties(const up::Queue& q) {
+  constexpr int kDigits = std::numeric_limits<To>::digits;
+  std::vector<U64> items;
+  for (int top = kDigits; top < 64; ++top) {
+    for (const U64 halves : {1U, 3U}) {
+      const U64 tie = (U64{1} << top) + (halves << (top - kDigits));
+      items.insert(items.end(), {tie - 1, tie, tie + 1, 1 - tie, 0 - tie, ~tie});
+    }
+  }
+  const Guarded<To> plain(q, items.size());
+  const Guarded<To> with_sign(q, items.size());
+  up::map(q, q.upload(items), up::zip(plain.buffer(), with_sign.buffer()),
+          [](auto v) { return std::tuple(up::cast<To>(v), up::cast<To>(up::cast<I64>(v))); });
+  expect_converted(plain, items);
+  expect_converted(with_sign, std::vector<I64>(items.begin(), items.end()));
+}
+
+DEVICE_TEST(Conversions, WideIntegersRoundOnce) {
+  NEEDS_EXACT(q);
+  check_wide_ties<float>(q);
+  NEEDS_DOUBLE(q);
+  check_wide_ties<double>(q);
 }
 
 DEVICE_TEST(Conversions, BetweenFloatAndDouble) {

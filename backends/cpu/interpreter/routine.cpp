@@ -141,7 +141,8 @@ Routine::Routine(const ir::Function& function, std::span<const ir::Slot> slots)
     step.reversed = ir::has_slot(node.op) && slots[node.number].reversed;
     if (ir::has_slot(node.op)) step.stride = slots[node.number].item_bytes;
     if (step.action == Action::arithmetic) {
-      step.arithmetic = arithmetic_step(node.op, function.nodes[node.operands[0]].type, node.type);
+      step.source = function.nodes[node.operands[0]].type;
+      step.arithmetic = arithmetic_step(node.op, step.source, node.type);
       ir::for_each_operand(node, [&](ir::Id operand) { varies[id] = varies[id] || varies[operand]; });
     } else {
       varies[id] = step.action != Action::constant && step.action != Action::argument && step.action != Action::size &&

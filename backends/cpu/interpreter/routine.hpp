@@ -43,6 +43,7 @@ struct Routine {
     ir::Id id;
     ir::Node node;
     ArithmeticStep arithmetic = nullptr;
+    ir::Type source{};  ///< Of the first operand of arithmetic.
     Moves moves{};
     bool reversed = false;
     std::size_t stride = 0;  ///< Of the slot's items, in bytes. It is more than the value's size within a struct.

@@ -60,6 +60,28 @@ DEFINE_FLOAT_BITS(f64, u64)
 #define sqrt(x) BY_TYPE(sqrt, x)(x)
 #define trunc(x) BY_TYPE(trunc, x)(x)
 
+// AVX2 cannot convert 64-bit integers, and one scalar step would make its whole loop scalar.
+#if defined(__AVX2__) && !defined(__AVX512DQ__)
+
+// Each half becomes the low bits of a double. Only their sum rounds.
+FUNCTION f64 join_halves(u64 x, f64 bias) {
+  const f64 high = from_bits_f64(to_bits_f64(0x1p84) | x >> 32), low = from_bits_f64(to_bits_f64(0x1p52) | (u32)x);
+  return high - (0x1p84 + 0x1p52 + bias) + low;
+}
+
+// The low bits that a double may lack leave only a trace, which is enough to round the number to a float.
+FUNCTION u64 shortened(u64 x, boolean is_long) {
+  const u64 low = -(u64)is_long & 0x7FF;
+  return (x | ((x & low) + low)) & ~low;
+}
+
+#define to_float_u64_f64(x) join_halves(x, 0)
+#define to_float_i64_f64(x) join_halves((u64)(x) ^ 1ULL << 63, 0x1p63)
+#define to_float_u64_f32(x) (f32) to_float_u64_f64(shortened(x, (x) >> 53 != 0))
+#define to_float_i64_f32(x) (f32) to_float_i64_f64(shortened(x, ((u64)(x) + (1ULL << 53)) >> 54 != 0))
+
+#endif
+
 FUNCTION u32 count_ones(u64 x) { return __builtin_popcountll(x); }
 FUNCTION u32 count_leading_zeros(u64 x) { return x == 0 ? 64 : __builtin_clzll(x); }
 FUNCTION u64 high_product(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }

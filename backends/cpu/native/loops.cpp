@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "ir/prune.hpp"
@@ -27,6 +28,8 @@ constexpr std::size_t kMostPacedSteps = 64;
 bool is_leaf(const Step& step) {
   return step.action == Action::parameter || step.action == Action::index || step.reads_stream();
 }
+
+bool converts_float(const Step& step) { return step.node.op == Op::to_integer && ir::is_float(step.source); }
 
 bool writes_member(const Step& step) {
   return step.action == Action::write_stream && step.stride != step.moves.item_bytes;
@@ -121,23 +124,19 @@ std::vector<Loop> cut_into_loops(const Routine& routine) {
 class Work {
  public:
   Work(const ir::Function& function, std::span<const Step> steps)
-      : function_(function), steps_(steps), is_useful_(ir::live_nodes(ir::without_faults(function))) {}
+      : steps_(steps), is_useful_(ir::live_nodes(ir::without_faults(function))) {}
 
   [[nodiscard]] bool is_vector_loop_below(const Loop& loop, std::ptrdiff_t limit) const {
     const auto counts = [&](const Step& step) {
       return is_useful_[step.id] && !is_leaf(step) && step.action != Action::copy && step.node.op != Op::to_integer;
     };
-    // It saturates, which takes a scalar loop several branches.
-    const auto converts_float = [&](const Step& step) {
-      return step.node.op == Op::to_integer && ir::is_float(function_.nodes[step.node.operands[0]].type);
-    };
     const std::span steps = steps_.subspan(loop.begin, loop.end - loop.begin);
+    // A float saturates as it is converted, which takes a scalar loop several branches.
     return loop.form == Form::vector &&
            std::ranges::count_if(steps, counts) + 4 * std::ranges::count_if(steps, converts_float) < limit;
   }
 
  private:
-  const ir::Function& function_;
   std::span<const Step> steps_;
   std::vector<bool> is_useful_;
 };
@@ -169,10 +168,9 @@ std::vector<Loop> join_short_loops(const std::vector<Loop>& loops, const Work& w
 }
 
 /// A scalar loop widens an integer for nothing as it loads it.
-void widen_late(std::vector<Loop>& loops, const ir::Function& function, std::span<const Step> steps) {
-  const auto widens = [&](const Step& step) {
-    return step.node.op == Op::to_integer && step.moves.item_bytes == 8 &&
-           !ir::is_float(function.nodes[step.node.operands[0]].type);
+void widen_late(std::vector<Loop>& loops, std::span<const Step> steps) {
+  const auto widens = [](const Step& step) {
+    return step.node.op == Op::to_integer && step.moves.item_bytes == 8 && !converts_float(step);
   };
   for (std::size_t at = 1; at < loops.size(); ++at) {
     Loop& before = loops[at - 1];
@@ -249,6 +247,7 @@ bool is_scalar(const Step& step) {
   const Op op = step.node.op;
   if (op == Op::divide) return !ir::is_float(step.node.type);
   if (op == Op::multiply_high) return step.moves.item_bytes == 8;
+  if (converts_float(step)) return step.moves.item_bytes == 8 && std::string_view(instruction_set()) != "AVX3";
   if (step.action == Action::scatter) return step.node.operands[ir::kIndexOperand] != ir::kNone;  // see Legs
   return op == Op::remainder || op == Op::popcount || op == Op::leading_zeros || op == Op::loop ||
          step.action == Action::gather || op == Op::atomic_add || op == Op::fault;
@@ -260,7 +259,7 @@ Loops::Loops(const ir::Function& function, const Routine& routine, std::size_t r
   loops = cut_into_loops(routine);
   keep_branches_scalar(loops, work);
   loops = join_short_loops(loops, work);
-  widen_late(loops, function, steps);
+  widen_late(loops, steps);
   part_member_writes(loops, steps);
   loops = part_reversed_streams(loops, routine);
   connect(loops, routine);
