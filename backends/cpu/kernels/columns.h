@@ -23,6 +23,7 @@ typedef struct {
   u8* const* after;
   void (*stream)(void* destination, const void* source, u64 bytes);
   boolean is_cold;
+  i64 lead;
 } Strip;
 
 // Some rows of a block: the index of their first item, and the place of its result.
@@ -161,7 +162,8 @@ FUNCTION void take(Uniforms u, Strip strip, State state, Rows rows, boolean scan
 // The processor cannot follow several rows within one page, so this reads ahead through them in order.
 #define PREFETCH(name, bytes)                                     \
   if (strip.width == strip.stride && strip.stride * bytes < 4096) \
-    for (i64 at = 0; at < count * bytes; at += 64) __builtin_prefetch(u.name + (index + BLOCK) * bytes + at);
+    for (i64 at = 0; at < count * bytes; at += 64)                \
+      __builtin_prefetch(u.name + (index + strip.lead + BLOCK) * bytes + at);
 
 FUNCTION void prefetch(Uniforms u, Strip strip, i64 index, i64 count){EACH_INPUT(PREFETCH)}
 #define HOLD(name, bytes)                                                           \

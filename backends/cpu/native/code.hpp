@@ -39,6 +39,7 @@ struct NativeStrip {
   std::byte* const* after = nullptr;
   void (*stream)(void* destination, const void* source, std::size_t bytes) = nullptr;  ///< See Context::streaming.
   bool is_cold = false;
+  std::uint64_t lead = 0;  ///< It prefetches what lies so many items after these rows' own.
 };
 
 /// A kernel's compiled functions. Each is null where the interpreter does as well.

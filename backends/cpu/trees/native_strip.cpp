@@ -39,6 +39,8 @@ void NativeStripTree::finish_and_take(const Piece& current, const Piece& next) {
     if (has_first_) strip.before = accumulators_.pass(1, bounds_);
     strip.shown = accumulators_.pass(2, current.position == 0 ? accumulators_.seed() : bounds_);
     if (plan_.is_whole(current)) strip.after = accumulators_.pass(3, bounds_ + current.width);
+    // These rows have just been totalled, so memory would be idle.
+    if (strip.is_cold && plan_.is_whole(next)) strip.lead = next.index - current.index;
     context_.native.strip_scan(&context_.for_native, &strip);
   }
   // Nothing depends on the total of a piece that is not whole.

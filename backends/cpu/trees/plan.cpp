@@ -155,7 +155,7 @@ void Plan::plan_strips(const Kernel& kernel, std::size_t widest, unsigned thread
   tile = width;
   strips_ = divide_up(lines.stride, width);
   bundles = lines.count / lines.stride * strips_;
-  chunk_height = band_height(kernel, width);
+  chunk_height = band_height(kernel, std::min<std::uint64_t>(width, lines.stride));
 }
 
 std::uint64_t Plan::least_share(const Kernel& kernel) const {
