@@ -67,7 +67,7 @@ int map_of_seven(const Kernel& kernel) {
   const std::array<backend::Binding, 2> buffers = {{{&in, 0, 1}, {&out, 0, 1}}};
   const backend::Launch launch{1, 1, {}, buffers, {}, {}};
   Workers workers(host);
-  run_map(kernel, {launch, nullptr, kernel.promotion.code()}, workers);
+  run_map(kernel, {launch, false, nullptr, kernel.promotion.code()}, workers);
   return out;
 }
 
