@@ -150,7 +150,7 @@ std::vector<Case> histogram_cases() {
     add(bins, "", Skew::even);
     add(bins, "/same", Skew::same);
   }
-  add(std::size_t{1} << 16, "/zipf", Skew::zipf);
+  for (const std::size_t bins : {1U << 16U, 1U << 20U}) add(bins, "/zipf", Skew::zipf);
   return cases;
 }
 

@@ -29,6 +29,16 @@ DEVICE_TEST(Histograms, CountMoreThan2To16InOneBin) {
   }
 }
 
+// Too few are in them for a sample to notice, and too many for a count of a few bits.
+DEVICE_TEST(Histograms, CountAFewFullBinsAmongEvenOnes) {
+  for (const std::size_t bins : Sizes{65'536, 1'000'003}) {
+    auto indices = random_items<U32>(1'200'001);
+    for (U32& index : indices) index %= static_cast<U32>(bins);
+    for (std::size_t i = 0; i < indices.size(); i += 401) indices[i] = static_cast<U32>(bins - 1 - i % 4);
+    ASSERT_TRUE(is_counted(q, indices, bins));
+  }
+}
+
 // They would share a place in a cache that goes by the low bits.
 DEVICE_TEST(Histograms, CountBinsThatAreAPowerOfTwoApart) {
   auto indices = random_indices(kManyTiles, 16);

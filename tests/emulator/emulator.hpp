@@ -20,6 +20,13 @@ namespace upsweep::test {
 /// A GPU with small blocks and tiles, so that a few items make many of them. The host takes it to hold six blocks.
 Model small_gpu(std::size_t lanes, std::size_t warps = 2, std::size_t items = 4);
 
+/// For Model::mutate: changes the kernels that use a file. It throws if they lack the text.
+inline auto replacing(std::string_view file, std::string_view text, std::string_view replacement) {
+  return [=](std::string& source) {
+    if (source.find(file) != std::string::npos) source.replace(source.find(text), text.size(), replacement);
+  };
+}
+
 /// The same with two more warps in a block of a scan.
 Model specialised(Model model);
 

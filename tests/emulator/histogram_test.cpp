@@ -16,12 +16,18 @@ class Bins : public WithLanes {
     for (std::uint32_t& index : indices) index = static_cast<std::uint32_t>(index / 4 % (index % 4 == 0 ? 2 : bins));
     return indices;
   }
+
+  /// Its blocks split the bins wherever they can, whatever a sample shows.
+  static Model splitting() {
+    Model model = small_gpu(lanes());
+    model.tuning.bin_room = 512;
+    model.mutate = replacing("histogram.h", "is_so = *pairs >", "is_so = 0 >");
+    return model;
+  }
 };
 
 TEST_P(Bins, CountsInEachKindOfSharedMemory) {
-  Model model = small_gpu(lanes());
-  model.tuning.bin_room = 512;
-  Emulator gpu(model);
+  Emulator gpu(splitting());
   const Queue& q = gpu.queue();
   for (const std::size_t bins : {3, 50, 129, 600, 1001, 1500, 3000, 7000}) {
     const auto indices = random_bins(gpu, 20'011, bins);
@@ -35,9 +41,7 @@ TEST_P(Bins, CountsInEachKindOfSharedMemory) {
 
 // The last bin has neighbours in its word that are no bins.
 TEST_P(Bins, PackedCountsCarryIntoEachOther) {
-  Model model = small_gpu(lanes());
-  model.tuning.bin_room = 512;
-  Emulator gpu(model);
+  Emulator gpu(splitting());
   const Queue& q = gpu.queue();
   auto indices = gpu.random_items<std::uint32_t>(100'000);
   for (std::uint32_t& index : indices) index = 296 + index % 6;
@@ -45,6 +49,21 @@ TEST_P(Bins, PackedCountsCarryIntoEachOther) {
   const auto counts = q.allocate<std::uint64_t>(302);
   histogram(q, q.upload(indices), counts);
   ASSERT_TRUE(same_bits(q.download(counts), reference::histogram(indices, counts.size())));
+}
+
+// With the split taken out, only a histogram that chooses the cache has counts.
+TEST_P(Bins, BusyOnesGoThroughTheCache) {
+  Model model = splitting();
+  model.tuning.bin_room = 16 << 10;
+  model.mutate = replacing("histogram.h", "take_shares(c, cells);", "");
+  Emulator gpu(model);
+  const Queue& q = gpu.queue();
+  const auto counts = q.allocate<std::size_t>(15'000);
+  const auto busy = random_bins(gpu, 200'003, counts.size());
+  histogram(q, q.upload(busy), counts);
+  EXPECT_TRUE(same_bits(q.download(counts), reference::histogram(busy, counts.size())));
+  histogram(q, iota(counts.size()), counts);
+  EXPECT_TRUE(same_bits(q.download(counts), std::vector<std::size_t>(counts.size())));
 }
 
 // The places have many slots each, one each, and fewer.
@@ -70,9 +89,7 @@ TEST_P(Bins, AMapDefersAdditionsThatNobodyReads) {
 }
 
 TEST_P(Bins, BlocksThatSplitThemSkipABadIndex) {
-  Model model = small_gpu(lanes());
-  model.tuning.bin_room = 512;
-  Emulator gpu(model);
+  Emulator gpu(splitting());
   const Queue& q = gpu.queue();
   const auto counts = q.allocate<std::uint32_t>(301);
   histogram(q, q.upload<std::uint32_t>({0, 301, 300, 101, 300}), counts);

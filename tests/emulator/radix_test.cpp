@@ -28,10 +28,7 @@ class Radix : public WithLanes {
   /// Its check always passes.
   static Model trusting() {
     Model mutant = model();
-    mutant.mutate = [](std::string& source) {
-      constexpr std::string_view kVerdict = "shared(c)->is_spoilt == 0 && !RANKS_BY_VOTES";
-      source.replace(source.find(kVerdict), kVerdict.size(), "true");
-    };
+    mutant.mutate = replacing("radix_pass.h", "shared(c)->is_spoilt == 0 && !RANKS_BY_VOTES", "true");
     return mutant;
   }
 
@@ -94,10 +91,8 @@ TEST_P(Radix, NeedsItsCheckOnlyIfAtomicsAreOutOfOrder) {
 
 TEST_P(Radix, RanksNothingAgainIfAtomicsAreInOrder) {
   Model mutant = model();
-  mutant.mutate = [](std::string& source) {
-    constexpr std::string_view kCall = "rank_by_votes(c, shared(c)->digit";
-    source.insert(source.find(kCall), "__builtin_trap();");
-  };
+  mutant.mutate = replacing("radix_pass.h", "rank_by_votes(c, shared(c)->digit",
+                            "__builtin_trap(); rank_by_votes(c, shared(c)->digit");
   Emulator gpu(mutant);
   gpu.set({.shuffles_lanes = false});
   EXPECT_TRUE(sorts_keys(gpu, keys(gpu, 4 * kTile + 1)));

@@ -40,7 +40,8 @@ typedef struct {
   u64 jobs;
   u64 counters;  // where in scratch memory, in bytes
 
-  // For histograms, whose blocks take `share` items at a time, for one of `pieces` parts of the bins.
+  // For histograms, whose blocks take `share` items at a time, for one of `pieces` parts of the bins. With a cache
+  // they take `capacity` items.
   u64 bins;
   u64 copy_bits;  // shared memory has 2^copy_bits of each cell
   u64 pitch;      // of the planes there, or of the parts

@@ -67,7 +67,7 @@ Recipe Histogram::recipe() const {
           {{"LOADS", loads_},
            {"CELL_WORDS", cell_bytes_ / 4},
            {"ADDS_WIDE", adds_wide_},
-           {"IS_SPLIT", is_split_},
+           {"MAY_SPLIT", is_split_},
            {"PACKED", packed_},
            {"IS_CACHED", is_cached_},
            {"CACHE_SLOTS", cache_slots()},
@@ -89,16 +89,20 @@ void Histogram::launch(Launcher& launcher) const {
   const std::size_t batch = plan_.threads() * loads_ * plan_.input_group;
   header.pieces = is_split_ ? pieces(header.bins, cells_in_room()) : 1;
   const std::uint64_t groups = std::max<std::uint64_t>(resident / header.pieces, 1);
-  const std::uint64_t rounds = is_cached_ ? pieces(header.inputs, groups * kItemsPerSlot * cache_slots()) : 1;
-  header.share = pieces(header.inputs, groups * rounds);
-  header.share = round_up(header.share, header.share < batch ? plan_.threads() : batch);
+  const auto share_among = [&](std::uint64_t shares) {
+    const std::uint64_t items = pieces(header.inputs, shares);
+    return round_up(items, items < batch ? plan_.threads() : batch);
+  };
+  const std::uint64_t blocks = groups * header.pieces;
+  header.capacity = share_among(blocks * pieces(header.inputs, blocks * kItemsPerSlot * cache_slots()));
+  header.share = is_cached_ ? header.capacity : share_among(groups);
   std::size_t bytes = cache_slots() * (cell_bytes_ + 2);
   // Planes that are used together should not meet in the cache.
   header.pitch = header.bins <= cache_slots() / 2 ? header.bins : cache_slots() / 4 + 1;
   if (is_split_) {
     header.pitch = round_up(pieces(header.bins, header.pieces), packed_);
     header.copy_bits = 0;
-    bytes = packed_ == 1 ? header.pitch * cell_bytes_ : header.pitch / packed_ * 4;
+    bytes = std::max(bytes, packed_ == 1 ? header.pitch * cell_bytes_ : header.pitch / packed_ * 4);
   } else if (!is_cached_) {
     const std::size_t slots = std::min(room_ / cell_bytes_, header.share / kFewestItemsPerSlot);
     header.copy_bits = static_cast<u64>(std::countr_zero(std::min<std::size_t>(fitting(slots, header.outputs), 32)));

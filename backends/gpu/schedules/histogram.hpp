@@ -28,7 +28,7 @@ class Histogram {
   std::size_t loads_;       // groups that a thread loads at once
   std::size_t packed_ = 1;  // counts in a word
   bool holds_back_;
-  bool is_split_ = false;
+  bool is_split_ = false;  // unless the kernel finds busy bins
   bool is_cached_ = false;
 };
 
