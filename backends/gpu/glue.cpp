@@ -9,6 +9,7 @@
 
 #include "codegen/printer.hpp"
 #include "gpu/homes.hpp"
+#include "gpu/item_store.hpp"
 #include "gpu/stream.hpp"
 #include "ir/packing.hpp"
 #include "ir/prune.hpp"
@@ -275,17 +276,19 @@ class Generator {
     return codegen::operand_field(node, program_.fields.size());
   }
 
-  [[nodiscard]] std::string spell_indexed(const ir::Node& node) const {
-    if (program_.slots[node.number].role == Role::scalar) return format("c->scalar{}", node.number);
+  std::string spell_indexed(const ir::Node& node) {
+    const ir::Slot& slot = program_.slots[node.number];
+    if (slot.role == Role::scalar) return format("c->scalar{}", node.number);
     const std::string_view type = ir::name_of(node.type);
     const std::string index = variable(node.operands[ir::kIndexOperand]);
     const ir::Id value = node.operands[ir::kValueOperand];
     const std::string count = size_of_slot(node.number);
-    const std::string item = format("*(GLOBAL {}*)(c->buffer{} + {} * {} + {})", type, node.number, index,
-                                    program_.slots[node.number].item_bytes, node.offset);
+    const std::string address = format("c->buffer{} + {} * {}", node.number, index, slot.item_bytes);
+    const std::string item = format("*(GLOBAL {}*)({} + {})", type, address, node.offset);
     const std::string in_range =
         ir::can_fault(node) ? format("check(c, {1} < {2}, {0}, {1}, {2})", static_cast<int>(node.cause), index, count)
                             : format("{} < {}", index, count);
+    if (node.op == Op::store && ItemStore::suits(slot)) return item_store_.add(slot, node, in_range, address);
     if (node.op == Op::store) return format("if ({}) {} = {};", in_range, item, variable(value));
     if (node.op == Op::load)
       return format("{} ? {} : {}", in_range, item, value == ir::kNone ? format("({})0", type) : variable(value));
@@ -303,6 +306,7 @@ class Generator {
   std::vector<std::size_t> member_order_;  ///< Of the fields in Acc.
   std::vector<Stream> inputs_;
   std::vector<Stream> outputs_;
+  ItemStore item_store_;
   codegen::Printer printer_;
 };
 

@@ -35,6 +35,7 @@ std::string constants(const ir::Program& program, const Plan& plan, const Block&
       {"FOLDS_INIT", program.seed == ir::Seed::init},
       // Most load functions can run on the zeros past the end of the input, which saves a test.
       {"LOAD_IS_GUARDED", program.load.needs_real_items() || program.combine.needs_real_items()},
+      {"HAS_HEAVY_LOAD", has_heavy_load(program)},
       {"HAS_HEAVY_STORE", weight_of(program.store) > kMostWeight / 64},
       {"LANES", plan.lanes},
       {"LANE_BITS", std::countr_zero(plan.lanes)},

@@ -6,10 +6,20 @@
 
 namespace upsweep::gpu {
 
+namespace {
+
 using fmt::format;
 
+/// A group of a row counts from that row's start, and one of columns from the stream's.
+bool are_groups_aligned(const ir::Program& program, const ir::Slot& slot, std::size_t group) {
+  const bool counts_from_start = group == 1 || program.layout == ir::Layout::columns;
+  return slot.aligned >= (counts_from_start ? ir::Alignment::start : ir::Alignment::each_line);
+}
+
+}  // namespace
+
 Stream::Stream(const ir::Program& program, std::size_t slot, std::size_t group)
-    : slot_(slot), facts_(program.slots[slot]), group_(group) {
+    : slot_(slot), facts_(program.slots[slot]), group_(group), is_aligned_(are_groups_aligned(program, facts_, group)) {
   for (const ir::Function* function : program.functions()) {
     for (const ir::Node& node : function->nodes) {
       if (!ir::has_slot(node.op) || node.number != slot) continue;
@@ -21,7 +31,7 @@ Stream::Stream(const ir::Program& program, std::size_t slot, std::size_t group)
 
 bool Stream::is_one_run() const {
   const std::size_t bytes = group_ * facts_.item_bytes;
-  return facts_.aligned && (bytes <= 2 || bytes % 4 == 0);
+  return is_aligned_ && (bytes <= 2 || bytes % 4 == 0);
 }
 
 /// The lowest address of `count` items from `first`.

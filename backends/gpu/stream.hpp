@@ -44,6 +44,7 @@ class Stream {
   std::size_t slot_;
   ir::Slot facts_;
   std::size_t group_;
+  bool is_aligned_;                   // each group
   std::vector<ir::Node> numbers_;     ///< An access to each number of an item that is used.
   std::vector<ir::Node> neighbours_;  ///< The loads that are shifted.
 };

@@ -27,9 +27,11 @@ backend::Binding bind(const Step& step, ir::Slot& slot, const View& view) {
   const std::size_t size = slot.item_bytes;
   const std::size_t offset = view.offset + (slot.reversed ? view.count * size : 0);
   const bool is_lone_result = !ir::stores_each_item(step.kind) && slot.role == ir::Role::write;
-  const bool rows_are_aligned =
-      !step.has_segments && (lines.count == 1 || (lines.stride == 1 && lines.length * size % 16 == 0));
-  slot.aligned = ir::is_stream(slot.role) && !is_lone_result && offset % 16 == 0 && rows_are_aligned;
+  if (ir::is_stream(slot.role) && !is_lone_result && !step.has_segments && offset % 16 == 0) {
+    const bool are_lines_aligned = lines.count == 1 || (lines.stride == 1 && lines.length * size % 16 == 0);
+    slot.aligned = are_lines_aligned ? ir::Alignment::each_line : ir::Alignment::start;
+  }
+  if (slot.role == ir::Role::scatter && slot.has_members && offset % 16 == 0) slot.aligned = ir::Alignment::start;
   slot.is_readable = !view.storage || view.storage->rights().kernels_read;
   return {view.storage ? view.storage->handle() : nullptr, offset, view.count};
 }

@@ -109,13 +109,16 @@ enum class Role : std::uint8_t { read, write, gather, scatter, scalar };
 constexpr bool is_stream(Role role) { return role == Role::read || role == Role::write; }
 constexpr bool is_written(Role role) { return role == Role::write || role == Role::scatter; }
 
+/// What of a stream, or of a scatter of structs, begins (if reversed, ends) on a 16-byte boundary.
+enum class Alignment : std::uint8_t { nothing, start, each_line };
+
 inline constexpr std::size_t kMostBuffers = 100;
 
 struct Slot {
   std::uint16_t item_bytes;
   Role role;
-  bool reversed = false;     ///< Item 0 of the stream is the buffer's last.
-  bool aligned = false;      ///< The stream, and each row of it, begins (if reversed, ends) on a 16-byte boundary.
+  bool reversed = false;  ///< Item 0 of the stream is the buffer's last.
+  Alignment aligned = Alignment::nothing;
   bool is_readable = true;   ///< By kernels. Wrapped memory may be only for writing.
   bool is_alone = false;     ///< It is a scatter, and no other slot has any of its memory.
   bool has_members = false;  ///< An item is more than one number.

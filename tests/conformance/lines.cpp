@@ -23,6 +23,28 @@ DEVICE_TEST(Lines, ColumnsFollowTheTree) {
                                       columns(4097, 33), columns(1, 8), columns(301, 1024), columns(3, 70'001)}));
 }
 
+template <class T>
+void expect_columns_scanned(const up::Queue& q) {
+  const auto mix = [](auto a, auto b) { return up::cast<T>(3U * a - b); };
+  for (const Segments& lines : {Segments::columns(30'001, 3), Segments::columns(1001, 200)}) {
+    const auto items = random_items<T>(lines.size());
+    const auto x = q.upload(items);
+    const Guarded<T> y(q, items.size());
+    up::inclusive_scan(q, lines.lines(x), y.buffer(), mix);
+    EXPECT_TRUE(y.holds(lines.expected(Form::inclusive, items, mix))) << lines.describe();
+    up::inclusive_scan(q, lines.lines(up::reverse(x)), y.buffer(), mix);
+    const std::vector reversed(items.rbegin(), items.rend());
+    EXPECT_TRUE(y.holds(lines.expected(Form::inclusive, reversed, mix))) << lines.describe();
+  }
+}
+
+// A GPU moves several items at once, which here may be of two rows, or go past the last.
+DEVICE_TEST(Lines, ColumnsOfItemsOfOtherSizes) {
+  expect_columns_scanned<U8>(q);
+  expect_columns_scanned<U16>(q);
+  expect_columns_scanned<U64>(q);
+}
+
 DEVICE_TEST(Lines, EveryAxisFollowsTheTree) {
   std::vector<Segments> shapes;
   for (const Sizes& extents : {Sizes{37, 130, 33}, Sizes{3, 1, 1025, 16}}) {

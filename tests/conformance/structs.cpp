@@ -45,6 +45,11 @@ struct Five {
 };
 UPSWEEP_STRUCT(Five, a, b, c, d, e);
 
+struct ThreeVectors {
+  U64 a, b, c, d, e, f;
+};
+UPSWEEP_STRUCT(ThreeVectors, a, b, c, d, e, f);
+
 struct Complex {
   float re, im;
 };
@@ -167,20 +172,29 @@ DEVICE_TEST(Structs, FollowTheTreeInPlaceAndBackwards) {
   EXPECT_TRUE(same(bytes_of(q.download(x)), bytes_of(items)));
 }
 
-DEVICE_TEST(Structs, OfTwentyBytesFollowTheTreeOfEachLine) {
-  const auto mix = [](auto p, auto r) {
-    return up::make<Five>(3U * p.a + r.b, p.b - r.c, p.c + r.d, p.d ^ r.e, p.e + r.a);
-  };
+template <class T, class Op>
+void expect_each_line_scanned(const up::Queue& q, const Op& mix) {
   for (const Segments& lines : {Segments::rows(1, 70'001), Segments::rows(1, 33), Segments::rows(301, 37),
                                 Segments::rows(3, 9001), Segments::columns(1001, 37)}) {
-    std::vector<Five> items(lines.size() + 1);
-    std::memcpy(items.data(), random_items<U32>(5 * items.size()).data(), sizeof(Five) * items.size());
+    std::vector<T> items(lines.size() + 1);
+    std::memcpy(items.data(), random_items<U8>(sizeof(T) * items.size()).data(), sizeof(T) * items.size());
     const auto all = q.upload(items);
     const auto x = all.slice(0, lines.size());
     lines.count() == 1 ? up::inclusive_scan(q, x, x, mix) : up::inclusive_scan(q, lines.lines(x), x, mix);
     std::ranges::copy(lines.expected(Form::inclusive, std::vector(items.begin(), items.end() - 1), mix), items.begin());
     EXPECT_TRUE(same(bytes_of(q.download(all)), bytes_of(items))) << lines.describe();
   }
+}
+
+DEVICE_TEST(Structs, OfTwentyBytesFollowTheTreeOfEachLine) {
+  expect_each_line_scanned<Five>(
+      q, [](auto p, auto r) { return up::make<Five>(3U * p.a + r.b, p.b - r.c, p.c + r.d, p.d ^ r.e, p.e + r.a); });
+}
+
+DEVICE_TEST(Structs, OfThreeVectorsFollowTheTreeOfEachLine) {
+  expect_each_line_scanned<ThreeVectors>(q, [](auto p, auto r) {
+    return up::make<ThreeVectors>(3U * p.a + r.b, p.b - r.c, p.c + r.d, p.d ^ r.e, p.e + r.f, p.f - r.a);
+  });
 }
 
 DEVICE_TEST(Structs, BuiltInOperatorsWorkFieldByFieldOnRows) {

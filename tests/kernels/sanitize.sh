@@ -33,12 +33,14 @@ check() {
 
 # Whole arrays, long enough that a block takes several tiles; then marks, ranks and a wide accumulator.
 arrays=('Smoke.*' 'ManyTiles.UserOperator/*' 'ByKey.FollowsTheTree/*' 'CopyIf.Keeps*' 'Tuples.AHundredBytesWide/*')
-lines=('Lines.RowsFollowTheTree/*' 'Lines.ColumnsFollowTheTree/*' 'HeavyOperators.FollowTheTreeOfEach*' 'Structs.OfTwenty*')
+lines=('Lines.RowsFollowTheTree/*' 'Lines.ColumnsFollowTheTree/*' 'HeavyOperators.FollowTheTreeOfEach*'
+  'Structs.OfTwenty*' 'Lines.ColumnsOfItems*')
 others=('Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery*'
   'Layouts.Reversed*' 'Limits.Buffers/*' 'Limits.Operations/*' 'Structs.OfThreeBytes*')
 sorts=('Sorts.KeysOfEverySpread/*' 'Sorts.PairsOfEverySpread/*')
 orders=('SortSmoke.*' 'SortSegments.Ragged/*' 'NoOrder.ASortGives*' 'TopK.OfRows/*' 'NthElement.AtBoth*')
-groups=('ByOffsets.FollowsTheTree/*' 'ByRanges.FollowTheTree*' 'GroupSmoke.*' 'Histograms.CountAnyNumberOfBins/*')
+groups=('ByOffsets.FollowsTheTree/*' 'ByRanges.FollowTheTree*' 'GroupSmoke.*' 'Histograms.CountAnyNumberOfBins/*'
+  'Histograms.CountAFew*')
 
 check '' "${arrays[@]}" "${lines[@]}" "${groups[@]}" "${others[@]}" "${sorts[@]}" "${orders[@]}"
 check rank_by_votes=1 "${sorts[@]}"

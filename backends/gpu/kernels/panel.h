@@ -47,33 +47,51 @@ FUNCTION Panel panel_of(const Context* c, u32 number) {
   return panel;
 }
 
-// Each word of the accumulator has a plane of its own, so that the banks are met in the same way for any size.
-FUNCTION LOCAL u32* plane(const Context* c, u32 w) { return (LOCAL u32*)(c->arena + CONTROL_BYTES) + w * PLANE_WORDS; }
+// An accumulator is cut into the widest units that one access can move. Each unit has a plane of its own, so that the
+// banks are met in the same way for any size.
+#define UNITS (ITEM_BYTES / UNIT_BYTES)
+
+FUNCTION LOCAL u8* unit_at(const Context* c, u32 plane, u32 slot) {
+  return c->arena + CONTROL_BYTES + plane * PLANE_SLOTS * UNIT_BYTES + slot * UNIT_BYTES;
+}
+
+// These two move `count` neighbouring slots of the first planes. There is more than one only of a lone plane.
+FUNCTION void read_slots(const Context* c, u32 slot, u32 count, u32* words) {
+  UNROLL
+  for (u32 u = 0; u < UNITS; ++u) read_local(words + u * UNIT_BYTES / 4, unit_at(c, u, slot), count * UNIT_BYTES);
+}
+
+FUNCTION void write_slots(const Context* c, u32 slot, u32 count, u32 planes, const u32* words) {
+  UNROLL
+  for (u32 u = 0; u < planes; ++u) write_local(unit_at(c, u, slot), words + u * UNIT_BYTES / 4, count * UNIT_BYTES);
+}
 
 FUNCTION Acc get_slot(const Context* c, u32 slot) {
   u32 words[ACC_WORDS];
-  UNROLL
-  for (u32 w = 0; w < ACC_WORDS; ++w) words[w] = plane(c, w)[slot];
+  read_slots(c, slot, 1, words);
   return unpack(words);
 }
 
 FUNCTION void set_slot(const Context* c, u32 slot, Acc value) {
   u32 words[ACC_WORDS] = {0};
   pack(words, value);
-  UNROLL
-  for (u32 w = 0; w < ACC_WORDS; ++w) plane(c, w)[slot] = words[w];
+  write_slots(c, slot, 1, UNITS, words);
 }
 
-// From one item of a line to the next.
-FUNCTION u32 slot_step(const Context* c) { return IS_COLUMNS ? panel_width(c) : 1; }
+// From one item of a line to the next. A panel of all the columns may count some more, so that its gaps are whole
+// groups.
+FUNCTION u32 slot_step(const Context* c) {
+  if (!IS_COLUMNS) return 1;
+  return IS_BANDED ? panel_width(c) : (u32)c->header.stride;
+}
 
-// Of the node that ends with `chunks` chunks of a line. That of none is the prefix before the panel. With SKEW, a few
-// more gaps spread each level's nodes over the banks.
+// Of the node that ends with `chunks` chunks of a line. That of none is the prefix before the panel. With IS_SKEWED, a
+// few more gaps spread each level's nodes over the banks.
 FUNCTION u32 node_slot(const Context* c, u32 line, u32 chunks) {
-  if (IS_COLUMNS) return chunks * (CHUNK + 1) * panel_width(c) + line;
-  return (HAS_LINES ? line * (u32)c->header.pitch : 0) + chunks * (CHUNK + 1) + SKEW * chunks / 32;
+  if (IS_COLUMNS) return chunks * (CHUNK * slot_step(c) + panel_width(c)) + line;
+  return (HAS_LINES ? line * (u32)c->header.pitch : 0) + chunks * (CHUNK + 1) + (IS_SKEWED ? chunks / BANKS : 0);
 }
 
 FUNCTION u32 item_slot(const Context* c, Job chunk, u32 k) {
-  return node_slot(c, chunk.line, chunk.number) + (k + 1) * slot_step(c);
+  return node_slot(c, chunk.line, chunk.number) + (IS_COLUMNS ? panel_width(c) : 1) + k * slot_step(c);
 }

@@ -1,36 +1,16 @@
 // The tree across the panels of a line, in scratch memory. For each of its lines, a panel publishes one node: the total
 // of the largest aligned block of panels that ends with it. Those are also the digits of every later prefix.
 
-#define FETCHES ((CONTROL_DIGITS + THREADS - 1) / THREADS)
+#define FETCHES ((CONTROL_DIGITS * ACC_WORDS + THREADS - 1) / THREADS)
 
-FUNCTION GLOBAL u64* tagged_node(const Context* c, u32 number, u32 line) {
-  return (GLOBAL u64*)(c->scratch + SCRATCH_TREE) + (u64)number * (ACC_WORDS * panel_width(c)) + line;
+FUNCTION GLOBAL u64* tagged_nodes(const Context* c, u32 number) {
+  return (GLOBAL u64*)(c->scratch + SCRATCH_TREE) + (u64)number * (ACC_WORDS * panel_width(c));
 }
 
 // Those of a panel some way ahead. The first to touch them would wait for device memory, and every later panel with it.
 FUNCTION void expect_nodes(const Context* c, u32 number) {
   if (number + 68 < c->header.bands * c->header.pieces)
-    expect_bytes((GLOBAL u8*)tagged_node(c, number + 64, 0), 8 * ACC_WORDS * panel_width(c) + 32);
-}
-
-// Reads a node unless it is this panel's own. Returns false if it has yet to be published.
-FUNCTION bool try_node(const Context* c, Panel panel, u32 epoch, u32 number, u32 line, Acc* node) {
-  const bool is_fresh = read_tagged(tagged_node(c, number, line), panel_width(c), number != panel.number, epoch, node);
-  return is_fresh | (number < (u32)c->header.first);
-}
-
-// It takes each elder as that comes, so a chain of waits is no longer than the tree is high.
-FUNCTION void publish_node(const Context* c, Panel panel, u32 epoch, u32 line) {
-  const u32 slot = node_slot(c, line, panel_chunks(c));
-  Acc node = get_slot(c, slot);
-  ROLLED
-  for (u32 age = 1; (panel.piece & age) != 0; age *= 2) {
-    Acc elder;
-    while (!try_node(c, panel, epoch, panel.number - age * (u32)c->header.bands, line, &elder)) pause_briefly();
-    node = combine(c, elder, node);
-  }
-  write_tagged(tagged_node(c, panel.number, line), panel_width(c), epoch, node);
-  set_slot(c, slot, node);
+    expect_bytes((GLOBAL u8*)tagged_nodes(c, number + 64), 8 * ACC_WORDS * panel_width(c) + 32);
 }
 
 // What is left of a number without its `count` highest binary digits.
@@ -40,51 +20,83 @@ FUNCTION u32 without_digits(u32 number, u32 count) {
   return number;
 }
 
-// Of the prefix before the panel, counting from the highest. All the loads are under way at once.
+// Brings some digits of the prefix before the panel to shared memory, counting from the highest. Each trip to the cache
+// is slow while memory is busy, so neighbouring threads take neighbouring words, and all the loads are under way at
+// once.
 FUNCTION void fetch_digits(const Context* c, Panel panel, u32 epoch, u32 first, u32 count) {
-  if (thread_index() >= count * panel_width(c)) return;
-  u32 numbers[FETCHES];
+  const GLOBAL u64* sources[FETCHES];
+  bool is_missing[FETCHES];
+  bool is_old[FETCHES];  // from an earlier launch
   UNROLL
   for (u32 k = 0; k < FETCHES; ++k) {
-    const Job job = job_of(c, thread_index() + k * THREADS);
-    numbers[k] = panel.number;
-    if (job.line < panel.lines && job.number < count)
-      numbers[k] -= (without_digits(panel.piece, first + job.number + 1) + 1) * (u32)c->header.bands;
+    const u32 word = thread_index() + k * THREADS;
+    const Job job = job_of(c, word / ACC_WORDS);
+    is_missing[k] = job.line < panel.lines && job.number < count;
+    u32 number = 0;
+    if (is_missing[k])
+      number = panel.number - (without_digits(panel.piece, first + job.number + 1) + 1) * (u32)c->header.bands;
+    sources[k] = tagged_nodes(c, number) + job.line * ACC_WORDS + word % ACC_WORDS;
+    is_old[k] = number < (u32)c->header.first;
   }
-  Acc nodes[FETCHES];
   for (;; pause_briefly()) {
+    u64 slots[FETCHES];
+    UNROLL
+    for (u32 k = 0; k < FETCHES; ++k) slots[k] = is_missing[k] ? load_relaxed(sources[k]) : 0;
     bool has_all = true;
     UNROLL
-    for (u32 k = 0; k < FETCHES; ++k)
-      has_all &= try_node(c, panel, epoch, numbers[k], job_of(c, thread_index() + k * THREADS).line, &nodes[k]);
+    for (u32 k = 0; k < FETCHES; ++k) {
+      if (is_missing[k]) control(c)->digits[thread_index() + k * THREADS] = (u32)slots[k];
+      is_missing[k] &= ((u32)(slots[k] >> 32) != epoch) & !is_old[k];
+      has_all &= !is_missing[k];
+    }
     if (has_all) break;
   }
-  UNROLL
-  for (u32 k = 0; k < FETCHES; ++k) {
-    if (numbers[k] != panel.number) set_local(control(c)->digits, thread_index() + k * THREADS, nodes[k]);
+  sync_block();
+}
+
+FUNCTION Acc digit_of(const Context* c, u32 line, u32 k) {
+  return get_local(control(c)->digits, k * panel_width(c) + line);
+}
+
+// Joins the panel's total to the digits from `first` on, which are the lowest.
+FUNCTION void publish_node(const Context* c, Panel panel, u32 epoch, u32 line, u32 first) {
+  const bool is_own = line < panel.lines;
+  const u32 slot = node_slot(c, line, panel_chunks(c));
+  Acc node = padding();
+  if (is_own) node = get_slot(c, slot);
+  ROLLED
+  for (u32 end = count_ones(panel.piece); end != first;) {
+    const u32 count = least_4(end - first, job_of(c, CONTROL_DIGITS).number);
+    end -= count;
+    fetch_digits(c, panel, epoch, end, count);
+    ROLLED
+    for (u32 k = count; k != 0 && is_own; --k) node = combine(c, digit_of(c, line, k - 1), node);
+    if (end != first) sync_block();
   }
+  if (!is_own) return;
+  write_tagged(tagged_nodes(c, panel.number) + line * ACC_WORDS, 1, epoch, node);
+  set_slot(c, slot, node);
 }
 
 // Leaves the prefixes around the panel in each line's first node and, if it has them all, its last. All the threads
 // fetch digits, and one for each line combines them.
 FUNCTION void look_back(const Context* c, Panel panel, u32 epoch, bool is_whole) {
   const u32 line = THREADS - 1 - thread_index();
-  if (line < panel.lines && is_whole) publish_node(c, panel, epoch, line);
-
   const u32 digits = count_ones(panel.piece);
   const u32 shared_digits = count_ones(panel.piece & (panel.piece + 1));  // with the prefix after it
+  if (is_whole) publish_node(c, panel, epoch, line, shared_digits);
+
   const u32 at_once = job_of(c, CONTROL_DIGITS).number;
   Prefix before = first_prefix(c);
   Prefix common = before;
   ROLLED
   for (u32 done = 0; done < digits; done += at_once) {
-    if (done != 0) sync_block();
+    sync_block();
     const u32 count = least_4(digits - done, at_once);
     fetch_digits(c, panel, epoch, done, count);
-    sync_block();
     ROLLED
     for (u32 k = 0; k < count && line < panel.lines; ++k) {
-      before = extend(c, before, get_local(control(c)->digits, k * panel_width(c) + line));
+      before = extend(c, before, digit_of(c, line, k));
       if (done + k < shared_digits) common = before;
     }
   }

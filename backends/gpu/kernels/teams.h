@@ -58,15 +58,22 @@ FUNCTION u64 index_of(const Context* c, Span span, u32 done, u32 step, u32 k) {
   return span.first + leaf_at(done, 0) * line_stride(c) + (step * TEAM * LEAF + k) * line_stride(c);
 }
 
-FUNCTION void fetch_round(const Context* c, Span span, u32 done, Inputs* in) {
+// From the start of a lane's group `g` to that of its next. Down a column, a compiler would multiply afresh for each.
+FUNCTION u64 next_group(const Context* c, u64 index, u32 g) {
+  const u32 items = INPUT_GROUP + ((g + 1) % LEAF_GROUPS == 0 ? (TEAM - 1) * LEAF : 0);
+  return IS_COLUMNS ? AS_BASE(index + items * line_stride(c)) : index + items;
+}
+
+// With `is_whole`, the span has all of the round, if it exists.
+FUNCTION void fetch_round(const Context* c, Span span, u32 done, bool is_whole, Inputs* in) {
+  u64 index = index_of(c, span, done, 0, 0);
   UNROLL
-  for (u32 g = 0; g < STEPS * LEAF_GROUPS; ++g) {
+  for (u32 g = 0; g < STEPS * LEAF_GROUPS; index = next_group(c, index, g++)) {
     const u32 k = g % LEAF_GROUPS * INPUT_GROUP;
     const Inputs nothing = {{0}};
     in[g] = nothing;
-    if (leaf_at(done, g / LEAF_GROUPS) + k < span.inputs && !is_upper_level(c)) {
-      fetch_group(c, &in[g], index_of(c, span, done, g / LEAF_GROUPS, k));
-    }
+    const bool exists = is_whole ? span.exists : leaf_at(done, g / LEAF_GROUPS) + k < span.inputs;
+    if (exists && !is_upper_level(c)) fetch_group(c, &in[g], index);
   }
 }
 
@@ -89,11 +96,14 @@ FUNCTION void load_round(const Context* c, Span span, u32 done, const Inputs* in
     return;
   }
   UNROLL
-  for (u32 i = 0; i < STEPS * LEAF; ++i) {
-    round->items[i] = padding();
-    if (leaf_at(done, i / LEAF) + i % LEAF < span.inputs || !LOAD_IS_GUARDED) {
-      round->items[i] =
-          load_item(c, &in[i / INPUT_GROUP], i % INPUT_GROUP, index_of(c, span, done, i / LEAF, i % LEAF));
+  for (u32 i = 0; i < STEPS * LEAF; ++i) round->items[i] = padding();
+  UNROLL
+  for (u32 step = 0; step < STEPS; ++step) {
+    if (HAS_HEAVY_LOAD && leaf_at(done, step) >= span.inputs) break;
+    UNROLL
+    for (u32 k = 0, i = step * LEAF; k < LEAF; ++k, ++i) {
+      if (leaf_at(done, step) + k < span.inputs || !LOAD_IS_GUARDED)
+        round->items[i] = load_item(c, &in[i / INPUT_GROUP], i % INPUT_GROUP, index_of(c, span, done, step, k));
     }
   }
 }
@@ -139,14 +149,14 @@ FUNCTION void store_round(const Context* c, Span span, u32 done, const Round* ro
     }
     return;
   }
+  u64 index = index_of(c, span, done, 0, 0);
   UNROLL
-  for (u32 step = 0; step < STEPS; ++step) {  // a scan's leaf is one group
+  for (u32 step = 0; step < STEPS; index = next_group(c, index, step++)) {  // a scan's leaf is one group
     if (leaf_at(done, step) < span.outputs) {
       Outputs out = {{0}};
       UNROLL
-      for (u32 k = 0; k < LEAF; ++k)
-        store_item(c, &out, k, index_of(c, span, done, step, k), round->items[step * LEAF + k]);
-      flush_group(c, &out, index_of(c, span, done, step, 0));
+      for (u32 k = 0; k < LEAF; ++k) store_item(c, &out, k, index + k, round->items[step * LEAF + k]);
+      flush_group(c, &out, index);
     }
   }
 }
@@ -216,7 +226,7 @@ FUNCTION void take_span(const Context* c, Span span, Inputs* in) {
     whole.inputs = span.exists ? 0xFFFFFFFFU : 0;
     for (; done + ROUND_ITEMS <= longest; done += ROUND_ITEMS) {
       Round round;
-      fetch_round(c, whole, done, in);
+      fetch_round(c, whole, done, true, in);
       load_round(c, whole, done, in, &round);
       bounds.after = add_round(c, done / ROUND_ITEMS, sweep_round_up(c, &round));
     }
@@ -227,7 +237,7 @@ FUNCTION void take_span(const Context* c, Span span, Inputs* in) {
   }
   for (; done < longest; done += ROUND_ITEMS) {
     Round round;
-    if (WALKS) fetch_round(c, span, done, in);
+    if (WALKS) fetch_round(c, span, done, false, in);
     load_round(c, span, done, in, &round);
     const Acc total = sweep_round_up(c, &round);
     if (!WALKS) {
@@ -259,7 +269,7 @@ DEFINE_KERNEL(upsweep_teams, BLOCKS) {
   UNROLL
   for (u32 l = 0; l < TEAM_LINES; ++l) {
     spans[l] = span_of(c, first + l * (THREADS / TEAM));
-    if (!WALKS) fetch_round(c, spans[l], 0, in[l]);
+    if (!WALKS) fetch_round(c, spans[l], 0, false, in[l]);
   }
   UNROLL
   for (u32 l = 0; l < TEAM_LINES; ++l) take_span(c, spans[l], in[l]);

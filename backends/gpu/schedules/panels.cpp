@@ -13,6 +13,10 @@ constexpr std::size_t kFewestItems = 32;
 /// Lines that are no longer would leave too much of a long chunk empty.
 constexpr std::size_t kShortLine = 256;
 constexpr std::size_t kShortChunk = 8;
+/// With so many, a panel's elders have long been published.
+constexpr std::size_t kManyColumns = 1 << 15;
+/// In a panel, so that `quotient` is exact.
+constexpr std::size_t kMostItems = 1 << 15;
 
 /// For `quotient` in kernels/panel.h.
 u64 reciprocal(std::uint64_t divisor) { return pieces(u64{1} << 31, divisor); }
@@ -36,10 +40,13 @@ std::size_t pitch_for(std::size_t slots, std::size_t rows) {
 
 std::optional<Panels> Panels::plan_for(const Problem& problem) {
   const ir::Program& program = problem.program;
-  if (problem.tuning.panels == 0 || program.marking != ir::Marking::none || !are_countable(problem))
+  if (problem.tuning.panels == 0 || !problem.allows_single_pass() || program.marking != ir::Marking::none ||
+      !are_countable(problem)) {
     return std::nullopt;
-  const std::size_t most_narrow = program.layout == ir::Layout::columns || problem.has_heavy_operator() ? 4 : 8;
-  Panels panels(problem, ir::bytes_of(program.fields) > most_narrow);
+  }
+  const bool is_heavy = problem.has_heavy_operator();
+  const std::size_t most_narrow = program.layout == ir::Layout::columns || is_heavy ? 4 : 8;
+  Panels panels(problem, ir::bytes_of(program.fields) > most_narrow, is_heavy);
   const bool fits = panels.chunks_ / panels.most_columns_ * panels.chunk_ >= kFewestItems;
   if (!panels.plan_.is_single_pass || !fits || (problem.tuning.panels == 1 && !panels.suits(problem)))
     return std::nullopt;
@@ -51,7 +58,7 @@ std::optional<Panels> Panels::plan_for(const Problem& problem) {
 bool Panels::suits(const Problem& problem) const {
   const backend::Lines& lines = problem.lines;
   const std::size_t words = plan_.accumulator_words();
-  const bool is_light = !problem.has_heavy_operator() && words <= 8;
+  const bool is_light = !is_heavy_ && words <= 8;
   const bool has_long_tiles = problem.tuning.specialise != 0;
   if (has_columns()) {
     const bool fills_tiles = has_long_tiles && plan_.accumulator_bytes >= 4 && std::has_single_bit(lines.stride) &&
@@ -60,76 +67,100 @@ bool Panels::suits(const Problem& problem) const {
     return !(is_light && (fills_tiles || suits_teams)) &&
            8 * std::min<std::uint64_t>(lines.stride, most_columns_) * lines.length >= most_items();
   }
-  if (!is_light || (wide_words_ != 0 && (words != 8 || !has_long_tiles))) return true;
+  if (!is_light || (wide_units_ != 0 && (words != 8 || !has_long_tiles))) return true;
   return plan_.layout == ir::Layout::rows && !(problem.in.is_aligned && problem.writes_vectors) && lines.length > 3;
 }
 
-// Wide items and heavy operators make the sweeps long, which twice the threads make up for.
-Panels::Panels(const Problem& problem, bool is_wide)
-    : plan_(problem, problem.tuning.panel_threads * (is_wide || problem.has_heavy_operator() ? 2 : 1)),
-      loads_(std::min({kMostLooseItems,
-                       fitting(problem.tuning.panel_bytes, problem.in.bytes * (problem.has_heavy_operator() ? 2 : 1)),
+// Heavy operators and wide columns make the sweeps long, which twice the threads make up for. Other wide items rather
+// take twice the registers, as longer chunks leave room for more items.
+Panels::Panels(const Problem& problem, bool is_wide, bool is_heavy)
+    : plan_(problem, problem.tuning.panel_threads *
+                         (is_heavy || (is_wide && problem.program.layout == ir::Layout::columns) ? 2 : 1)),
+      loads_(std::min({kMostLooseItems, fitting(problem.tuning.panel_bytes, problem.in.bytes * (is_heavy ? 2 : 1)),
                        fitting(kMostWeight / 2, weight_of(problem.program.load))})),
       stores_(std::min({kMostStores, fitting(problem.tuning.panel_bytes / 2, plan_.accumulator_bytes),
                         fitting(kMostWeight / 8, weight_of(problem.program.store))})),
-      chunk_(std::min({kMostLooseItems, fitting(problem.tuning.panel_bytes, 4 * plan_.accumulator_words()),
+      chunk_(std::min({kMostLooseItems,
+                       fitting(problem.tuning.panel_bytes * (is_wide && !is_heavy && !has_columns() ? 2 : 1),
+                               4 * plan_.accumulator_words()),
                        fitting(kMostWeight / 2, weight_of(problem.program.combine))})),
       band_(problem.tuning.panel_columns),
       batch_(problem.tuning.batch_tiles),
-      keeps_nodes_(problem.has_heavy_operator()) {
+      is_heavy_(is_heavy) {
   const std::uint64_t length = problem.lines.length;
-  if (plan_.layout == ir::Layout::rows && length <= kShortLine)
+  is_tight_ = plan_.layout == ir::Layout::rows && length <= kShortLine;
+  if (is_tight_)
     chunk_ = std::min<std::size_t>(chunk_, length <= 2 * kShortChunk ? std::bit_ceil(length) : kShortChunk);
   plan_.calls_operator &= chunk_ <= 2;
 
-  const std::size_t room =
-      std::min(problem.tuning.panel_room * (is_wide ? 4 : 3) / 3, problem.limits.shared_bytes_per_block);
+  const std::size_t room = std::min(problem.tuning.panel_room * (is_wide && plan_.accumulator_words() > 2 ? 4 : 3) / 3,
+                                    problem.limits.shared_bytes_per_block);
   if (has_columns()) {
-    const std::size_t column_bytes = 4 * plan_.accumulator_words() * slots_for(pieces(2 * kFewestItems, chunk_));
+    const std::size_t column_bytes = plan_.accumulator_bytes * slots_for(pieces(2 * kFewestItems, chunk_));
     const std::size_t wanted = problem.lines.stride <= band_ ? band_ : 2 * band_;
     most_columns_ = std::min({wanted, plan_.threads(), fitting(room * 3 / 4, column_bytes)});
+    is_banded_ = problem.lines.stride > most_columns_;
+    find_group(problem);
   }
-  const std::size_t slots = (room - std::min(room, control().bytes(plan_))) / (4 * plan_.accumulator_words());
-  chunks_ = (slots - std::min(slots, spare_slots())) * kBanks / slots_for(kBanks);
+  const std::size_t slots = (room - std::min(room, control().bytes(plan_))) / plan_.accumulator_bytes;
+  chunks_ =
+      std::min((slots - std::min(slots, most_columns_ + banks())) * kBanks / slots_for(kBanks), kMostItems / chunk_);
   if (plan_.layout == ir::Layout::whole) chunks_ = std::bit_floor(chunks_);
-  is_banded_ = has_columns() && problem.lines.stride > most_columns_;
   if (!has_columns()) find_wide_output(problem.program);
 
   // Fewer blocks leave more registers, for wide items and for the addresses of a band's rows.
   plan_.blocks = problem.tuning.panel_blocks;
-  if (is_wide || is_banded_) plan_.blocks = pieces(plan_.blocks * (plan_.accumulator_words() <= 8 ? 4 : 3), 6);
+  const bool is_crowded = plan_.accumulator_words() > 8 && plan_.threads() > problem.tuning.panel_threads;
+  if (is_wide || is_banded_) plan_.blocks = pieces(plan_.blocks * (is_crowded ? 3 : 4), 6);
+}
+
+// Every panel, and each of its rows if it is a band, must start with a group.
+void Panels::find_group(const Problem& problem) {
+  const backend::Lines& lines = problem.lines;
+  if (!problem.in.starts_aligned || !problem.out.starts_aligned || problem.scatters) return;
+  if (unit_bytes() != plan_.accumulator_bytes) return;
+  const std::size_t widest = std::max({problem.in.widest, problem.out.widest, std::size_t{4}, unit_bytes()});
+  std::size_t items = std::min({fitting(kVectorBytes, widest), loads_, stores_, chunk_, std::bit_floor(most_columns_)});
+  if (is_banded_) items = std::gcd(items, lines.stride);
+  if (lines.count > lines.stride) items = std::gcd(items, lines.stride * lines.length);
+  plan_.input_group = plan_.output_group = items;
+  loads_ /= items;
+  stores_ = std::min(stores_, std::max<std::size_t>(2 * stores_ / items, 1));
 }
 
 void Panels::find_wide_output(const ir::Program& program) {
   const std::vector<std::size_t> outputs = output_streams(program);
   if (outputs.size() != 1) return;
   const ir::Slot& slot = program.slots[outputs[0]];
-  const std::size_t words = slot.item_bytes / 4;
-  if (!slot.aligned || slot.reversed || slot.item_bytes % 4 != 0) return;
-  if (slot.item_bytes <= kVectorBytes || words > plan_.accumulator_words()) return;
+  if (slot.aligned == ir::Alignment::nothing || slot.reversed || slot.item_bytes % unit_bytes() != 0) return;
+  if (slot.item_bytes <= kVectorBytes || slot.item_bytes > plan_.accumulator_bytes) return;
+  if (chunk_ * weight_of(program.store) > kMostWeight / 2) return;
   wide_output_ = outputs[0];
-  wide_words_ = words;
+  wide_units_ = slot.item_bytes / unit_bytes();
 }
 
+std::size_t Panels::banks() const { return std::min(kBanks, 4 * kBanks / unit_bytes()); }
+
+// Room for the digits that a look-back fetches at once.
 Control Panels::control() const {
-  return {.digits = has_columns() ? fitting(4, plan_.accumulator_words()) * most_columns_ : 16};
+  constexpr std::size_t kOfALoneLine = 12;
+  const std::size_t of_a_column = fitting(8, std::max<std::size_t>(plan_.accumulator_words(), 2));
+  return {.digits = has_columns() ? of_a_column * most_columns_ : kOfALoneLine};
 }
 
 std::size_t Panels::slots_for(std::size_t chunks) const {
-  return chunks * (chunk_ + 1) + (is_skewed() ? chunks / kBanks : 0);
+  return chunks * (chunk_ + 1) + (is_skewed() ? chunks / banks() : 0);
 }
 
-// For the node before each column. A row's is the last of the row before it, as only a lone row looks back.
-std::size_t Panels::spare_slots() const { return has_columns() ? most_columns_ : kBanks; }
-
-// The words of a wide output's item meet different banks.
-std::size_t Panels::plane_words() const {
-  const std::size_t most = slots_for(chunks_) + spare_slots();
-  return wide_words_ == 0 ? most : most - (most - pieces(kBanks, wide_words_)) % kBanks;
+// The units of a wide output's item meet different banks.
+std::size_t Panels::plane_slots() const {
+  // Each column has a node before it. A row's is the last of the row before it, as only a lone row looks back.
+  const std::size_t least = slots_for(chunks_) + most_columns_;
+  return wide_units_ == 0 ? least : least + (pieces(banks(), wide_units_) - least) % banks();
 }
 
 std::size_t Panels::shared_bytes(std::size_t used_slots) const {
-  return control().bytes(plan_) + 4 * ((plan_.accumulator_words() - 1) * plane_words() + used_slots);
+  return control().bytes(plan_) + (plan_.accumulator_bytes - unit_bytes()) * plane_slots() + unit_bytes() * used_slots;
 }
 
 Recipe Panels::recipe() const {
@@ -137,21 +168,26 @@ Recipe Panels::recipe() const {
                 {{"LOADS", loads_},
                  {"STORES", stores_},
                  {"CHUNK", chunk_},
-                 {"PLANE_WORDS", plane_words()},
-                 {"SKEW", is_skewed()},
+                 {"UNIT_BYTES", unit_bytes()},
+                 {"PLANE_SLOTS", plane_slots()},
+                 {"BANKS", banks()},
+                 {"FAN", is_heavy_ ? 2 : 4},
+                 {"IS_SKEWED", is_skewed()},
+                 {"IS_TIGHT", is_tight_},
                  {"IS_BANDED", is_banded_},
-                 {"KEEPS_NODES", keeps_nodes_}}};
-  if (wide_words_ != 0) recipe.define({{"WIDE_OUTPUT", wide_output_}, {"WIDE_WORDS", wide_words_}});
+                 {"KEEPS_NODES", is_heavy_}}};
+  if (wide_units_ != 0) recipe.define({{"WIDE_OUTPUT", wide_output_}, {"WIDE_UNITS", wide_units_}});
   control().add_to(recipe, plan_);
   recipe.include({"tickets.h", "panel.h", "panel_moves.h", "panel_look_back.h", "scan_panels.h"});
   return recipe;
 }
 
-// Short rows take only half the room, so that more blocks fit.
+// Short rows take only part of the room, so that more blocks fit.
 std::size_t Panels::shape_rows(Header& header) const {
   header.capacity = header.outputs <= most_items() ? header.outputs : std::bit_floor(most_items());
-  const std::size_t slots = slots_for(pieces(header.capacity, chunk_));
-  const std::size_t room = plane_words() * (plan_.accumulator_words() == 1 ? 3 : 4) / 6;
+  const std::size_t slots =
+      is_tight_ ? header.capacity + header.capacity / chunk_ : slots_for(pieces(header.capacity, chunk_));
+  const std::size_t room = plane_slots() * (plan_.accumulator_words() == 1 ? 3 : 4) / 6;
   header.share = std::clamp<std::uint64_t>(room / (slots | 1), 1, header.lines);
   if (header.capacity < header.outputs) header.share = 1;
   header.pitch = header.share == 1 ? slots : pitch_for(slots, header.share);
@@ -160,19 +196,23 @@ std::size_t Panels::shape_rows(Header& header) const {
   return header.share * header.pitch + 1;
 }
 
-// Bands are about equally wide, and short ones as wide as they can be. Those that split no cache line can be narrow.
+// Bands are about equally wide, and short ones as wide as they can be. Narrow ones wait less for one another, and wide
+// ones split fewer cache lines.
 std::size_t Panels::shape_columns(Header& header) const {
   const std::size_t unsplit = chunks_ / pieces(header.outputs, chunk_) / kWordsInSector * kWordsInSector;
-  const std::size_t usual = header.stride % kBanks == 0 ? pieces(band_, 2) : band_;
-  const std::size_t widest = std::min(std::max(unsplit, usual), most_columns_);
+  const std::size_t splitting = header.lines < kManyColumns ? band_ : 2 * band_;
+  const std::size_t usual = header.stride % kBanks == 0 ? pieces(band_, 2) : splitting;
+  const std::size_t widest = std::min(std::max({unsplit, usual, group()}), most_columns_);
   const std::size_t even = round_up(pieces(header.stride, pieces(header.stride, widest)), kWordsInSector);
-  header.share = is_banded_ ? std::min(even, widest) : header.stride;
-  const std::size_t longest = chunks_ / header.share * chunk_;
+  header.share = is_banded_ ? std::min(even, widest) : round_up(header.stride, group());
+  const std::size_t row = is_banded_ ? header.share : header.stride;
+  const std::size_t chunk_slots = chunk_ * row + header.share;
+  const std::size_t longest = slots_for(chunks_) / chunk_slots * chunk_;
   header.capacity = header.outputs <= longest ? header.outputs : std::bit_floor(longest);
   header.line_blocks = pieces(header.stride, header.share);
   header.bands = header.lines / header.stride * header.line_blocks;
-  header.reciprocals = reciprocal(header.share * chunk_) << 32U;
-  return header.share * (slots_for(pieces(header.capacity, chunk_)) + 1);
+  header.reciprocals = reciprocal(row * chunk_) << 32U;
+  return pieces(header.capacity, chunk_) * chunk_slots + header.share;
 }
 
 void Panels::launch(Launcher& launcher) const {

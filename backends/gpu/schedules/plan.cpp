@@ -61,7 +61,8 @@ Side::Side(const ir::Program& program, const std::vector<std::size_t>& slots) {
   for (const std::size_t s : slots) {
     bytes += program.slots[s].item_bytes;
     widest = std::max<std::size_t>(widest, program.slots[s].item_bytes);
-    is_aligned &= program.slots[s].aligned;
+    is_aligned &= program.slots[s].aligned == ir::Alignment::each_line;
+    starts_aligned &= program.slots[s].aligned != ir::Alignment::nothing;
   }
 }
 
@@ -72,7 +73,8 @@ Problem::Problem(const ir::Program& traced, const Limits& device, const Tuning& 
       lines(cut),
       in(program, input_streams(program)),
       out(program, output_streams(program)),
-      writes_vectors(out.is_aligned && slots_used(program, program.store, ir::Role::scatter).empty()) {
+      scatters(!slots_used(program, program.store, ir::Role::scatter).empty()),
+      writes_vectors(out.is_aligned && !scatters) {
   if (!limits.has_wide_atomics && std::ranges::any_of(program.store.nodes, is_wide_atomic)) {
     throw Error(Errc::unsupported,
                 "this device has no 64-bit atomics; use a buffer of 32-bit integers, or another device");

@@ -37,6 +37,9 @@ inline std::size_t fitting(std::size_t budget, std::size_t cost) {
 std::size_t weight_of(const ir::Function& function);
 inline constexpr std::size_t kMostWeight = 2048;
 
+/// Whether making an item takes more time than fetching it.
+inline bool has_heavy_load(const ir::Program& program) { return weight_of(program.load) > kMostWeight / 128; }
+
 /// The slots that are read as whole groups, and those that are written so.
 std::vector<std::size_t> input_streams(const ir::Program& program);
 std::vector<std::size_t> output_streams(const ir::Program& program);
@@ -47,7 +50,8 @@ struct Side {
 
   std::size_t bytes = 0;
   std::size_t widest = 0;
-  bool is_aligned = true;
+  bool is_aligned = true;  ///< Each line of each is.
+  bool starts_aligned = true;
 };
 
 /// A program, and the device and lines that it is to run on.
@@ -65,6 +69,7 @@ struct Problem {
   backend::Lines lines;
   Side in;
   Side out;
+  bool scatters;
   /// Lanes that write single items must be neighbours, or each write would fill only part of a sector.
   bool writes_vectors;
 };

@@ -32,8 +32,10 @@ Teams::Teams(const Problem& problem)
   const bool fills_device = lines.count * lanes_ >= tuning.team_fill * problem.limits.multiprocessors;
   has_levels_ = lines.length > (fills_device ? round() << MOST_ROUND_BITS : short_span());
 
-  // A reduce keeps no items while it loads, except that loose ones in several levels each need an address.
-  const bool is_light = !is_scan_ && (has_groups || !has_levels_);
+  // A reduce keeps no items while it loads, except that loose ones in several levels each need an address. A lane alone
+  // can do with fewer, and must where narrow items would leave too few bytes under way.
+  const bool is_light = !is_scan_ && (has_groups || !has_levels_ || (lanes_ == 1 && problem.in.bytes < 4)) &&
+                        !has_heavy_load(problem.program);
   if (plan_.has_narrow_accumulator())
     plan_.blocks = tuning.team_blocks * (is_light && plan_.accumulator_words() == 1 ? 2 : 1);
 }
