@@ -9,6 +9,8 @@ constexpr unsigned kTileHeight = kFusedLevels;
 /// A position past the end of any input.
 constexpr std::uint64_t kNothingAhead = std::uint64_t{1} << 62;
 constexpr std::size_t kTilesAhead = 2;
+/// A reduce of less may find it all in a server's caches, where prefetching only slows it.
+constexpr std::uint64_t kSharedCacheBytes = 96 << 20;
 
 /// Whether a scan's `load` does more than point at its input, and runs apart from the tree.
 bool is_worth_keeping(const Kernel& kernel) {
@@ -36,8 +38,10 @@ ChunkTree::ChunkTree(Accumulators& accumulators, const Plan& plan)
 void ChunkTree::append(TotalStack& stack, const Piece& piece) {
   const bool is_whole = plan_.is_whole(piece);
   if (is_whole && kernel_.plain_input && is_fused(kernel_.tile)) {
+    const bool is_far = plan_.launch.lines.count * plan_.launch.inputs * kernel_.input_bytes > kSharedCacheBytes;
     kernel_.fused.chunk_totals(accumulators_.plain_item(*kernel_.plain_input, piece.index),
-                               accumulators_.address(nodes_, 0), piece.inputs, prefetch_lead(accumulators_.context()));
+                               accumulators_.address(nodes_, 0), piece.inputs,
+                               is_far ? prefetch_lead(accumulators_.context()) : 0);
   } else {
     for (std::size_t at = 0; at < piece.inputs; at += kernel_.tile)
       take_tile(piece, at, piece.index + at + kTilesAhead * kernel_.tile);
