@@ -20,7 +20,5 @@ typedef struct {
 FUNCTION Arrays arrays_at(u8* const* pointers) { return (Arrays){EACH_FIELD(FROM_POINTERS)}; }
 FUNCTION Arrays advanced(Arrays arrays, i64 at) { return (Arrays){EACH_FIELD(ADVANCED)}; }
 FUNCTION Acc get(Arrays arrays, i64 at) { return (Acc){EACH_FIELD(GET)}; }
-FUNCTION void put(Arrays arrays, i64 at, Acc value){EACH_FIELD(PUT)} FUNCTION
-    void put_prefix(Arrays arrays, i64 at, Acc value) {
-  EACH_PREFIX_FIELD(PUT)
-}
+FUNCTION void put(Arrays arrays, i64 at, Acc value) { EACH_FIELD(PUT); }
+FUNCTION void put_prefix(Arrays arrays, i64 at, Acc value) { EACH_PREFIX_FIELD(PUT); }

@@ -165,7 +165,8 @@ FUNCTION void take(Uniforms u, Strip strip, State state, Rows rows, boolean scan
     for (i64 at = 0; at < count * bytes; at += 64)                \
       __builtin_prefetch(u.name + (index + strip.lead + BLOCK) * bytes + at);
 
-FUNCTION void prefetch(Uniforms u, Strip strip, i64 index, i64 count){EACH_INPUT(PREFETCH)}
+FUNCTION void prefetch(Uniforms u, Strip strip, i64 index, i64 count) { EACH_INPUT(PREFETCH); }
+
 #define HOLD(name, bytes)                                                           \
   typedef u8 Vector_##name __attribute__((vector_size(LANES * bytes), aligned(1))); \
   Vector_##name held_##name[16] __attribute__((aligned(64)));                       \
