@@ -29,12 +29,13 @@ DEVICE_TEST(Histograms, CountMoreThan2To16InOneBin) {
   }
 }
 
-// Too few are in them for a sample to notice, and too many for a count of a few bits.
+// Too few are in them for a sample to notice. The first lie together, and so are too many for one block's packed count.
 DEVICE_TEST(Histograms, CountAFewFullBinsAmongEvenOnes) {
   for (const std::size_t bins : Sizes{65'536, 1'000'003}) {
     auto indices = random_items<U32>(1'200'001);
     for (U32& index : indices) index %= static_cast<U32>(bins);
-    for (std::size_t i = 0; i < indices.size(); i += 401) indices[i] = static_cast<U32>(bins - 1 - i % 4);
+    for (std::size_t i = 0; i < indices.size(); i += i < 2000 ? 1 : 401)
+      indices[i] = static_cast<U32>(bins - 1 - i % 4);
     ASSERT_TRUE(is_counted(q, indices, bins));
   }
 }
