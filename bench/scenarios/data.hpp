@@ -29,9 +29,14 @@ inline up::Value<std::uint32_t> scrambled(up::Value<std::size_t> index, std::uin
   return twice ^ twice >> 13U;
 }
 
+/// From 0 up to 1.
+inline up::Value<float> fraction(up::Value<std::size_t> index, std::uint32_t seed = 0) {
+  return up::cast<float>(scrambled(index, seed) >> 8U) * 0x1p-24F;
+}
+
 /// From -1 to 1.
 inline up::Value<float> random_float(up::Value<std::size_t> index, std::uint32_t seed = 0) {
-  return up::cast<float>(scrambled(index, seed) >> 8U) * 0x1p-23F - 1;
+  return 2 * fraction(index, seed) - 1;
 }
 
 /// A buffer of `item(i)`.

@@ -53,11 +53,6 @@ Twins<T> input_of(const up::Queue& q, std::size_t count, const F& item) {
   return Twins<T>::input(q, tabulated<T>(q, std::max<std::size_t>(count, 1), item));
 }
 
-/// From 0 up to 1.
-up::Value<float> fraction(up::Value<std::size_t> index, U32 seed = 0) {
-  return up::cast<float>(scrambled(index, seed) >> 8U) * 0x1p-24F;
-}
-
 Twins<float> fractions(const up::Queue& q, std::size_t count) {
   return input_of<float>(q, count, [](auto i) { return fraction(i); });
 }

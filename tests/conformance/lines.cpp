@@ -33,8 +33,7 @@ void expect_columns_scanned(const up::Queue& q) {
     up::inclusive_scan(q, lines.lines(x), y.buffer(), mix);
     EXPECT_TRUE(y.holds(lines.expected(Form::inclusive, items, mix))) << lines.describe();
     up::inclusive_scan(q, lines.lines(up::reverse(x)), y.buffer(), mix);
-    const std::vector reversed(items.rbegin(), items.rend());
-    EXPECT_TRUE(y.holds(lines.expected(Form::inclusive, reversed, mix))) << lines.describe();
+    EXPECT_TRUE(y.holds(lines.expected(Form::inclusive, reversed(items), mix))) << lines.describe();
   }
 }
 

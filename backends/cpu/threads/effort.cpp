@@ -93,7 +93,11 @@ Effort::Effort(const Kernel& kernel, const Context& context, std::uint64_t items
       is_even_(kernel.cost.is_even) {
   // Asking the system would slow a call that is too brief for the cores that the last one had.
   if (const unsigned last = std::max(cores_.threads(), 2U); !pays(nanoseconds_, last, last)) return;
-  nanoseconds_ < kBriefWork&& is_even_ ? cores_.refresh() : cores_.find();
+  if (is_even_ && nanoseconds_ < kBriefWork) {
+    cores_.refresh();
+  } else {
+    cores_.find();
+  }
   threads_ = cores_.threads();
 }
 
