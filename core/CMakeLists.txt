@@ -6,7 +6,7 @@ pkg_check_modules(upsweep_xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 # The library and each plugin hold their own copy of the IR, so that none of it needs to be exported.
 add_library(upsweep_ir STATIC
   codegen/printer.cpp ir/evaluate.cpp ir/flow.cpp ir/guarded_reads.cpp ir/homes.cpp ir/operator.cpp ir/program.cpp
-  ir/prune.cpp ir/simplifier.cpp ir/subroutine.cpp ir/sum_targets.cpp ir/tape.cpp)
+  ir/prune.cpp ir/simplifier.cpp ir/strided.cpp ir/subroutine.cpp ir/sum_targets.cpp ir/tape.cpp)
 target_include_directories(upsweep_ir PUBLIC . include)
 target_compile_definitions(upsweep_ir PUBLIC UPSWEEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(upsweep_ir PUBLIC fmt::fmt)
@@ -14,7 +14,7 @@ target_link_libraries(upsweep_ir PUBLIC fmt::fmt)
 # Everything but the built-in backend, which some tests replace.
 add_library(upsweep_runtime OBJECT
   cache/disk_cache.cpp cache/kernel_cache.cpp
-  calls/access.cpp calls/job.cpp calls/lines.cpp calls/steps.cpp calls/submit.cpp
+  calls/access.cpp calls/footprint.cpp calls/fusion.cpp calls/job.cpp calls/lines.cpp calls/steps.cpp calls/submit.cpp
   compose/carry.cpp compose/copy_if.cpp compose/fingerprint.cpp
   compose/ranks.cpp compose/results.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
   compose/cargo.cpp compose/merge.cpp compose/offsets.cpp compose/ordering.cpp compose/partition.cpp
@@ -22,7 +22,7 @@ add_library(upsweep_runtime OBJECT
   compose/search.cpp compose/sets.cpp compose/unique.cpp
   compose/by_index.cpp compose/by_key.cpp compose/by_offsets.cpp compose/by_ranges.cpp compose/exact_sum.cpp
   compose/fold.cpp compose/grouping.cpp compose/long_sum.cpp compose/ragged.cpp compose/row_groups.cpp compose/runs.cpp
-  compose/segments.cpp compose/table.cpp
+  compose/segments.cpp compose/table.cpp compose/totals.cpp
   devices/device_state.cpp devices/fork.cpp devices/gpu_presence.cpp devices/plugin.cpp devices/registry.cpp
   devices/selector.cpp
   maths/maths.cpp maths/narrowing.cpp
@@ -30,8 +30,8 @@ add_library(upsweep_runtime OBJECT
   queue/copy.cpp queue/fault_batch.cpp queue/fault_log.cpp queue/fault_message.cpp queue/native.cpp queue/queue.cpp
   queue/graph_pins.cpp queue/queue_list.cpp queue/queue_state.cpp queue/retention.cpp queue/staging.cpp
   support/fork_delay.cpp support/fork_safe_mutex.cpp support/robust_mutex.cpp
-  trace/division.cpp trace/mixed_signs.cpp trace/recorder.cpp trace/trace.cpp trace/trace_memory.cpp
-  trace/trace_subroutines.cpp)
+  trace/division.cpp trace/mixed_signs.cpp trace/recorder.cpp trace/strides.cpp trace/trace.cpp
+  trace/trace_memory.cpp trace/trace_parts.cpp trace/trace_subroutines.cpp)
 target_link_libraries(upsweep_runtime PUBLIC upsweep_ir PkgConfig::upsweep_xxhash Threads::Threads ${CMAKE_DL_LIBS})
 upsweep_precompile(upsweep_runtime)
 

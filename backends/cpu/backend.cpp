@@ -27,11 +27,12 @@ constexpr std::uint64_t kFewestTimedItems = 256;
 
 /// Lines that have just been read are in the cache already, and are slow to write around it.
 bool writes_over_input(const Kernel& kernel, const backend::Launch& launch) {
-  const std::span slots = kernel.program.slots;
-  for (std::size_t out = 0; out < slots.size(); ++out) {
-    if (slots[out].role != ir::Role::write) continue;
-    for (std::size_t in = 0; in < slots.size(); ++in) {
-      if (slots[in].role == ir::Role::read && address_of(launch.buffers[in]) == address_of(launch.buffers[out]))
+  const std::span outputs = std::span(kernel.program.slots).first(launch.buffers.size());
+  const std::span inputs = kernel.stage(0).program.slots;
+  for (std::size_t out = 0; out < outputs.size(); ++out) {
+    if (outputs[out].role != ir::Role::write) continue;
+    for (std::size_t in = 0; in < outputs.size(); ++in) {
+      if (inputs[in].role == ir::Role::read && address_of(launch.buffers[in]) == address_of(launch.buffers[out]))
         return true;
     }
   }
@@ -97,17 +98,13 @@ class Queue final : public backend::Queue {
 
   void launch(const backend::Kernel& compiled, const backend::Launch& launch) override {
     const auto& kernel = static_cast<const Kernel&>(compiled);
-    const std::uint64_t items = items_of(kernel, launch);
-    if (kernel.direct.run != nullptr && items * kernel.input_bytes <= kMostDirectBytes) {
-      kernel.direct.run(kernel, launch);
-    } else if (std::max(items, launch.lines.count) < kFewestTimedItems || !promoter_.may_promote(kernel)) {
-      run(kernel, launch, items);
-    } else {
-      promoter_.promote_if_due(kernel);
-      const auto start = std::chrono::steady_clock::now();
-      run(kernel, launch, items);
-      kernel.promotion.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    if (!kernel.program.has_count_of_items()) {
+      start(kernel, launch);
+      return;
     }
+    backend::Launch cut = launch;
+    cut.cut_to(evaluate(kernel.count, {launch, false, nullptr, kNoNativeCode}, workers_.shared_arena()), kernel.kind);
+    if (cut.outputs != 0) start(kernel, cut);
   }
 
   void finish() override {}
@@ -115,19 +112,44 @@ class Queue final : public backend::Queue {
   void wait(backend::Event& /*event*/) override {}
 
  private:
+  void start(const Kernel& kernel, const backend::Launch& launch) {
+    const std::uint64_t items = items_of(kernel, launch);
+    if (kernel.direct.run != nullptr && items * kernel.input_bytes <= kMostDirectBytes) {
+      kernel.direct.run(kernel, launch);
+      return;
+    }
+    bool is_timed = false;
+    for (std::size_t s = 0; s < kernel.stages() && std::max(items, launch.lines.count) >= kFewestTimedItems; ++s) {
+      if (!promoter_.may_promote(kernel.stage(s))) continue;
+      promoter_.promote_if_due(kernel.stage(s));
+      is_timed = true;
+    }
+    const Clock::time_point start = is_timed ? Clock::now() : Clock::time_point();
+    run(kernel, launch, items);
+    if (!is_timed) return;
+    const std::int64_t share =
+        std::chrono::nanoseconds(Clock::now() - start).count() / static_cast<std::int64_t>(kernel.stages());
+    for (std::size_t s = 0; s < kernel.stages(); ++s) kernel.stage(s).promotion.nanoseconds += share;
+  }
+
   void run(const Kernel& kernel, const backend::Launch& launch, std::uint64_t items) {
     const std::uint64_t results = (has_segments(kernel) ? 1 : launch.lines.count) * launch.outputs;
-    const std::uint64_t bytes = items * kernel.input_bytes + results * kernel.output_bytes;
+    const std::uint64_t bytes = items * kernel.stage(0).input_bytes + results * kernel.output_bytes;
     const bool is_cold = bytes > kCacheBytes;
     const Context context{launch, is_cold, is_cold && !writes_over_input(kernel, launch) ? streaming_copy() : nullptr,
                           kernel.promotion.code()};
     const Claim claim(kernel.added, launch);
+    const bool has_totals = kernel.stages() > 1;
     switch (kernel.kind) {
       case ir::Kind::map:
-        run_map(kernel, context, workers_);
+        if (has_totals) {
+          run_fused_rows(kernel, context, workers_);
+        } else {
+          (kernel.program.layout == ir::Layout::columns ? run_transpose : run_map)(kernel, context, workers_);
+        }
         break;
       case ir::Kind::reduce:
-        run_trees(run_reduce, kernel, context);
+        run_trees(has_totals ? run_fused_rows : run_reduce, kernel, context);
         break;
       case ir::Kind::inclusive_scan:
       case ir::Kind::exclusive_scan:
@@ -178,10 +200,12 @@ class Device final : public backend::Device {
     return std::make_unique<Queue>(host_, promoter_);
   }
   std::unique_ptr<backend::Kernel> compile(const ir::Program& program) override {
-    auto kernel = std::make_unique<Kernel>(program);
-    promoter_.welcome(*kernel);
+    auto kernel =
+        program.totals.empty() ? std::make_unique<Kernel>(program) : std::make_unique<Kernel>(Stages(program));
+    for (std::size_t s = 0; s < kernel->stages(); ++s) promoter_.welcome(kernel->stage(s));
     return kernel;
   }
+  [[nodiscard]] bool fuses(const backend::Lines& rows) const override { return suits_fused_rows(rows); }
   [[nodiscard]] unsigned copying_threads() const override {
     Cores cores;
     cores.find();

@@ -8,6 +8,7 @@
 #include "cpu/ranks/ranking.hpp"
 #include "ir/evaluate.hpp"
 #include "ir/operator.hpp"
+#include "ir/strided.hpp"
 
 namespace upsweep::cpu {
 namespace {
@@ -77,6 +78,7 @@ bool suits_native_segments(const Kernel& kernel) {
 }
 
 ir::Program rewritten(ir::Program program) {
+  ir::stream_strided_slots(program, ir::Strided::across);
   program.load = with_narrow_tests(program.load);
   program.store = with_narrow_tests(program.store);
   return with_ranks_as_indices(without_plain_count(std::move(program)));
@@ -106,7 +108,7 @@ Kernel::Kernel(ir::Program lowered)
       load_second(program.load_second, program.slots),
       offset(program.offset, program.slots),
       tally(program.tally, program.slots),
-      segment_count(program.segment_count, program.slots),
+      count(program.count, program.slots),
       fused(fused_steps_of(program)),
       any_order(any_order_of(program, fused)),
       flat_load(any_order ? any_order->load : ir::Function(), program.slots),
@@ -120,6 +122,9 @@ Kernel::Kernel(ir::Program lowered)
   for (const ir::Slot& slot : program.slots) {
     if (slot.role == ir::Role::read) input_bytes += slot.item_bytes;
     if (slot.role == ir::Role::write) output_bytes += slot.item_bytes;
+  }
+  for (std::size_t s = 0; s < program.slots.size(); ++s) {
+    if (program.has_place(s)) across.push_back({s, {program.places[s], program.slots}});
   }
   if (program.builtin && ir::combines(kind)) {
     builtin = arithmetic_step(*program.builtin, program.fields[0], program.fields[0]);
@@ -155,6 +160,17 @@ Kernel::Kernel(ir::Program lowered)
   const std::size_t chunk_items =
       kChunkBytes / std::max({input_bytes, skips_load ? 0 : accumulator_bytes, std::size_t{2}});
   chunk_height = static_cast<unsigned>(std::countr_zero(std::max(kStreams * tile, std::bit_floor(chunk_items))));
+}
+
+Kernel::Kernel(Stages stages) : Kernel(std::move(stages.programs.back())) {
+  passages = std::move(stages.passages);
+  stages.programs.pop_back();
+  for (ir::Program& earlier : stages.programs) {
+    const Kernel& stage = *earlier_stages.emplace_back(std::make_unique<Kernel>(std::move(earlier)));
+    cost.interpreted += stage.cost.interpreted;
+    cost.native += stage.cost.native;
+    cost.is_even &= stage.cost.is_even;
+  }
 }
 
 }  // namespace upsweep::cpu

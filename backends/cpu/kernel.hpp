@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,7 @@
 #include "cpu/primitives/direct.hpp"
 #include "cpu/segments/plain_offsets.hpp"
 #include "cpu/threads/effort.hpp"
+#include "cpu/totals/stages.hpp"
 #include "cpu/trees/any_order.hpp"
 #include "cpu/vector/fused.hpp"
 #include "cpu/vector/transpose.hpp"
@@ -25,7 +27,16 @@ inline constexpr std::size_t kGroupItems = std::size_t{1} << kFusedLevels;
 
 /// A program's routines, and the sizes of the pieces in which threads take its work.
 struct Kernel final : backend::Kernel {
+  /// A stream that lies down the columns of a map.
+  struct Across {
+    std::size_t slot;
+    CompilableRoutine place;
+  };
+
+  /// The program has no totals.
   explicit Kernel(ir::Program lowered);
+  /// It becomes the last stage.
+  explicit Kernel(Stages stages);
 
   ir::Program program;
   ir::Kind kind;
@@ -39,7 +50,8 @@ struct Kernel final : backend::Kernel {
   CompilableRoutine load_second;
   CompilableRoutine offset;
   CompilableRoutine tally;
-  CompilableRoutine segment_count;
+  CompilableRoutine count;
+  std::vector<Across> across;
   FusedSteps fused;
   std::optional<AnyOrder> any_order;  ///< Unless the fused steps do as well.
   CompilableRoutine flat_load;        ///< Its `load`.
@@ -47,6 +59,9 @@ struct Kernel final : backend::Kernel {
   Binning binning;
   std::vector<AddedSlot> added;
   mutable Promotion promotion;
+
+  std::vector<std::unique_ptr<Kernel>> earlier_stages;
+  std::vector<Passage> passages;
 
   TransposeSteps transposes = transpose_steps();
   ArithmeticStep builtin = nullptr;  ///< Does all that `combine` does, where that is one operation.
@@ -72,6 +87,10 @@ struct Kernel final : backend::Kernel {
   std::size_t tile = 0;          ///< Items whose registers fit in the first-level cache. A power of two.
   unsigned chunk_height = 0;     ///< A chunk is 2^chunk_height items, and two of them fit in the second-level cache.
 
+  [[nodiscard]] std::size_t stages() const { return earlier_stages.size() + 1; }
+  [[nodiscard]] const Kernel& stage(std::size_t number) const {
+    return number < earlier_stages.size() ? *earlier_stages[number] : *this;
+  }
   [[nodiscard]] std::size_t chunk() const { return std::size_t{1} << chunk_height; }
   /// Whether every launch takes its items in any order, and so runs neither `load` nor, but for a few totals,
   /// `combine`.

@@ -15,7 +15,7 @@ add_library(upsweep_gpu STATIC
   schedules/map.cpp schedules/plan.cpp schedules/reduce.cpp schedules/schedule.cpp schedules/single_pass_scan.cpp
   schedules/panels.cpp schedules/spans.cpp schedules/teams.cpp schedules/tiles.cpp schedules/two_pass_scan.cpp
   schedules/histogram.cpp schedules/merge_sort.cpp schedules/order_tile.cpp schedules/partition.cpp
-  schedules/radix_sort.cpp schedules/segments.cpp schedules/top_k.cpp)
+  schedules/radix_sort.cpp schedules/segments.cpp schedules/top_k.cpp schedules/fused_rows.cpp schedules/transpose.cpp)
 target_include_directories(upsweep_gpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(upsweep_gpu PUBLIC upsweep_ir ${CMAKE_DL_LIBS})
 upsweep_precompile(upsweep_gpu)

@@ -7,7 +7,6 @@
 #include <mutex>
 #include <utility>
 
-#include "ir/operator.hpp"
 #include "support/text.hpp"
 
 namespace upsweep::gpu {
@@ -38,11 +37,13 @@ Device::Device(backend::Host& host, Target target) : host_(host), target_(std::m
 std::unique_ptr<backend::Kernel> Device::compile(const ir::Program& program) {
   auto family = std::make_unique<Family>();
   family->program = program;
-  ir::tolerate_padding(family->program);
+  adapt(family->program);
   family->limits = target_.limits;
   if (has_one_kernel(program)) kernel_for(*family, {});
   return family;
 }
+
+bool Device::fuses(const backend::Lines& rows) const { return FusedRows::suits(rows, target_.limits); }
 
 const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend::Lines& lines) {
   const auto& family = static_cast<const Family&>(compiled);
@@ -68,7 +69,8 @@ const Kernel& Device::kernel_for(const backend::Kernel& compiled, const backend:
       // A guess that is too high is harmless, as the other blocks start later. One too low leaves the device idle.
       std::size_t guess =
           ir::stores_each_item(family.program.kind) ? target_.tuning.scan_blocks : target_.tuning.reduce_blocks;
-      if (!ir::combines(family.program.kind) || family.program.layout == ir::Layout::segments)
+      if (!ir::combines(family.program.kind) || family.program.layout == ir::Layout::segments ||
+          !family.program.totals.empty())
         guess = source.plan.blocks;
       const std::size_t resident =
           std::max<std::size_t>(module->resident_blocks().value_or(guess), 1) * family.limits.multiprocessors;

@@ -35,6 +35,7 @@ struct Kernel {
 class Device : public backend::Device {
  public:
   std::unique_ptr<backend::Kernel> compile(const ir::Program& program) final;
+  [[nodiscard]] bool fuses(const backend::Lines& rows) const final;
 
   /// Takes what `compile` gave. Lines that need a schedule that no earlier ones did are compiled for here.
   const Kernel& kernel_for(const backend::Kernel& compiled, const backend::Lines& lines);

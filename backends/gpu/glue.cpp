@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -34,15 +35,18 @@ std::string size_of_slot(std::size_t slot) { return format("c->words[{}]", 2 * s
 
 class Generator {
  public:
-  Generator(const ir::Program& program, const Plan& plan)
-      : program_(program), plan_(plan), member_order_(ir::widest_first(program.fields)) {
+  Generator(const ir::Program& program, const Plan& plan, codegen::Printer& printer)
+      : program_(program), plan_(plan), member_order_(ir::widest_first(program.fields)), printer_(printer) {
     for (const std::size_t s : input_streams(program)) inputs_.emplace_back(program, s, plan.input_group);
     for (const std::size_t s : output_streams(program)) outputs_.emplace_back(program, s, plan.output_group);
   }
 
   std::string text() {
-    std::string functions = groups();
-    if (!ir::loads(program_.kind)) {
+    std::string functions =
+        places() + groups() + giving("u64 count_of(const Context* c)", program_.count, "c->header.lines") + passes();
+    if (program_.layout == ir::Layout::each_row) {
+      functions += procedure("store_one(const Context* c, u64 index)", program_.store);
+    } else if (!ir::loads(program_.kind)) {
       functions += deferring() + storing(", const Inputs* in", "");
     } else if (ir::orders(program_.kind)) {
       functions += accumulator() + returning("load_one(const Context* c, u64 index)", program_.load, false) +
@@ -50,25 +54,69 @@ class Generator {
                    home_functions(program_);
     } else if (ir::is_histogram(program_.kind)) {
       functions += accumulator() + loading() + binning();
-    } else {
-      functions += accumulator() + returning("seed(const Context* c)", program_.init, false) + combining() + loading() +
-                   storing(", Acc left", ", Acc left");
+    } else if (program_.totals.empty()) {
+      functions += folding();
       if (plan_.marking == ir::Marking::ranks) functions += storing_before_last();
       if (program_.layout == ir::Layout::segments) functions += segments();
     }
-    return printer_.operations() + functions;
+    return functions;
   }
 
  private:
-  [[nodiscard]] std::string groups() const {
+  std::string folding() {
+    return accumulator() + returning("seed(const Context* c)", program_.init, false) + combining() + loading() +
+           storing(", Acc left", ", Acc left");
+  }
+
+  /// Each has the names of a reduce, with its number after them.
+  std::string passes() {
+    constexpr std::array kNames = {"Acc",         "AccTruth",   "pack",     "unpack",        "pack_item",
+                                   "unpack_item", "seed",       "combine",  "call_operator", "load_item",
+                                   "load_one",    "store_item", "store_one"};
+    std::string text;
+    std::string list;
+    for (std::size_t p = 0; const ir::Program* pass : passes_of(program_)) {
+      text += each(kNames, [&](const char* name) { return format("#define {0} {0}{1}\n", name, p); }) +
+              Generator(*pass, plan_.passes[p], printer_).folding() +
+              each(kNames, [](const char* name) { return format("#undef {}\n", name); });
+      list += format(" take({})", p++);
+    }
+    return text.empty() ? text : format("{}#define EACH_PASS(take){}\n", text, list);
+  }
+
+  std::string places() {
+    std::string text;
+    for (std::size_t s = 0; s < program_.places.size(); ++s) {
+      if (program_.has_place(s))
+        text += giving(format("u64 place{}(const Context* c, u64 index)", s), program_.places[s]);
+    }
+    return text;
+  }
+
+  /// Moves the streams that lie across, or the rest.
+  [[nodiscard]] std::string moving(std::string_view suffix, bool across) const {
+    const auto only = [&](auto move) {
+      return [=](const Stream& stream) { return stream.lies_across() == across ? (stream.*move)() : ""; };
+    };
     return format(
+        "FUNCTION void fetch_{0}(const Context* c, Inputs* in, u64 first) {{\n{1}}}\n"
+        "FUNCTION void flush_{0}(const Context* c, const Outputs* out, u64 first) {{\n{2}}}\n",
+        suffix, each(inputs_, only(&Stream::fetch)), each(outputs_, only(&Stream::flush)));
+  }
+
+  [[nodiscard]] std::string groups() const {
+    std::string text = format(
         "typedef struct {{\n{}  u32 unused[1];\n}} Inputs;\ntypedef struct {{\n{}  u32 unused[1];\n}} Outputs;\n"
-        "FUNCTION void fetch_group(const Context* c, Inputs* in, u64 first) {{\n{}}}\n"
-        "FUNCTION void expect_items(const Context* c, u64 first, u32 count) {{\n{}}}\n"
-        "FUNCTION void flush_group(const Context* c, const Outputs* out, u64 first) {{\n{}}}\n",
+        "FUNCTION void expect_items(const Context* c, u64 first, u32 count) {{\n{}}}\n{}",
         each(inputs_, std::mem_fn(&Stream::members)), each(outputs_, std::mem_fn(&Stream::members)),
-        each(inputs_, std::mem_fn(&Stream::fetch)), each(inputs_, std::mem_fn(&Stream::expect)),
-        each(outputs_, std::mem_fn(&Stream::flush)));
+        each(inputs_, std::mem_fn(&Stream::expect)), moving("group", false));
+    if (ir::loads(program_.kind) || program_.layout != ir::Layout::columns) return text;
+    const auto words_of = [](const std::vector<Stream>& streams) {
+      std::size_t number = 0;
+      return each(streams, [&](const Stream& stream) { return stream.lies_across() ? stream.each_word(number) : ""; });
+    };
+    return format("{}{}#define EACH_INPUT_ACROSS(move){}\n#define EACH_OUTPUT_ACROSS(move){}\n", text,
+                  moving("across", true), words_of(inputs_), words_of(outputs_));
   }
 
   [[nodiscard]] std::string accumulator() const {
@@ -187,8 +235,7 @@ class Generator {
                body(program_.offset, false), variable(bounds[0]), variable(bounds[1]),
                variable(bounds[bounds.size() == 3 ? 2 : 0])) +
            giving("u64 place_of(const Context* c, u64 index)", place) +
-           format("FUNCTION void expect_segment(const Context* c, u64 index) {{\n{}}}\n", expected) +
-           giving("u64 segment_count(const Context* c)", program_.segment_count, "c->header.lines");
+           format("FUNCTION void expect_segment(const Context* c, u64 index) {{\n{}}}\n", expected);
   }
 
   std::string binning() {
@@ -278,7 +325,9 @@ class Generator {
 
   std::string spell_indexed(const ir::Node& node) {
     const ir::Slot& slot = program_.slots[node.number];
-    if (slot.role == Role::scalar) return format("c->scalar{}", node.number);
+    if (slot.role == Role::total && node.op == Op::store)
+      return format("((Context*)c)->scalar{} = {};", node.number, variable(node.operands[ir::kValueOperand]));
+    if (slot.role == Role::scalar || slot.role == Role::total) return format("c->scalar{}", node.number);
     const std::string_view type = ir::name_of(node.type);
     const std::string index = variable(node.operands[ir::kIndexOperand]);
     const ir::Id value = node.operands[ir::kValueOperand];
@@ -292,6 +341,11 @@ class Generator {
     if (node.op == Op::store) return format("if ({}) {} = {};", in_range, item, variable(value));
     if (node.op == Op::load)
       return format("{} ? {} : {}", in_range, item, value == ir::kNone ? format("({})0", type) : variable(value));
+    if (node.op != Op::atomic_add) {
+      const ir::Id expected = node.operands[ir::kExpectedOperand];
+      return format("{} ? {}_{}(&{}, {}{}) : 0", in_range, ir::name_of_atomic(node.op), type, item, variable(value),
+                    expected == ir::kNone ? "" : ", " + variable(expected));
+    }
     const std::size_t size = ir::size_of(node.type);
     if (const auto target = std::ranges::find(plan_.targets, node.number); target != plan_.targets.end()) {
       return format("{} ? (defer_add(c, {}, {}, (u{}){}), 0) : 0", in_range, target - plan_.targets.begin(), index,
@@ -304,17 +358,18 @@ class Generator {
   const ir::Program& program_;
   const Plan& plan_;
   std::vector<std::size_t> member_order_;  ///< Of the fields in Acc.
+  codegen::Printer& printer_;
   std::vector<Stream> inputs_;
   std::vector<Stream> outputs_;
   ItemStore item_store_;
-  codegen::Printer printer_;
 };
 
-/// A node that loads from the slot, if there is one.
-const ir::Node* load_from(const ir::Program& program, std::size_t slot) {
-  for (const ir::Function* function : program.functions()) {
+/// For a slot that the context holds as one value, a node that uses it.
+const ir::Node* use_of_value(const ir::Program& program, std::size_t slot) {
+  if (program.slots[slot].role != Role::scalar && program.slots[slot].role != Role::total) return nullptr;
+  for (const ir::Function* function : program.all_functions()) {
     for (const ir::Node& node : function->nodes) {
-      if (node.op == Op::load && node.number == slot) return &node;
+      if (ir::has_slot(node.op) && node.number == slot) return &node;
     }
   }
   return nullptr;
@@ -323,7 +378,7 @@ const ir::Node* load_from(const ir::Program& program, std::size_t slot) {
 }  // namespace
 
 std::string buffer_macros(const ir::Program& program) {
-  std::string members;
+  std::string members = program.totals.empty() ? "" : " u32 pass;";
   std::string parameters;
   std::string binding;
   for (std::size_t s = 0; s < program.slots.size(); ++s) {
@@ -335,10 +390,11 @@ std::string buffer_macros(const ir::Program& program) {
       binding += format(" context.buffer{} = context.buffer{} - context.words[{}] + context.words[{}];", s, s - repeats,
                         2 * (s - repeats), 2 * s);
     }
-    if (const ir::Node* load = program.slots[s].role == Role::scalar ? load_from(program, s) : nullptr) {
-      const std::string_view type = ir::name_of(load->type);
+    if (const ir::Node* use = use_of_value(program, s)) {
+      const std::string_view type = ir::name_of(use->type);
       members += format(" {} scalar{};", type, s);
-      binding += format(" context.scalar{0} = *(GLOBAL {1}*)context.buffer{0};", s, type);
+      if (program.slots[s].role == Role::scalar)
+        binding += format(" context.scalar{0} = *(GLOBAL {1}*)context.buffer{0};", s, type);
     }
   }
   return format("#define CONTEXT_BUFFERS{}\n#define BUFFER_PARAMETERS {}\n#define BIND_BUFFERS{}\n", members,
@@ -346,7 +402,9 @@ std::string buffer_macros(const ir::Program& program) {
 }
 
 std::string generated_functions(const ir::Program& program, const Plan& plan) {
-  return Generator(program, plan).text();
+  codegen::Printer printer;
+  const std::string functions = Generator(program, plan, printer).text();
+  return printer.operations() + functions;
 }
 
 }  // namespace upsweep::gpu

@@ -9,6 +9,7 @@
 
 #include "gpu/glue.hpp"
 #include "ir/operator.hpp"
+#include "ir/strided.hpp"
 
 namespace upsweep::gpu {
 namespace {
@@ -22,6 +23,10 @@ constexpr std::array kFiles = {
 #include "gpu_kernels.inc"
 };
 
+bool needs_real_items(const ir::Program& program) {
+  return program.load.needs_real_items() || program.combine.needs_real_items();
+}
+
 std::string constants(const ir::Program& program, const Plan& plan, const Block& block, Recipe recipe) {
   recipe.define({
       {"IS_SINGLE_PASS", plan.is_single_pass},
@@ -29,12 +34,15 @@ std::string constants(const ir::Program& program, const Plan& plan, const Block&
       {"HAS_LINES", plan.layout != ir::Layout::whole},
       {"IS_COLUMNS", plan.layout == ir::Layout::columns},
       {"HAS_SEGMENTS", plan.layout == ir::Layout::segments},
+      {"HAS_COUNT", plan.has_count},
+      {"STORES_EACH_ITEM", ir::stores_each_item(program.kind)},
+      {"USES_WIDE_ATOMICS", has_wide_atomics(program)},
       {"HAS_FLAGS", plan.marking != ir::Marking::none},
       {"HAS_ADDRESSES", plan.has_addresses},
       {"HAS_EXCHANGE", plan.has_exchange},
       {"FOLDS_INIT", program.seed == ir::Seed::init},
       // Most load functions can run on the zeros past the end of the input, which saves a test.
-      {"LOAD_IS_GUARDED", program.load.needs_real_items() || program.combine.needs_real_items()},
+      {"LOAD_IS_GUARDED", needs_real_items(program) || std::ranges::any_of(program.totals, needs_real_items)},
       {"HAS_HEAVY_LOAD", has_heavy_load(program)},
       {"HAS_HEAVY_STORE", weight_of(program.store) > kMostWeight / 64},
       {"LANES", plan.lanes},
@@ -63,7 +71,9 @@ Source assemble(const ir::Program& program, const Plan& plan, const Block& block
     source.files += fmt::format(" {}", name);
   };
   for (const std::string_view name : {"header.h", "words.h", "context.h"}) append(name);
+  if (has_other_atomics(program)) append("atomics.h");
   source.text += generated_functions(program, plan);
+  append("count.h");
   for (const std::string_view name : recipe.files) append(name);
   return source;
 }
@@ -72,8 +82,14 @@ Source assemble(const ir::Program& program, const Plan& plan, const Block& block
 
 std::string_view kernel_file(std::string_view name) { return std::ranges::find(kFiles, name, &File::name)->text; }
 
-Source make_source(ir::Program program, const Target& target, const backend::Lines& lines) {
+void adapt(ir::Program& program) {
   ir::tolerate_padding(program);
+  // A sort takes its output stream for memory to work in.
+  if (!ir::orders(program.kind)) ir::stream_strided_slots(program, ir::Strided::yes);
+}
+
+Source make_source(ir::Program program, const Target& target, const backend::Lines& lines) {
+  adapt(program);
   return make_source(program, choose_schedule({program, target.limits, target.tuning, lines}), target.prelude);
 }
 

@@ -20,7 +20,10 @@ struct Source {
   std::vector<const char*> entries;  ///< As in Recipe.
 };
 
-/// The program must already tolerate padding.
+/// Rewrites a program as the schedules need it.
+void adapt(ir::Program& program);
+
+/// The program must have been adapted.
 Source make_source(const ir::Program& program, const Schedule& schedule, const std::string& prelude);
 
 /// Takes a program as the runtime gives it, and plans it too.

@@ -19,8 +19,13 @@ bool are_groups_aligned(const ir::Program& program, const ir::Slot& slot, std::s
 }  // namespace
 
 Stream::Stream(const ir::Program& program, std::size_t slot, std::size_t group)
-    : slot_(slot), facts_(program.slots[slot]), group_(group), is_aligned_(are_groups_aligned(program, facts_, group)) {
-  for (const ir::Function* function : program.functions()) {
+    : slot_(slot),
+      facts_(program.slots[slot]),
+      group_(group),
+      is_aligned_(are_groups_aligned(program, facts_, group)),
+      has_place_(program.has_place(slot)),
+      first_argument_(2 * program.slots.size()) {
+  for (const ir::Function* function : program.all_functions()) {
     for (const ir::Node& node : function->nodes) {
       if (!ir::has_slot(node.op) || node.number != slot) continue;
       if (node.shift != 0) neighbours_.push_back(node);
@@ -36,6 +41,7 @@ bool Stream::is_one_run() const {
 
 /// The lowest address of `count` items from `first`.
 std::string Stream::address(std::string_view first, std::string_view count) const {
+  if (has_place_) return format("c->buffer{0} + place{0}(c, {1}) * {2}", slot_, first, facts_.item_bytes);
   if (facts_.reversed) return format("c->buffer{} - ({} + {}) * {}", slot_, first, count, facts_.item_bytes);
   return format("c->buffer{} + ({}) * {}", slot_, first, facts_.item_bytes);
 }
@@ -67,7 +73,7 @@ std::string Stream::neighbour(const ir::Node& load) const {
 }
 
 std::string Stream::members() const {
-  std::string text = format("  u32 s{}[{}];\n", slot_, (group_ * facts_.item_bytes + 3) / 4);
+  std::string text = format("  u32 s{}[{}];\n", slot_, words());
   for (const ir::Node& load : neighbours_) text += format("  {} {};\n", ir::name_of(load.type), neighbour(load));
   return text;
 }
@@ -103,7 +109,24 @@ std::string Stream::flush() const {
   return text;
 }
 
+std::string Stream::each_word(std::size_t& number) const {
+  std::string text;
+  for (std::size_t w = 0; w < words(); ++w) text += format(" move({}, s{}[{}])", number++, slot_, w);
+  return text;
+}
+
+// Short runs would take one thread longer to ask for than they take to come.
 std::string Stream::expect() const {
+  if (has_place_ && facts_.run == ir::kNoRun) return "";
+  if (has_place_) {
+    return format(
+        "  if (c->words[{0}] * {1} >= 1024) {{\n    const u64 run = c->words[{0}];\n"
+        "    ROLLED for (u64 at = first, end = first - first % run + run; at < first + count; at = end, end += run) "
+        "{{\n"
+        "      const u32 bytes = (u32)(least(end, first + count) - at) * {1};\n"
+        "      if (bytes >= 32) {{ expect_bytes({2}, bytes); }}\n    }}\n  }}\n",
+        first_argument_ + facts_.run, facts_.item_bytes, address("at", "1"));
+  }
   return format("  expect_bytes({}, count * {});\n", address("first", "count"), facts_.item_bytes);
 }
 

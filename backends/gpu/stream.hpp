@@ -16,6 +16,10 @@ class Stream {
 
   [[nodiscard]] std::size_t slot() const { return slot_; }
 
+  [[nodiscard]] bool lies_across() const { return facts_.strided == ir::Strided::across; }
+
+  /// `move(number, member)` for each word of a group.
+  [[nodiscard]] std::string each_word(std::size_t& number) const;
   /// Of Inputs or Outputs.
   [[nodiscard]] std::string members() const;
   /// Statements that move the group at `first` from memory to `in`, and from `out` to memory.
@@ -31,6 +35,7 @@ class Stream {
   [[nodiscard]] std::string to_memory(const ir::Node& store, std::string_view value) const;
 
  private:
+  [[nodiscard]] std::size_t words() const { return (group_ * facts_.item_bytes + 3) / 4; }
   /// Whether a group moves as words. Otherwise each number in it moves alone.
   [[nodiscard]] bool is_one_run() const;
   [[nodiscard]] std::string address(std::string_view first, std::string_view count) const;
@@ -44,7 +49,9 @@ class Stream {
   std::size_t slot_;
   ir::Slot facts_;
   std::size_t group_;
-  bool is_aligned_;                   // each group
+  bool is_aligned_;  // each group
+  bool has_place_;
+  std::size_t first_argument_;        // among the kernel's words
   std::vector<ir::Node> numbers_;     ///< An access to each number of an item that is used.
   std::vector<ir::Node> neighbours_;  ///< The loads that are shifted.
 };

@@ -30,6 +30,14 @@ struct Tuning {
   std::size_t add_threads = 512;    ///< In the block of a map that defers its atomic additions,
   std::size_t add_room = 64 << 10;  ///< and the most shared memory for those. With 0, none does.
 
+  std::size_t patch_threads = 256;  ///< In a block of a map that transposes.
+  std::size_t patch_bytes = 64;     ///< That a thread loads at once.
+
+  std::size_t row_threads = 128;  ///< In a block that takes short rows through their totals,
+  std::size_t row_block = 1024;   ///< and the most that share a long one.
+  std::size_t row_bytes = 128;    ///< That a thread holds.
+  std::size_t row_fill = 1024;    ///< Threads that should fit on a multiprocessor.
+
   std::size_t reduce_threads = 256;
   std::size_t reduce_bytes = 128;  ///< That a thread loads at once.
   std::size_t reduce_blocks = 4;   ///< That should fit on a multiprocessor.

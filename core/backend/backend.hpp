@@ -2,6 +2,7 @@
 // the upsweep::Error with which a backend reports a failure.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -119,6 +120,14 @@ struct Launch {
   bool is_captured = false;  ///< It goes into a graph, which may run it any number of times.
   Temporaries* temporaries = nullptr;
   bool is_in_place = false;  ///< Whether a sort's `store` may write over what its `load` reads at that position.
+
+  /// For a program with a count of items. It may leave no outputs, and there is then nothing to do.
+  void cut_to(std::uint64_t count, ir::Kind kind) {
+    const std::uint64_t dropped = lines.length - count;
+    inputs -= std::min(inputs, dropped);
+    if (ir::stores_each_item(kind)) outputs -= dropped;
+    lines.length = count;
+  }
 };
 
 /// In order. The runtime makes one call at a time on each queue.
@@ -174,6 +183,10 @@ class Device : public Resource {
   /// On the user's stream or queue, if there is one. Backend::locate has found it to be of this device.
   virtual std::unique_ptr<Queue> create_queue(std::optional<void*> lent) = 0;
   virtual std::unique_ptr<Kernel> compile(const ir::Program& program) = 0;
+
+  /// Whether one kernel with ir::Program::totals is the better way through these rows. It is not if they are so few and
+  /// long that separate reduces would share each among the device's threads.
+  [[nodiscard]] virtual bool fuses(const Lines& /*rows*/) const { return false; }
 
   /// Waits for graphs too, and for all else on the device. That spoils any capture under way.
   virtual void await_all() {}

@@ -23,22 +23,27 @@ struct Use {
   [[nodiscard]] bool is_positional() const {
     return (ir::is_stream(slot.role) && !access.reads_neighbours) || access.at_own_index;
   }
+  [[nodiscard]] Places places() const { return {begin(), slot.item_bytes, access.view.count, access.footprint}; }
 };
 
 bool overlap(const Use& a, const Use& b) {
   if (a.access.view.count == 0 || b.access.view.count == 0) return false;
-  return a.access.view.storage->space() == b.access.view.storage->space() && a.begin() < b.end() && b.begin() < a.end();
+  if (a.access.view.storage->space() != b.access.view.storage->space()) return false;
+  if (a.begin() >= b.end() || b.begin() >= a.end()) return false;
+  return (a.access.footprint == nullptr && b.access.footprint == nullptr) || may_meet(a.places(), b.places());
 }
 
 /// Whether each item has the same place in both.
 bool coincide(const Use& a, const Use& b) {
+  if (a.access.footprint != nullptr || b.access.footprint != nullptr) return are_in_step(a.places(), b.places());
   return a.is_positional() && b.is_positional() && a.slot.item_bytes == b.slot.item_bytes &&
          a.slot.reversed == b.slot.reversed && (a.slot.reversed ? a.end() == b.end() : a.begin() == b.begin());
 }
 
 /// Whether both are by index, from functions that run once an item.
 bool are_by_hand(const Use& written, const Use& other) {
-  return !ir::is_stream(written.slot.role) && !ir::is_stream(other.slot.role) && other.access.is_ordered;
+  return !ir::is_stream(written.slot.role) && written.access.footprint == nullptr && !ir::is_stream(other.slot.role) &&
+         other.access.is_ordered;
 }
 
 bool may_overlap(ir::Kind kind, const Use& written, const Use& other) {
@@ -49,12 +54,14 @@ bool may_overlap(ir::Kind kind, const Use& written, const Use& other) {
   return ir::stores_each_item(kind) && !ir::is_written(other.slot.role) && coincide(written, other);
 }
 
-bool is_same_use(const Access& a, const Access& b) {
-  return a.at_own_index == b.at_own_index && a.is_ordered == b.is_ordered && !a.is_output && !b.is_output &&
-         (!a.at_own_index || a.is_conditional == b.is_conditional);
-}
-
 }  // namespace
+
+bool is_same_use(ir::Slot slot, const Access& a, const ir::Slot& other_slot, const Access& b) {
+  slot.run = other_slot.run;
+  return slot == other_slot && a.at_own_index == b.at_own_index && a.is_ordered == b.is_ordered && !a.is_output &&
+         !b.is_output && (!a.at_own_index || a.is_conditional == b.is_conditional) && a.row_length == b.row_length &&
+         (a.footprint == nullptr || b.footprint == nullptr ? a.footprint == b.footprint : *a.footprint == *b.footprint);
+}
 
 SlotTable::SlotTable(std::pmr::memory_resource* memory) : slots_(memory), accesses_(memory) {
   slots_.reserve(16);
@@ -70,7 +77,7 @@ std::size_t SlotTable::slot_for(const ir::Slot& slot, Access&& access) {
   for (std::size_t known = 0; known < count; ++known) {
     if (is_same_view(accesses_[known].view, access.view)) {
       if (access.repeats == 0) access.repeats = static_cast<std::uint16_t>(count - known);
-      if (slots_[known] == slot && is_same_use(accesses_[known], access)) found = known;
+      if (is_same_use(slots_[known], accesses_[known], slot, access)) found = known;
     }
     if (awaits_store && slots_[known].role == Role::scatter &&
         overlap({slots_[known], accesses_[known]}, {slot, access})) {
@@ -117,12 +124,13 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
       const std::size_t origin = std::min(written.access.view.storage->origin(), other.access.view.storage->origin());
       throw Error(
           Errc::invalid_argument,
-          fmt::format("an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map, scan or sort "
-                      "may write over an input only with the same start, item size and direction, so write to a "
-                      "separate buffer",
-                      written.begin() - origin, written.end() - origin,
-                      ir::is_written(other.slot.role) ? "another output" : "an input", other.begin() - origin,
-                      other.end() - origin));
+          fmt::format(
+              "an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map, scan or sort "
+              "may write over an input only with the same start, item size, strides and direction, so write to a "
+              "separate buffer",
+              written.begin() - origin, written.end() - origin,
+              ir::is_written(other.slot.role) ? "another output" : "an input", other.begin() - origin,
+              other.end() - origin));
     }
   }
 }
@@ -137,6 +145,18 @@ bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> access
     }
   }
   return false;
+}
+
+bool can_follow(ir::Kind kind, std::span<const ir::Slot> slots, std::span<const Access> accesses,
+                std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses) {
+  for (std::size_t w = 0; w < slots.size(); ++w) {
+    for (std::size_t o = 0; o < other_slots.size() && ir::is_written(slots[w].role); ++o) {
+      const Use written{slots[w], accesses[w]};
+      const Use other{other_slots[o], other_accesses[o]};
+      if (overlap(written, other) && !may_overlap(kind, written, other)) return false;
+    }
+  }
+  return true;
 }
 
 bool is_in_place(std::span<const ir::Slot> slots, std::span<const Access> accesses) {

@@ -6,6 +6,7 @@
 #include <upsweep/detail/recorder.hpp>
 #include <vector>
 
+#include "calls/footprint.hpp"
 #include "ir/program.hpp"
 
 namespace upsweep::detail {
@@ -18,13 +19,18 @@ struct Access {
   bool is_ordered = false;      ///< Made by a function that runs once an item, where reads and stores keep their order.
   bool is_output = false;
   bool reads_neighbours = false;
-  bool is_repeated = false;   ///< It stands for several stores, so that it cannot be a stream.
-  std::uint16_t repeats = 0;  ///< How many slots back the first with this view is.
+  bool is_repeated = false;              ///< It stands for several stores, so that it cannot be a stream.
+  std::uint16_t repeats = 0;             ///< How many slots back the first with this view is.
+  const Footprint* footprint = nullptr;  ///< Where only these items of the view are touched.
+  std::size_t row_length = 0;            ///< Unless it is 0, the index is the item's own divided by this.
 };
 
 inline bool is_same_view(const View& a, const View& b) {
   return a.storage == b.storage && a.offset == b.offset && a.count == b.count;
 }
+
+/// Whether two uses of one view can share a slot.
+bool is_same_use(ir::Slot slot, const Access& a, const ir::Slot& other_slot, const Access& b);
 
 /// Numbers the buffers of one call. Uses of a buffer share a slot where they can.
 class SlotTable {
@@ -57,7 +63,11 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
 bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> accesses,
                  std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses);
 
-/// The same for what a call itself reads.
+/// Whether one kernel could do what the other call does for an item, and then what the first does, without a race.
+bool can_follow(ir::Kind kind, std::span<const ir::Slot> slots, std::span<const Access> accesses,
+                std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses);
+
+/// The same as `writes_over`, for what a call itself reads.
 bool is_in_place(std::span<const ir::Slot> slots, std::span<const Access> accesses);
 
 /// Turns gathers and scatters at the item's own index into streams, wherever that keeps their order.

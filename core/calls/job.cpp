@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
+#include <ranges>
 #include <utility>
 
 #include "calls/access.hpp"
@@ -14,6 +16,9 @@ namespace {
 /// More items than any device could get through. It keeps the kernels' index arithmetic far from overflow.
 constexpr std::size_t kMostItems = std::size_t{1} << 44;
 
+/// The first-level cache gathers a smaller one, in any order.
+constexpr std::uint64_t kFewestInMatrix = 1024;
+
 ir::Layout layout_of(const Step& step) {
   const backend::Lines& lines = step.lines;
   if (step.has_segments) return ir::Layout::segments;
@@ -21,19 +26,61 @@ ir::Layout layout_of(const Step& step) {
   return lines.stride == 1 ? ir::Layout::rows : ir::Layout::columns;
 }
 
-/// Also settles the slot's alignment and rights, which are part of the kernel's key.
-backend::Binding bind(const Step& step, ir::Slot& slot, const View& view) {
+/// Whether each 16 bytes of the items, in their order, lie together and start on such a boundary.
+bool are_runs_aligned(const Footprint& footprint, std::size_t start, std::size_t item_bytes) {
+  const auto is_whole = [&](std::int64_t items) { return static_cast<std::size_t>(items) * item_bytes % 16 == 0; };
+  const Axis inner = footprint.axes.back();
+  return (start + static_cast<std::size_t>(footprint.offset) * item_bytes) % 16 == 0 &&
+         (is_whole(1) || (inner.stride == 1 && is_whole(inner.extent))) &&
+         std::ranges::all_of(footprint.axes.first(footprint.axes.size() - 1), is_whole, &Axis::stride);
+}
+
+ir::Alignment alignment_of(const Step& step, ir::Layout layout, const ir::Slot& slot, const Access& access,
+                           std::size_t offset) {
   const backend::Lines& lines = step.lines;
-  const std::size_t size = slot.item_bytes;
-  const std::size_t offset = view.offset + (slot.reversed ? view.count * size : 0);
-  const bool is_lone_result = !ir::stores_each_item(step.kind) && slot.role == ir::Role::write;
-  if (ir::is_stream(slot.role) && !is_lone_result && !step.has_segments && offset % 16 == 0) {
-    const bool are_lines_aligned = lines.count == 1 || (lines.stride == 1 && lines.length * size % 16 == 0);
-    slot.aligned = are_lines_aligned ? ir::Alignment::each_line : ir::Alignment::start;
-  }
-  if (slot.role == ir::Role::scatter && slot.has_members && offset % 16 == 0) slot.aligned = ir::Alignment::start;
+  const bool is_lone_result = !ir::stores_each_item(step.kind) && ir::is_written(slot.role);
+  const bool is_strided = slot.strided != ir::Strided::no;
+  // These move single items.
+  if ((slot.role == ir::Role::scatter && slot.has_members && !is_strided) || slot.strided == ir::Strided::across)
+    return offset % 16 == 0 ? ir::Alignment::start : ir::Alignment::nothing;
+  const bool is_aligned = is_strided ? are_runs_aligned(*access.footprint, offset, slot.item_bytes)
+                                     : ir::is_stream(slot.role) && offset % 16 == 0;
+  if (!is_aligned || is_lone_result || step.has_segments) return ir::Alignment::nothing;
+  const bool are_lines_aligned =
+      layout == ir::Layout::whole || (lines.stride == 1 && lines.length * slot.item_bytes % 16 == 0);
+  return are_lines_aligned ? ir::Alignment::each_line : ir::Alignment::start;
+}
+
+/// Also settles the slot's alignment and rights, which are part of the kernel's key.
+backend::Binding bind(const Step& step, ir::Layout layout, ir::Slot& slot, const Access& access) {
+  const View& view = access.view;
+  const std::size_t offset = view.offset + (slot.reversed ? view.count * slot.item_bytes : 0);
+  slot.aligned = alignment_of(step, layout, slot, access, offset);
   slot.is_readable = !view.storage || view.storage->rights().kernels_read;
   return {view.storage ? view.storage->handle() : nullptr, offset, view.count};
+}
+
+/// The columns along which the items lie end to end, if those in a row do not.
+std::optional<backend::Lines> columns_of(const Footprint& footprint, std::size_t items) {
+  if (std::abs(footprint.axes.back().stride) <= 1) return std::nullopt;
+  std::uint64_t stride = 1;
+  for (const Axis axis : footprint.axes | std::views::reverse) {
+    const auto length = static_cast<std::uint64_t>(axis.extent);
+    if (axis.stride == 1 && length * stride >= kFewestInMatrix) return backend::Lines{items / length, length, stride};
+    stride *= length;
+  }
+  return std::nullopt;
+}
+
+/// Gives a map the columns of its first slot that has any, and marks those that have the same.
+void find_columns(Trace& trace, Step& step) {
+  for (std::size_t s = 0; s < trace.slots().size(); ++s) {
+    if (trace.slots()[s].strided == ir::Strided::no) continue;
+    const auto columns = columns_of(*trace.accesses()[s].footprint, step.outputs);
+    if (!columns || (step.lines.count != 1 && step.lines != columns)) continue;
+    step.lines = *columns;
+    trace.slots()[s].strided = ir::Strided::across;
+  }
 }
 
 void check_buffers(Trace& trace, ir::Kind kind) {
@@ -60,29 +107,24 @@ void check_seed(const Trace& trace, const Step& step, bool has_seed) {
   }
 }
 
-void fill_in(Job& job, Trace& trace, const Step& step, backend::Binding* buffers) {
+void fill_in(Job& job, const Trace& trace, const Recording& recording, const Step& step, backend::Binding* buffers) {
   const ir::Kind kind = step.kind;
   const backend::Lines& lines = step.lines;
-  const auto slots = trace.slots();
-  const auto accesses = trace.accesses();
-  check_buffers(trace, kind);
-  if (trace.outputs() == 0) return;
-
-  promote_to_streams(slots, accesses);
-  mark_lone_scatters(slots, accesses);
+  const auto slots = recording.slots;
+  const auto accesses = recording.accesses;
   for (std::size_t s = 0; s < slots.size(); ++s) {
-    std::construct_at(buffers + s, bind(step, slots[s], accesses[s].view));
+    std::construct_at(buffers + s, bind(step, recording.layout, slots[s], accesses[s]));
     if (slots.size() > ir::kMostBuffers) slots[s].repeats = accesses[s].repeats;
   }
 
   KernelCache::Handle kernel =
-      trace.device().kernel({kind, layout_of(step), trace.nodes(), slots}, step.most_accumulator_bytes);
+      trace.device().kernel({kind, recording.layout, recording.nodes, slots}, step.most_accumulator_bytes);
   if (ir::combines(kind)) check_seed(trace, step, kernel->has_seed);
   backend::Launch& launch = job.launch = {step.inputs,
                                           step.outputs,
                                           {1, step.inputs, 1, 0, lines.bins, lines.planes},
                                           {buffers, slots.size()},
-                                          trace.arguments(),
+                                          recording.arguments,
                                           {},
                                           0};
   if (ir::orders(kind)) {
@@ -93,7 +135,7 @@ void fill_in(Job& job, Trace& trace, const Step& step, backend::Binding* buffers
   if (kernel->has_lines) launch.lines = lines;
   if (kernel->has_lines && !step.has_segments) {
     launch.inputs = lines.length;
-    launch.outputs = ir::stores_each_item(kind) ? lines.length : step.outputs / lines.count;
+    launch.outputs = step.outputs / lines.count;
   }
   // No result may depend on an exclusive scan's last item, and a bad read there must not count.
   if (ir::is_exclusive(kind) && kernel->can_fault && !step.has_segments) launch.inputs = launch.outputs - 1;
@@ -148,10 +190,32 @@ void validate(Trace& trace, ir::Kind kind) {
   trace.device().call(name_of(trace.primitive()), [&] { check_buffers(trace, kind); });
 }
 
+void settle_roles(Trace& trace) {
+  promote_to_streams(trace.slots(), trace.accesses());
+  mark_lone_scatters(trace.slots(), trace.accesses());
+}
+
 void prepare(Trace& trace, const Step& step, Job& job) {
+  validate(trace, step.kind);
+  if (trace.outputs() == 0) return;
+  settle_roles(trace);
+  const auto prepare_as = [&](const Step& taken) {
+    prepare(trace, {layout_of(taken), trace.nodes(), trace.slots(), trace.accesses(), trace.arguments()}, taken, job);
+  };
+  const auto is_strided = [](const ir::Slot& slot) { return slot.strided != ir::Strided::no; };
+  if (ir::loads(step.kind) || trace.has_count() || std::ranges::none_of(trace.slots(), is_strided)) {
+    prepare_as(step);
+    return;
+  }
+  Step by_columns = step;
+  find_columns(trace, by_columns);
+  prepare_as(by_columns);
+}
+
+void prepare(Trace& trace, const Recording& recording, const Step& step, Job& job) {
   auto* const buffers =
-      std::pmr::polymorphic_allocator(trace.memory()).allocate_object<backend::Binding>(trace.slots().size());
-  trace.device().call(name_of(trace.primitive()), [&] { fill_in(job, trace, step, buffers); });
+      std::pmr::polymorphic_allocator(trace.memory()).allocate_object<backend::Binding>(recording.slots.size());
+  trace.device().call(name_of(trace.primitive()), [&] { fill_in(job, trace, recording, step, buffers); });
 }
 
 }  // namespace upsweep::detail

@@ -21,6 +21,17 @@ struct Step {
   Room room = {};                   ///< As in Job.
   bool has_empty_segments = false;  ///< So it may, and a reduce must have something to give for them.
   std::size_t most_accumulator_bytes = ir::kMostAccumulatorBytes;
+  bool takes_count = false;  ///< Its input may have `first` in it.
+  bool is_alone = false;     ///< The call has no other step, so nothing else reads its totals.
+};
+
+/// What was recorded for one kernel. All but the nodes must last as long as its job.
+struct Recording {
+  ir::Layout layout;
+  std::span<const ir::Node> nodes;
+  std::span<ir::Slot> slots;
+  std::span<const Access> accesses;
+  std::span<const std::uint64_t> arguments;
 };
 
 /// Throws `invalid_argument` with the call's name and the device's id.
@@ -43,8 +54,13 @@ void record_plainly(Trace& trace, const Call& call);
 /// Throws if the buffers are of another device, or overlap as they may not.
 void validate(Trace& trace, ir::Kind kind);
 
+/// Makes streams of the accesses that can be, and finds the lone scatters.
+void settle_roles(Trace& trace);
+
 /// Validates what was recorded, compiles it if it is new, and fills in an empty job. Returning one would mean a copy of
 /// what was just written, which stalls the processor.
 void prepare(Trace& trace, const Step& step, Job& job);
+/// The same for a recording that is valid and settled.
+void prepare(Trace& trace, const Recording& recording, const Step& step, Job& job);
 
 }  // namespace upsweep::detail

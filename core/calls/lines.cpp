@@ -8,6 +8,8 @@
 #include <numeric>
 #include <upsweep/arithmetic.hpp>
 #include <upsweep/segments.hpp>
+#include <upsweep/totals.hpp>
+#include <utility>
 
 #include "calls/steps.hpp"
 
@@ -59,6 +61,15 @@ Cut cut_along(std::span<const std::size_t> extents, std::size_t axis) try {
   backend::fail_without_device("along", failure);
 }
 
+std::size_t count_lines(const Cut& cut, std::size_t items) {
+  if (cut.form == Cut::Form::columns) return cut.number;
+  if (cut.form == Cut::Form::rows) return cut.number == 0 ? 0 : items / cut.number;
+  std::size_t count = 1;
+  for (const std::size_t& extent : cut.extents)
+    count *= std::cmp_equal(&extent - cut.extents.begin(), cut.number) ? 1 : extent;
+  return count;
+}
+
 Ref record_position(const Cut& cut, Ref index) {
   const Value<std::size_t> flat(index);
   if (cut.form != Cut::Form::along) return (cut.form == Cut::Form::rows ? flat % cut.number : flat / cut.number).ref();
@@ -75,7 +86,8 @@ void submit_lines(QueueState& queue, const Call& call, const Cut& cut) {
   check_sizes(queue, call, outputs, ir::stores_each_item(kind) ? "" : ", one for each line");
 
   Steps steps(queue, call.primitive);
-  steps.add({kind, call.inputs, outputs, lines}, [&](Trace& trace) { record_plainly(trace, call); });
+  steps.add({.kind = kind, .inputs = call.inputs, .outputs = outputs, .lines = lines, .is_alone = true},
+            [&](Trace& trace) { record_plainly(trace, call); });
   steps.run();
 }
 

@@ -37,16 +37,21 @@ class Bins {
   void add_steps(const Fold& fold, const Survey& survey) const {
     survey.require_empty(steps_, fold);
     if (count_ == 0) {
-      steps_.add({ir::Kind::map, indices_.count, indices_.count}, [&](Trace& trace) {
-        trace.begin(Stage::store);
-        checked(trace, indices_.load(trace));
-      });
+      steps_.add(
+          {.kind = ir::Kind::map, .inputs = indices_.count, .outputs = indices_.count, .takes_count = takes_count()},
+          [&](Trace& trace) {
+            trace.begin(Stage::store);
+            checked(trace, indices_.load(trace));
+          });
     } else if (!add_through_table(fold, survey)) {
       add_through_sort(fold, survey);
     }
   }
 
  private:
+  /// Other calls may need a sort.
+  [[nodiscard]] bool takes_count() const { return steps_.primitive() == Primitive::histogram; }
+
   void report(Trace& trace, Index index) const { trace.fault(ir::Cause::bad_bin, index.ref(), Index(count_).ref()); }
 
   /// One that is out of range is reported, and becomes the number of bins.
@@ -84,7 +89,7 @@ class Bins {
     const auto report_bin = [&](Trace& trace) {
       report(trace, as_index(trace, std::array{trace.cast(trace.own_index(), given)}));
     };
-    table.add_steps(steps_, items, {count_, bin, report_bin}, fold);
+    table.add_steps(steps_, items, {count_, bin, report_bin, takes_count()}, fold);
     return true;
   }
 

@@ -28,9 +28,11 @@ class Compaction {
       : queue_(queue), steps_(steps), call_(call), filter_(filter), count_(count) {}
 
   void add_steps() {
-    steps_.add({ir::Kind::inclusive_scan, call_.inputs, call_.inputs}, [&](Trace& trace) { record_scan(trace); });
-    if (copy_) steps_.add({ir::Kind::map, room(), room()}, [&](Trace& trace) { record_move_back(trace); });
-    if (call_.inputs == 0) add_clearing(steps_, Buffer<std::size_t>(count_));
+    steps_.add({.kind = ir::Kind::inclusive_scan, .inputs = call_.inputs, .outputs = call_.inputs, .takes_count = true},
+               [&](Trace& trace) { record_scan(trace); });
+    if (copy_)
+      steps_.add({.kind = ir::Kind::map, .inputs = room(), .outputs = room(), .takes_count = true},
+                 [&](Trace& trace) { record_move_back(trace); });
   }
 
  private:
@@ -43,6 +45,8 @@ class Compaction {
     const Ref flag = Mark::of(trace, Value<bool>(item.back())).ref();
     trace.end_with_mark(flag, ir::Marking::ranks);
     item.pop_back();
+    // With no items, none sets the count. This step is complete first, and so runs first.
+    if (call_.inputs == 0 || trace.has_count()) add_clearing(steps_, Buffer<std::size_t>(count_));
     if (stores_over_input(trace, item)) allocate_copy(item.size());
     const bool is_carried = fits_in_accumulator(trace, flag, item);
     if (!is_carried) item.clear();
@@ -90,7 +94,8 @@ class Compaction {
   void record_move_back(Trace& trace) const {
     trace.begin(Stage::store);
     const Index rank(trace.own_index());
-    when(rank < Index(trace.scalar(count_, Type::u64)), [&] { store_at(trace, call_, rank, copy_->at(trace, rank)); });
+    trace.stop_at({count_, Type::u64, false});
+    store_at(trace, call_, rank, copy_->at(trace, rank));
   }
 
   QueueState& queue_;

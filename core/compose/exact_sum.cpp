@@ -80,21 +80,28 @@ void add_fold(Steps& steps, const Step& step, const Fold& fold, const InlineFunc
              record_parts);
 }
 
+void add_exact_sum(Steps& steps, const Fold& fold, const backend::Lines& lines, std::span<const Type> fields,
+                   bool takes_count) {
+  const std::size_t items = lines.count * lines.length;
+  const Table table(steps, fields, Op::add, lines.length);
+  if (std::ranges::any_of(fields, is_float) &&
+      table.bytes(lines.count) <= std::max(kCheapTableBytes, items * ir::bytes_of(fields) / 2)) {
+    const auto bin = [&](Trace& trace) { return line_of(Index(trace.own_index()), lines); };
+    table.add_steps(steps, items, {.bins = lines.count, .bin = bin, .takes_count = takes_count}, fold);
+  } else {
+    add_fields(
+        steps,
+        {.kind = ir::Kind::reduce, .inputs = items, .outputs = lines.count, .lines = lines, .takes_count = takes_count},
+        fold, fields, {});
+  }
+}
+
 void submit_exact_sum(QueueState& queue, const Call& call, const Cut* cut) {
   const backend::Lines lines = cut != nullptr ? lines_of(queue, call, *cut) : backend::Lines{1, call.inputs};
   check_sizes(queue, call, lines.count, cut != nullptr ? ", one for each line" : "");
 
   Steps steps(queue, call.primitive);
-  const Fold fold = Fold::of(call);
-  const std::vector<Type> fields = Survey(steps, call, nullptr, false).fields;
-  const Table table(steps, fields, Op::add, lines.length);
-  if (std::ranges::any_of(fields, is_float) &&
-      table.bytes(lines.count) <= std::max(kCheapTableBytes, call.inputs * ir::bytes_of(fields) / 2)) {
-    const auto bin = [&](Trace& trace) { return line_of(Index(trace.own_index()), lines); };
-    table.add_steps(steps, call.inputs, {lines.count, bin}, fold);
-  } else {
-    add_fields(steps, {ir::Kind::reduce, call.inputs, lines.count, lines}, fold, fields, {});
-  }
+  add_exact_sum(steps, Fold::of(call), lines, Survey(steps, call, nullptr, false).fields, cut == nullptr);
   steps.run();
 }
 

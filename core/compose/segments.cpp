@@ -29,7 +29,7 @@ void add_segmented(Steps& steps, const Segmentation& segments, std::size_t outpu
     trace.end_with(std::array{bounds.place.ref(), bounds.length.ref()});
     if (bounds.first) trace.end_with(std::array{bounds.first->ref()});
     if (segments.found == nullptr) return;
-    trace.begin(Stage::segment_count);
+    trace.begin(Stage::count);
     trace.end_with(std::array{min(Index(trace.scalar(*segments.found, Type::u64)), segments.count).ref()});
   };
 

@@ -79,7 +79,11 @@ void Table::add_steps(Steps& steps, std::size_t items, const Binning& binning, c
   const Stash cells(steps, std::array{cell_}, bins * first_planes_.back());
   const auto plane_of = [&](std::size_t field, Plane own) { return field == 0 ? own : own + first_planes_[field]; };
 
-  steps.add({ir::Kind::histogram, items, cells.size(), {.bins = bins, .planes = first_planes_.back()}},
+  steps.add({.kind = ir::Kind::histogram,
+             .inputs = items,
+             .outputs = cells.size(),
+             .lines = {.bins = bins, .planes = first_planes_.back()},
+             .takes_count = binning.takes_count},
             [&](Trace& trace) {
               trace.begin(Stage::load);
               trace.end_with_terms(std::array{binning.bin(trace)}, cell_op());

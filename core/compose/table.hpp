@@ -15,6 +15,7 @@ struct Binning {
   std::size_t bins;
   InlineFunction<Ref(Trace&)> bin;           ///< Records that of the item at hand, as a u32 or u64.
   InlineFunction<void(Trace&)> report = {};  ///< Records ir::Program::tally.
+  bool takes_count = false;                  ///< As in Step.
 };
 
 class Table {

@@ -87,7 +87,7 @@ class Tagger {
     if (old.op == Op::loop && is_reached_[id]) tags_[id] = add(Op::variable, type_, zero_);
     if (old.op == Op::test) add_to(tag(0), tag(1));
     if (old.op == Op::assign && tag(0) != kNone) add(Op::assign, type_, tag(0), or_zero(tag(1)));
-    if (has_effect(old)) use(either(tag(0), tag(1)));
+    if (has_effect(old)) use(either(either(tag(0), tag(1)), tag(2)));
     if (old.op == Op::load && is_reached_[id]) tags_[id] = either(tag(0), tag_of_load(id, node, tag(1)));
 
     moved_[id] = out_.add(node);

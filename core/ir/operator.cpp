@@ -97,6 +97,7 @@ void recognise_operator(Program& program) {
 }
 
 void tolerate_padding(Program& program) {
+  std::ranges::for_each(program.totals, tolerate_padding);
   if (!program.combine.needs_real_items()) return;
   const auto fields = static_cast<std::uint16_t>(program.fields.size());
   program.fields.push_back(Type::boolean);

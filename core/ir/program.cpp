@@ -1,6 +1,7 @@
 #include "ir/program.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace upsweep::ir {
 
@@ -10,10 +11,18 @@ bool Function::needs_real_items() const {
   return can_fault() || std::ranges::find(nodes, Op::loop, &Node::op) != nodes.end();
 }
 
-bool Program::can_fault() const { return std::ranges::any_of(functions(), &Function::can_fault); }
+std::vector<const Function*> Program::all_functions() const {
+  std::vector<const Function*> all;
+  const auto add = [&](const Program& part) { std::ranges::copy(part.functions(), std::back_inserter(all)); };
+  std::ranges::for_each(totals, add);
+  add(*this);
+  return all;
+}
+
+bool Program::can_fault() const { return std::ranges::any_of(all_functions(), &Function::can_fault); }
 
 bool Program::uses(Type type) const {
-  return std::ranges::any_of(functions(), [&](const Function* function) {
+  return std::ranges::any_of(all_functions(), [&](const Function* function) {
     return std::ranges::any_of(function->nodes, [&](const Node& node) { return node.type == type; });
   });
 }

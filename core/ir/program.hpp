@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "ir/kind.hpp"
@@ -27,6 +28,8 @@ enum class Cause : std::uint8_t {
   bad_range,
   bad_bin,
   narrow_count,
+  bad_count,
+  no_items,
   none
 };
 
@@ -39,7 +42,7 @@ enum class Cause : std::uint8_t {
 ///   size        the number of items in slot `number`
 ///   load        from slot `number`; operands: index, fallback
 ///   store       to slot `number`; operands: index, value
-///   atomic_add  the same; gives what was there before
+///   atomic_*    the same, and for an exchange the value that is expected; gives what was there before
 ///   fault       reports its cause; operands: an index, a count
 ///
 /// Only gathers and scatters have an index. A gather with no fallback reports an index out of range. Nothing loads a
@@ -83,8 +86,15 @@ inline constexpr std::uint16_t kOnlyAtLastItem = 1;
 inline constexpr std::uint16_t kIsPosition = UINT16_MAX;
 inline constexpr std::size_t kIndexOperand = 0;
 inline constexpr std::size_t kValueOperand = 1;
+inline constexpr std::size_t kExpectedOperand = 2;
 
-constexpr bool is_store(Op op) { return op == Op::store || op == Op::atomic_add; }
+constexpr bool is_atomic(Op op) { return op >= Op::atomic_add && op <= Op::atomic_compare_exchange; }
+constexpr std::string_view name_of_atomic(Op op) {
+  constexpr std::array kNames = {"atomic_add", "atomic_min", "atomic_max",
+                                 "atomic_or",  "atomic_and", "atomic_compare_exchange"};
+  return kNames.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Op::atomic_add));
+}
+constexpr bool is_store(Op op) { return op == Op::store || is_atomic(op); }
 constexpr bool has_slot(Op op) { return op == Op::load || is_store(op); }
 inline bool has_effect(const Node& node) { return is_store(node.op) || node.op == Op::fault; }
 constexpr bool opens_region(Op op) { return op == Op::when || op == Op::loop; }
@@ -103,14 +113,27 @@ inline bool can_fault(const Node& node) {
   return node.operands[kIndexOperand] != kNone && (is_store(node.op) || node.operands[kValueOperand] == kNone);
 }
 
-/// How a kernel uses a buffer. A stream, read or written, is touched only at the item's own index.
-enum class Role : std::uint8_t { read, write, gather, scatter, scalar };
+/// How a kernel uses a buffer. A stream, read or written, is touched only at the item's own index. A `total` is
+/// a field of one of Program::totals. It has an item for each row, is touched only at the row at hand, and need never
+/// reach memory.
+enum class Role : std::uint8_t { read, write, gather, scatter, scalar, total };
 
 constexpr bool is_stream(Role role) { return role == Role::read || role == Role::write; }
 constexpr bool is_written(Role role) { return role == Role::write || role == Role::scatter; }
 
-/// What of a stream, or of a scatter of structs, begins (if reversed, ends) on a 16-byte boundary.
+/// What of a stream, or of a scatter of structs, begins (if reversed, ends) on a 16-byte boundary. For a strided slot,
+/// the items of each such 16 bytes are also neighbours in the call.
 enum class Alignment : std::uint8_t { nothing, start, each_line };
+
+/// A gather or scatter is strided if it has the place of a stream: it is in no region, and its index is in range and
+/// follows from the item's own. See ir/strided.hpp.
+enum class Strided : std::uint16_t {
+  no,
+  yes,
+  across,  ///< In a map of columns, whose items are neighbours in this slot.
+};
+
+inline constexpr std::uint16_t kNoRun = UINT16_MAX;
 
 inline constexpr std::size_t kMostBuffers = 100;
 
@@ -125,6 +148,9 @@ struct Slot {
   /// How many slots back there is one of the same buffer, or 0. It is set only past kMostBuffers slots, where a
   /// kernel has no room for a parameter for each.
   std::uint16_t repeats = 0;
+  Strided strided = Strided::no;
+  /// The argument that says how many items in a row of a strided slot are neighbours, if any are.
+  std::uint16_t run = kNoRun;
 
   friend bool operator==(const Slot&, const Slot&) = default;
 };
@@ -145,7 +171,10 @@ struct Function {
 
 /// Whether a kernel takes its input as one line, as many lines end to end, or as lines that interleave. A sort, reduce
 /// or scan may also take segments, which are rows of any lengths.
-enum class Layout : std::uint8_t { whole, rows, columns, segments };
+///
+/// A map has `rows` only with totals, and `each_row` if its items are those rows themselves. It has `columns` if some
+/// slot is strided across.
+enum class Layout : std::uint8_t { whole, rows, columns, segments, each_row };
 
 /// What `order` is. A key is unsigned words, the most significant first, of which all but the first are u64.
 enum class Order : std::uint8_t {
@@ -174,8 +203,7 @@ inline constexpr std::size_t kMostMovedBytes = 80;
 
 template <class SomeProgram>
 auto functions_of(SomeProgram& p) {
-  return std::array{&p.init,        &p.load,   &p.combine, &p.store,        &p.order,
-                    &p.load_second, &p.offset, &p.tally,   &p.segment_count};
+  return std::array{&p.init, &p.load, &p.combine, &p.store, &p.order, &p.load_second, &p.offset, &p.tally, &p.count};
 }
 
 struct Program {
@@ -211,11 +239,24 @@ struct Program {
   /// at least one of the bins that are past the last, if there are any.
   Function tally;
   /// () -> how many of the launch's segments a reduce or scan has, as a u64. Without it, all.
-  Function segment_count;
+  ///
+  /// A map, reduce, scan or histogram of a whole array may have it too, for how many of the line's items to take. See
+  /// backend::Launch::cut_to.
+  Function count;
+
+  /// Reduces of the same rows, which come before a map or reduce of them, in this order. They have the same slots and
+  /// arguments, and their `store` only writes each field to a `total`.
+  std::vector<Program> totals;
+  /// By slot, (index) -> the place of that item in a stream, where that is not the index. See ir/strided.hpp.
+  std::vector<Function> places;
 
   /// In the order of detail::Stage.
   [[nodiscard]] auto functions() { return functions_of(*this); }
   [[nodiscard]] auto functions() const { return functions_of(*this); }
+  /// With those of the totals.
+  [[nodiscard]] std::vector<const Function*> all_functions() const;
+  [[nodiscard]] bool has_place(std::size_t slot) const { return !places.empty() && !places[slot].nodes.empty(); }
+  [[nodiscard]] bool has_count_of_items() const { return layout == Layout::whole && !count.results.empty(); }
   [[nodiscard]] bool can_fault() const;
   [[nodiscard]] bool uses(Type type) const;
 };

@@ -48,8 +48,7 @@ Marks live_nodes(const Function& function, const Marks& live_results) {
 }
 
 Marks live_results(const Program& program, const Function& function, const Marks& live_fields) {
-  if (&function != &program.order && &function != &program.offset && &function != &program.segment_count)
-    return live_fields;
+  if (&function != &program.order && &function != &program.offset && &function != &program.count) return live_fields;
   return Marks(function.results.size(), true);  // NOLINT(modernize-return-braced-init-list): that would be a list
 }
 
@@ -141,10 +140,10 @@ void prune(Program& program) {
   program.has_positions = program.has_positions && live_fields.back();
   program.fields = keep(program.fields, live_fields);
   if (program.fields.size() < 2 || !live_fields[0]) program.marking = Marking::none;
-  if (program.fields.empty()) {
-    program.kind = Kind::map;
-    program.layout = Layout::whole;
-  }
+  if (!program.fields.empty() || !loads(program.kind)) return;
+  if (!stores_each_item(program.kind)) program.count = {};
+  program.kind = Kind::map;
+  program.layout = program.totals.empty() ? Layout::whole : Layout::each_row;
 }
 
 Id end_of(const Function& function, Id region) {

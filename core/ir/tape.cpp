@@ -1,5 +1,6 @@
 #include "ir/tape.hpp"
 
+#include <algorithm>
 #include <array>
 #include <upsweep/detail/recorder.hpp>
 #include <vector>
@@ -73,7 +74,7 @@ Program simplified(const Tape& tape) {
         note_result(program, function, node.number);
         continue;
       }
-      if (node.op == Op::argument) ++program.arguments;
+      if (node.op == Op::argument) program.arguments = std::max<std::size_t>(program.arguments, node.number + 1U);
       moved[id] = simplifier.add(without_own_index(node, program.slots));
     }
   }
@@ -83,14 +84,38 @@ Program simplified(const Tape& tape) {
   return program;
 }
 
-}  // namespace
+/// For a reduce that has nothing to give for no items.
+void report_no_items(Function& count) {
+  const Id items = count.results.front();
+  const Id is_empty = count.add({Op::is_zero, Type::boolean, 0, {items, kNone, kNone}});
+  const Id region = count.add({Op::when, Type::boolean, 0, {is_empty, kNone, kNone}});
+  count.add({Op::fault, Type::boolean, 0, {items, items, kNone}, 0, Cause::no_items});
+  count.add({Op::end, Type::boolean, 0, {region, kNone, kNone}});
+}
 
-Program lower(const Tape& tape) {
+Program lower(const Tape& tape, std::vector<Program> totals) {
   Program program = simplified(tape);
+  program.totals = std::move(totals);
+  for (const Program& total : program.totals) program.arguments = std::max(program.arguments, total.arguments);
   prune(program);
   for (Function* function : program.functions()) defer_guarded_reads(*function);
   if (!program.combine.results.empty() || program.fields.empty()) recognise_operator(program);
+  const bool is_reduce = combines(program.kind) && !stores_each_item(program.kind);
+  if (is_reduce && program.has_count_of_items() && program.seed == Seed::none) report_no_items(program.count);
   return program;
+}
+
+}  // namespace
+
+Program lower(const Tape& tape) {
+  std::vector<Program> totals;
+  auto start = tape.nodes.begin();
+  for (auto node = start; node != tape.nodes.end(); ++node) {
+    if (*node != kEndOfTotals) continue;
+    totals.push_back(lower({Kind::reduce, Layout::rows, {start, node}, tape.slots}, {}));
+    start = node + 1;
+  }
+  return lower({tape.kind, tape.layout, {start, tape.nodes.end()}, tape.slots}, std::move(totals));
 }
 
 Builtin builtin_of(const Tape& tape) { return builtin_of(simplified(tape)); }

@@ -17,6 +17,9 @@ struct Tape {
   std::span<const Slot> slots;
 };
 
+/// Follows the nodes of each of Program::totals, which come first. Operands count from the node after it.
+inline constexpr Node kEndOfTotals = {Op::end, Type::boolean, UINT16_MAX};
+
 /// Simplifies a tape, drops whatever no result depends on, defers guarded reads, and recognises built-in operators.
 Program lower(const Tape& tape);
 

@@ -43,6 +43,18 @@ Error error_for(const backend::Fault& fault) {
             fmt::format("upsweep::{} has the count {}, and its output holds at most {}; give it wider integers", call,
                         fault.index, fault.count)};
   }
+  if (cause == ir::Cause::bad_count) {
+    return {Errc::out_of_range,
+            fmt::format("upsweep::{} was given the first {} items of an input that has {}; it took none beyond those",
+                        call, static_cast<std::int64_t>(fault.index), fault.count)};
+  }
+  if (cause == ir::Cause::no_items) {
+    return {
+        Errc::invalid_argument,
+        fmt::format("upsweep::{} was given the first 0 items of an input, and has no result for none; give a reduce "
+                    "an init after its operator, or check the count first",
+                    call)};
+  }
   if (cause == ir::Cause::bad_init) {
     const bool is_negative = fault.count != 0;
     return {Errc::invalid_argument,

@@ -6,6 +6,7 @@
 #include <span>
 #include <upsweep/detail/mixed_signs.hpp>
 #include <upsweep/detail/recorder.hpp>
+#include <upsweep/parts.hpp>
 
 #include "ir/evaluate.hpp"
 #include "trace/division.hpp"
@@ -78,6 +79,22 @@ Ref record_output_index(Direction direction) { return Trace::current().output_in
 
 void record_visit(Ref position, std::size_t count) { Trace::current().visit(position, count); }
 
+void record_visit_of_row(std::size_t height, std::size_t length, Direction direction) {
+  Trace::current().visit_row(height, length, direction);
+}
+
+Direction record_strided(const Strides& strides, std::size_t count, Direction direction, bool writes) {
+  return Trace::current().visit_strided(strides, count, direction, writes);
+}
+
+Direction record_slice(std::size_t offset, std::size_t size, std::size_t count, Direction direction, bool writes) {
+  return Trace::current().visit_slice(offset, size, count, direction, writes);
+}
+
+void record_first(const View& count, Type type, std::size_t size, Direction direction) {
+  Trace::current().take_first({count, type}, size, direction);
+}
+
 void record_return() { Trace::current().leave(); }
 
 void record_read(const View& view, Format format, Direction direction, Ref* item) {
@@ -98,8 +115,8 @@ void record_scatter(const View& view, Format format, Ref index, const Ref* item)
   Trace::current().scatter(view, format, index, item);
 }
 
-Ref record_atomic_add(const View& view, Ref index, Ref value) {
-  return Trace::current().atomic_add(view, index, value);
+Ref record_atomic(Op op, const View& view, Ref index, const Ref* operands) {
+  return Trace::current().atomic(op, view, index, operands);
 }
 
 Ref record_variable(Ref first_value) { return Trace::current().like_first(Op::variable, {first_value}); }

@@ -26,7 +26,9 @@ inline constexpr std::size_t kMostNesting = 64;  ///< Of regions.
 /// The fields of one item, or of several in a row.
 using Refs = std::pmr::vector<Ref>;
 
+class Steps;
 class Trace;
+struct Strides;
 using SubroutineBody = InlineFunction<Ref(Trace&, std::span<const Ref> operands)>;
 
 /// Makes a kernel take only some of a call's items. Its item 0 is the call's item `first`.
@@ -34,6 +36,13 @@ struct Window {
   std::size_t first;
   std::size_t inputs;  ///< Of the whole call.
   std::size_t outputs;
+};
+
+/// A Scalar that says how many of a kernel's items to take.
+struct Count {
+  View view;
+  Type type;
+  bool must_fit = true;  ///< Otherwise one that is past the end is no fault.
 };
 
 /// The record of one kernel. While it lives, it is what the calling thread's `record_` functions write to.
@@ -123,9 +132,6 @@ class Trace {
   Ref own_index() { return add({Op::index, Type::u64}); }
   /// Whether the item at hand is the kernel's last.
   Ref is_last_item();
-  /// Until `leave`, streams have `count` items and are touched at `position`. One out of range is no fault.
-  void visit(Ref position, std::size_t count) { visits_.push_back({position, count}); }
-  void leave() { visits_.pop_back(); }
   /// Makes inputs give the item before (-1) or after (1) the one at hand, as ir::Node::shift does.
   void shift_inputs(std::int8_t shift) { shift_ = shift; }
   void read(const View& view, Format format, Direction direction, Ref* item);
@@ -135,7 +141,28 @@ class Trace {
               ir::Cause cause = ir::Cause::read);
   void scatter(const View& view, Format format, Ref index, const Ref* item, ir::Cause cause = ir::Cause::store);
   void fault(ir::Cause cause, Ref index, Ref count);
-  Ref atomic_add(const View& view, Ref index, Ref value);
+  Ref atomic(Op op, const View& view, Ref index, const Ref* operands);
+
+  // Parts of inputs and outputs. These are in trace_parts.cpp.
+  /// Until `leave`, streams have `count` items and are touched at `position`. One out of range is no fault.
+  void visit(Ref position, std::size_t count) { visits_.push_back({position, count}); }
+  /// These do so for the parts of parts.hpp and matrix.hpp.
+  Direction visit_slice(std::size_t offset, std::size_t size, std::size_t count, Direction direction, bool writes);
+  Direction visit_strided(const Strides& strides, std::size_t count, Direction direction, bool writes);
+  void visit_row(std::size_t height, std::size_t length, Direction direction);
+  void leave() { visits_.pop_back(); }
+  /// Has the kernel stop after as many items as a Scalar says. Of several, the least holds.
+  void stop_at(const Count& count) { counts_.push_back(count); }
+  /// The same for an input of `size` items, which must be the kernel's own.
+  void take_first(const Count& count, std::size_t size, Direction direction);
+  [[nodiscard]] bool has_count() const { return !counts_.empty(); }
+  /// How many items that leaves, as a u64. It `reports` a count that is past the end.
+  Ref count(bool reports);
+  /// Gives it the counts of another.
+  void stop_with(const Trace& other) { counts_.assign(other.counts_.begin(), other.counts_.end()); }
+
+  /// Those that it is one of. A trial has none.
+  Steps* steps = nullptr;
 
   [[nodiscard]] DeviceState& device() const { return device_; }
   [[nodiscard]] Primitive primitive() const { return primitive_; }
@@ -159,8 +186,14 @@ class Trace {
   };
 
   struct Visit {
-    Ref position;
+    /// Empty in a slice of streams, which are still streams. Its item 0 is `first` items on, in their direction.
+    std::optional<Ref> position;
     std::size_t count;
+    std::size_t first = 0;
+    const Footprint* footprint = nullptr;   ///< As in Access, for a buffer that is read or written forwards.
+    std::size_t row_length = 0;             ///< The same.
+    ir::Strided strided = ir::Strided::no;  ///< These two are as in ir::Slot.
+    std::uint16_t run = ir::kNoRun;
   };
 
   [[noreturn]] static void refuse_outside_call();
@@ -189,13 +222,26 @@ class Trace {
 
   Ref directed(Ref forward, std::size_t count, Direction direction);
   [[nodiscard]] Window window() const { return window_.value_or(Window{0, inputs_, outputs_}); }
-  /// The position of the item at hand in the whole call.
+  /// Whether buffers are now touched at the item's own index, or a fixed way on from it.
+  [[nodiscard]] bool has_streams() const { return visits_.empty() || !visits_.back().position; }
+  /// Whether they are touched at just that index, in the whole call.
+  [[nodiscard]] bool is_at_own_item() const { return visits_.empty() && shift_ == 0 && !window_; }
+  /// Of the streams that are now in reach.
+  [[nodiscard]] std::size_t stream_size(bool writes) const;
+  /// How far into those the kernel's item 0 is.
+  [[nodiscard]] std::size_t skipped() const { return window().first + (visits_.empty() ? 0 : visits_.back().first); }
+  /// The position in them of the item at hand, going forwards.
   Ref position();
+  /// Gives `mapped` for a position that is below `size`, and one that is out of range for any other.
+  Ref if_within(Ref mapped, std::size_t size);
+  /// A slot for a buffer that is touched at the position of the visit.
+  std::uint16_t visited_slot(Format format, ir::Role role, Access&& access, Direction direction);
   /// The `count` items of a stream that are in the window.
   [[nodiscard]] View windowed(const View& view, Format format, std::size_t count, Direction direction) const;
-  void check_size(std::string_view what, std::size_t count, std::size_t expected) const;
+  void check_size(std::size_t count, bool writes) const;
   [[nodiscard]] bool is_own_index(Ref index, const View& view) const;
   std::uint16_t slot_for(Format format, ir::Role role, Access&& access, Direction direction = Direction::forward);
+  std::uint16_t slot_for(const ir::Slot& slot, Access&& access);
   /// A `bool` is true for any byte but 0.
   Ref load(ir::Node node);
   void count_store(std::string_view name);
@@ -232,6 +278,7 @@ class Trace {
   std::pmr::vector<Type> fields_{&memory_};
   std::pmr::vector<Scope> scopes_{&memory_};
   std::pmr::vector<Visit> visits_{&memory_};
+  std::pmr::vector<Count> counts_{&memory_};
   SlotTable table_{&memory_};
 };
 

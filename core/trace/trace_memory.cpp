@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "trace/trace.hpp"
@@ -20,6 +21,11 @@ std::span<const Member> members_of(Format format) { return {format.members, form
 /// Enough of one number's format to give it a slot.
 Format lone(Type type) { return {nullptr, 0, static_cast<std::uint16_t>(ir::size_of(type))}; }
 
+ir::Slot slot_of(Format format, Role role) {
+  const bool has_members = format.members != nullptr && format.bytes != ir::size_of(format.members[0].type);
+  return {.item_bytes = format.bytes, .role = role, .has_members = has_members};
+}
+
 }  // namespace
 
 Ref Trace::directed(Ref forward, std::size_t count, Direction direction) {
@@ -27,45 +33,49 @@ Ref Trace::directed(Ref forward, std::size_t count, Direction direction) {
                                          : like_first(Op::subtract, {argument(Type::u64, count - 1), forward});
 }
 
+std::size_t Trace::stream_size(bool writes) const {
+  if (!visits_.empty()) return visits_.back().count;
+  return writes ? window().outputs : window().inputs;
+}
+
 Ref Trace::position() {
-  const Ref index = own_index();
-  return window_ ? like_first(Op::add, {index, argument(Type::u64, window_->first)}) : index;
-}
-
-View Trace::windowed(const View& view, Format format, std::size_t count, Direction direction) const {
-  const std::size_t first = window().first;
-  const std::size_t skipped = direction == Direction::forward ? first : view.count - first - count;
-  return {view.storage, view.offset + skipped * format.bytes, count};
-}
-
-Ref Trace::input_index(std::size_t count, Direction direction) {
-  check_size("input", count, window().inputs);
-  if (!visits_.empty()) return directed(visits_.back().position, count, direction);
-  Ref index = position();
+  if (!has_streams()) return *visits_.back().position;
+  const auto moved = [&](Ref index, std::size_t items) {
+    return like_first(Op::add, {index, argument(Type::u64, items)});
+  };
+  Ref index = window_ ? moved(own_index(), window_->first) : own_index();
   if (shift_ != 0) {
-    const Ref edge = argument(Type::u64, shift_ < 0 ? 0 : count - 1);
+    const Ref edge = argument(Type::u64, shift_ < 0 ? 0 : window().inputs - 1);
     const Ref step = cast(operation(Op::not_equal, Type::boolean, std::array{index, edge}), Type::u64);
     index = like_first(shift_ < 0 ? Op::subtract : Op::add, {index, step});
   }
-  return directed(index, count, direction);
+  return visits_.empty() ? index : moved(index, visits_.back().first);
 }
 
-Ref Trace::output_index(Direction direction) {
-  if (visits_.empty()) return directed(position(), window().outputs, direction);
-  return directed(visits_.back().position, visits_.back().count, direction);
+View Trace::windowed(const View& view, Format format, std::size_t count, Direction direction) const {
+  const std::size_t before = direction == Direction::forward ? skipped() : view.count - skipped() - count;
+  return {view.storage, view.offset + before * format.bytes, count};
 }
+
+Ref Trace::input_index(std::size_t count, Direction direction) {
+  check_size(count, false);
+  return directed(position(), count, direction);
+}
+
+Ref Trace::output_index(Direction direction) { return directed(position(), stream_size(true), direction); }
 
 Ref Trace::is_last_item() {
   const ir::Id index = own_index().node;
-  return add({Op::equal, Type::boolean, ir::kOnlyAtLastItem, {index, argument(Type::u64, outputs_ - 1).node, kNone}});
+  const Ref last = has_count() ? like_first(Op::subtract, {count(false), constant(Type::u64, 1)})
+                               : argument(Type::u64, outputs_ - 1);
+  return add({Op::equal, Type::boolean, ir::kOnlyAtLastItem, {index, last.node, kNone}});
 }
 
-void Trace::check_size(std::string_view what, std::size_t count, std::size_t expected) const {
-  if (!visits_.empty()) expected = visits_.back().count;
-  if (count == expected) return;
+void Trace::check_size(std::size_t count, bool writes) const {
+  if (count == stream_size(writes)) return;
   fail(Errc::invalid_argument,
-       fmt::format("the sizes differ: one {} has {} items and another has {}; slice them to one size", what, expected,
-                   count));
+       fmt::format("the sizes differ: one {} has {} items and another has {}; slice them to one size",
+                   writes ? "output" : "input", stream_size(writes), count));
 }
 
 [[gnu::always_inline]] inline Ref Trace::load(ir::Node node) {
@@ -77,13 +87,13 @@ void Trace::check_size(std::string_view what, std::size_t count, std::size_t exp
 }
 
 void Trace::read(const View& view, Format format, Direction direction, Ref* item) {
-  check_size("input", view.count, window().inputs);
-  const bool is_stream = visits_.empty();
+  check_size(view.count, false);
+  const bool is_stream = has_streams();
   const auto slot =
       is_stream
           ? slot_for(format, Role::read,
                      {.view = windowed(view, format, inputs_, direction), .reads_neighbours = shift_ != 0}, direction)
-          : slot_for(format, Role::gather, {view});
+          : visited_slot(format, Role::gather, {view}, direction);
   const ir::Id index = is_stream ? kNone : id_of(input_index(view.count, direction));
   for (const auto [type, offset] : members_of(format)) {
     // Only padding is ever out of range on a visit, so that is no fault.
@@ -93,13 +103,13 @@ void Trace::read(const View& view, Format format, Direction direction, Ref* item
 }
 
 void Trace::write(const View& view, Format format, const Ref* item, Direction direction) {
-  check_size("output", view.count, window().outputs);
-  Access access{.view = visits_.empty() ? windowed(view, format, outputs_, direction) : view, .is_output = true};
-  if (visits_.empty()) {
+  check_size(view.count, true);
+  Access access{.view = has_streams() ? windowed(view, format, outputs_, direction) : view, .is_output = true};
+  if (has_streams()) {
     add_stores(slot_for(format, Role::write, std::move(access), direction), format, kNone, item, Cause::store);
   } else {
-    add_stores(slot_for(format, Role::scatter, std::move(access)), format, id_of(output_index(direction)), item,
-               Cause::none);
+    add_stores(visited_slot(format, Role::scatter, std::move(access), direction), format,
+               id_of(output_index(direction)), item, Cause::none);
   }
 }
 
@@ -123,11 +133,12 @@ void Trace::scatter(const View& view, Format format, Ref index, const Ref* item,
   add_stores(slot, format, cast(index, Type::u64).node, item, cause);
 }
 
-Ref Trace::atomic_add(const View& view, Ref index, Ref value) {
-  count_store("atomic_add");
-  const Type type = type_of(value);
+Ref Trace::atomic(Op op, const View& view, Ref index, const Ref* operands) {
+  count_store(ir::name_of_atomic(op));
+  const Type type = type_of(operands[0]);
+  const ir::Id expected = op == Op::atomic_compare_exchange ? id_of(operands[1]) : kNone;
   const auto slot = slot_for(lone(type), Role::scatter, {view, is_own_index(index, view), true, true});
-  return add({Op::atomic_add, type, slot, {cast(index, Type::u64).node, value.node, kNone}, 0, Cause::store});
+  return add({op, type, slot, {cast(index, Type::u64).node, operands[0].node, expected}, 0, Cause::store});
 }
 
 void Trace::fault(Cause cause, Ref index, Ref count) {
@@ -174,11 +185,22 @@ bool Trace::is_own_index(Ref index, const View& view) const {
 }
 
 std::uint16_t Trace::slot_for(Format format, Role role, Access&& access, Direction direction) {
-  const bool has_members = format.members != nullptr && format.bytes != ir::size_of(format.members[0].type);
-  const ir::Slot slot{.item_bytes = format.bytes,
-                      .role = role,
-                      .reversed = direction == Direction::backward,
-                      .has_members = has_members};
+  ir::Slot slot = slot_of(format, role);
+  slot.reversed = direction == Direction::backward;
+  return slot_for(slot, std::move(access));
+}
+
+std::uint16_t Trace::visited_slot(Format format, Role role, Access&& access, Direction direction) {
+  ir::Slot slot = slot_of(format, role);
+  if (const Visit& visit = visits_.back(); direction == Direction::forward) {
+    access.footprint = visit.footprint;
+    access.row_length = visit.row_length;
+    if (!is_in_region()) std::tie(slot.strided, slot.run) = std::pair(visit.strided, visit.run);
+  }
+  return slot_for(slot, std::move(access));
+}
+
+std::uint16_t Trace::slot_for(const ir::Slot& slot, Access&& access) {
   const std::size_t number = table_.slot_for(slot, std::move(access));
   if (table_.buffers() > ir::kMostBuffers) {
     fail(Errc::unsupported,

@@ -13,6 +13,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   algorithms.cpp
   any_order.cpp
   arithmetic.cpp
+  atomics.cpp
   bad_groups.cpp
   bad_input.cpp
   bad_segments.cpp
@@ -29,6 +30,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   divergence.cpp
   environment.cpp
   exact_sums.cpp
+  first.cpp
   float_modes.cpp
   group_by.cpp
   group_smoke.cpp
@@ -73,9 +75,11 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   sorts.cpp
   statistics.cpp
   stencils.cpp
+  strided.cpp
   structs.cpp
   sums.cpp
   threads.cpp
+  totals.cpp
   tracing_mistakes.cpp
   transfers.cpp
   truth.cpp

@@ -86,11 +86,33 @@ FUNCTION bool claim(u32* word, u32 value) {
   return true;
 }
 
-template <class T>
-T fetch_add(T* item, T value) {
+template <class T, class Change>
+T fetch_and_change(T* item, Change change) {
   emulated::before_update();
-  return (*item += value) - value;
+  const T held = *item;
+  *item = change(held);
+  return held;
 }
+
+#define DEFINE_FETCH(name, changed)                                 \
+  template <class T>                                                \
+  T name(T* item, T value) {                                        \
+    return fetch_and_change(item, [&](T held) { return changed; }); \
+  }
+
+DEFINE_FETCH(fetch_add, held + value)
+DEFINE_FETCH(fetch_min, value < held ? value : held)
+DEFINE_FETCH(fetch_max, held < value ? value : held)
+DEFINE_FETCH(fetch_or, held | value)
+DEFINE_FETCH(fetch_and, (held & value))
+
+template <class T>
+T compare_exchange(T* item, T expected, T value) {
+  return fetch_and_change(item, [&](T held) { return held == expected ? value : held; });
+}
+
+FUNCTION u32 compare_exchange_4(u32* item, u32 expected, u32 value) { return compare_exchange(item, expected, value); }
+FUNCTION u64 compare_exchange_8(u64* item, u64 expected, u64 value) { return compare_exchange(item, expected, value); }
 
 FUNCTION u32 fetch_add_4(u32* item, u32 value) { return fetch_add(item, value); }
 FUNCTION u64 fetch_add_8(u64* item, u64 value) { return fetch_add(item, value); }

@@ -17,13 +17,14 @@ std::vector<AddedSlot> added_slots(const ir::Program& program) {
   for (const ir::Node& node : nodes) {
     if (ir::opens_region(node.op)) regions.push_back(node.op);
     if (node.op == Op::end) regions.pop_back();
-    if (node.op != Op::atomic_add) continue;
+    if (!ir::is_atomic(node.op)) continue;
     if (find(node) == added.end()) {
       const bool is_target = std::ranges::count(targets, node.number) != 0;
       added.push_back(
           {node.number, ir::size_of(node.type), is_target ? arithmetic_step(Op::add, node.type, node.type) : nullptr});
     }
-    find(node)->is_rare &= regions.empty() ? has_loops : regions.back() == Op::when;
+    // The others mostly find that they have nothing to change.
+    if (node.op == Op::atomic_add) find(node)->is_rare &= regions.empty() ? has_loops : regions.back() == Op::when;
   }
   return added;
 }

@@ -10,7 +10,7 @@
 
 namespace upsweep::cpu {
 
-/// A slot on which a program uses `atomic_add`.
+/// A slot on which a program uses `atomic_add`, or another atomic.
 struct AddedSlot {
   std::size_t slot;
   std::size_t item_bytes;

@@ -173,9 +173,11 @@ void Frame::prefetch(std::uint64_t first, std::size_t count) const {
     case Action::write_stream:
       write_stream(step, first, count);
       break;
-    case Action::atomic_add:
-      atomic_add(step.node.type, indexed(), operand(step, ir::kValueOperand), value, context_.is_alone);
+    case Action::atomic: {
+      std::byte* const given = operand(step, ir::kValueOperand);
+      atomic(step.node, indexed(), given, operand(step, ir::kExpectedOperand, given), value, context_.is_alone);
       break;
+    }
     case Action::fault: {
       const auto item =
           mask_of(step) == nullptr ? 0 : std::find(mask_of(step), mask_of(step) + count, 1) - mask_of(step);

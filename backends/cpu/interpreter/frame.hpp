@@ -26,7 +26,7 @@ struct Context {
   /// Null unless the results are to be written around them.
   StreamingCopy streaming;
   const NativeCode& native;
-  /// Whether no other thread uses what `atomic_add` adds to. A thread then has a Context of its own.
+  /// Whether no other thread uses what the atomics change. A thread then has a Context of its own.
   bool is_alone = false;
   NativeContext for_native{launch.buffers.data(), launch.arguments.data(), &launch, &report_from_native, is_alone};
 };
@@ -111,5 +111,12 @@ class Frame {
   std::byte* registers_;
   std::byte** values_;  // by node or, for native code, by output
 };
+
+/// The one result, a u64, of a routine that has no items.
+inline std::uint64_t evaluate(const CompilableRoutine& routine, const Context& context, Arena& arena) {
+  Frame frame(routine, nullptr, context, arena, 1);
+  frame.run(0, 1);
+  return *reinterpret_cast<const std::uint64_t*>(frame.result(0));
+}
 
 }  // namespace upsweep::cpu

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
+#include <type_traits>
 
 #include "ir/semantics.hpp"
 
@@ -52,13 +54,40 @@ void change_items(const IndexedAccess access, const Change& change) {
 }
 
 template <class T>
-void add_as(const IndexedAccess& access, const void* values, void* earlier, bool is_alone) {
-  std::fill_n(static_cast<T*>(earlier), access.count, 0);
+void add_as(const IndexedAccess& access, const T* values, T* earlier, bool is_alone) {
   change_items<T>(access, [=](std::atomic_ref<T> item, std::size_t i) {
-    const T value = static_cast<const T*>(values)[i];
-    const T before = is_alone ? item.load(std::memory_order_relaxed) : item.fetch_add(value, std::memory_order_relaxed);
-    if (is_alone) item.store(before + value, std::memory_order_relaxed);
-    static_cast<T*>(earlier)[i] = before;
+    earlier[i] = is_alone ? item.load(std::memory_order_relaxed) : item.fetch_add(values[i], std::memory_order_relaxed);
+    if (is_alone)
+      item.store(static_cast<T>(static_cast<std::uint64_t>(earlier[i]) + static_cast<std::uint64_t>(values[i])),
+                 std::memory_order_relaxed);
+  });
+}
+
+template <class T>
+T updated(ir::Op op, T held, T value, T expected) {
+  switch (op) {
+    case ir::Op::atomic_min:
+      return std::min(held, value);
+    case ir::Op::atomic_max:
+      return std::max(held, value);
+    case ir::Op::atomic_or:
+      return held | value;
+    case ir::Op::atomic_and:
+      return held & value;
+    default:
+      return held == expected ? value : held;
+  }
+}
+
+/// One that would change nothing needs no locked instruction.
+template <class T>
+void update_as(ir::Op op, const IndexedAccess& access, const T* values, const T* expected, T* earlier) {
+  change_items<T>(access, [=](std::atomic_ref<T> item, std::size_t i) {
+    T held = item.load(std::memory_order_relaxed);
+    for (T wanted; (wanted = updated(op, held, values[i], expected[i])) != held;) {
+      if (item.compare_exchange_weak(held, wanted, std::memory_order_relaxed)) break;
+    }
+    earlier[i] = held;
   });
 }
 
@@ -88,8 +117,19 @@ void scatter(ir::Type type, const IndexedAccess& access, const void* values) {
   });
 }
 
-void atomic_add(ir::Type type, const IndexedAccess& access, const void* values, void* earlier, bool is_alone) {
-  (ir::size_of(type) == 8 ? add_as<std::uint64_t> : add_as<std::uint32_t>)(access, values, earlier, is_alone);
+void atomic(const ir::Node& node, const IndexedAccess& access, const void* values, const void* expected, void* earlier,
+            bool is_alone) {
+  std::memset(earlier, 0, access.count * ir::size_of(node.type));
+  ir::with_type(node.type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T> && sizeof(T) >= 4) {
+      if (node.op == ir::Op::atomic_add) {
+        add_as(access, static_cast<const T*>(values), static_cast<T*>(earlier), is_alone);
+      } else {
+        update_as(node.op, access, static_cast<const T*>(values), static_cast<const T*>(expected),
+                  static_cast<T*>(earlier));
+      }
+    }
+  });
 }
 
 }  // namespace upsweep::cpu

@@ -29,8 +29,6 @@ Action action_of(const ir::Node& node, std::span<const ir::Slot> slots) {
       if (slots[node.number].role == Role::gather) return Action::gather;
       return slots[node.number].reversed || slots[node.number].has_members || node.shift != 0 ? Action::copy_stream
                                                                                               : Action::point_at_stream;
-    case Op::atomic_add:
-      return Action::atomic_add;
     case Op::fault:
       return Action::fault;
     case Op::variable:
@@ -47,7 +45,7 @@ Action action_of(const ir::Node& node, std::span<const ir::Slot> slots) {
     case Op::end:
       return Action::end;
     default:
-      return Action::arithmetic;
+      return ir::is_atomic(node.op) ? Action::atomic : Action::arithmetic;
   }
 }
 

@@ -28,7 +28,7 @@ struct Routine {
     gather,
     scatter,
     write_stream,
-    atomic_add,
+    atomic,
     fault,
     copy,  ///< Makes a variable, or reads one.
     assign,

@@ -136,6 +136,29 @@ FUNCTION boolean is_in_range(const Context* c, u32 cause, u64 index, u64 count) 
 DEFINE_ADD_TO(u32)
 DEFINE_ADD_TO(u64)
 
+// One that would change nothing needs no locked instruction.
+#define DEFINE_UPDATE(name, T, updated)                                                                    \
+  FUNCTION T name##_##T(T* place, T value, T expected, boolean is_alone) {                                 \
+    T held = __atomic_load_n(place, __ATOMIC_RELAXED);                                                     \
+    if (is_alone && (updated) != held) *place = (updated);                                                 \
+    while (!is_alone && (updated) != held &&                                                               \
+           !__atomic_compare_exchange_n(place, &held, (updated), 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) { \
+    }                                                                                                      \
+    return held;                                                                                           \
+  }
+
+#define DEFINE_UPDATES(T)                                   \
+  DEFINE_UPDATE(atomic_min, T, value < held ? value : held) \
+  DEFINE_UPDATE(atomic_max, T, held < value ? value : held) \
+  DEFINE_UPDATE(atomic_or, T, held | value)                 \
+  DEFINE_UPDATE(atomic_and, T, (held & value))              \
+  DEFINE_UPDATE(atomic_compare_exchange, T, held == expected ? value : held)
+
+DEFINE_UPDATES(i32)
+DEFINE_UPDATES(u32)
+DEFINE_UPDATES(i64)
+DEFINE_UPDATES(u64)
+
 // The compiler learns nothing of where the result came from.
 FUNCTION i32 opaque(i32 value) {
   __asm__("" : "+r"(value));

@@ -213,7 +213,7 @@ void connect(std::vector<Loop>& loops, const Routine& routine) {
   const std::span steps = routine.varying;
   const bool stores_early = std::ranges::any_of(steps, [&](const Step& step) {
     if (step.action == Action::write_stream) return is_wide_and_reversed(step, routine);
-    return step.action == Action::scatter || step.action == Action::atomic_add;
+    return step.action == Action::scatter || step.action == Action::atomic;
   });
   std::vector<Loop*> homes(routine.node_count);
   std::vector<bool> is_repeatable(routine.node_count);
@@ -250,7 +250,7 @@ bool is_scalar(const Step& step) {
   if (converts_float(step)) return step.moves.item_bytes == 8 && std::string_view(instruction_set()) != "AVX3";
   if (step.action == Action::scatter) return step.node.operands[ir::kIndexOperand] != ir::kNone;  // see Legs
   return op == Op::remainder || op == Op::popcount || op == Op::leading_zeros || op == Op::loop ||
-         step.action == Action::gather || op == Op::atomic_add || op == Op::fault;
+         step.action == Action::gather || ir::is_atomic(op) || op == Op::fault;
 }
 
 Loops::Loops(const ir::Function& function, const Routine& routine, std::size_t reserved) {

@@ -29,9 +29,9 @@ std::string opening(const Speller& speller, const Routine& routine) {
   return text;
 }
 
-/// The body once with plain additions and once with atomic ones, if it has any.
+/// The body once with plain updates and once with atomic ones, if it has any.
 std::string for_any_company(const ir::Function& function, const std::string& body) {
-  if (std::ranges::count(function.nodes, Op::atomic_add, &ir::Node::op) == 0) return body;
+  if (std::ranges::none_of(function.nodes, ir::is_atomic, &ir::Node::op)) return body;
   return format(
       "  if (c->is_alone) {{\n  const boolean is_alone = 1;\n{0}  }} else {{\n  const boolean is_alone = 0;\n{0}  }}\n",
       body);

@@ -9,6 +9,11 @@
 namespace upsweep::cpu {
 
 void run_map(const Kernel& kernel, const Context& context, Workers& workers);
+/// A map of columns.
+void run_transpose(const Kernel& kernel, const Context& context, Workers& workers);
+/// A map or reduce with totals, in cpu/totals, and backend::Device::fuses for it.
+void run_fused_rows(const Kernel& kernel, const Context& context, Workers& workers);
+bool suits_fused_rows(const backend::Lines& rows);
 void run_reduce(const Kernel& kernel, const Context& context, Workers& workers);
 void run_scan(const Kernel& kernel, const Context& context, Workers& workers);
 /// A reduce or scan of segments, in cpu/segments.

@@ -10,10 +10,7 @@ constexpr std::uint64_t kMostPortionsEach = 16;
 
 std::uint64_t count_segments(const Kernel& kernel, const Context& context, Arena& arena) {
   const std::uint64_t most = context.launch.lines.count;
-  if (kernel.segment_count.results.empty()) return most;
-  Frame frame(kernel.segment_count, nullptr, context, arena, 1);
-  frame.run(0, 1);
-  return std::min(most, *reinterpret_cast<const std::uint64_t*>(frame.result(0)));
+  return kernel.count.results.empty() ? most : std::min(most, evaluate(kernel.count, context, arena));
 }
 
 template <class T>

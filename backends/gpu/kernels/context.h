@@ -20,8 +20,11 @@
 // A map has no accumulator. Its `store_item` takes `&in` in the place of `value`, and its `store_one` takes neither.
 // If it defers atomic additions, they call `defer_add`, and `add_to_target` makes one.
 //
-// A reduce or scan of segments also has `Segment segment_at(c, number)` and `segment_count(c)`, as in ir::Program;
-// `place_of(c, number)`, which reports no bad offset; and `expect_segment(c, number)`.
+// A map of columns moves the streams that lie across with `fetch_across` and `flush_across`. EACH_INPUT_ACROSS(move)
+// and EACH_OUTPUT_ACROSS(move) are `move(number, member)` for each of their words.
+//
+// `count_of(c)` is ir::Program::count. A reduce or scan of segments also has `Segment segment_at(c, number)`, as there;
+// `place_of(c, number)`, which reports no bad offset; and `expect_segment(c, number)`. For totals, see passes.h.
 //
 // A histogram has Acc for an item, its loads, `tally`, `table(c)`, and EACH_TERM(take), which is `take(number, plane,
 // value)` for each term of `item`.
@@ -87,7 +90,7 @@ typedef struct {
     context.arena = (LOCAL u8*)arena;                     \
     await_previous_kernel();                              \
     BIND_BUFFERS                                          \
-    name##_body(&context);                                \
+    if (cut_to_count(&context)) name##_body(&context);    \
     report_fault(&context, fault);                        \
   }                                                       \
   FUNCTION void name##_body(const Context* c)

@@ -5,7 +5,8 @@
 //   place          thread_index, block_index, block_count
 //   order          sync_block, sync_lanes, await_previous_kernel
 //   bits           highest_bit, count_ones, count_leading_zeros, high_product
-//   atomics        fetch_add_4 and fetch_add_8, by bytes; claim, which sets a word that is 0 and says whether it did;
+//   atomics        fetch_add_ and compare_exchange_ for 4 and 8 bytes; fetch_min, fetch_max, fetch_or and fetch_and for
+//                  an i32 or u32; claim, which sets a word that is 0 and says whether it did;
 //                  raise_global, which takes the greater, or_global and xor_global, for a word; for one of shared
 //                  memory the same with `_local`, fetch_add_local, and fetch_claim_local, which gives what it held
 //
@@ -55,6 +56,12 @@ FUNCTION void raise_local(u32* word, u32 value) { atomicMax(word, value); }
 FUNCTION void or_local(u32* word, u32 value) { atomicOr(word, value); }
 FUNCTION void xor_local(u32* word, u32 value) { atomicXor(word, value); }
 FUNCTION u32 fetch_claim_local(u32* word, u32 value) { return atomicCAS(word, 0U, value); }
+FUNCTION u32 compare_exchange_4(u32* item, u32 expected, u32 value) { return atomicCAS(item, expected, value); }
+FUNCTION u64 compare_exchange_8(u64* item, u64 expected, u64 value) { return atomicCAS(item, expected, value); }
+#define fetch_min atomicMin
+#define fetch_max atomicMax
+#define fetch_or atomicOr
+#define fetch_and atomicAnd
 #define raise_global raise_local
 #define or_global or_local
 #define xor_global xor_local

@@ -40,6 +40,8 @@ FUNCTION void flush_slots(const Context* c) {
 }
 
 DEFINE_KERNEL(upsweep_map, 1) {
+  if (!keeps_tile(c, BATCH_ITEMS)) return;
+  if (HAS_COUNT) own_header(c)->share = (c->header.tiles - 1) / c->header.blocks + 1;
   for (u32 word = thread_index(); word < (1 + SUM_WORDS) * (u32)c->header.capacity; word += THREADS)
     *word_of(c, 0, word) = 0;
   sync_block();

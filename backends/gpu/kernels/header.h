@@ -10,6 +10,7 @@ typedef struct {
   u64 tiles;        // how many tiles this launch scans
   u64 stages;       // how many tiles a block has room for in shared memory
   u64 span_height;  // a block of a reduce, or of a scan in two passes, takes 2^span_height items
+  u64 blocks;       // of those that were launched, how many a count leaves at work
 
   // Rows and columns, as in backend::Lines.
   u64 lines;

@@ -217,7 +217,18 @@ FUNCTION bool has_busy_bins(const Context* c) {
   return is_so;
 }
 
+// Deals the items that a count leaves among the blocks afresh. Returns false if there are none.
+FUNCTION bool share_count(const Context* c) {
+  Header* const header = own_header(c);
+  const u64 batch = THREADS * LOADS * INPUT_GROUP;
+  const u64 even = (header->inputs / (block_count() / header->pieces) / batch + 1) * batch;
+  header->share = least(header->share, even);
+  header->capacity = least(header->capacity, even);
+  return header->inputs != 0;
+}
+
 DEFINE_KERNEL(upsweep_histogram, BLOCKS) {
+  if (HAS_COUNT && !share_count(c)) return;
   const Use cache = {true, false, false};
   const Use cells = {false, MAY_SPLIT, PACKED != 1};
   if (IS_CACHED || (MAY_SPLIT && has_busy_bins(c))) {

@@ -1,10 +1,12 @@
 // In a batch, each thread of a block maps MAP_GROUPS groups of items. Neighbouring threads take neighbouring groups.
 
+#define BATCH_ITEMS (THREADS * MAP_GROUPS * INPUT_GROUP)
+
 FUNCTION void map_batch(const Context* c, u64 batch) {
   const u64 count = c->header.outputs;
-  const u64 block_first = batch * (THREADS * MAP_GROUPS * INPUT_GROUP);
+  const u64 block_first = batch * BATCH_ITEMS;
 
-  if (INPUT_GROUP > 1 && block_first + THREADS * MAP_GROUPS * INPUT_GROUP > count) {
+  if (INPUT_GROUP > 1 && block_first + BATCH_ITEMS > count) {
     // The last batch is short. It takes one item a thread at a time, from the first group that is not whole.
     const u64 whole = count - count % INPUT_GROUP;
     ROLLED
@@ -29,6 +31,11 @@ FUNCTION void map_batch(const Context* c, u64 batch) {
   }
 }
 
-#if TARGETS == 0
+#if TARGETS == 0 && HAS_COUNT
+DEFINE_KERNEL(upsweep_map, 1) {
+  ROLLED
+  for (u64 batch = block_index(); batch * BATCH_ITEMS < c->header.outputs; batch += block_count()) map_batch(c, batch);
+}
+#elif TARGETS == 0
 DEFINE_KERNEL(upsweep_map, 1) { map_batch(c, c->header.first + block_index()); }
 #endif

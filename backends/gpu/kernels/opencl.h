@@ -59,6 +59,14 @@ FUNCTION u32 fetch_claim_local(LOCAL u32* word, u32 value) {
   return atomic_cmpxchg((volatile LOCAL u32*)word, 0U, value);
 }
 
+FUNCTION u32 compare_exchange_4(GLOBAL u32* item, u32 expected, u32 value) {
+  return atomic_cmpxchg((volatile GLOBAL u32*)item, expected, value);
+}
+#define fetch_min atomic_min
+#define fetch_max atomic_max
+#define fetch_or atomic_or
+#define fetch_and atomic_and
+
 #define DEFINE_ATOMICS(space, SPACE)                                                                        \
   FUNCTION void raise_##space(SPACE u32* word, u32 value) { atomic_max((volatile SPACE u32*)word, value); } \
   FUNCTION void or_##space(SPACE u32* word, u32 value) { atomic_or((volatile SPACE u32*)word, value); }     \
@@ -70,6 +78,9 @@ DEFINE_ATOMICS(global, GLOBAL)
 #if HAS_WIDE_ATOMICS
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 FUNCTION u64 fetch_add_8(GLOBAL u64* item, u64 value) { return atom_add((volatile GLOBAL ulong*)item, value); }
+FUNCTION u64 compare_exchange_8(GLOBAL u64* item, u64 expected, u64 value) {
+  return atom_cmpxchg((volatile GLOBAL ulong*)item, expected, value);
+}
 #endif
 
 #if HAS_PTX

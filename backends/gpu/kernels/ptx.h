@@ -137,6 +137,21 @@ FUNCTION u16 pack_bfloat16(f32 x) {
 }
 #endif
 
+// These too, and they put -0 below +0.
+#if COMPUTE_CAPABILITY >= 80
+#define min_f32_f32 lesser
+FUNCTION f32 lesser(f32 a, f32 b) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+
+#define max_f32_f32 greater
+FUNCTION f32 greater(f32 a, f32 b) {
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+#endif
+
 // With OVERLAPS_LAUNCHES a kernel is set up while the one before it still runs, and waits here for that one's results.
 FUNCTION void await_previous_kernel(void) {
 #if OVERLAPS_LAUNCHES

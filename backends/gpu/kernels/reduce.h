@@ -17,10 +17,9 @@ FUNCTION void gather_spans(const Context* c) {
 #if HAS_SEGMENTS
 
 DEFINE_KERNEL(upsweep_reduce, BLOCKS) {
-  if (block_index() >= segment_count(c)) return;
+  if (block_index() >= count_of(c)) return;
   const Segment segment = segment_at(c, block_index());
-  // It changes the thread's own context. In a copy, NVRTC 13 takes the arena for device memory.
-  Header* const header = (Header*)&c->header;
+  Header* const header = own_header(c);
   header->first = segment.first;
   header->inputs = segment.length;
   header->span_height = highest_bit((u32)segment.length | INPUT_GROUP) + 1;
@@ -32,12 +31,13 @@ DEFINE_KERNEL(upsweep_reduce, BLOCKS) {
 
 // The block that finishes last does the rest. None waits for another.
 DEFINE_KERNEL(upsweep_reduce, BLOCKS) {
+  if (!keeps_span(c)) return;
   sum_up_input(c);
-  if (!HAS_LINES && block_count() > 1) {
+  if (!HAS_LINES && blocks_at_work(c) > 1) {
     if (thread_index() == 0) {
       publish_span(c);
       GLOBAL u32* const finished = (GLOBAL u32*)(c->scratch + SCRATCH_FINISHED);
-      const bool is_last = count_in(finished) == block_count() - 1;
+      const bool is_last = count_in(finished) == blocks_at_work(c) - 1;
       if (is_last) *finished = 0;
       control(c)->is_last = is_last;
     }
@@ -52,6 +52,7 @@ DEFINE_KERNEL(upsweep_reduce, BLOCKS) {
 
 // One block, launched after upsweep_total_spans.
 DEFINE_KERNEL(upsweep_reduce, 1) {
+  keeps_span(c);
   gather_spans(c);
   store_result(c);
 }

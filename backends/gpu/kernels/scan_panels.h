@@ -93,6 +93,7 @@ FUNCTION void expect_panel(const Context* c) {
 }
 
 DEFINE_KERNEL(upsweep_scan, BLOCKS) {
+  if (!keeps_tile(c, c->header.capacity)) return;
   if (thread_index() == THREADS - 1) expect_panel(c);
   const bool looks_back = c->header.pieces > 1;
   const u32 epoch = looks_back ? start_drawing(c, false) : 0;

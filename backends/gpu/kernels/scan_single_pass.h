@@ -16,6 +16,7 @@ FUNCTION void find_bounds(const Context* c, u32 epoch, Tile tile, u32 stage) {
 }
 
 DEFINE_KERNEL(upsweep_scan, BLOCKS) {
+  if (!keeps_tile(c, TILE_ITEMS)) return;
   LOCAL Control* const shared = control(c);
   const u32 tiles = (u32)c->header.tiles;
   const u32 stages = (u32)c->header.stages;

@@ -54,6 +54,7 @@ FUNCTION void move_tiles(const Context* c, u32 fresh, u32 due, u32 stage, LOCAL 
 }
 
 DEFINE_KERNEL(upsweep_scan, BLOCKS) {
+  if (!keeps_tile(c, TILE_ITEMS)) return;
   const u32 tiles = (u32)c->header.tiles;
   // A block that has only one tile has room for just that, and never fills the second stage.
   const u32 stages = c->header.stages < 2 ? 2 : (u32)c->header.stages;

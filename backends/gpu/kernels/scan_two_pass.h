@@ -9,6 +9,7 @@ FUNCTION void add_to_digits(const Context* c, u64 first, Acc total) {
 }
 
 DEFINE_KERNEL(upsweep_scan, BLOCKS) {
+  if (!keeps_span(c)) return;
   const u64 span_first = (u64)block_index() << c->header.span_height;
   const u64 span_end = least(c->header.outputs, span_first + ((u64)1 << c->header.span_height));
   const bool keeps_books = thread_index() == WARPS - 1;  // it gets the tile's total from sweep_warps_up

@@ -147,7 +147,7 @@ FUNCTION void clear_counters(const Context* c) {
 }
 
 DEFINE_KERNEL(upsweep_segments, BLOCKS) {
-  const u64 count = segment_count(c);
+  const u64 count = count_of(c);
   u64 points = c->header.inputs + count;
   if (HAS_RANGES) {
     const Segment last = segment_at(c, count - 1);

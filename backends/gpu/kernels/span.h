@@ -24,27 +24,6 @@ FUNCTION void keep_if_digit(const Context* c, Acc node, u32 end, u32 count, u32 
   if (is_digit(end, count)) set_local(control(c)->digits, height + highest_bit(end & (0 - end)), node);
 }
 
-// The total of SPAN_LOADS runs of LANES leaves, for the last lane. A lane starts with a node of each run. Where two
-// lanes meet, one goes on with the even runs and the other with the odd. So the runs come to lie in neighbouring lanes,
-// for little more than one exchange each.
-FUNCTION Acc total_runs(const Context* c, Acc* nodes) {
-  UNROLL
-  for (u32 level = 0; level < LANE_BITS; ++level) {
-    const bool is_right = (lane() >> level & 1) != 0;
-    const u32 held = SPAN_LOADS >> level;
-    UNROLL
-    for (u32 n = 0; n < SPAN_LOADS; n += 2) {
-      if (n == 0 || n < held) {
-        const Acc even = nodes[n];
-        const Acc odd = held < 2 ? even : nodes[(n + 1) % SPAN_LOADS];
-        const Acc other = from_lane(c, either(is_right, even, odd), lane() ^ 1U << level);
-        nodes[n / 2] = combine(c, either(is_right, other, even), either(is_right, odd, other));
-      }
-    }
-  }
-  return sweep_lanes_up(c, nodes[0], SPAN_LOADS);
-}
-
 // Sweeps up `count` leaves, at most WARP_LEAVES. The last lane returns their total. If they are fewer, keeps their
 // digits.
 FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count) {
@@ -68,7 +47,8 @@ FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count)
       nodes[v] = sweep_items_up(c, items, INPUT_GROUP);
     }
   }
-  if (HAS_EXCHANGE && !leaves.are_totals && TOGETHER(count == WARP_LEAVES)) return total_runs(c, nodes);
+  if (HAS_EXCHANGE && !leaves.are_totals && TOGETHER(count == WARP_LEAVES))
+    return total_runs(c, nodes, SPAN_LOADS, LANES);
 
   UNROLL
   for (u32 v = 0; v < SPAN_LOADS; ++v) nodes[v] = sweep_lanes_up(c, nodes[v], LANES);
@@ -167,6 +147,7 @@ FUNCTION Acc prefix_of(const Context* c, u64 count) {
 
 #if !IS_SINGLE_PASS
 DEFINE_KERNEL(upsweep_total_spans, BLOCKS) {
+  if (!keeps_span(c)) return;
   sum_up_input(c);
   if (thread_index() == 0) publish_span(c);
 }

@@ -8,7 +8,7 @@ FUNCTION GLOBAL u64* ticket_counter(const Context* c) { return (GLOBAL u64*)(c->
 // nothing. This is apart from the draw itself, so that a thread can do other work until the counter answers.
 FUNCTION u32 ticket_of(const Context* c, u64 drawn) {
   const u32 tiles = (u32)c->header.tiles;
-  const u32 draws = tiles == block_count() ? tiles : tiles + block_count();
+  const u32 draws = tiles == blocks_at_work(c) ? tiles : tiles + blocks_at_work(c);
   if ((u32)drawn == draws - 1) store_relaxed(ticket_counter(c), ((drawn >> 32) + 1) << 32);
   return (u32)drawn;
 }

@@ -19,5 +19,5 @@ FUNCTION bool is_lone_tile(const Context* c) { return !HAS_LINES && c->header.ou
 
 // Whether a block draws again after this ticket.
 FUNCTION bool goes_on(const Context* c, u32 ticket) {
-  return ticket < (u32)c->header.tiles && (u32)c->header.tiles != block_count();
+  return ticket < (u32)c->header.tiles && (u32)c->header.tiles != blocks_at_work(c);
 }

@@ -170,6 +170,28 @@ FUNCTION Acc sweep_lanes_up(const Context* c, Acc node, u32 width) {
   return node;
 }
 
+// Sweeps up `count` runs of `width` leaves, across each `count` lanes of a team that wide. A lane starts with a node of
+// each run. Where two lanes meet, one goes on with the even runs and the other with the odd. So the runs come to lie in
+// neighbouring lanes, for little more than one exchange each.
+FUNCTION Acc total_runs(const Context* c, Acc* nodes, u32 count, u32 width) {
+  UNROLL
+  for (u32 level = 0; level < LANE_BITS; ++level) {
+    if (1U << level >= width) continue;
+    const bool is_right = (lane() >> level & 1) != 0;
+    const u32 held = count >> level;
+    UNROLL
+    for (u32 n = 0; n < count; n += 2) {
+      if (n == 0 || n < held) {
+        const Acc even = nodes[n];
+        const Acc odd = held < 2 ? even : nodes[(n + 1) % count];
+        const Acc other = from_lane(c, either(is_right, even, odd), lane() ^ 1U << level);
+        nodes[n / 2] = combine(c, either(is_right, other, even), either(is_right, odd, other));
+      }
+    }
+  }
+  return sweep_lanes_up(c, nodes[0], count);
+}
+
 // The prefixes on the two sides of a tile, a warp's part of it, or a thread's. An exclusive scan needs no `after`.
 typedef struct {
   Prefix before;

@@ -11,6 +11,8 @@ namespace {
 constexpr std::size_t kLongFunction = 512;
 /// Items may differ in cost, so the device should get through several blocks for each that it holds.
 constexpr std::size_t kWaves = 4;
+/// More would take long to find that a small count leaves them nothing.
+constexpr std::size_t kWavesWithCount = 16;
 /// Of each place, where there are too many for all to have a slot.
 constexpr std::size_t kCopiesOfMany = 4;
 
@@ -54,6 +56,12 @@ void Map::launch(Launcher& launcher) const {
   Header& header = launcher.header();
   const std::size_t batch = plan_.threads() * groups_ * plan_.input_group;
   header.tiles = pieces(header.outputs, batch);
+  if (slots_ == 0 && plan_.has_count) {
+    launcher.run(kMainEntry,
+                 std::min(header.tiles, (std::getenv("KC") ? std::atol(std::getenv("KC")) : kWavesWithCount) *
+                                            launcher.resident_blocks()));
+    return;
+  }
   if (slots_ == 0) {
     launcher.run_all(header.tiles);
     return;

@@ -132,7 +132,9 @@ void Panels::find_wide_output(const ir::Program& program) {
   const std::vector<std::size_t> outputs = output_streams(program);
   if (outputs.size() != 1) return;
   const ir::Slot& slot = program.slots[outputs[0]];
-  if (slot.aligned == ir::Alignment::nothing || slot.reversed || slot.item_bytes % unit_bytes() != 0) return;
+  if (slot.aligned == ir::Alignment::nothing || slot.reversed || program.has_place(outputs[0]) ||
+      slot.item_bytes % unit_bytes() != 0)
+    return;
   if (slot.item_bytes <= kVectorBytes || slot.item_bytes > plan_.accumulator_bytes) return;
   if (chunk_ * weight_of(program.store) > kMostWeight / 2) return;
   wide_output_ = outputs[0];

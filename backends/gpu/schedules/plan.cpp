@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include <upsweep/error.hpp>
+#include <utility>
 
 #include "ir/packing.hpp"
 
 namespace upsweep::gpu {
 namespace {
 
-std::vector<std::size_t> slots_used(const ir::Program& program, const ir::Function& function, ir::Role role) {
-  std::vector<std::size_t> slots;
+std::vector<std::size_t> slots_used(const ir::Program& program, const ir::Function& function, ir::Role role,
+                                    std::vector<std::size_t> slots = {}) {
   for (const ir::Node& node : function.nodes) {
     if (!ir::has_slot(node.op) || program.slots[node.number].role != role) continue;
     if (std::ranges::find(slots, node.number) == slots.end()) slots.push_back(node.number);
@@ -35,9 +36,25 @@ bool is_worth_calling(const Problem& problem) {
          std::ranges::none_of(combine.nodes, needs_context);
 }
 
-bool is_wide_atomic(const ir::Node& node) { return node.op == ir::Op::atomic_add && ir::size_of(node.type) == 8; }
-
 }  // namespace
+
+bool has_other_atomics(const ir::Program& program) {
+  return std::ranges::any_of(program.store.nodes, [](const ir::Node& node) {
+    return ir::is_atomic(node.op) && node.op != ir::Op::atomic_add;
+  });
+}
+
+bool has_wide_atomics(const ir::Program& program) {
+  return std::ranges::any_of(
+      program.store.nodes, [](const ir::Node& node) { return ir::is_atomic(node.op) && ir::size_of(node.type) == 8; });
+}
+
+std::vector<const ir::Program*> passes_of(const ir::Program& program) {
+  std::vector<const ir::Program*> passes;
+  for (const ir::Program& total : program.totals) passes.push_back(&total);
+  if (!passes.empty() && ir::combines(program.kind)) passes.push_back(&program);
+  return passes;
+}
 
 std::size_t weight_of(const ir::Function& function) {
   constexpr std::size_t kCheckedAccess = 8;
@@ -50,7 +67,11 @@ std::size_t weight_of(const ir::Function& function) {
 }
 
 std::vector<std::size_t> input_streams(const ir::Program& program) {
-  return slots_used(program, ir::loads(program.kind) ? program.load : program.store, ir::Role::read);
+  std::vector<std::size_t> slots;
+  for (const ir::Program& total : program.totals)
+    slots = slots_used(program, total.load, ir::Role::read, std::move(slots));
+  if (program.layout == ir::Layout::each_row) return slots;
+  return slots_used(program, ir::loads(program.kind) ? program.load : program.store, ir::Role::read, std::move(slots));
 }
 
 std::vector<std::size_t> output_streams(const ir::Program& program) {
@@ -75,7 +96,7 @@ Problem::Problem(const ir::Program& traced, const Limits& device, const Tuning& 
       out(program, output_streams(program)),
       scatters(!slots_used(program, program.store, ir::Role::scatter).empty()),
       writes_vectors(out.is_aligned && !scatters) {
-  if (!limits.has_wide_atomics && std::ranges::any_of(program.store.nodes, is_wide_atomic)) {
+  if (!limits.has_wide_atomics && has_wide_atomics(program)) {
     throw Error(Errc::unsupported,
                 "this device has no 64-bit atomics; use a buffer of 32-bit integers, or another device");
   }
@@ -89,6 +110,7 @@ bool Problem::has_heavy_operator() const {
 Plan::Plan(const Problem& problem, std::size_t wanted_threads)
     : layout(problem.program.layout),
       marking(problem.program.marking),
+      has_count(problem.program.has_count_of_items()),
       has_addresses(problem.limits.has_addresses),
       is_single_pass(problem.allows_single_pass()),
       calls_operator(is_worth_calling(problem)),

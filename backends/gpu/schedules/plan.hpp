@@ -32,6 +32,10 @@ inline std::size_t fitting(std::size_t budget, std::size_t cost) {
   return std::bit_floor(std::max<std::size_t>(budget / std::max<std::size_t>(cost, 1), 1));
 }
 
+/// Whether it has an atomic beside addition; whether it has any of 64 bits.
+bool has_other_atomics(const ir::Program& program);
+bool has_wide_atomics(const ir::Program& program);
+
 /// About how many instructions a function takes. Unrolled loops hold many copies of each, and must compile in a second
 /// or two: so all the copies together should stay within kMostWeight.
 std::size_t weight_of(const ir::Function& function);
@@ -39,6 +43,9 @@ inline constexpr std::size_t kMostWeight = 2048;
 
 /// Whether making an item takes more time than fetching it.
 inline bool has_heavy_load(const ir::Program& program) { return weight_of(program.load) > kMostWeight / 128; }
+
+/// The reduces that a program with totals makes of each row: those, and then itself if it is one.
+std::vector<const ir::Program*> passes_of(const ir::Program& program);
 
 /// The slots that are read as whole groups, and those that are written so.
 std::vector<std::size_t> input_streams(const ir::Program& program);
@@ -93,6 +100,7 @@ struct Plan {
 
   ir::Layout layout;
   ir::Marking marking;
+  bool has_count;  ///< Of items.
   bool has_addresses;
   bool is_single_pass;  ///< Blocks may wait for one another.
   bool has_exchange = false;
@@ -110,6 +118,8 @@ struct Plan {
 
   bool calls_operator;               ///< It is too long to have a copy for each use.
   std::vector<std::size_t> targets;  ///< The slots whose atomic additions a map defers. See kernels/deferred_adds.h.
+
+  std::vector<Plan> passes;  ///< For the generated functions of `passes_of`.
 
   std::vector<std::size_t> passed_slots;  ///< Those whose memory is a parameter. The rest repeat one of them.
   /// Two for each slot, then the arguments. Too many for a kernel's parameters are spilled to device memory.

@@ -58,6 +58,7 @@ void Reduce::launch(Launcher& launcher) const {
   // A second round in one block is quicker than handing totals from block to block.
   if (pieces(header.inputs, u64{1} << header.span_height) == 2) ++header.span_height;
   const std::uint64_t spans = std::max<std::uint64_t>(pieces(header.inputs, u64{1} << header.span_height), 1);
+  spans_.allow_fewer(plan_, launcher, spans);
   if (!plan_.is_single_pass) launcher.run(Spans::kEntry, spans);
   launcher.run(kMainEntry, plan_.is_single_pass ? spans : 1);
 }

@@ -62,8 +62,10 @@ Schedule sort(const Problem& problem) {
 Schedule choose_schedule(const Problem& problem) {
   const bool is_whole = problem.program.layout == ir::Layout::whole;
   const bool has_segments = problem.program.layout == ir::Layout::segments;
+  if (!problem.program.totals.empty()) return FusedRows(problem);
   switch (problem.program.kind) {
     case ir::Kind::map:
+      if (!is_whole) return Transpose(problem);
       return Map(problem);
     case ir::Kind::reduce:
       if (has_segments) return reduce_segments(problem);

@@ -11,6 +11,7 @@
 
 #include <variant>
 
+#include "gpu/schedules/fused_rows.hpp"
 #include "gpu/schedules/histogram.hpp"
 #include "gpu/schedules/map.hpp"
 #include "gpu/schedules/merge_sort.hpp"
@@ -22,12 +23,13 @@
 #include "gpu/schedules/single_pass_scan.hpp"
 #include "gpu/schedules/teams.hpp"
 #include "gpu/schedules/top_k.hpp"
+#include "gpu/schedules/transpose.hpp"
 #include "gpu/schedules/two_pass_scan.hpp"
 
 namespace upsweep::gpu {
 
-using Schedule = std::variant<Map, Reduce, SinglePassScan, TwoPassScan, Panels, Teams, Segments, MergeSort, RadixSort,
-                              TopK, Partition, Histogram>;
+using Schedule = std::variant<Map, Transpose, FusedRows, Reduce, SinglePassScan, TwoPassScan, Panels, Teams, Segments,
+                              MergeSort, RadixSort, TopK, Partition, Histogram>;
 
 /// Throws `unsupported` if not even the smallest shape fits the limits. Lines of many sizes get equal schedules.
 Schedule choose_schedule(const Problem& problem);

@@ -17,6 +17,11 @@ unsigned Spans::height(const Plan& plan, std::uint64_t count, std::size_t reside
   return static_cast<unsigned>(std::countr_zero(std::bit_ceil(std::max(wanted, pieces(count, most_)))));
 }
 
+void Spans::allow_fewer(const Plan& plan, Launcher& launcher, std::uint64_t spans, std::uint64_t least) const {
+  launcher.header().capacity = std::max(plan.threads() * loads_ * plan.input_group, least);
+  launcher.header().share = std::min(spans, 2 * launcher.resident_blocks());
+}
+
 void Spans::add_to(Recipe& recipe, const Plan& plan) const {
   recipe.define({{"SPAN_LOADS", loads_}});
   recipe.include({"span.h"});

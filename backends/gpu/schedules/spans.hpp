@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "gpu/schedules/recipe.hpp"
+#include "gpu/launcher.hpp"
 
 namespace upsweep::gpu {
 
@@ -23,6 +23,8 @@ class Spans {
   [[nodiscard]] unsigned height(const Plan& plan, std::uint64_t count, std::size_t resident_blocks,
                                 std::uint64_t least = 1) const;
 
+  /// For `keeps_span` in kernels/count.h, where the input has so many at most.
+  void allow_fewer(const Plan& plan, Launcher& launcher, std::uint64_t spans, std::uint64_t least = 1) const;
   void add_to(Recipe& recipe, const Plan& plan) const;
 
   friend bool operator==(const Spans&, const Spans&) = default;

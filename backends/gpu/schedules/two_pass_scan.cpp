@@ -21,6 +21,7 @@ void TwoPassScan::launch(Launcher& launcher) const {
   Header& header = launcher.header();
   header.span_height = spans_.height(plan_, header.outputs, launcher.resident_blocks(), plan_.tile_items());
   const std::uint64_t spans = pieces(header.outputs, u64{1} << header.span_height);
+  spans_.allow_fewer(plan_, launcher, spans, plan_.tile_items());
   if (spans > 1) launcher.run(Spans::kEntry, spans - 1, plan_.shared_bytes(0));
   header.stages = 1;
   launcher.run(kMainEntry, spans, plan_.shared_bytes(1));

@@ -126,15 +126,4 @@ void store(const Buffer<T>& buffer, const I& index, const X& value, const M& mas
   detail::when(mask, [&] { store(buffer, index, value); });
 }
 
-/// Adds to an item, however many others do so at once, and returns what it held before. Which of them goes first is
-/// not defined. It is a store in every other way.
-template <class T, detail::Single I, detail::Single X>
-Value<T> atomic_add(const Buffer<T>& buffer, const I& index, const X& value) {
-  static_assert(std::is_integral_v<T> && sizeof(T) >= 4,
-                "atomic_add takes a buffer of 32- or 64-bit integers: a sum of floats in any order would not have the "
-                "same bits twice, so use a reduce");
-  const detail::Ref position = detail::record_index(index);
-  return Value<T>(detail::record_atomic_add(buffer.view(), position, detail::record_as<T>(value)));
-}
-
 }  // namespace upsweep

@@ -3,30 +3,24 @@
 
 #include <cstddef>
 #include <upsweep/arithmetic.hpp>
-#include <upsweep/views.hpp>
+#include <upsweep/parts.hpp>
 #include <utility>
 
 namespace upsweep {
 namespace detail {
 
-/// An input with each of its items, or the whole of it, repeated.
-template <class In, bool RepeatsItems>
-class Repeated : public Expression {
+template <class In>
+class PerRow : public Expression {
  public:
   using Item = InputItem<In>;
   static constexpr bool kIsInput = true;
 
-  Repeated(In values, std::size_t times) : values_(std::move(values)), times_(times) {}
+  PerRow(In values, std::size_t length) : values_(std::move(values)), length_(length) {}
 
-  /// A size that overflows stays too large for any call.
-  [[nodiscard]] std::size_t size() const {
-    std::size_t product = 0;
-    return __builtin_mul_overflow(values_.size(), times_, &product) ? kAnySize - 1 : product;
-  }
+  [[nodiscard]] std::size_t size() const { return items_in({{values_.size(), length_}, {1, 0}}); }
 
   [[nodiscard]] auto trace(Direction direction) const {
-    const Value<std::size_t> index(record_input_index(size(), direction));
-    record_visit((RepeatsItems ? index / times_ : index % values_.size()).ref(), values_.size());
+    record_visit_of_row(values_.size(), length_, direction);
     auto item = values_.trace(Direction::forward);
     record_return();
     return item;
@@ -34,7 +28,7 @@ class Repeated : public Expression {
 
  private:
   In values_;
-  std::size_t times_;
+  std::size_t length_;
 };
 
 }  // namespace detail
@@ -42,13 +36,14 @@ class Repeated : public Expression {
 /// The matrix in which every item of row r is `values[r]`, as in `x - per_row(maxima, length)`.
 template <Input In>
 auto per_row(In values, std::size_t length) {
-  return detail::Repeated<In, true>(std::move(values), length);
+  return detail::PerRow<In>(std::move(values), length);
 }
 
 /// The matrix of `height` rows, each of which is `values`.
 template <Input In>
 auto per_column(In values, std::size_t height) {
-  return detail::Repeated<In, false>(std::move(values), height);
+  const std::size_t length = values.size();
+  return strided(std::move(values), {height, length}, {0, 1});
 }
 
 /// The row of each item, in a matrix of `height` rows of `length` items.

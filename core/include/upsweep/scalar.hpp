@@ -56,6 +56,8 @@ class Scalar : public Expression {
   /// The result inside a lambda, as Values. Only a tuple needs this: `auto [low, high] = bounds.value();`.
   [[nodiscard]] auto value() const { return trace(); }
 
+  [[nodiscard]] const detail::Cell& cell() const { return cell_; }
+
   [[nodiscard]] auto trace(detail::Direction /*direction*/ = {}) const {
     std::size_t next = 0;
     return detail::generate<T>([&]<class F>(std::type_identity<F>) {

@@ -6,6 +6,7 @@
 #ifdef UPSWEEP_DETAIL_CAN_COMPILE
 #include <upsweep/algorithms.hpp>
 #include <upsweep/arithmetic.hpp>
+#include <upsweep/atomics.hpp>
 #include <upsweep/bits.hpp>
 #include <upsweep/buffer.hpp>
 #include <upsweep/carry.hpp>
@@ -19,6 +20,7 @@
 #include <upsweep/matrix.hpp>
 #include <upsweep/operators.hpp>
 #include <upsweep/order.hpp>
+#include <upsweep/parts.hpp>
 #include <upsweep/primitives.hpp>
 #include <upsweep/queue.hpp>
 #include <upsweep/ragged.hpp>
@@ -29,6 +31,7 @@
 #include <upsweep/sharded.hpp>
 #include <upsweep/sort.hpp>
 #include <upsweep/structs.hpp>
+#include <upsweep/totals.hpp>
 #include <upsweep/value.hpp>
 #include <upsweep/views.hpp>
 #endif

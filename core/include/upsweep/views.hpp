@@ -171,6 +171,12 @@ auto iota(std::size_t count) {
   return detail::Iota<T>(count);
 }
 
+/// The input of `count` items that are all `value`: a number, a Scalar, or a tuple or struct.
+template <class X>
+auto repeat(const X& value, std::size_t count) {
+  return transform(iota(count), [value](auto /*index*/) { return value; });
+}
+
 /// An input or output, from its last item to its first.
 template <class X>
   requires Input<X> || Output<X>

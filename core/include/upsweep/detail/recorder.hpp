@@ -70,7 +70,7 @@ enum class Primitive : std::uint8_t {
 };
 
 /// The functions of a kernel, as ir/program.hpp describes them. A map has only `store`.
-enum class Stage : std::uint8_t { init, load, combine, store, order, load_second, offset, tally, segment_count };
+enum class Stage : std::uint8_t { init, load, combine, store, order, load_second, offset, tally, count };
 
 enum class Direction : bool { forward, backward };
 
@@ -123,6 +123,8 @@ UPSWEEP_EXPORT Ref record_input_index(std::size_t count, Direction direction);
 UPSWEEP_EXPORT Ref record_output_index(Direction direction);
 /// Until the matching `record_return`, streams have `count` items and are touched at `position`.
 UPSWEEP_EXPORT void record_visit(Ref position, std::size_t count);
+/// The same at the row of the item at hand, in a matrix of `height` rows.
+UPSWEEP_EXPORT void record_visit_of_row(std::size_t height, std::size_t length, Direction direction);
 UPSWEEP_EXPORT void record_return();
 
 UPSWEEP_EXPORT void record_read(const View& view, Format format, Direction direction, Ref* item);
@@ -131,7 +133,8 @@ UPSWEEP_EXPORT Ref record_scalar(const View& view, Type type);
 /// A null `fallback` makes an index out of range an error.
 UPSWEEP_EXPORT void record_gather(const View& view, Format format, Ref index, const Ref* fallback, Ref* item);
 UPSWEEP_EXPORT void record_scatter(const View& view, Format format, Ref index, const Ref* item);
-UPSWEEP_EXPORT Ref record_atomic_add(const View& view, Ref index, Ref value);
+/// The operands are the value and, for an exchange, the one that is expected.
+UPSWEEP_EXPORT Ref record_atomic(Op op, const View& view, Ref index, const Ref* operands);
 
 /// Regions and variables, as ir/program.hpp describes them. `test` and `end` apply to the innermost region.
 UPSWEEP_EXPORT Ref record_variable(Ref first_value);

@@ -1,0 +1,66 @@
+#include "gpu/schedules/transpose.hpp"
+
+#include <cstdlib>
+
+namespace upsweep::gpu {
+namespace {
+
+inline std::size_t knob(const char* name, std::size_t usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atol(v) : usual;
+}
+
+constexpr std::size_t kBanks = 32;
+
+std::size_t words_across(const ir::Program& program, const std::vector<std::size_t>& streams) {
+  std::size_t words = 0;
+  for (const std::size_t s : streams)
+    words += program.slots[s].strided == ir::Strided::across ? pieces(program.slots[s].item_bytes, 4) : 0;
+  return words;
+}
+
+}  // namespace
+
+Transpose::Transpose(const Problem& problem)
+    : plan_(problem, problem.tuning.patch_threads),
+      words_in_(words_across(problem.program, input_streams(problem.program))),
+      words_out_(words_across(problem.program, output_streams(problem.program))) {
+  std::size_t each = std::min(
+      fitting(problem.tuning.patch_bytes, std::max({problem.in.bytes, 4 * words_in_, 4 * words_out_, std::size_t{4}})),
+      fitting(kMostWeight, weight_of(problem.program.store)));
+  for (shape(problem.lines, each * plan_.threads()); !block().fits(plan_, problem.limits);
+       shape(problem.lines, each * plan_.threads())) {
+    if (each == 1) plan_.halve_threads(problem.limits);
+    each = pieces(each, 2);
+  }
+  plan_.blocks = knob("KB", 1);
+}
+
+// It is square where the matrix allows, and never has fewer items than the block has threads.
+void Transpose::shape(const backend::Lines& columns, std::size_t items) {
+  const std::size_t side = knob("KT", std::size_t{1} << (std::bit_width(items) / 2));
+  width_ = std::min(items / std::min(side, std::bit_ceil(columns.length)), std::bit_ceil(columns.stride));
+  height_ = std::max(std::min(items / width_, std::bit_ceil(columns.length)), pieces(plan_.threads(), width_));
+}
+
+std::size_t Transpose::pitch() const { return height_ + (height_ < kBanks ? 1 : pieces(kBanks, width_)); }
+
+Recipe Transpose::recipe() const {
+  return {{"upsweep_map"},
+          {{"HEIGHT", height_},
+           {"WIDTH", width_},
+           {"PITCH", pitch()},
+           {"READS_ACROSS", words_in_ != 0},
+           {"WRITES_ACROSS", words_out_ != 0}},
+          {"transpose.h"}};
+}
+
+void Transpose::launch(Launcher& launcher) const {
+  Header& header = launcher.header();
+  header.bands = pieces(header.length, height_);
+  header.line_blocks = pieces(header.stride, width_);
+  header.share = knob("KD", 16);
+  launcher.run_all(header.lines / header.stride * header.bands * header.line_blocks);
+}
+
+}  // namespace upsweep::gpu
