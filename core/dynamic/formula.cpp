@@ -104,9 +104,12 @@ Term Formula::apply(detail::Maths function, std::span<const Term> operands) {
   const Type type = working_type(Rule::floating, operands);
   std::vector<Term> converted;
   for (const Term& operand : operands) converted.push_back(cast(operand, type));
-  return combine(
+  Term term = combine(
       type, std::move(converted), [=](const Number* numbers) { return detail::compute_maths(function, type, numbers); },
       [=](const Ref* refs) { return detail::record_maths(function, type, refs); });
+  if (function == detail::Maths::logaddexp)
+    term.sketch = detail::sketch_logaddexp(operands[0].sketch, operands[1].sketch);
+  return term;
 }
 
 Term Formula::select(Term condition, Term a, Term b) {

@@ -47,6 +47,30 @@ Term count_bits(Formula& formula, Operands operands) {
   return formula.apply(Op::subtract, Rule::common, std::array{count, Term::of({Type::i32, 32 - 8 * bytes})});
 }
 
+Term count_trailing_zeros(Formula& formula, Operands operands) {
+  const Term negated = formula.apply(Op::negate, Rule::promoted, operands);
+  const Term upwards = formula.apply(Op::bit_or, Rule::promoted, std::array{operands[0], negated});
+  const Term below = formula.apply(Op::bit_not, Rule::promoted, std::array{upwards});
+  return count_bits<Op::popcount>(formula, std::array{formula.cast(below, operands[0].type)});
+}
+
+template <Op OnFloats, Op OnIntegers>
+Term skip_nan(Formula& formula, Operands operands) {
+  const bool has_floats = ir::is_float(working_type(Rule::common, operands));
+  return formula.apply(has_floats ? OnFloats : OnIntegers, Rule::common, operands);
+}
+
+constexpr Function kFmin{"fmin", 2, false, skip_nan<Op::fmin, Op::min>};
+constexpr Function kFmax{"fmax", 2, false, skip_nan<Op::fmax, Op::max>};
+
+Term clamp_between(Formula& formula, Operands operands) {
+  const auto [x, low, high] = std::array{operands[0], operands[1], operands[2]};
+  const auto apply = [&](Op op, Term a, Term b) { return formula.apply(op, Rule::common, std::array{a, b}); };
+  if (!ir::is_float(working_type(Rule::common, operands))) return apply(Op::min, apply(Op::max, x, low), high);
+  const Term raised = formula.select(apply(Op::less, x, low), low, x);
+  return formula.select(apply(Op::less, high, raised), high, raised);
+}
+
 constexpr std::array kPrefixes = {
     Function{"+", 1, false, promote},
     row<Op::negate, Rule::promoted>("-"),
@@ -78,21 +102,28 @@ constexpr std::array kInfixes = {
 constexpr std::array kFunctions = {
     row<Op::min, Rule::common>("min"),
     row<Op::max, Rule::common>("max"),
+    kFmin,
+    kFmax,
+    Function{"clamp", 3, false, clamp_between},
     Function{"abs", 1, false, absolute},
     row<Op::abs, Rule::floating>("fabs"),
     Function{"popcount", 1, true, count_bits<Op::popcount>},
     Function{"countl_zero", 1, true, count_bits<Op::leading_zeros>},
+    Function{"countr_zero", 1, true, count_trailing_zeros},
 #define UPSWEEP_EXACT(name, count) row<Op::name, Rule::floating>(#name),
 #define UPSWEEP_COMPOSED(name, count) maths<Maths::name>(#name, count),
 #include <upsweep/detail/maths.def>
 };
 
 /// Those of operators.hpp, each with its symbol.
-constexpr std::array<std::pair<Function, std::string_view>, 10> kBuiltInOperators{{
+constexpr std::array<std::pair<Function, std::string_view>, 13> kBuiltInOperators{{
     {row<Op::add, Rule::promoted>("plus"), "+"},
     {row<Op::multiply, Rule::promoted>("times"), "*"},
     {row<Op::min, Rule::common>("min"), "min"},
     {row<Op::max, Rule::common>("max"), "max"},
+    {kFmin, "fmin"},
+    {kFmax, "fmax"},
+    {maths<Maths::logaddexp>("logaddexp", 2), "logaddexp"},
     {row<Op::bit_and, Rule::common>("bit_and"), "&"},
     {row<Op::bit_or, Rule::common>("bit_or"), "|"},
     {row<Op::bit_xor, Rule::common>("bit_xor"), "^"},

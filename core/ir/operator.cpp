@@ -1,11 +1,14 @@
 #include "ir/operator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
+#include <upsweep/maths.hpp>
 #include <upsweep/value.hpp>
 #include <utility>
 
 #include "ir/evaluate.hpp"
+#include "ir/subroutine.hpp"
 
 namespace upsweep::ir {
 namespace {
@@ -27,6 +30,11 @@ struct Match {
   Type type;  ///< `boolean` where a wider field goes through `bool` and back.
 };
 
+/// Whether these are the numbers of a field's two parameters. Every built-in operator commutes, so either may be first.
+bool are_sides_of(const Program& program, std::size_t field, std::size_t a, std::size_t b) {
+  return std::min(a, b) == field && std::max(a, b) == field + program.fields.size();
+}
+
 std::optional<Match> match_field(const Program& program, std::size_t field) {
   const std::vector<Node>& nodes = program.combine.nodes;
   Node result = nodes[program.combine.results[field]];
@@ -42,11 +50,35 @@ std::optional<Match> match_field(const Program& program, std::size_t field) {
     }
     return nodes[id].op == Op::parameter ? nodes[id].number : SIZE_MAX;
   };
-  const std::size_t a = parameter(result.operands[0]);
-  const std::size_t b = parameter(result.operands[1]);
-  // Every built-in operator commutes, so the operands may come in either order.
-  if (std::min(a, b) != field || std::max(a, b) != field + program.fields.size()) return std::nullopt;
+  if (!are_sides_of(program, field, parameter(result.operands[0]), parameter(result.operands[1]))) return std::nullopt;
   return Match{result.op, result.type};
+}
+
+/// Whether a field is the nodes of `logaddexp`, on that field of the two operands.
+bool is_logaddexp(const Program& program, std::size_t field) {
+  const Type type = program.fields[field];
+  const Function* pattern = is_float(type) ? find_subroutine(subroutine_of(detail::Maths::logaddexp, type)) : nullptr;
+  if (pattern == nullptr) return false;
+
+  std::vector<Id> counterparts(pattern->nodes.size(), kNone);
+  counterparts[pattern->results.front()] = program.combine.results[field];
+  std::array<std::size_t, 2> sides{};
+  for (std::size_t id = counterparts.size(); id-- > 0;) {
+    if (counterparts[id] == kNone) continue;
+    Node wanted = pattern->nodes[id];
+    const Node& found = program.combine.nodes[counterparts[id]];
+    if (wanted.op != found.op) return false;
+    if (wanted.op == Op::parameter) sides.at(std::exchange(wanted.number, found.number)) = found.number;
+    // An operand takes its counterpart from its last user, and the others must agree.
+    std::size_t next = 0;
+    for_each_operand(wanted, [&](Id& operand) {
+      if (counterparts[operand] == kNone) counterparts[operand] = found.operands[next];
+      operand = counterparts[operand];
+      ++next;
+    });
+    if (wanted != found) return false;
+  }
+  return are_sides_of(program, field, sides[0], sides[1]);
 }
 
 }  // namespace
@@ -64,6 +96,9 @@ std::optional<std::uint64_t> identity_of(Op op, Type type) {
     case Op::min:
     case Op::max:
       return extreme(type, op == Op::min);
+    case Op::fmin:
+    case Op::fmax:
+      return convert(detail::to_number(std::numeric_limits<float>::quiet_NaN()).bits, Type::f32, type);
     case Op::equal:
     case Op::not_equal:
       return type == Type::boolean ? std::optional<std::uint64_t>(op == Op::equal ? 1 : 0) : std::nullopt;
@@ -76,6 +111,11 @@ Builtin builtin_of(const Program& program) {
   Builtin builtin;
   for (std::size_t field = 0; field < program.fields.size(); ++field) {
     const Type type = program.fields[field];
+    if (is_logaddexp(program, field)) {
+      builtin.identity.push_back(Node::constant(type, extreme(type, false)));
+      builtin.op = std::nullopt;
+      continue;
+    }
     const auto match = match_field(program, field);
     const auto bits = match ? identity_of(match->op, match->type) : std::nullopt;
     if (!match || !bits) return {};

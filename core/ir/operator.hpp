@@ -15,7 +15,7 @@ std::optional<std::uint64_t> identity_of(Op op, Type type);
 /// An operator that is built in on every field. For any other, both are empty.
 struct Builtin {
   std::vector<Node> identity;
-  std::optional<Op> op;  ///< If it is the same one for all, and works in their own types.
+  std::optional<Op> op;  ///< If it is the same single operation for all, and works in their own types.
 };
 
 Builtin builtin_of(const Program& program);

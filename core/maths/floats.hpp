@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <utility>
 
 #include "maths/constants.hpp"
 #include "maths/term.hpp"
@@ -40,6 +41,13 @@ Term<T> polynomial(Term<T> x, const std::array<T, N>& coefficients) {
   Term<T> sum = coefficients.back();
   for (std::size_t i = N - 1; i-- > 0;) sum = fma(sum, x, coefficients[i]);
   return sum;
+}
+
+/// The two in order. If either is NaN, they stay as they are.
+template <class T>
+std::pair<Term<T>, Term<T>> lower_and_higher(Term<T> a, Term<T> b) {
+  const Term<bool> is_swapped = b < a;
+  return {select(is_swapped, b, a), select(is_swapped, a, b)};
 }
 
 /// The number `head + tail`, which has up to twice the digits of a T.

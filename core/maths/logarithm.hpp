@@ -1,7 +1,8 @@
-// log, log1p and pow, with no branch. They write x as 2^k (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). Then
+// The logarithms and pow, with no branch. They write x as 2^k (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). Then
 // log(1 + f) is 2 atanh(s), for s = f / (2 + f), and that has a short series in s^2.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -18,17 +19,22 @@ struct Factored {
   Term<T> f;
 };
 
+/// For a positive, normal x. `bias` is taken from its exponent field to give k.
+template <class T>
+Factored<T> factor_normal(Term<T> x, Term<T> bias = kBias<T>) {
+  constexpr auto kLowest = std::bit_cast<Bits<T>>(std::numbers::sqrt2_v<T> / 2);
+  // The offset makes the exponent step up at sqrt(2), where it did at 2.
+  const auto bits = bits_of(x) + (std::bit_cast<Bits<T>>(T{1}) - kLowest);
+  const Term<T> biased = convert<T>(convert<std::int32_t>(bits >> kFractionBits<T>));
+  return {biased - bias, with_bits((bits & kFractionMask<T>)+kLowest) - 1};
+}
+
 /// For a positive, finite x.
 template <class T>
 Factored<T> factor(Term<T> x) {
-  constexpr auto kLowest = std::bit_cast<Bits<T>>(std::numbers::sqrt2_v<T> / 2);
   const Term<bool> is_subnormal = x < std::numeric_limits<T>::min();
   const Term<T> normal = select(is_subnormal, x * (1 / std::numeric_limits<T>::epsilon()), x);
-  // The offset makes the exponent step up at sqrt(2), where it did at 2.
-  const auto bits = bits_of(normal) + (std::bit_cast<Bits<T>>(T{1}) - kLowest);
-  const Term<T> biased = convert<T>(convert<std::int32_t>(bits >> kFractionBits<T>));
-  return {biased - select(is_subnormal, Term<T>(kBias<T> + kFractionBits<T>), kBias<T>),
-          with_bits((bits & kFractionMask<T>)+kLowest) - 1};
+  return factor_normal(normal, select(is_subnormal, Term<T>(kBias<T> + kFractionBits<T>), kBias<T>));
 }
 
 /// `usual` where x is positive and finite, and elsewhere the logarithm that C gives.
@@ -39,18 +45,44 @@ Term<T> with_special_logs(Term<T> x, Term<T> usual) {
   return select(x > 0, if_positive, otherwise);
 }
 
+/// log(1 + f) - f + extra, for a tiny `extra`.
+template <class T>
+Term<T> log_beyond_first_term(Term<T> f, Term<T> extra = {}) {
+  using C = Constants<T>;
+  const Term<T> s = f / (2 + f);
+  const Term<T> square = s * s;
+  const Term<T> series = fma(polynomial(square, C::kLog), square, C::kTwoThirds[0]);
+  // 2 s is f - s f. In that form the leading term is exact, and the error of s reaches only the smaller ones.
+  return fma(s, fma(square, series, -f), extra);
+}
+
 /// log(x) + extra, for a tiny `extra`.
 template <class T>
 Term<T> log(Term<T> x, Term<T> extra = {}) {
   using C = Constants<T>;
   const auto [k, f] = factor(x);
-  const Term<T> s = f / (2 + f);
-  const Term<T> square = s * s;
-  const Term<T> series = fma(polynomial(square, C::kLog), square, C::kTwoThirds[0]);
-  // 2 s is f - s f. In that form the leading term is exact, and the error of s reaches only the smaller ones.
-  const Term<T> rest = fma(k, C::kLn2[1], extra);
-  const Term<T> tail = fma(s, fma(square, series, -f), rest);
+  const Term<T> tail = log_beyond_first_term(f, fma(k, C::kLn2[1], extra));
   return with_special_logs(x, fma(k, C::kLn2[0], f) + tail);
+}
+
+/// The logarithm of 1 + f, in the base in which that of e is `of_e`, plus a tiny `extra`.
+template <class T>
+Term<T> log_in_base(Term<T> f, const std::array<T, 2>& of_e, Term<T> extra = {}) {
+  const Term<T> tail = log_beyond_first_term(f);
+  return fma(f, of_e[0], fma(tail, of_e[0], fma(f, of_e[1], extra)));
+}
+
+template <class T>
+Term<T> log2(Term<T> x) {
+  const auto [k, f] = factor(x);
+  return with_special_logs(x, k + log_in_base(f, Constants<T>::kLog2OfE));
+}
+
+template <class T>
+Term<T> log10(Term<T> x) {
+  using C = Constants<T>;
+  const auto [k, f] = factor(x);
+  return with_special_logs(x, fma(k, C::kLog10Of2[0], log_in_base(f, C::kLog10OfE, k * C::kLog10Of2[1])));
 }
 
 template <class T>

@@ -8,7 +8,10 @@
 #include <utility>
 
 #include "ir/float_mode.hpp"
+#include "maths/algebraic.hpp"
+#include "maths/error_function.hpp"
 #include "maths/exponential.hpp"
+#include "maths/inverse_trigonometry.hpp"
 #include "maths/logarithm.hpp"
 #include "maths/trigonometry.hpp"
 #include "trace/trace.hpp"
@@ -50,15 +53,14 @@ std::size_t operand_count(Maths function) {
 #include <upsweep/detail/maths.def>
   };
   static_assert(static_cast<std::size_t>(ir::Subroutine::maths) + 2 * kCounts.size() <=
-                static_cast<std::size_t>(ir::Subroutine::end));
+                static_cast<std::size_t>(ir::Subroutine::random));
   return kCounts[static_cast<std::size_t>(function)];
 }
 
 }  // namespace
 
 Ref record_maths(Maths function, Type type, const Ref* operands) {
-  const auto name = static_cast<ir::Subroutine>(static_cast<int>(ir::Subroutine::maths) +
-                                                2 * static_cast<int>(function) + (type == Type::f32 ? 0 : 1));
+  const ir::Subroutine name = ir::subroutine_of(function, type);
   return Trace::current().call(name, {operands, operand_count(function)}, [&](Trace& /*trace*/, auto own) {
     return type == Type::f32 ? call<float>(function, own.data()).ref() : call<double>(function, own.data()).ref();
   });

@@ -61,6 +61,7 @@ class Term {
   friend Term select(Term<bool> condition, Term a, Term b) { return apply<Op::select, T>(a, b, condition); }
   friend Term fma(Term a, Term b, Term c) { return apply<Op::fma, T>(a, b, c); }
   friend Term abs(Term a) { return apply<Op::abs, T>(a); }
+  friend Term sqrt(Term a) { return apply<Op::sqrt, T>(a); }
   friend Term trunc(Term a) { return apply<Op::trunc, T>(a); }
   friend Term copysign(Term a, Term b) { return apply<Op::copysign, T>(a, b); }
   friend Term multiply_high(Term a, Term b) { return apply<Op::multiply_high, T>(a, b); }
@@ -107,6 +108,22 @@ std::tuple<Term<Ts>...> cond(Term<bool> condition, Rare rare, const std::tuple<T
     detail::record_end();
     return std::tuple<Term<Ts>...>{Term<Ts>(detail::record_value_of(variables[I]))...};
   }(std::index_sequence_for<Ts...>{});
+}
+
+/// Sets `state = step(state)` while `test(state)`. Those two may use traced Terms only if `state` is one.
+template <class T, class Test, class Step>
+Term<T> loop(Term<T> state, Test test, Step step) {
+  if (state.is_known()) {
+    while (test(state).known()) state = step(state);
+    return state;
+  }
+  const detail::Ref variable = detail::record_variable(state.ref());
+  detail::record_loop();
+  const Term<T> current(detail::record_value_of(variable));
+  detail::record_test(test(current).ref());
+  detail::record_assign(variable, step(current).ref());
+  detail::record_end();
+  return Term<T>(detail::record_value_of(variable));
 }
 
 }  // namespace upsweep::maths

@@ -1,4 +1,4 @@
-// sin and cos. They write |x| as k pi / 2 + r, for an integer k and |r| at most about pi / 4.
+// sin, cos and tan. They write |x| as k pi / 2 + r, for an integer k and |r| at most about pi / 4.
 #pragma once
 
 #include <array>
@@ -97,14 +97,25 @@ Angle<T> reduce_long(Term<T> x) {
   return {r.head, r.tail, convert<Bits<T>>((high >> 62) + rounds_up)};
 }
 
-/// sin(|x| + quadrants * pi / 2).
 template <class T>
-Term<T> shifted_sine(Term<T> x, Term<Bits<T>> quadrants) {
+Angle<T> reduce_magnitude(Term<T> x) {
   const Term<T> a = abs(x);
   const Term<bool> is_large = a > kLargestShortAngle<T>;
   const Term<bool> is_long = is_large & (a < kInfinity<T>);
-  const auto [r, tail, k] = cond(is_long, [&] { return reduce_long(a); }, reduce_short(a));
+  return cond(is_long, [&] { return reduce_long(a); }, reduce_short(a));
+}
 
+/// y, negated if x has its sign bit set.
+template <class T>
+Term<T> times_sign_of(Term<T> y, Term<T> x) {
+  const auto sign = bits_of(x) & kSignBit<T>;
+  return with_bits(bits_of(y) ^ sign);
+}
+
+/// sin(|x| + quadrants * pi / 2).
+template <class T>
+Term<T> shifted_sine(Term<T> x, Term<Bits<T>> quadrants) {
+  const auto [r, tail, k] = reduce_magnitude(x);
   const Term<T> square = r * r;
   const Term<T> cube = square * r;
   const Term<T> sine = r + fma(polynomial(square, Constants<T>::kSin), cube, tail);
@@ -118,13 +129,27 @@ Term<T> shifted_sine(Term<T> x, Term<Bits<T>> quadrants) {
 
 template <class T>
 Term<T> sin(Term<T> x) {
-  const auto sign = bits_of(x) & kSignBit<T>;
-  return with_bits(bits_of(shifted_sine<T>(x, 0)) ^ sign);
+  return times_sign_of(shifted_sine<T>(x, 0), x);
 }
 
 template <class T>
 Term<T> cos(Term<T> x) {
   return shifted_sine<T>(x, 1);
+}
+
+template <class T>
+Term<T> tan(Term<T> x) {
+  const auto [r, tail, k] = reduce_magnitude(x);
+  const Term<T> square = r * r;
+  const Term<T> cube = square * r;
+  const Term<T> from_tail = fma(square, tail, tail);
+  const Pair<T> tangent = ordered_sum(r, fma(polynomial(square, Constants<T>::kTan), cube, from_tail));
+
+  // An odd quadrant has -1 / tan(r). A step of Newton's method takes in the tail.
+  const Term<T> estimate = -1 / tangent.head;
+  const Term<T> residual = fma(estimate, tangent.tail, fma(estimate, tangent.head, 1));
+  const Term<T> if_odd = fma(estimate, residual, estimate);
+  return times_sign_of(select((k & 1) == 0, tangent.head, if_odd), x);
 }
 
 }  // namespace upsweep::maths

@@ -16,7 +16,8 @@ namespace {
 constexpr const char* kUsage = R"(Usage: upsweep-accuracy float|double BATCHES [FUNCTION...]
        upsweep-accuracy float positive|negative [FUNCTION...]
 
-Tries that many batches of 65,536 seeded arguments, or every float of one sign. Fails if an error reaches 2 ulp.
+Tries that many batches of 65,536 seeded arguments, or every float of one sign. Fails if an error reaches its bound,
+which for most functions is 2 ulp.
 )";
 
 constexpr std::size_t kBatch = 65'536;
@@ -27,7 +28,22 @@ struct Worst {
   double error = 0;
   T x = 0;
   T y = 0;
+
+  void note(T got, T at_x, T at_y) {
+    const double here = function->error_of(got, at_x, at_y);
+    if (here > error) *this = {function, here, at_x, at_y};
+  }
 };
+
+/// Gives the exit status.
+template <class T>
+int report(const std::vector<Worst<T>>& all) {
+  for (const auto& [function, error, x, y] : all) {
+    std::printf("%-18s %.3f ulp at %a", std::string(function->name).c_str(), error, x);
+    std::printf(function->pairing == Pairing::none ? "\n" : ", %a\n", y);
+  }
+  return std::ranges::all_of(all, [](const Worst<T>& worst) { return worst.error < worst.function->bound; }) ? 0 : 1;
+}
 
 template <class T, class MakeBatch>
 int measure(const std::vector<std::string>& names, std::size_t batches, MakeBatch make_batch) {
@@ -40,23 +56,20 @@ int measure(const std::vector<std::string>& names, std::size_t batches, MakeBatc
   const upsweep::Queue q;
   const auto results = q.allocate<T>(kBatch);
   std::vector<T> got(kBatch);
-  for (std::size_t batch = 0; batch < batches; ++batch) {
-    const auto [x, y] = make_batch(batch);
-    const auto arguments = upsweep::zip(q.upload(x), q.upload(y));
-    for (Worst<T>& worst : all) {
-      upsweep::map(q, arguments, results, worst.function->traced);
-      q.read(results, got);
-      for (std::size_t i = 0; i < kBatch; ++i) {
-        const double error = error_in_ulps(got[i], worst.function->reference(x[i], y[i]));
-        if (error > worst.error) worst = {worst.function, error, x[i], y[i]};
+  for (const bool are_alike : {false, true}) {
+    const auto is_due = [&](const Worst<T>& worst) { return (worst.function->pairing == Pairing::alike) == are_alike; };
+    for (std::size_t batch = 0; batch < batches && std::ranges::any_of(all, is_due); ++batch) {
+      const auto [x, y] = make_batch(batch, are_alike ? Pairing::alike : Pairing::power);
+      const auto arguments = upsweep::zip(q.upload(x), q.upload(y));
+      for (Worst<T>& worst : all) {
+        if (!is_due(worst)) continue;
+        upsweep::map(q, arguments, results, worst.function->traced);
+        q.read(results, got);
+        for (std::size_t i = 0; i < kBatch; ++i) worst.note(got[i], x[i], y[i]);
       }
     }
   }
-  for (const auto& [function, error, x, y] : all) {
-    std::printf("%-6s %.3f ulp at %a", std::string(function->name).c_str(), error, x);
-    std::printf(function->name == "pow" ? ", %a\n" : "\n", y);
-  }
-  return std::ranges::all_of(all, [](const Worst<T>& worst) { return worst.error < 2; }) ? 0 : 1;
+  return report(all);
 }
 
 Arguments<float> floats_from(std::size_t first_bits) {
@@ -72,12 +85,13 @@ int run(const std::vector<std::string>& words) {
   if (words[0] == "float" && (words[1] == "positive" || words[1] == "negative")) {
     constexpr std::size_t kSignBit = std::size_t{1} << 31;
     const std::size_t first = words[1] == "positive" ? 0 : kSignBit;
-    return measure<float>(names, kSignBit / kBatch, [&](std::size_t i) { return floats_from(first + i * kBatch); });
+    return measure<float>(names, kSignBit / kBatch,
+                          [&](std::size_t i, Pairing) { return floats_from(first + i * kBatch); });
   }
   const long batches = std::strtol(words[1].c_str(), nullptr, 10);
   const auto sample = [&]<class T>(T) {
     return measure<T>(names, static_cast<std::size_t>(batches),
-                      [](std::size_t i) { return random_arguments<T>(kBatch, i); });
+                      [](std::size_t i, Pairing pairing) { return random_arguments<T>(kBatch, i, pairing); });
   };
   if (batches > 0 && words[0] == "float") return sample(float{});
   if (batches > 0 && words[0] == "double") return sample(double{});

@@ -117,6 +117,9 @@ TEST_F(SameAsCpp, Maths) {
   EXPECT_SAME(sqrt(u32) + floor(f) * ceil(d) - trunc(h) * round(f) + copysign(s8, f) + isnan(sqrt(f)) + isinf(1 / f));
   EXPECT_SAME(fma(f, h, 0.1) + exp(f) + expm1(h) + log(abs(f) + 1) + log1p(f * f));
   EXPECT_SAME(pow(d, 3) + tanh(s8) + sin(f) * cos(d));
+  EXPECT_SAME(erf(f) + erfinv(h / 99) + atan2(s8, f) + fmod(d, 3) + logaddexp(f, h) + log2(u8 + 1));
+  EXPECT_SAME(fmin(sqrt(f), h) + fmax(s32, u32) + clamp(f, -1, h) + clamp(u32, s8, 99));
+  EXPECT_SAME(countr_zero(s8) + 100 * countr_zero(u64) + 10000 * countr_zero(s32));
 }
 
 TEST_F(SameAsCpp, Conversions) {
@@ -148,6 +151,10 @@ TEST_F(SameAsCpp, Accumulators) {
 TEST_F(SameAsCpp, BuiltInOperators) {
   expect_scan<float>("f", "min", "", f, min);
   expect_scan<std::int16_t>("s16", "max", "", s16, max);
+  expect_scan<float>("sqrt(f)", "fmax", "", sqrt(f), fmax());
+  expect_scan<std::int16_t>("s16", "fmin(left, right)", "", s16, fmin());
+  expect_scan<float>("f", "logaddexp", "", f, logaddexp);
+  expect_scan<int>("s8", "logaddexp(right, left)", "", s8, logaddexp);
   expect_scan<std::uint64_t>("u64", "bit_or", "", u64, bit_or);
   expect_scan<std::uint8_t>("u8", "^", "", u8, bit_xor);
   expect_scan<bool>("b", "logical_and", "", b, logical_and);

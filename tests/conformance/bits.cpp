@@ -26,13 +26,15 @@ void check_counts(const up::Queue& q) {
   const auto bits = [&](std::size_t i) { return static_cast<std::make_unsigned_t<T>>(items[i]); };
   const auto x = q.upload(items);
   const Guarded<I32> y(q, items.size());
-  up::map(q, 100 * up::popcount(x) + up::countl_zero(x), y.buffer());
-  const auto want =
-      tabulate(items.size(), [&](std::size_t i) { return 100 * std::popcount(bits(i)) + std::countl_zero(bits(i)); });
+  const auto counts = [](const auto& v) {
+    return 10'000 * up::countr_zero(v) + 100 * up::popcount(v) + up::countl_zero(v);
+  };
+  up::map(q, counts(x), y.buffer());
+  const auto want = tabulate(items.size(), [&](std::size_t i) {
+    return 10'000 * std::countr_zero(bits(i)) + 100 * std::popcount(bits(i)) + std::countl_zero(bits(i));
+  });
   EXPECT_TRUE(y.holds(want));
-  EXPECT_TRUE(same(
-      tabulate(items.size(), [&](std::size_t i) { return 100 * up::popcount(items[i]) + up::countl_zero(items[i]); }),
-      want));
+  EXPECT_TRUE(same(tabulate(items.size(), [&](std::size_t i) { return counts(items[i]); }), want));
 }
 
 DEVICE_TEST(Bits, CountsAreOfTheOperandsOwnWidth) {

@@ -128,6 +128,31 @@ auto abs(const X& x) {
   }
 }
 
+namespace detail {
+
+struct Clamp {
+  template <class X, class Low, class High>
+  auto operator()(const X& x, const Low& low, const High& high) const {
+    if constexpr (std::is_integral_v<Common<X, Low, High>>) {
+      return Operation<Op::min, Rule::common>{}(Operation<Op::max, Rule::common>{}(x, low), high);
+    } else {
+      const Operation<Op::less, Rule::common> less;
+      const auto raised = Select{}(less(x, low), low, x);
+      return Select{}(less(high, raised), high, raised);
+    }
+  }
+};
+
+}  // namespace detail
+
+/// `clamp(x, low, high)` is as in <algorithm>, but the types may differ, and crossed bounds give `high`. It takes a
+/// pack so that it yields to any other template of its name.
+template <detail::Operand... Xs>
+  requires(sizeof...(Xs) == 3)
+auto clamp(const Xs&... xs) {
+  return detail::elementwise(detail::Clamp{}, xs...);
+}
+
 // These mean what they do in <cmath>, and are exact or correctly rounded. Integers are converted to `double`.
 #define UPSWEEP_EXACT(name, count)                                           \
   template <detail::Operand... Xs>                                           \

@@ -44,6 +44,16 @@ struct BitCount {
   }
 };
 
+/// `x | -x` has every bit set from the lowest 1 up.
+struct TrailingZeros {
+  template <class X>
+  auto operator()(const X& x) const {
+    static_assert(std::is_integral_v<Item<X>> && !std::is_same_v<Item<X>, bool>, "countr_zero takes integers");
+    const auto upwards = Operation<Op::bit_or, Rule::promoted>{}(x, Operation<Op::negate, Rule::promoted>{}(x));
+    return BitCount<Op::popcount>{}(Cast<Item<X>>{}(Operation<Op::bit_not, Rule::promoted>{}(upwards)));
+  }
+};
+
 }  // namespace detail
 
 /// The T that has the same bits.
@@ -62,6 +72,14 @@ auto popcount(const X& x) {
 template <detail::Operand X>
 auto countl_zero(const X& x) {
   return detail::elementwise(detail::BitCount<detail::Op::leading_zeros>{}, x);
+}
+
+/// The number of zeros below the lowest 1, as an `int`. For 0 it is the type's width. It takes a pack so that it yields
+/// to `std::countr_zero`.
+template <detail::Operand... Xs>
+  requires(sizeof...(Xs) == 1)
+auto countr_zero(const Xs&... xs) {
+  return detail::elementwise(detail::TrailingZeros{}, xs...);
 }
 
 }  // namespace upsweep

@@ -1,11 +1,12 @@
-// Exponentials, logarithms and trigonometry. Like the functions of arithmetic.hpp they take values, arrays, Scalars and
-// plain numbers, and convert integers to `double`. Special values are as in <cmath>, the error is under 2 ulp, and the
-// bits are the same on every device and on the host.
+// Exponentials, logarithms, trigonometry and so on. Like the functions of arithmetic.hpp they take values, arrays,
+// Scalars and plain numbers, and convert integers to `double`. Special values are as in <cmath>, the error is under 2
+// ulp, and the bits are the same on every device and on the host.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <upsweep/detail/expression.hpp>
+#include <upsweep/detail/plain.hpp>
 
 namespace upsweep {
 namespace detail {
@@ -43,6 +44,14 @@ struct MathsCall {
   auto name(const Xs&... xs) {                                                   \
     return detail::elementwise(detail::MathsCall<detail::Maths::name>{}, xs...); \
   }
+#define UPSWEEP_YIELDING(name, count)                                            \
+  template <detail::Operand... Xs>                                               \
+    requires(sizeof...(Xs) == (count) && !(detail::PlainNumber<Xs> && ...))      \
+  auto name(const Xs&... xs) {                                                   \
+    return detail::elementwise(detail::MathsCall<detail::Maths::name>{}, xs...); \
+  }                                                                              \
+  UPSWEEP_DETAIL_PLAIN_##count(name, detail::compute_maths, detail::Maths::name)
+#define UPSWEEP_OPERATOR(name, count)
 #include <upsweep/detail/maths.def>
 
 }  // namespace upsweep

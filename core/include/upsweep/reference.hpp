@@ -7,13 +7,14 @@
 //
 // A row, a column, a segment, a run or a group is an array of its own.
 //
-// In detail/          Holds
-// reference_tree      `reduce`, the scans and the operators. Call them on each line of `rows`, `columns` or `along`.
-// reference_exact     The arithmetic of `exact_sum`
-// reference_segments  Segments by offsets, ranges or key
-// reference_groups    Bins, histograms and groups
-// reference_order     The sorts, the selections, `merge` and `partition`
-// reference_search    The searches, `unique` and the set operations
+// In detail/           Holds
+// reference_tree       `reduce`, the scans and the operators. Call them on each line of `rows`, `columns` or `along`.
+// reference_exact      The arithmetic of `exact_sum`
+// reference_logaddexp  The arithmetic of `logaddexp`
+// reference_segments   Segments by offsets, ranges or key
+// reference_groups     Bins, histograms and groups
+// reference_order      The sorts, the selections, `merge` and `partition`
+// reference_search     The searches, `unique` and the set operations
 //
 // This code runs under your compiler's flags. To get a device's bits, build it with -ffp-contract=off and without
 // -ffast-math, and call it in the default floating-point mode.

@@ -58,6 +58,8 @@ std::vector<Operation<T>> list_operations() {
       OPERATION(-a, negated(a)),
       OPERATION(+a, a),
       OPERATION(up::abs(a), magnitude(a)),
+      OPERATION(up::fmin(a, b), reference::fmin(a, b)),
+      OPERATION(up::fmax(a, b), reference::fmax(a, b)),
       OPERATION(up::min(a, b), reference::min(a, b)),
       OPERATION(up::max(a, b), reference::max(a, b)),
       OPERATION(up::select(c, a, b), c != 0 ? a : b),

@@ -12,6 +12,7 @@
 #include <tuple>
 #include <type_traits>
 #include <upsweep/detail/reference_exact.hpp>
+#include <upsweep/detail/reference_logaddexp.hpp>
 #include <utility>
 #include <vector>
 
@@ -83,6 +84,24 @@ struct Max {
       if (a == b) return std::signbit(a) ? b : a;
     }
     return a < b ? b : a;
+  }
+};
+
+/// Min or Max, with NaN as no item at all.
+template <class Extreme>
+struct SkippingNan {
+  template <class T>
+  static T identity() {
+    return std::is_floating_point_v<T> ? std::numeric_limits<T>::quiet_NaN() : Extreme::template identity<T>();
+  }
+
+  template <class T>
+  static T apply(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (std::isnan(b)) return a;
+      if (std::isnan(a)) return b;
+    }
+    return Extreme::apply(a, b);
   }
 };
 
@@ -203,6 +222,13 @@ inline constexpr detail::Builtin<detail::Times> times;
 /// For floats, `min` and `max` return NaN if either side is NaN, and put -0 below +0.
 inline constexpr detail::Builtin<detail::Min> min;
 inline constexpr detail::Builtin<detail::Max> max;
+
+/// The same, but NaN only if both sides are.
+inline constexpr detail::Builtin<detail::SkippingNan<detail::Min>> fmin;
+inline constexpr detail::Builtin<detail::SkippingNan<detail::Max>> fmax;
+
+/// `log(exp(a) + exp(b))`, for floats.
+inline constexpr detail::Builtin<detail::LogAddExp> logaddexp;
 
 /// For the reduces: the true sum of the items and `init`, rounded once. A NaN, or both infinities, gives NaN, and an
 /// exact zero is +0. Integers wrap.

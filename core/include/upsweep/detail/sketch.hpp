@@ -13,9 +13,10 @@ enum class Shape : std::uint8_t {
   other,
   sum,
   product,
-  extreme,  ///< `min` or `max`.
-  bounded,  ///< A bit operator, whose result too fits wherever its operands do.
-  logical,  ///< It takes numbers as true or false.
+  extreme,   ///< `min`, `max`, `fmin` or `fmax`.
+  bounded,   ///< A bit operator, whose result too fits wherever its operands do.
+  logical,   ///< It takes numbers as true or false.
+  floating,  ///< `logaddexp`, whose result is a float whatever its operands are.
 };
 
 /// An operand, or a result. Anything else is the empty sketch, whose shape is `other`.
@@ -43,18 +44,28 @@ constexpr Sketch sketch_cast(Sketch value, Type from, Type to) {
   return loses_nothing || value.shape == Shape::logical ? value : Sketch{};
 }
 
+constexpr bool are_counterparts(Sketch a, Sketch b) {
+  return a.field == b.field && a.side + b.side == Sketch::left + Sketch::right && a.shape == b.shape;
+}
+
 constexpr Sketch sketch_operation(Op op, Sketch a, Sketch b) {
-  if (a.field != b.field || a.side + b.side != Sketch::left + Sketch::right || a.shape != b.shape) return {};
+  if (!are_counterparts(a, b)) return {};
   const bool is_bounded = op == Op::min || op == Op::max || op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
   Shape shape = is_bounded ? Shape::bounded : Shape::other;
   if (a.shape == Shape::logical) {
     if (is_bounded || op == Op::equal || op == Op::not_equal) shape = Shape::logical;
   } else if (op == Op::add || op == Op::multiply) {
     shape = op == Op::add ? Shape::sum : Shape::product;
-  } else if (op == Op::min || op == Op::max) {
+  } else if (op == Op::min || op == Op::max || op == Op::fmin || op == Op::fmax) {
     shape = Shape::extreme;
   }
   return {a.field, Sketch::neither, shape};
+}
+
+/// For operands that are not yet converted to floats.
+constexpr Sketch sketch_logaddexp(Sketch a, Sketch b) {
+  return are_counterparts(a, b) && a.shape == Shape::other ? Sketch{a.field, Sketch::neither, Shape::floating}
+                                                           : Sketch{};
 }
 
 }  // namespace upsweep::detail

@@ -45,6 +45,7 @@ constexpr Type with_outputs_sign(Type type, const FieldTypes& field, Shape shape
 constexpr Type accumulator_type(const FieldTypes& field, Shape shape, std::optional<Type> returned) {
   const bool grows = shape == Shape::sum || shape == Shape::product;
   if (is_float(field.item)) return widest(field);
+  if (shape == Shape::floating && (field.has_integer_output() || !turns_floating(field, shape))) return Type::f64;
   if (field.has_integer_output())
     return with_outputs_sign(grows ? widen(field.item, field.output) : widest(field), field, shape);
   if (turns_floating(field, shape)) {
