@@ -53,6 +53,8 @@ void maps(const up::Queue& q, const up::Buffer<float>& x, const up::Buffer<std::
   up::map(q, up::zip(x, bytes), up::zip(x, up::discard), [](auto v, auto b) { return std::tuple(v + b, b << 1); });
   up::map(q, up::sqrt(x / up::reduce(q, x)) + up::per_row(x, 1), up::reverse(x));
   up::map(q, up::cast<up::half>(x), x);
+  up::map(q, up::fmax(up::clamp(up::erf(x), 0, up::hypot(3, 4.0F)), up::reduce(q, x, up::fmin)), x);
+  up::inclusive_scan(q, bytes, x, up::logaddexp);
   up::fill(q, bytes, 1);
 }
 

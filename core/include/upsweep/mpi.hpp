@@ -157,6 +157,15 @@ template <Input In, class F = detail::Plus, class Init = detail::NoInit>
   }
 }
 
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX([[nodiscard]] auto, reduce, (comm, queue, in), MPI_Comm comm, const Queue& queue,
+                                  const auto& in)
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX(void, reduce, (comm, queue, in, out), MPI_Comm comm, const Queue& queue,
+                                  const auto& in, const auto& out)
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX(void, inclusive_scan, (comm, queue, in, out), MPI_Comm comm, const Queue& queue,
+                                  const auto& in, const auto& out)
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX(void, exclusive_scan, (comm, queue, in, out), MPI_Comm comm, const Queue& queue,
+                                  const auto& in, const auto& out)
+
 /// A device of the backend that `Device()` would choose. The ranks of each node take its GPUs in turn. Every rank must
 /// call this.
 [[nodiscard]] inline Device local_device(MPI_Comm comm) {

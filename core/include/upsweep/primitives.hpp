@@ -249,4 +249,11 @@ void exclusive_scan(const Queue& queue, const In& in, const Out& out, F op = {},
   detail::scan(queue, detail::Primitive::exclusive_scan, in, out, op, init);
 }
 
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX([[nodiscard]] auto, reduce, (queue, in), const Queue& queue, const auto& in)
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX(auto, reduce, (queue, in, out), const Queue& queue, const auto& in, const auto& out)
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX(void, inclusive_scan, (queue, in, out), const Queue& queue, const auto& in,
+                                  const auto& out)
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX(void, exclusive_scan, (queue, in, out), const Queue& queue, const auto& in,
+                                  const auto& out)
+
 }  // namespace upsweep

@@ -76,5 +76,12 @@ template <Input In, class F = detail::Plus, class Init = detail::NoInit>
   }
 }
 
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX([[nodiscard]] auto, reduce, (queues, inputs), const std::vector<Queue>& queues,
+                                  const auto& inputs)
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX(void, inclusive_scan, (queues, inputs, outputs), const std::vector<Queue>& queues,
+                                  const auto& inputs, const auto& outputs)
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX(void, exclusive_scan, (queues, inputs, outputs), const std::vector<Queue>& queues,
+                                  const auto& inputs, const auto& outputs)
+
 }  // namespace sharded
 }  // namespace upsweep
