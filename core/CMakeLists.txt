@@ -25,7 +25,7 @@ add_library(upsweep_runtime OBJECT
   compose/segments.cpp compose/table.cpp compose/totals.cpp
   devices/device_state.cpp devices/fork.cpp devices/gpu_presence.cpp devices/plugin.cpp devices/registry.cpp
   devices/selector.cpp
-  maths/maths.cpp maths/narrowing.cpp
+  maths/maths.cpp maths/narrowing.cpp maths/random.cpp
   memory/cells.cpp memory/pool.cpp memory/storage.cpp
   queue/copy.cpp queue/fault_batch.cpp queue/fault_log.cpp queue/fault_message.cpp queue/native.cpp queue/queue.cpp
   queue/graph_pins.cpp queue/queue_list.cpp queue/queue_state.cpp queue/retention.cpp queue/staging.cpp
