@@ -29,6 +29,24 @@ namespace detail {
 /// `call` has a `load`, which gives an item and then whether to keep it, and a `store`.
 UPSWEEP_EXPORT void submit_copy_if(QueueState& queue, const Call& call, const View& count);
 
+/// `is_kept(item)` records the test.
+template <class In, class Out, class Test>
+Scalar<std::size_t> copy_kept(const Queue& queue, const In& in, const Out& out, const Test& is_kept) {
+  using T = InputItem<In>;
+  const auto trace = [&](Stage stage) {
+    if (stage == Stage::load) {
+      const auto item = in.trace(Direction::forward);
+      record_results<T>(item);
+      record_results<bool>(is_kept(item));
+    } else {
+      out.receive(record_parameters<T>(), Direction::forward);
+    }
+  };
+  Cell count = allocate_cell(queue.state(), Primitive::copy_if, 1);
+  submit_copy_if(*queue.state(), describe(Primitive::copy_if, in.size(), out.size(), trace), count.view);
+  return Scalar<std::size_t>(std::move(count));
+}
+
 /// Hands the winning pair on as an Indexed. `cut` is null for a whole array, or for ragged segments. An empty one of
 /// those has the greatest index.
 template <class T, class Out>
@@ -110,21 +128,18 @@ auto extreme_of(const Queue& queue, const In& in) {
 /// Copies the items for which `predicate` holds to the start of `out`, in order, and returns how many there were. If
 /// `out` has no room for them all, the queue's next wait throws `out_of_range`. `out` may be `in`.
 template <Input In, Output Out, class Predicate>
+  requires(!Output<Predicate>)
 Scalar<std::size_t> copy_if(const Queue& queue, const In& in, const Out& out, Predicate predicate) {
-  using T = detail::InputItem<In>;
-  const auto trace = [&](detail::Stage stage) {
-    if (stage == detail::Stage::load) {
-      const auto item = in.trace(detail::Direction::forward);
-      detail::record_results<T>(item);
-      detail::record_results<bool>(detail::call_spread(predicate, item));
-    } else {
-      out.receive(detail::record_parameters<T>(), detail::Direction::forward);
-    }
-  };
-  detail::Cell count = detail::allocate_cell(queue.state(), detail::Primitive::copy_if, 1);
-  detail::submit_copy_if(*queue.state(), detail::describe(detail::Primitive::copy_if, in.size(), out.size(), trace),
-                         count.view);
-  return Scalar<std::size_t>(std::move(count));
+  static_assert(!Input<Predicate>, "flags come before the output: write up::copy_if(q, in, flags, out)");
+  return detail::copy_kept(queue, in, out, [&](const auto& item) { return detail::call_spread(predicate, item); });
+}
+
+/// The same for the items whose flag is not 0. `flags` is as long as `in`, and `out` may be either.
+template <Input In, Input Flags, Output Out>
+Scalar<std::size_t> copy_if(const Queue& queue, const In& in, const Flags& flags, const Out& out) {
+  static_assert(Element<detail::InputItem<Flags>>, "the flags of copy_if are numbers: compare them, or pick a field");
+  return detail::copy_kept(queue, in, out,
+                           [&](const auto& /*item*/) { return flags.trace(detail::Direction::forward); });
 }
 
 /// The least item and its index, as a `Scalar<Indexed<T>>`: the first of equals, or the first NaN. `in` is not empty.
