@@ -64,7 +64,8 @@ void check_device(const View& view, const DeviceState& device) {
 
 Error read_only_error() {
   return {Errc::invalid_argument,
-          "the output wraps memory that is const or CL_MEM_READ_ONLY; wrap it as writable, or write to another buffer"};
+          "the output wraps or borrows memory that is const or CL_MEM_READ_ONLY; lend it as writable, or write to "
+          "another buffer"};
 }
 
 View slice(const View& view, std::size_t item_bytes, std::size_t offset, std::size_t count) {

@@ -15,7 +15,7 @@ class DeviceState;
 class PoolBlock;
 class Suspects;
 
-/// What may be done with memory. Only a user's own can have limits.
+/// What may be done with memory. Only what a user has wrapped or lent can have limits.
 struct Rights {
   bool kernels_read = true;
   bool kernels_write = true;
@@ -34,6 +34,8 @@ class Storage : public backend::Resource {
   [[nodiscard]] DeviceState& device() const { return device_; }
   [[nodiscard]] void* handle() const { return handle_; }
   [[nodiscard]] Rights rights() const { return rights_; }
+  /// For good, and before it is shared.
+  void forbid_writes() { rights_.kernels_write = rights_.host_writes = false; }
   /// The block that it leases, if it is a whole one from the pool.
   [[nodiscard]] PoolBlock* block() const { return block_; }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <upsweep/queue.hpp>
 #include <upsweep/scalar.hpp>
+#include <utility>
 
 #include "queue/queue_state.hpp"
 
@@ -40,6 +41,12 @@ void check_transfer(const View& view, std::size_t count, const DeviceState& devi
   throw Error(Errc::invalid_argument,
               fmt::format("the sizes differ: the range has {} items and the buffer has {}; slice the buffer to match",
                           count, view.count));
+}
+
+/// Whether the buffer is these very items, so that a transfer has nothing to copy.
+bool lies_at(const View& view, const void* items) {
+  return view.storage && view.storage->device().is_host() &&
+         static_cast<const std::byte*>(view.storage->handle()) + view.offset == items;
 }
 
 /// A `bool` on the device is true for any byte but 0. C++ and Fortran allow only 1.
@@ -95,9 +102,30 @@ detail::View Queue::allocate_pinned_items(std::size_t count, std::size_t item_by
   });
 }
 
+// The host's queues finish each call before it returns, so nothing touches the items between calls.
+detail::View Queue::borrow_items(const void* items, std::size_t count, std::size_t item_bytes,
+                                 std::size_t item_alignment, bool is_const) const {
+  detail::DeviceState& device = state_->device();
+  return device.call("Queue::borrow", [&]() -> detail::View {
+    detail::check_count(count, item_bytes);
+    if (count == 0) return {};
+    detail::View view{nullptr, 0, count};
+    if (device.is_host() && reinterpret_cast<std::uintptr_t>(items) % item_alignment == 0) {
+      backend::Borrowed borrowed = device.backend().borrow(const_cast<void*>(items), state_->native());
+      view = {storage_for(device, std::move(borrowed.memory)), borrowed.offset, count};
+    } else {
+      view.storage = state_->allocate(count * item_bytes);
+      state_->write(view, items, count * item_bytes);
+    }
+    if (is_const) view.storage->forbid_writes();
+    return view;
+  });
+}
+
 void Queue::write_items(const detail::View& view, const void* items, std::size_t count, std::size_t item_bytes) const {
   state_->device().call("Queue::write", [&] {
     detail::check_transfer(view, count, state_->device());
+    if (detail::lies_at(view, items) && view.storage->rights().host_writes) return;
     state_->write(view, items, count * item_bytes);
   });
 }
@@ -105,7 +133,7 @@ void Queue::write_items(const detail::View& view, const void* items, std::size_t
 void Queue::read_items(const detail::View& view, void* items, std::size_t count, detail::Format format) const {
   state_->device().call("Queue::read", [&] {
     detail::check_transfer(view, count, state_->device());
-    state_->read(view, items, count * format.bytes);
+    state_->read(view, items, detail::lies_at(view, items) ? 0 : count * format.bytes);
   });
   detail::mend_bools(static_cast<std::uint8_t*>(items), count, format);
 }

@@ -112,6 +112,21 @@ class UPSWEEP_EXPORT Queue {
     return upload(std::span(items));
   }
 
+  /// A buffer with the items of a contiguous range. On the CPU it is that memory, and elsewhere a copy. So keep the
+  /// range alive and leave it alone while calls use the buffer, and `read` the buffer into it for their results. A
+  /// range of const items gives a buffer that can only be read.
+  template <std::ranges::sized_range Range>
+  [[nodiscard]] auto borrow(Range&& range) const {
+    static_assert(std::ranges::contiguous_range<Range>,
+                  "borrow takes items that lie side by side, as those of std::vector<bool> do not: use upload");
+    static_assert(std::ranges::borrowed_range<Range>,
+                  "a temporary would be gone before the buffer is used: name the range, or use upload");
+    using T = std::ranges::range_value_t<Range>;
+    constexpr bool kIsConst = std::is_const_v<std::remove_reference_t<std::ranges::range_reference_t<Range>>>;
+    const auto count = static_cast<std::size_t>(std::ranges::size(range));
+    return Buffer<T>(borrow_items(std::ranges::data(range), count, sizeof(T), alignof(T), kIsConst));
+  }
+
   /// Waits, and returns the buffer's items.
   template <class T>
   [[nodiscard]] std::vector<T> download(const Buffer<T>& buffer) const {
@@ -166,6 +181,8 @@ class UPSWEEP_EXPORT Queue {
  private:
   [[nodiscard]] detail::View allocate_items(std::size_t count, std::size_t item_bytes) const;
   [[nodiscard]] detail::View allocate_pinned_items(std::size_t count, std::size_t item_bytes) const;
+  [[nodiscard]] detail::View borrow_items(const void* items, std::size_t count, std::size_t item_bytes,
+                                          std::size_t item_alignment, bool is_const) const;
   void write_items(const detail::View& view, const void* items, std::size_t count, std::size_t item_bytes) const;
   void read_items(const detail::View& view, void* items, std::size_t count, detail::Format format) const;
 
