@@ -57,6 +57,8 @@ template <class X, class Visit>
 void for_each_key_field(const X& key, bool is_descending, const Visit& visit) {
   if constexpr (kIsDescending<X>) {
     for_each_key_field(key.key, !is_descending, visit);
+  } else if constexpr (StdArray<X>) {
+    for (const auto& element : key) for_each_key_field(element, is_descending, visit);
   } else if constexpr (Compound<X>) {
     std::apply([&](const auto&... fields) { (for_each_key_field(fields, is_descending, visit), ...); }, fields_of(key));
   } else if constexpr (Uniform<X>) {
@@ -100,8 +102,10 @@ template <class T>
 inline constexpr bool kIsIntegers = std::is_integral_v<T>;
 template <class... Ts>
 inline constexpr bool kIsIntegers<std::tuple<Ts...>> = (kIsIntegers<Ts> && ...);
-template <Struct T>
+template <Record T>
 inline constexpr bool kIsIntegers<T> = kIsIntegers<FieldsOf<T>>;
+template <class T, std::size_t N>
+inline constexpr bool kIsIntegers<std::array<T, N>> = kIsIntegers<T>;
 
 /// An order, as the library takes it.
 struct Order {

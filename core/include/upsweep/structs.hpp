@@ -1,15 +1,16 @@
-// The user's own structs as items.
+// The user's own structs and enums as items.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
+#include <upsweep/detail/expression.hpp>
 #include <upsweep/detail/items.hpp>
 
 /// Registers a plain struct, so that buffers can hold it and lambdas can read `item.field`. Write it after the struct,
-/// in the struct's namespace or the global one, and name every field: at most 64, each a number or a registered struct.
-/// For a template, put `template <class T>` before it.
+/// in the struct's namespace or the global one, and name every field: at most 64, each a number, a std::complex, an
+/// enum, a registered struct, or an array of those. For a template, put `template <class T>` before it.
 #define UPSWEEP_STRUCT(Name, ...)                                                                                  \
   [[maybe_unused]] inline auto upsweep_struct(::std::type_identity<Name> /*which*/, ::UpsweepLookup /*scope*/) {   \
     using UpsweepHost = Name;                                                                                      \
@@ -60,14 +61,21 @@
 
 namespace upsweep {
 
-/// The struct with these fields, in the order that UPSWEEP_STRUCT names them. Each converts as `cast` does.
+/// The struct with these fields, in the order that UPSWEEP_STRUCT names them. Each converts as `cast` does, and an
+/// array takes an array or a tuple. T may also be a std::array or std::complex.
 template <class T, class... Fields>
 constexpr auto make(const Fields&... fields) {
-  static_assert(Struct<T>, "register the struct with UPSWEEP_STRUCT(Name, fields...)");
-  if constexpr (Struct<T>) {
+  static_assert(detail::Record<T>, "register the struct with UPSWEEP_STRUCT(Name, fields...)");
+  if constexpr (detail::Record<T>) {
     static_assert(sizeof...(Fields) == std::tuple_size_v<detail::FieldsOf<T>>, "make takes one value for each field");
-    return detail::assemble<T>(std::make_tuple(detail::without_enum(fields)...));
+    return detail::assemble<T>(std::make_tuple(detail::as_field(fields)...));
   }
+}
+
+/// Converts a number to an `enum class`, through its underlying type.
+template <detail::ScopedEnum E, detail::Operand X>
+constexpr auto cast(const X& x) {
+  return detail::elementwise(detail::CastToEnum<E>{}, x);
 }
 
 }  // namespace upsweep

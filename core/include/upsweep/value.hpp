@@ -156,7 +156,8 @@ class Value {
   operator std::conditional_t<std::is_same_v<T, bool>, int, detail::Unpacked<T>>() const {
     static_assert(detail::kNever<T>,
                   "a traced value is not a plain number: declare parameters and variables `auto`, convert with "
-                  "up::cast<T>, call up::sqrt and the like, and build a struct with up::make<Name> after "
+                  "up::cast<T>, call up::sqrt and the like, index an array with a host number, and build a "
+                  "std::array{a, b}, up::make_complex(re, im), or a struct with up::make<Name> after "
                   "UPSWEEP_STRUCT(Name, fields...)");
     return {};
   }

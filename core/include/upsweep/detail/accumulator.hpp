@@ -1,5 +1,5 @@
-// The type in which a reduce or scan works: the rule of widening.hpp, for each field of a tuple. A struct stays as it
-// is.
+// The type in which a reduce or scan works: the rule of widening.hpp, for each field of a tuple or array, and for the
+// parts of a complex number. A struct or an enum stays as it is.
 #pragma once
 
 #include <array>
@@ -73,6 +73,8 @@ template <class X>
 consteval std::optional<Type> type_if_any() {
   if constexpr (Element<X>) {
     return type_of<Unpacked<X>>();
+  } else if constexpr (HostComplex<X>) {
+    return type_of<typename X::value_type>();
   } else {
     return std::nullopt;
   }
@@ -80,7 +82,7 @@ consteval std::optional<Type> type_if_any() {
 
 template <std::size_t I, class T, class X>
 auto matching_field() {
-  if constexpr (Struct<X>) {
+  if constexpr (Record<X>) {
     return matching_field<I, T, FieldsOf<X>>();
   } else if constexpr (SameLength<T, X>) {
     return Field<I, X>{};
@@ -100,7 +102,11 @@ constexpr bool all_fields(const Test& test) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       return (all_fields<Field<I, T>, Matching<I, T, X>, Matching<I, T, Y>>(test) && ...);
     }(Indices<T>{});
-  } else if constexpr (Struct<T>) {
+  } else if constexpr (StdArray<T>) {
+    return all_fields<FieldsOf<T>, X, Y>(test);
+  } else if constexpr (HostComplex<T>) {
+    return all_fields<typename T::value_type, X, Y>(test);
+  } else if constexpr (Record<T>) {
     return true;
   } else {
     return test(FieldTypes{type_of<Unpacked<T>>(), type_if_any<X>(), type_if_any<Y>()});
@@ -112,6 +118,35 @@ consteval std::size_t numbers_in(std::index_sequence<I...> /*fields*/) {
   return (kFieldCount<Field<I, T>> + ... + 0);
 }
 
+/// The elements of an array have one type, so all take the first of the largest.
+template <class... Ts>
+auto array_for(const std::tuple<Ts...>& /*elements*/) {
+  constexpr std::size_t kLargest = [] {
+    const std::array sizes{sizeof(Ts)...};
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < sizes.size(); ++i) found = sizes[i] > sizes[found] ? i : found;
+    return found;
+  }();
+  return std::array<Field<kLargest, std::tuple<Ts...>>, sizeof...(Ts)>{};
+}
+
+/// T, with a complex number wherever it has a real one and X a complex one.
+template <class T, class X>
+auto complex_where() {
+  if constexpr (Tuple<T>) {
+    return []<std::size_t... I>(std::index_sequence<I...>) {
+      return std::tuple<decltype(complex_where<Field<I, T>, Matching<I, T, X>>())...>{};
+    }(Indices<T>{});
+  } else if constexpr (Element<T> && HostComplex<X>) {
+    return std::conditional_t<std::is_integral_v<T>, X, std::complex<std::common_type_t<Unpacked<T>, float>>>{};
+  } else {
+    return T{};
+  }
+}
+
+template <class T, class X>
+using ComplexWhere = decltype(complex_where<T, X>());
+
 /// T's numbers start at `First` in `AllShapes`. If that is null, each just takes its `widest` type.
 template <class T, class Target, class Init, class Returned, auto AllShapes, std::size_t First = 0>
 auto widen_fields() {
@@ -121,7 +156,12 @@ auto widen_fields() {
           decltype(widen_fields<Field<I, T>, Matching<I, T, Target>, Matching<I, T, Init>, Matching<I, T, Returned>,
                                 AllShapes, First + numbers_in<T>(std::make_index_sequence<I>{})>())...>{};
     }(Indices<T>{});
-  } else if constexpr (Struct<T>) {
+  } else if constexpr (StdArray<T>) {
+    return array_for(widen_fields<FieldsOf<T>, Target, Init, Returned, AllShapes, First>());
+  } else if constexpr (HostComplex<T>) {
+    using Part = std::conditional_t<Tuple<Target>, Matching<0, FieldsOf<T>, Target>, Target>;
+    return std::complex<decltype(widen_fields<typename T::value_type, Part, Init, NoBuffer, nullptr>())>{};
+  } else if constexpr (Record<T>) {
     return T{};
   } else {
     constexpr FieldTypes kField{type_of<Unpacked<T>>(), type_if_any<Target>(), type_if_any<Init>()};
@@ -139,7 +179,11 @@ using Returned = Item<std::invoke_result_t<F&, ValueOf<T>, ValueOf<T>>>;
 template <class T, class Target, class Init, class F>
 auto widen_for_operator() {
   using First = decltype(widen_fields<T, Target, Init, NoBuffer, nullptr>());
-  if constexpr (TakesTwo<F, First>) {
+  if constexpr (!TakesTwo<F, First>) {
+    return First{};
+  } else if constexpr (!std::is_same_v<ComplexWhere<T, Returned<F, First>>, T>) {
+    return widen_for_operator<ComplexWhere<T, Returned<F, First>>, Target, Init, F>();
+  } else {
     using Proposed = decltype(widen_fields<T, Target, Init, Returned<F, First>, built_in_shapes<First, F>()>());
     using Modest = decltype(widen_fields<T, Target, Init, Returned<F, First>, all_shaped<T>(Shape::bounded)>());
     if constexpr (TakesTwo<F, Proposed>) {
@@ -151,8 +195,6 @@ auto widen_for_operator() {
     } else {
       return Modest{};
     }
-  } else {
-    return First{};
   }
 }
 
@@ -169,9 +211,10 @@ auto accumulator() {
     using Given = typename std::conditional_t<std::is_same_v<Init, NoInit>, TargetOf<NoInit>, ItemOf<Init>>::Is;
     // `std::plus<long>` asks for its width, whatever else is given, and `std::plus<double>` for floats too.
     constexpr bool kConverts = std::is_integral_v<T> && std::is_floating_point_v<ArgumentOf<F>>;
-    using Asked = std::conditional_t<kConverts, ArgumentOf<F>,
-                                     decltype(widen_fields<T, ArgumentOf<F>, NoBuffer, NoBuffer, nullptr>())>;
-    return widen_for_operator<Asked, Target, Given, Generic<F>>();
+    using Asked = std::conditional_t<
+        kConverts, ArgumentOf<F>,
+        decltype(widen_fields<ComplexWhere<T, ArgumentOf<F>>, ArgumentOf<F>, NoBuffer, NoBuffer, nullptr>())>;
+    return widen_for_operator<ComplexWhere<Asked, Given>, Target, Given, Generic<F>>();
   }
 }
 

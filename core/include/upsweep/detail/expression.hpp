@@ -12,11 +12,18 @@
 namespace upsweep::detail {
 
 template <class T>
-concept Operand = Single<T> || Input<T>;
+concept Operand = Single<T> || Input<T> || Indivisible<T>;
+
+template <class T>
+concept HostOperand = HostNumber<T> || HostComplex<T> || ScopedEnum<T>;
+
+/// An operand that exists only inside a lambda.
+template <class T>
+concept ValueOperand = kIsValue<T> || kIsComplexValue<T> || kIsEnumValue<T>;
 
 /// Operands for a C++ operator, which leaves plain numbers to the language.
 template <class... Ts>
-concept Traced = (Operand<Ts> && ...) && !(HostNumber<Ts> && ...);
+concept Traced = (Operand<Ts> && ...) && !(HostOperand<Ts> && ...);
 
 /// A host number stays one until an operation has chosen its type.
 template <class X>
@@ -65,7 +72,7 @@ class Lazy : public Expression {
 /// Applies `f` now where it can be: to plain numbers, or inside a lambda. Otherwise returns an expression.
 template <class F, class... Xs>
 constexpr auto elementwise(F f, const Xs&... xs) {
-  if constexpr ((kIsValue<Xs> || ...) || (HostNumber<Xs> && ...)) {
+  if constexpr ((ValueOperand<Xs> || ...) || (HostOperand<Xs> && ...)) {
     static_assert(!(Input<Xs> || ...), "a whole array is not a value inside a lambda: read one item with buffer[i]");
     return f(trace_operand(xs, Direction::forward)...);
   } else {
@@ -139,6 +146,10 @@ auto operate_on_true_values(const A& a, const B& b) {
   }
 }
 
+/// It is in complex.hpp.
+template <Op Code, Rule R>
+struct ComplexOperation;
+
 /// One row of operations.def, applied to host numbers and Values.
 template <Op Code, Rule R>
 struct Operation {
@@ -164,6 +175,23 @@ struct Operation {
                                        : record_operation(Code, type_of<T>(), refs.data())));
     }
   }
+
+  template <class... Xs>
+    requires(Indivisible<Xs> || ...)
+  constexpr auto operator()(const Xs&... xs) const {
+    using First = Item<Field<0, std::tuple<Xs...>>>;
+    constexpr bool kIsOfOneEnum = ScopedEnum<First> && kAllAre<First, Xs...> && R == Rule::common;
+    if constexpr (!(AnyEnum<Xs> || ...)) {
+      return ComplexOperation<Code, R>{}(xs...);
+    } else if constexpr (kIsOfOneEnum && (Code == Op::min || Code == Op::max)) {
+      return enum_from<First>((*this)(number_of(xs)...));
+    } else if constexpr (kIsOfOneEnum && sizeof...(Xs) == 2 && signature_of(Code).result == Result::boolean) {
+      return (*this)(number_of(xs)...);
+    } else {
+      refuse_mixed_enum<Xs...>();
+      return First{};
+    }
+  }
 };
 
 template <Op Code, Rule R, class... Xs>
@@ -177,20 +205,36 @@ struct Cast {
   constexpr auto operator()(const X& x) const {
     if constexpr (Element<X>) {
       return from_bits<T>(compute_cast(number_for<T>(x), type_of<T>()));
+    } else if constexpr (AnyEnum<X>) {
+      return (*this)(number_of(x));
+    } else if constexpr (AnyComplex<X>) {
+      return values_as<T>(x);  // which explains why not
     } else {
       return Value<T>(x);
     }
   }
 };
 
+template <ScopedEnum E>
+struct CastToEnum {
+  constexpr auto operator()(const auto& x) const { return enum_from<E>(Cast<std::underlying_type_t<E>>{}(x)); }
+};
+
 struct Select {
   template <class C, class A, class B>
   auto operator()(const C& condition, const A& a, const B& b) const {
-    static_assert(kSameShape<Item<A>, Item<B>>,
-                  "the two sides of select or cond must have one shape: two numbers, two tuples of one length, or two "
-                  "structs of one type");
-    if constexpr (!kSameShape<Item<A>, Item<B>>) {
+    constexpr bool kMatch = kSameShape<Item<A>, Item<B>, true>;
+    static_assert(kMatch,
+                  "the two sides of select or cond must have one shape: two numbers, two tuples or arrays of one "
+                  "length, or two structs or enums of one type");
+    if constexpr (!kMatch) {
       return a;
+    } else if constexpr (HostComplex<Item<A>> || HostComplex<Item<B>>) {
+      using T = Common<decltype(real_part(a)), decltype(real_part(b))>;
+      const auto re = Select{}(condition, Cast<T>{}(real_part(a)), Cast<T>{}(real_part(b)));
+      return complex_from<T>(re, Select{}(condition, Cast<T>{}(imaginary_part(a)), Cast<T>{}(imaginary_part(b))));
+    } else if constexpr (Compound<Item<A>> && (Uniform<A> || Uniform<B>)) {
+      return Select{}(condition, lift(a), lift(b));
     } else if constexpr (Compound<A> && Compound<B>) {
       return field_by_field(a, b, [&](const auto& x, const auto& y) {
         return Select{}(condition, trace_operand(x, Direction::forward), trace_operand(y, Direction::forward));

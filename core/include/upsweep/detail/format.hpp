@@ -20,6 +20,11 @@ constexpr void list_members(Member*& next, std::size_t offset) {
           "a packed struct cannot be in a buffer: its fields must be aligned");
       (list_members<Field<I, FieldsOf<T>>>(next, offset + kOffsets[I]), ...);
     }(Indices<FieldsOf<T>>{});
+  } else if constexpr (StdArray<T> || HostComplex<T>) {
+    using Part = typename T::value_type;
+    for (std::size_t at = 0; at < sizeof(T); at += sizeof(Part)) list_members<Part>(next, offset + at);
+  } else if constexpr (ScopedEnum<T>) {
+    list_members<std::underlying_type_t<T>>(next, offset);
   } else {
     *next++ = {type_of<T>(), static_cast<std::uint16_t>(offset)};
   }
@@ -27,7 +32,7 @@ constexpr void list_members(Member*& next, std::size_t offset) {
 
 template <class T>
 inline constexpr auto kMembers = [] {
-  static_assert(sizeof(T) <= kMostItemBytes, "a struct in a buffer may have at most 1024 bytes");
+  static_assert(sizeof(T) <= kMostItemBytes, "a struct or array in a buffer may have at most 1024 bytes");
   std::array<Member, kFieldCount<T>> members{};
   Member* next = members.data();
   list_members<T>(next, 0);

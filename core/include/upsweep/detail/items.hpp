@@ -1,34 +1,28 @@
-// An item is one number, or a tuple or registered struct of items. These helpers walk that shape.
+// An item is one number, or a tuple or record of items. These helpers walk that shape.
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <tuple>
 #include <type_traits>
+#include <upsweep/detail/records.hpp>
 #include <upsweep/detail/standard_functions.hpp>
+#include <upsweep/detail/typed_values.hpp>
 #include <upsweep/value.hpp>
 #include <utility>
 
-/// Makes argument-dependent lookup search the global namespace too, for what UPSWEEP_STRUCT declares.
-struct UpsweepLookup {};
-
-namespace upsweep {
-
-/// A struct that UPSWEEP_STRUCT has registered.
-template <class T>
-concept Struct = std::is_class_v<T> && requires { upsweep_struct(std::type_identity<T>{}, UpsweepLookup{}); };
-
-}  // namespace upsweep
-
 namespace upsweep::detail {
 
-template <Struct T>
-using Description = decltype(upsweep_struct(std::type_identity<T>{}, UpsweepLookup{}));
-
-/// What stands for a struct inside a lambda.
 template <class T>
-concept StructOfValues = requires(const T& item) { item.upsweep_fields(); };
+inline constexpr bool kHasValueFields = kIsComplexValue<T> || requires(const T& item) { item.upsweep_fields(); };
+template <class T, std::size_t N>
+inline constexpr bool kHasValueFields<std::array<T, N>> = kIsValue<T> || kHasValueFields<T>;
+
+/// What stands for a record inside a lambda.
+template <class T>
+concept StructOfValues = kHasValueFields<T>;
 
 template <class T>
 inline constexpr bool kIsTuple = false;
@@ -41,12 +35,24 @@ template <class T>
 concept Tuple = kIsTuple<T>;
 
 template <class T>
-concept Compound = Tuple<T> || Struct<T> || StructOfValues<T>;
+concept Compound = Tuple<T> || Record<T> || StructOfValues<T>;
 
+/// What the built-in operators take field by field.
+template <class T>
+concept Divisible = Compound<T> && !Indivisible<T>;
+
+/// As a tuple. One of a long array is slow to compile, so what walks an item goes through an array by a loop.
 template <Compound X>
 constexpr auto fields_of(const X& x) {
   if constexpr (Struct<X>) {
-    return std::apply([&](auto... members) { return std::make_tuple(x.*members...); }, Description<X>::members());
+    return std::apply([&](auto... members) { return std::make_tuple(as_field(x.*members)...); },
+                      Description<X>::members());
+  } else if constexpr (StdArray<X>) {
+    return std::apply([](const auto&... elements) { return std::make_tuple(elements...); }, x);
+  } else if constexpr (AnyComplex<X>) {
+    return std::make_tuple(x.real(), x.imag());
+  } else if constexpr (ScopedEnum<X>) {
+    return std::make_tuple(number_of(x));
   } else if constexpr (StructOfValues<X>) {
     return x.upsweep_fields();
   } else {
@@ -66,12 +72,15 @@ using Field = std::remove_cvref_t<std::tuple_element_t<I, T>>;
 template <class A, class B>
 concept SameLength = Tuple<A> && Tuple<B> && std::tuple_size_v<A> == std::tuple_size_v<B>;
 
+template <class A, class B>
+concept ArraysOfOneLength = StdArray<A> && StdArray<B> && std::tuple_size_v<A> == std::tuple_size_v<B>;
+
 /// The host type that X stands for: `float` for a Value<float> or a Scalar<float>, and so on through tuples.
 template <class X>
 struct ItemOf {
-  static_assert(Element<X> || Struct<X>,
-                "an item is a number, a traced value, a Scalar, or a std::tuple of those; to use a struct, register it "
-                "with UPSWEEP_STRUCT(Name, fields...)");
+  static_assert(Element<X> || Record<X>,
+                "an item is a number, a std::complex of float or double, a traced value, a Scalar, or a std::tuple or "
+                "std::array of those; to use a struct, register it with UPSWEEP_STRUCT(Name, fields...)");
   using Is = X;
 };
 template <class X>
@@ -80,6 +89,11 @@ template <class X>
   requires(!Struct<X>) && requires { typename X::Item; }
 struct ItemOf<X> {
   using Is = typename X::Item;
+};
+template <Input X>
+  requires(!requires { typename X::Item; })
+struct ItemOf<X> {
+  using Is = Item<decltype(std::declval<const X&>().trace(Direction::forward))>;
 };
 template <Enumerator X>
 struct ItemOf<X> {
@@ -93,21 +107,37 @@ template <class A, class B>
 struct ItemOf<std::pair<A, B>> {
   using Is = std::tuple<Item<A>, Item<B>>;
 };
+template <class X, std::size_t N>
+struct ItemOf<std::array<X, N>> {
+  using Is = std::array<Item<X>, N>;
+};
+template <std::floating_point T>
+struct ItemOf<std::complex<Value<T>>> {
+  using Is = std::complex<T>;
+};
 
-/// Whether two host types are both numbers, the same struct, or tuples whose fields match in this way.
-template <class A, class B>
-inline constexpr bool kSameShape = Compound<A> || Compound<B> ? std::is_same_v<A, B> : true;
-template <class... As, class... Bs>
+/// Whether two host types are both real, both complex, the same record, or tuples or arrays whose fields match in this
+/// way. With `MixesReal`, a real number also matches a complex one.
+template <class A, class B, bool MixesReal = false>
+inline constexpr bool kSameShape =
+    std::is_same_v<A, B> ||
+    ((Element<A> || HostComplex<A>) && (Element<B> || HostComplex<B>) && (MixesReal || Element<A> == Element<B>));
+template <class... As, class... Bs, bool MixesReal>
   requires(sizeof...(As) == sizeof...(Bs))
-inline constexpr bool kSameShape<std::tuple<As...>, std::tuple<Bs...>> = (kSameShape<As, Bs> && ...);
+inline constexpr bool kSameShape<std::tuple<As...>, std::tuple<Bs...>, MixesReal> =
+    (kSameShape<As, Bs, MixesReal> && ...);
+template <class A, class B, std::size_t N, bool MixesReal>
+inline constexpr bool kSameShape<std::array<A, N>, std::array<B, N>, MixesReal> = kSameShape<A, B, MixesReal>;
 
 /// The number of plain numbers in the host type T.
 template <class T>
 inline constexpr std::size_t kFieldCount = 1;
 template <class... Ts>
 inline constexpr std::size_t kFieldCount<std::tuple<Ts...>> = (kFieldCount<Ts> + ... + 0);
-template <Struct T>
+template <Record T>
 inline constexpr std::size_t kFieldCount<T> = kFieldCount<FieldsOf<T>>;
+template <class T, std::size_t N>
+inline constexpr std::size_t kFieldCount<std::array<T, N>> = N * kFieldCount<T>;
 
 /// Builds an item in the shape of T from `make(std::type_identity<field>)`, called from left to right.
 template <class T, class Make>
@@ -116,11 +146,22 @@ constexpr auto generate(Make&& make) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       return std::tuple<decltype(generate<Field<I, T>>(make))...>{generate<Field<I, T>>(make)...};
     }(Indices<T>{});
+  } else if constexpr (StdArray<T>) {
+    std::array<decltype(generate<typename T::value_type>(make)), std::tuple_size_v<T>> elements{};
+    for (auto& element : elements) element = generate<typename T::value_type>(make);
+    return elements;
+  } else if constexpr (HostComplex<T>) {
+    const auto [re, im] = generate<FieldsOf<T>>(make);
+    return complex_from<typename T::value_type>(re, im);
+  } else if constexpr (ScopedEnum<T>) {
+    return enum_from<T>(make(std::type_identity<std::underlying_type_t<T>>{}));
   } else if constexpr (Struct<T>) {
     auto fields = generate<FieldsOf<T>>(make);
     if constexpr (std::is_same_v<decltype(fields), FieldsOf<T>>) {
       T item{};
-      std::apply([&](auto... members) { std::tie(item.*members...) = fields; }, Description<T>::members());
+      [&]<std::size_t... I>(std::index_sequence<I...>) {
+        (copy_field(item.*std::get<I>(Description<T>::members()), std::get<I>(fields)), ...);
+      }(Indices<FieldsOf<T>>{});
       return item;
     } else {
       return std::apply([](const auto&... values) { return typename Description<T>::Values{values...}; }, fields);
@@ -130,19 +171,37 @@ constexpr auto generate(Make&& make) {
   }
 }
 
+template <class... Xs>
+constexpr void refuse_mixed_enum() {
+  static_assert(kNever<Xs...>,
+                "an enum class is not a number, and only compares with its own type: convert with up::cast<int>(value) "
+                "or up::cast<Name>(number)");
+}
+
 /// Calls `visit(std::type_identity<field of T>, field of x)` from left to right.
 template <class T, class X, class Visit>
 constexpr void for_each_field(const X& x, Visit&& visit) {
   if constexpr (Uniform<X> && !Baked<X>) {
     for_each_field<T>(x.trace(), visit);
-  } else if constexpr (Struct<T> && (Tuple<X> || std::is_same_v<Item<X>, T>)) {
+  } else if constexpr (ArraysOfOneLength<T, X>) {
+    for (const auto& element : x) for_each_field<typename T::value_type>(element, visit);
+  } else if constexpr (HostComplex<T> && (AnyComplex<X> || Single<X>)) {
+    visit(std::type_identity<typename T::value_type>{}, real_part(x));
+    visit(std::type_identity<typename T::value_type>{}, imaginary_part(x));
+  } else if constexpr (Record<T> && (Tuple<X> || StdArray<X> || std::is_same_v<Item<X>, T>)) {
     for_each_field<FieldsOf<T>>(fields_of(x), visit);
+  } else if constexpr (Tuple<T> && StdArray<X>) {
+    for_each_field<T>(fields_of(x), visit);
   } else if constexpr (SameLength<T, X>) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       (for_each_field<Field<I, T>>(std::get<I>(x), visit), ...);
     }(Indices<T>{});
   } else if constexpr (!Compound<T> && Single<X>) {
     visit(std::type_identity<T>{}, x);
+  } else if constexpr (Element<T> && AnyComplex<X>) {
+    static_assert(kNever<T, X>, "a complex number does not convert to a real one: take up::real, up::imag or up::abs");
+  } else if constexpr (ScopedEnum<T> || AnyEnum<X>) {
+    refuse_mixed_enum<T, X>();
   } else {
     static_assert(kNever<T, X>,
                   "an operator's result and init must have the same shape as the input's items, a loop's step as its "
@@ -166,6 +225,12 @@ constexpr auto values_from(const Ref* fields) {
   return generate<T>([&]<class F>(std::type_identity<F>) { return Value<F>(*fields++); });
 }
 
+/// `item`, converted to the host type T, as Values.
+template <class T, class X>
+constexpr auto values_as(const X& item) {
+  return values_from<T>(record_fields<T>(item).data());
+}
+
 /// Gives `item`, converted to the host type T, as what the function being traced returns.
 template <class T, class X>
 void record_results(const X& item) {
@@ -180,31 +245,45 @@ auto record_parameters() {
 
 /// Whether X is plain numbers throughout.
 template <class X>
-concept OnHost = std::is_same_v<Item<X>, X>;
+inline constexpr bool kIsOnHost = Enumerator<X> || std::is_same_v<Item<X>, X>;
+template <class... Xs>
+inline constexpr bool kIsOnHost<std::tuple<Xs...>> = (kIsOnHost<std::remove_cvref_t<Xs>> && ...);
+template <class A, class B>
+inline constexpr bool kIsOnHost<std::pair<A, B>> = kIsOnHost<std::tuple<A, B>>;
+template <class X, std::size_t N>
+inline constexpr bool kIsOnHost<std::array<X, N>> = kIsOnHost<X>;
 
-/// The struct T with these fields, converted. It is a plain T if they are all plain numbers.
-template <Struct T, Tuple Fields>
+/// The record T with these fields, converted. It is a plain T if they are all plain numbers.
+template <Record T, Tuple Fields>
 constexpr auto assemble(const Fields& fields) {
-  if constexpr (OnHost<Fields>) {
+  if constexpr (kIsOnHost<Fields>) {
     std::array<std::uint64_t, kFieldCount<T>> bits{};
     std::size_t next = 0;
     for_each_field<T>(fields, [&]<class F>(std::type_identity<F>, const auto& field) {
-      bits[next++] = compute_cast(number_for<F>(field), type_of<F>());
+      bits[next++] = compute_cast(number_for<F>(without_enum(field)), type_of<F>());
     });
     next = 0;
     return generate<T>([&]<class F>(std::type_identity<F>) { return from_bits<F>(bits[next++]); });
   } else {
-    return values_from<T>(record_fields<T>(fields).data());
+    return values_as<T>(fields);
   }
 }
 
-/// Applies `f` to the matching fields of two tuples, or of two structs.
+/// Applies `f` to the matching fields of two tuples, two arrays or two structs.
 template <Tuple A, Tuple B, class F>
 constexpr auto field_by_field(const A& a, const B& b, const F& f) {
   static_assert(SameLength<A, B>, "the two tuples must have the same number of fields");
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
     return std::tuple<decltype(f(std::get<I>(a), std::get<I>(b)))...>{f(std::get<I>(a), std::get<I>(b))...};
   }(Indices<A>{});
+}
+
+template <class A, std::size_t N, class B, std::size_t M, class F>
+constexpr auto field_by_field(const std::array<A, N>& a, const std::array<B, M>& b, const F& f) {
+  static_assert(N == M, "the two arrays must have the same length");
+  std::array<decltype(f(a[0], b[0])), N> results{};
+  for (std::size_t i = 0; i < N; ++i) results[i] = f(a[i], b[i]);
+  return results;
 }
 
 template <Compound A, Compound B, class F>
@@ -222,8 +301,8 @@ auto lift(const X& x) {
     return x.trace();
   } else if constexpr (Tuple<X>) {
     return std::apply([](const auto&... fields) { return std::tuple<decltype(lift(fields))...>{lift(fields)...}; }, x);
-  } else if constexpr (Struct<Item<X>>) {
-    return values_from<Item<X>>(record_fields<Item<X>>(x).data());
+  } else if constexpr (Record<Item<X>>) {
+    return values_as<Item<X>>(x);
   } else {
     return Value<Item<X>>(x);
   }
@@ -264,11 +343,12 @@ auto call_owning(F& f, Arguments&&... arguments) {
 
 /// Calls `f(leading..., item)`. A tuple is spread over separate arguments, unless `f` takes only the whole.
 template <class F, class X, class... Leading>
-auto call_spread(F& f, X item, Leading... leading) {
+auto call_spread(F& f, X item, Leading... leading) {  // NOLINT(performance-unnecessary-value-param): f may take it
   if constexpr (TypedStandard<F>) {
     using T = ArgumentOf<F>;
-    const auto converting = [](const auto&... values) {
-      return Value<std::invoke_result_t<F&, decltype(void(values), T{})...>>(Generic<F>{}(Value<T>(values)...));
+    const auto converting = []<class... Xs>(const Xs&... values) {
+      using Given = std::invoke_result_t<F&, std::conditional_t<true, T, Xs>...>;
+      return values_as<Given>(Generic<F>{}(values_as<T>(values)...));
     };
     return call_spread(converting, std::move(item), std::move(leading)...);
   } else if constexpr (kTakesFields<F&, X, Leading...>) {
@@ -286,8 +366,8 @@ auto call_spread(F& f, X item, Leading... leading) {
 
 namespace upsweep {
 
-/// What stands for a T inside a lambda: a Value, or a tuple or struct of them.
+/// What stands for a T inside a lambda: a Value, or a tuple, array or struct of them.
 template <class T>
-using ValueOf = decltype(detail::values_from<detail::Item<T>>(nullptr));
+using ValueOf = decltype(detail::values_from<detail::Item<detail::AsField<std::remove_reference_t<T>>>>(nullptr));
 
 }  // namespace upsweep

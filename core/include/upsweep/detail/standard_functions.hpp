@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <type_traits>
+#include <upsweep/detail/records.hpp>
 #include <upsweep/detail/types.hpp>
 
 namespace upsweep::detail {
@@ -22,8 +23,8 @@ struct StandardFunction {
   using Argument = void;
 };
 
-template <template <class> class Family, Element T>
-  requires Transparent<Family<void>>
+template <template <class> class Family, class T>
+  requires(Element<T> || HostComplex<T> || ScopedEnum<T>) && Transparent<Family<void>>
 struct StandardFunction<Family<T>> {
   using Generic = Family<void>;
   using Argument = T;
