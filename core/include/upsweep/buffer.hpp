@@ -23,7 +23,7 @@ Ref record_index(const I& index) {
 /// Records `item` as what a buffer of T holds.
 template <class T, class X>
 auto record_item(const X& item) {
-  constexpr bool kFits = Struct<T> || !Compound<Item<X>>;
+  constexpr bool kFits = Record<T> || !Divisible<Item<X>>;
   static_assert(kFits,
                 "a tuple or struct cannot be stored in a buffer of numbers: write to up::zip(a, b, ...), or store each "
                 "field in a buffer of its own");
@@ -46,8 +46,9 @@ void when(const C& condition, const Body& body) {
 /// A shared handle to items in one device's memory. Copies and slices name the same memory.
 template <class T>
 class Buffer : public Expression {
-  static_assert(Element<T> || Struct<T>,
-                "a buffer holds numbers, or a struct that is registered with UPSWEEP_STRUCT(Name, fields...)");
+  static_assert(detail::kIsStorable<T>,
+                "a buffer holds numbers, a std::complex of float or double, an enum class, a std::array, or a struct "
+                "that is registered with UPSWEEP_STRUCT(Name, fields...)");
 
  public:
   using Item = T;

@@ -9,12 +9,12 @@
 
 namespace upsweep {
 
-/// The type of the built-in operators. On tuples and structs they work field by field.
+/// The type of the built-in operators. On tuples, arrays and structs they work field by field.
 template <detail::Op Code, detail::Rule R>
 struct Operator {
   template <class A, class B>
   constexpr auto operator()(const A& a, const B& b) const {
-    if constexpr (detail::Compound<A>) {
+    if constexpr (detail::Divisible<A>) {
       return detail::field_by_field(a, b, *this);
     } else {
       return detail::operate<Code, R>(a, b);

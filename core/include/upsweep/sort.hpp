@@ -35,8 +35,10 @@ template <class T>
 inline constexpr std::size_t kFieldBytes = sizeof(T);
 template <class... Ts>
 inline constexpr std::size_t kFieldBytes<std::tuple<Ts...>> = (kFieldBytes<Ts> + ... + 0);
-template <Struct T>
+template <Record T>
 inline constexpr std::size_t kFieldBytes<T> = kFieldBytes<FieldsOf<T>>;
+template <class T, std::size_t N>
+inline constexpr std::size_t kFieldBytes<std::array<T, N>> = N * kFieldBytes<T>;
 
 template <class In>
 using ItemIn = InputItem<ItemsOf<In>>;
