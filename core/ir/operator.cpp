@@ -81,6 +81,27 @@ bool is_logaddexp(const Program& program, std::size_t field) {
   return are_sides_of(program, field, sides[0], sides[1]);
 }
 
+/// Whether this field and the next are the parts of a complex product.
+bool is_complex_product(const Program& program, std::size_t re) {
+  const std::size_t im = re + 1;
+  const std::size_t fields = program.fields.size();
+  if (im == fields) return false;
+  const std::vector<Node>& nodes = program.combine.nodes;
+  const auto is_term = [&](Id id, std::size_t of_left, std::size_t of_right) {
+    if (nodes[id].op != Op::multiply) return false;
+    const Node& a = nodes[nodes[id].operands[0]];
+    const Node& b = nodes[nodes[id].operands[1]];
+    return a.op == Op::parameter && b.op == Op::parameter && std::min(a.number, b.number) == of_left &&
+           std::max(a.number, b.number) == of_right + fields;
+  };
+  const Node& real = nodes[program.combine.results[re]];
+  const Node& imaginary = nodes[program.combine.results[im]];
+  if (real.op != Op::subtract || imaginary.op != Op::add) return false;
+  const auto is_sum = [&](Id first, Id second) { return is_term(first, re, im) && is_term(second, im, re); };
+  return is_term(real.operands[0], re, re) && is_term(real.operands[1], im, im) &&
+         (is_sum(imaginary.operands[0], imaginary.operands[1]) || is_sum(imaginary.operands[1], imaginary.operands[0]));
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> identity_of(Op op, Type type) {
@@ -114,6 +135,13 @@ Builtin builtin_of(const Program& program) {
     if (is_logaddexp(program, field)) {
       builtin.identity.push_back(Node::constant(type, extreme(type, false)));
       builtin.op = std::nullopt;
+      continue;
+    }
+    if (is_complex_product(program, field)) {
+      builtin.identity.push_back(Node::constant(type, convert(1, Type::u8, type)));
+      builtin.identity.push_back(Node::constant(type, 0));
+      builtin.op = std::nullopt;
+      ++field;
       continue;
     }
     const auto match = match_field(program, field);
