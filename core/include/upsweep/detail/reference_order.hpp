@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <compare>
+#include <complex>
 #include <cstddef>
 #include <functional>
 #include <iterator>
@@ -55,8 +56,12 @@ std::weak_ordering compare_keys(const K& a, const K& b) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       std::ignore = (differ(std::get<I>(a), std::get<I>(b)) || ...);
     }(std::make_index_sequence<std::tuple_size_v<K>>{});
+  } else if constexpr (kIsOf<K, std::complex>) {
+    std::ignore = differ(a.real(), b.real()) || differ(a.imag(), b.imag());
   } else if constexpr (requires { typename Registration<K>; }) {
     std::apply([&](auto... members) { return (differ(a.*members, b.*members) || ...); }, Registration<K>::members());
+  } else if constexpr (std::ranges::range<K>) {
+    std::ignore = std::ranges::mismatch(a, b, [&](const auto& x, const auto& y) { return !differ(x, y); });
   } else if constexpr (requires { typename K::Promoted; }) {
     differ(static_cast<typename K::Promoted>(a), static_cast<typename K::Promoted>(b));
   } else {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cmath>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -18,6 +19,9 @@
 
 namespace upsweep::reference {
 namespace detail {
+
+template <class T>
+concept Complex = std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>;
 
 struct Plus {
   template <class T>
@@ -45,6 +49,9 @@ struct Times {
   static T apply(T a, T b) {
     if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+    } else if constexpr (Complex<T>) {
+      // The standard's product may differ where it meets an infinity.
+      return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
     } else {
       return a * b;
     }
@@ -105,12 +112,12 @@ struct SkippingNan {
   }
 };
 
-/// Extends one of the rules above from numbers to tuples, field by field.
+/// Extends one of the rules above from numbers to tuples and arrays, field by field.
 template <class Rule>
 struct Builtin {
   template <class T>
   T operator()(const T& a, const T& b) const {
-    if constexpr (std::is_arithmetic_v<T>) {
+    if constexpr (std::is_arithmetic_v<T> || Complex<T>) {
       return Rule::apply(a, b);
     } else {
       return [&]<std::size_t... I>(std::index_sequence<I...>) {
@@ -121,7 +128,7 @@ struct Builtin {
 
   template <class T>
   static T identity() {
-    if constexpr (std::is_arithmetic_v<T>) {
+    if constexpr (std::is_arithmetic_v<T> || Complex<T>) {
       return Rule::template identity<T>();
     } else {
       return std::apply([]<class... Fields>(const Fields&...) { return T{identity<Fields>()...}; }, T{});
