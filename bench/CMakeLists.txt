@@ -14,6 +14,7 @@ add_executable(upsweep-bench
   answers.cpp bins.cpp cases.cpp checker.cpp comparison.cpp grouping_checker.cpp grouping_input.cpp host.cpp input.cpp
   json.cpp lineup.cpp main.cpp options.cpp ordering_checks.cpp ordering_input.cpp precompile.cpp runner.cpp summary.cpp
   table.cpp scenarios/host.cpp scenarios/jobs.cpp scenarios/loops.cpp scenarios/scans.cpp
+  scenarios/totals.cpp scenarios/views.cpp
   suites/cpu.cpp suites/upsweep.cpp suites/upsweep_algorithms.cpp suites/upsweep_grouping.cpp
   suites/upsweep_ordering.cpp suites/upsweep_segments.cpp)
 target_link_libraries(upsweep-bench PRIVATE
@@ -27,9 +28,11 @@ set_source_files_properties(comparison.cpp json.cpp lineup.cpp main.cpp options.
 set(cpu_flags -O3 -march=${UPSWEEP_BENCH_ARCH} -ffp-contract=fast)
 list(JOIN cpu_flags " " cpu_flags_text)
 add_library(upsweep-bench-cpu OBJECT
-  scenarios/jobs_serial.cpp scenarios/loops_serial.cpp suites/cpu_grouping.cpp suites/cpu_openmp.cpp
-  suites/cpu_ordering.cpp suites/cpu_segments.cpp)
+  scenarios/jobs_serial.cpp scenarios/loops_serial.cpp scenarios/matrices_serial.cpp suites/cpu_grouping.cpp
+  suites/cpu_openmp.cpp suites/cpu_ordering.cpp suites/cpu_segments.cpp)
 target_compile_options(upsweep-bench-cpu PRIVATE ${cpu_flags})
+# So that these loops vectorise, with the C library's own exp for vectors.
+set_source_files_properties(scenarios/matrices_serial.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
 target_link_libraries(upsweep-bench-cpu PRIVATE upsweep::upsweep OpenMP::OpenMP_CXX)
 target_link_libraries(upsweep-bench PRIVATE upsweep-bench-cpu)
 target_compile_definitions(upsweep-bench PRIVATE BENCH_CPU_FLAGS="${cpu_flags_text}")

@@ -203,8 +203,8 @@ std::vector<Case> grouping_cases() {
 }
 
 std::vector<Case> scenario_cases() {
-  static const std::vector<std::vector<Scenario>> kFamilies = {scan_scenarios(), host_scenarios(), loop_scenarios(),
-                                                               job_scenarios()};
+  static const std::vector<std::vector<Scenario>> kFamilies = {scan_scenarios(), host_scenarios(),   loop_scenarios(),
+                                                               job_scenarios(),  totals_scenarios(), view_scenarios()};
   std::vector<Case> cases;
   for (const std::vector<Scenario>& family : kFamilies) {
     for (const Scenario& scenario : family)

@@ -93,10 +93,12 @@ class Generator {
     return text;
   }
 
-  /// Moves the streams that lie across, or the rest.
-  [[nodiscard]] std::string moving(std::string_view suffix, bool across) const {
+  /// Moves the streams that move apart, or the rest.
+  [[nodiscard]] std::string moving(std::string_view suffix, bool apart) const {
     const auto only = [&](auto move) {
-      return [=](const Stream& stream) { return stream.lies_across() == across ? (stream.*move)() : ""; };
+      return [=, this](const Stream& stream) {
+        return moves_apart(program_, stream.slot()) == apart ? (stream.*move)() : "";
+      };
     };
     return format(
         "FUNCTION void fetch_{0}(const Context* c, Inputs* in, u64 first) {{\n{1}}}\n"
@@ -110,13 +112,15 @@ class Generator {
         "FUNCTION void expect_items(const Context* c, u64 first, u32 count) {{\n{}}}\n{}",
         each(inputs_, std::mem_fn(&Stream::members)), each(outputs_, std::mem_fn(&Stream::members)),
         each(inputs_, std::mem_fn(&Stream::expect)), moving("group", false));
-    if (ir::loads(program_.kind) || program_.layout != ir::Layout::columns) return text;
-    const auto words_of = [](const std::vector<Stream>& streams) {
+    if (ir::loads(program_.kind) || program_.layout == ir::Layout::whole) return text;
+    const auto words_of = [&](const std::vector<Stream>& streams) {
       std::size_t number = 0;
-      return each(streams, [&](const Stream& stream) { return stream.lies_across() ? stream.each_word(number) : ""; });
+      return each(streams, [&](const Stream& stream) {
+        return moves_apart(program_, stream.slot()) ? stream.each_word(number) : "";
+      });
     };
-    return format("{}{}#define EACH_INPUT_ACROSS(move){}\n#define EACH_OUTPUT_ACROSS(move){}\n", text,
-                  moving("across", true), words_of(inputs_), words_of(outputs_));
+    return format("{}{}#define EACH_INPUT_APART(move){}\n#define EACH_OUTPUT_APART(move){}\n", text,
+                  moving("apart", true), words_of(inputs_), words_of(outputs_));
   }
 
   [[nodiscard]] std::string accumulator() const {

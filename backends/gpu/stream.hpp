@@ -16,8 +16,6 @@ class Stream {
 
   [[nodiscard]] std::size_t slot() const { return slot_; }
 
-  [[nodiscard]] bool lies_across() const { return facts_.strided == ir::Strided::across; }
-
   /// `move(number, member)` for each word of a group.
   [[nodiscard]] std::string each_word(std::size_t& number) const;
   /// Of Inputs or Outputs.

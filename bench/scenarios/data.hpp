@@ -22,6 +22,11 @@ inline constexpr auto kCompose = [](auto first, auto second) {
   return std::tuple(a * c, b * c + d);
 };
 
+auto softmax_of(const auto& x, std::size_t length) {
+  const auto weights = up::exp(x - up::per_row(up::totals(up::rows(x, length), up::max), length));
+  return weights / up::per_row(up::totals(up::rows(weights, length)), length);
+}
+
 /// 32 random bits for each index.
 inline up::Value<std::uint32_t> scrambled(up::Value<std::size_t> index, std::uint32_t seed = 0) {
   const auto once = (up::cast<std::uint32_t>(index) + seed) * 0x9e3779b9U;

@@ -24,30 +24,6 @@ using serial::Particle;
 using serial::Spark;
 using serial::State;
 
-/// An output whose items need only be alike.
-template <class T, class Alike>
-struct Loosely {
-  [[nodiscard]] std::string difference(const up::Queue& q) const {
-    const std::vector<T> items = q.download(twins.buffer);
-    const auto wrong = std::ranges::mismatch(items, twins.twin, alike).in1;
-    return wrong == items.end() ? "" : fmt::format("item {} is not the serial loop's", wrong - items.begin());
-  }
-
-  Twins<T> twins;
-  Alike alike;
-};
-
-template <class T, class Alike>
-Loosely<T, Alike> loosely(const Twins<T>& twins, Alike alike) {
-  return {twins, alike};
-}
-
-/// The tolerance is a fraction of the item, or of `scale` if that is more.
-template <class T>
-auto nearly(const Twins<T>& twins, float tolerance, float scale = 0) {
-  return loosely(twins, [=](float a, float b) { return std::abs(a - b) <= tolerance * std::max(std::abs(b), scale); });
-}
-
 template <class T, class F>
 Twins<T> input_of(const up::Queue& q, std::size_t count, const F& item) {
   return Twins<T>::input(q, tabulated<T>(q, std::max<std::size_t>(count, 1), item));
@@ -301,12 +277,7 @@ Trial softmax(const up::Queue& q, std::size_t bytes) {
   const std::size_t height = bytes / 2 / length;
   const auto x = input_of<up::half>(q, height * length, [](auto i) { return 100 + 4 * fraction(i); });
   const auto y = Twins<up::half>::output(q, height * length);
-  const auto ours = [=, maxima = q.allocate<float>(height), sums = q.allocate<float>(height)] {
-    up::reduce(q, up::rows(x.buffer, length), maxima, up::max);
-    const auto weights = up::exp(x.buffer - up::per_row(maxima, length));
-    up::reduce(q, up::rows(weights, length), sums);
-    up::map(q, weights / up::per_row(sums, length), y.buffer);
-  };
+  const auto ours = [=] { up::map(q, softmax_of(x.buffer, length), y.buffer); };
   return race(q, 4 * height * length, ours, [=] { serial::softmax(x.twin, length, y.twin); }, nearly(y, 2e-3F));
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <upsweep/cpu.hpp>
 #include <utility>
@@ -55,6 +56,30 @@ class Twins {
 
   std::shared_ptr<void> owner_;
 };
+
+/// An output whose items need only be alike.
+template <class T, class Alike>
+struct Loosely {
+  [[nodiscard]] std::string difference(const up::Queue& q) const {
+    const std::vector<T> items = q.download(twins.buffer);
+    const auto wrong = std::ranges::mismatch(items, twins.twin, alike).in1;
+    return wrong == items.end() ? "" : fmt::format("item {} is not the serial loop's", wrong - items.begin());
+  }
+
+  Twins<T> twins;
+  Alike alike;
+};
+
+template <class T, class Alike>
+Loosely<T, Alike> loosely(const Twins<T>& twins, Alike alike) {
+  return {twins, alike};
+}
+
+/// The tolerance is a fraction of the item, or of `scale` if that is more.
+template <class T>
+auto nearly(const Twins<T>& twins, float tolerance, float scale = 0) {
+  return loosely(twins, [=](float a, float b) { return std::abs(a - b) <= tolerance * std::max(std::abs(b), scale); });
+}
 
 /// Both start each call afresh. What they return, if anything, must agree, and so must the outputs.
 template <class Ours, class Serial, class... Outputs>

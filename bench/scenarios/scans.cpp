@@ -95,6 +95,10 @@ Trial log_sum_exp(const up::Queue& q, Shape shape) {
   return trial;
 }
 
+Trial built_in_log_sum_exp(const up::Queue& q, Shape shape) {
+  return scan_of(q, random_floats(q, shape.size()), shape, up::logaddexp);
+}
+
 Trial recurrence(const up::Queue& q, Shape shape) {
   const auto a = random_floats(q, shape.size());
   const auto b = random_floats(q, shape.size(), 1);
@@ -126,6 +130,8 @@ std::vector<Scenario> scan_scenarios() {
       shaped("heavy/scan", log_sum_exp, {1, kAny, 1}, 4),
       shaped("heavy/rows/4096", log_sum_exp, {kAny, 4096, 1}, 4),
       shaped("heavy/columns/4096", log_sum_exp, {1, kAny, 4096}, 4),
+      shaped("heavy/logaddexp", built_in_log_sum_exp, {1, kAny, 1}, 4),
+      shaped("heavy/logaddexp/4096", built_in_log_sum_exp, {kAny, 4096, 1}, 4),
       shaped("axis/recurrence/rows", recurrence, {kAny, 8192, 1}, 8),
       scan_of_structs<Sums6>(
           "wide/24",

@@ -34,5 +34,7 @@ std::vector<Scenario> scan_scenarios();
 std::vector<Scenario> host_scenarios();
 std::vector<Scenario> loop_scenarios();
 std::vector<Scenario> job_scenarios();
+std::vector<Scenario> totals_scenarios();
+std::vector<Scenario> view_scenarios();
 
 }  // namespace bench

@@ -25,7 +25,7 @@ struct Layout {
   static constexpr std::uint32_t kWidth = 8 * sizeof(F);
   static constexpr std::uint32_t kFraction = std::numeric_limits<F>::digits - 1;
   static constexpr Bits kInfinity = infinity_of<F>();
-  /// The greatest of Parts::exponent, which is that of an infinity.
+  /// The greatest of FloatParts::exponent, which is that of an infinity.
   static constexpr std::uint32_t kMostExponent = (kInfinity >> kFraction) - 1;
   /// A `double` makes two terms, of which the lower has this many bits.
   static constexpr std::uint32_t kLowBits = sizeof(F) == 4 ? 0 : 26;
@@ -38,11 +38,11 @@ auto with_float(Type type, const Visit& visit) {
 
 /// A finite number is `significand << exponent` units. It is all in integers, as a device may take a subnormal for 0.
 template <class F>
-struct Parts : Layout<F> {
+struct FloatParts : Layout<F> {
   using Bits = typename Layout<F>::Bits;
   using Layout<F>::kFraction, Layout<F>::kInfinity, Layout<F>::kWidth;
 
-  explicit Parts(Ref number)
+  explicit FloatParts(Ref number)
       : bits(bit_cast<Bits>(Value<F>(number))),
         magnitude(bits & constant<Bits{std::numeric_limits<Bits>::max() / 2}>),
         sign(bits >> constant<kWidth - 1>),
@@ -117,7 +117,7 @@ LongSum::LongSum(Type type, std::size_t count)
 
 Refs LongSum::of(Trace& trace, Ref number) const {
   return with_float(type_, [&]<class F>(F) {
-    const Parts<F> parts(number);
+    const FloatParts<F> parts(number);
     const I64 significand = parts.with_sign(I64(parts.significand));
     const U32 first = parts.exponent >> constant<6U>;
     const I64 low = significand << parts.exponent;
@@ -183,7 +183,7 @@ Refs LimbSum::terms(Trace& trace, Ref number) const {
   const std::uint32_t reciprocal = (0xFFFF + exponents) / exponents;
   return with_float(type_, [&]<class F>(F) {
     constexpr std::uint32_t kLowBits = Layout<F>::kLowBits;
-    const Parts<F> parts(number);
+    const FloatParts<F> parts(number);
     Refs terms(trace.memory());
     const auto add = [&](I32 digits, U32 exponent) {
       const Limb limb = exponent * reciprocal >> constant<16U>;

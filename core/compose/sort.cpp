@@ -25,9 +25,9 @@ Cargo::Form quickest_form(const Items& items, const Ordering& ordering, bool kee
 }
 
 /// What a sort takes alone: lines, or segments between offsets. Bad offsets leave every segment empty.
-class Parts {
+class SortParts {
  public:
-  Parts(const QueueState& queue, Steps& steps, const Sorting& sorting)
+  SortParts(const QueueState& queue, Steps& steps, const Sorting& sorting)
       : offsets_(sorting.offsets), items_(sorting.items.inputs), lines_(lines_of(queue, sorting)) {
     if (offsets_ == nullptr) return;
     check_offset_count(queue, *offsets_);
@@ -79,7 +79,7 @@ void record_sort(Trace& trace, Cargo& cargo, const Storer& store) {
 }
 
 /// Sorts positions, gathers the items into a copy, and moves that back. The sort borrows the copy's memory.
-void add_wide_sort_in_place(Steps& steps, const Parts& parts, const Call& call, const Items& items,
+void add_wide_sort_in_place(Steps& steps, const SortParts& parts, const Call& call, const Items& items,
                             const Ordering& ordering, std::span<const Type> fields) {
   const Type type = position_type(items.count);
   const Stash positions(steps, std::array{type}, items.count);
@@ -128,7 +128,7 @@ void submit_sort(QueueState& queue, const Sorting& sorting) {
   if (seen.is_in_place) form = Cargo::whole_if_possible(items);
 
   Steps steps(queue, call.primitive);
-  const Parts parts(queue, steps, sorting);
+  const SortParts parts(queue, steps, sorting);
   if (seen.is_in_place && form == Cargo::Form::positions) {
     add_wide_sort_in_place(steps, parts, call, items, ordering, seen.fields);
   } else {
@@ -145,7 +145,7 @@ void submit_argsort(QueueState& queue, const Sorting& sorting, std::uint64_t mos
   const Call& call = sorting.items;
   check_sizes(queue, call, call.inputs);
   Steps steps(queue, call.primitive);
-  const Parts parts(queue, steps, sorting);
+  const SortParts parts(queue, steps, sorting);
   const std::size_t length = parts.lines().length;
   const bool may_overflow = call.inputs != 0 && length - 1 > most;
   if (may_overflow && sorting.offsets == nullptr) {

@@ -130,7 +130,8 @@ enum class Alignment : std::uint8_t { nothing, start, each_line };
 enum class Strided : std::uint16_t {
   no,
   yes,
-  across,  ///< In a map of columns, whose items are neighbours in this slot.
+  repeating,  ///< It is read over and over, and so comes from the caches.
+  across,     ///< In a map of columns, whose items are neighbours in this slot.
 };
 
 inline constexpr std::uint16_t kNoRun = UINT16_MAX;

@@ -49,8 +49,8 @@ Direction Trace::visit_strided(const Strides& strides, std::size_t count, Direct
   const Ref place = record_place(*this, *footprint, position(), std::max(size, count) <= UINT32_MAX);
   Visit visit{if_within(place, size), count, 0, footprint};
   if (is_at_own_item()) {
-    visit.strided = ir::Strided::yes;
-    if (axes.back().stride == 1)
+    visit.strided = axes.front().stride == 0 ? ir::Strided::repeating : ir::Strided::yes;
+    if (axes.back().stride == 1 && visit.strided == ir::Strided::yes)
       visit.run = node_of(argument(Type::u64, static_cast<std::uint64_t>(axes.back().extent))).number;
   }
   visits_.push_back(visit);

@@ -12,13 +12,10 @@ int main() try {
   const up::Queue q;
   const auto x = q.upload(host);
   const auto y = q.allocate<up::half>(x.size());
-  const auto maxima = q.allocate<float>(height);
-  const auto sums = q.allocate<float>(height);
 
-  up::reduce(q, up::rows(x, length), maxima, up::max);
-  const auto weights = up::exp(x - up::per_row(maxima, length));  // never stored
-  up::reduce(q, up::rows(weights, length), sums);
-  up::map(q, weights / up::per_row(sums, length), y);
+  const auto maxima = up::totals(up::rows(x, length), up::max);
+  const auto weights = up::exp(x - up::per_row(maxima, length));
+  up::map(q, weights / up::per_row(up::totals(up::rows(weights, length)), length), y);  // the only kernel
 
   std::vector<double> expected;
   for (std::size_t first = 0; first < host.size(); first += length) {

@@ -13,25 +13,31 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   algorithms.cpp
   any_order.cpp
   arithmetic.cpp
+  arrays.cpp
   atomics.cpp
   bad_groups.cpp
   bad_input.cpp
   bad_segments.cpp
   bits.cpp
+  borrowing.cpp
   by_index.cpp
   by_key.cpp
   by_offsets.cpp
   by_ranges.cpp
   carries.cpp
+  complex.cpp
   control.cpp
   conversions.cpp
   delayed_errors.cpp
   disk_cache.cpp
   divergence.cpp
+  enums.cpp
   environment.cpp
   exact_sums.cpp
   first.cpp
+  flags.cpp
   float_modes.cpp
+  float_operators.cpp
   group_by.cpp
   group_smoke.cpp
   guarded_reads.cpp
@@ -48,12 +54,14 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   matrices.cpp
   merges.cpp
   mixed_signs.cpp
+  name_lookup.cpp
   neighbours.cpp
   operators.cpp
   pool.cpp
   processes.cpp
   queues.cpp
   ragged.cpp
+  random.cpp
   random_expressions.cpp
   reference.cpp
   scalars.cpp
@@ -136,8 +144,8 @@ set(steps Smoke AnyOrder Arithmetic Bits Conversions GroupSmoke Layouts Lines Ne
   ShortFloats SideBySide SortKeys Structs Sums Truth)
 # Native code changes how functions and small operators are written, and sees vectors only through its compiler.
 set(operations Smoke Conversions Divergence RandomExpressions Stencils)
-set(functions ${operations} Additions AnyOrder Bits ByKey Control GroupSmoke GuardedReads Indexing Maths MixedSigns
-  Ragged ShortFloats SideBySide SortFusion SortSmoke Structs Truth Tuples UserOperators)
+set(functions ${operations} Additions AnyOrder Atomics Bits ByKey ComplexItems Control GroupSmoke GuardedReads Indexing
+  Maths MixedSigns Ragged Random ShortFloats SideBySide SortFusion SortSmoke Strided Structs Totals Truth Tuples UserOperators)
 
 set(native UPSWEEP_CPU_COMPILE_AT_ONCE=1)
 add_cpu_conformance(native "${functions}" ${native} UPSWEEP_CPU_COMPILER=)
@@ -158,7 +166,7 @@ string(JOIN : sorts Merge.OfEverySize* NoOrder.* Partition.OfEverySize* SortCost
 string(JOIN : groups Additions.* AnyOrder.* BadSegments.*That*
   ByIndex.*Tree/* ByOffsets.* ByRanges.* ExactSums.Carry* Histograms.Count*)
 add_test(NAME conformance.many_cores COMMAND upsweep-conformance
-  --gtest_filter=ByKey.*:Carries.*:Lines.*:ManyTiles.*:SegmentCosts.*:Statistics.*:Threads.*:${sorts}:${groups})
+  --gtest_filter=ByKey.*:Carries.*:Lines.*:ManyTiles.*:SegmentCosts.*:Statistics.*:Strided.*:Threads.*:Totals.*:${sorts}:${groups})
 set_tests_properties(conformance.many_cores PROPERTIES ENVIRONMENT
   "LD_PRELOAD=$<TARGET_FILE:upsweep-many-cores>;UPSWEEP_BACKEND=cpu;UPSWEEP_CPU_COMPILER=off;OMP_WAIT_POLICY=passive")
 

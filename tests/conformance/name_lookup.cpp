@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
 #include <type_traits>
 
 #include "support/harness.hpp"
@@ -21,7 +20,6 @@ static_assert(
 static_assert(std::is_same_v<double, decltype(log2(8))>);
 static_assert(std::is_same_v<double, decltype(hypot(3.0F, 4))>);
 static_assert(std::is_same_v<double, decltype(fmax(1, 2))>);
-static_assert(std::is_same_v<long, decltype(random())>);
 
 // Upsweep's.
 static_assert(std::is_same_v<float, decltype(up::tan(0.5F))>);

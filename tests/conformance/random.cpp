@@ -1,4 +1,4 @@
-// <upsweep/random.hpp>: its definition, and its distributions. The seeds are fixed, so each bound on a statistic either
+// Random numbers: their definition, and their distributions. The seeds are fixed, so each bound on a statistic either
 // always holds or never does. They are five standard deviations wide.
 
 #include <algorithm>
@@ -7,7 +7,6 @@
 #include <limits>
 #include <numbers>
 #include <tuple>
-#include <upsweep/random.hpp>
 #include <utility>
 #include <vector>
 

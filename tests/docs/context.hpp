@@ -16,7 +16,7 @@ extern up::Buffer<long> sizes;
 extern std::vector<float> samples, front, back;
 extern float gain, decay;
 extern float* device_floats;
-extern std::size_t n, length;
+extern std::size_t n, length, height, width;
 
 std::optional<up::Buffer<float>> next_chunk();
 UPSWEEP_KERNEL void kernel(float* items, std::size_t count);

@@ -2,7 +2,7 @@ find_package(Boost REQUIRED CONFIG COMPONENTS context)
 
 add_executable(upsweep-emulator-test block.cpp device.cpp emulator.cpp grid.cpp main.cpp
   flags_test.cpp graph_test.cpp lines_test.cpp map_reduce_test.cpp merge_test.cpp mutation_test.cpp radix_test.cpp
-  histogram_test.cpp scan_test.cpp segments_test.cpp)
+  histogram_test.cpp scan_test.cpp segments_test.cpp totals_test.cpp views_test.cpp)
 target_link_libraries(upsweep-emulator-test
   PRIVATE upsweep_runtime upsweep_gpu upsweep_shell Boost::context GTest::gtest)
 target_compile_definitions(upsweep-emulator-test

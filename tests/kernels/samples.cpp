@@ -50,6 +50,7 @@ struct IdleQueue final : backend::Queue {
 
 struct KeepingDevice final : backend::Device {
   [[nodiscard]] bool has_addresses() const override { return false; }
+  [[nodiscard]] bool fuses(const backend::Lines& /*rows*/) const override { return true; }
   std::unique_ptr<backend::Memory> allocate(std::size_t /*bytes*/) override { return std::make_unique<Memory>(); }
   std::unique_ptr<backend::Queue> create_queue(std::optional<void*> /*lent*/) override {
     return std::make_unique<IdleQueue>();
@@ -96,6 +97,16 @@ std::vector<Sample> trace_samples() {
   keep("gather_scatter");
   map(q, iota(kCount), y, [&](auto i) { return select(i > 0, x[i] - x[i - 1], 0); });
   keep("map_guarded");
+  const auto weights = exp(x - per_row(totals(rows(x, 16), max), 16));
+  map(q, weights / per_row(totals(rows(weights, 16)), 16), y);
+  keep("fused_rows");
+  map(q, transposed(q.allocate<float>(kCount * kCount), kCount, kCount), q.allocate<float>(kCount * kCount));
+  keep("transpose");
+  const auto seen = q.allocate<int>(kCount);
+  const auto packed = q.allocate<std::int64_t>(kCount);
+  for_each(q, first(strided(counts, {4, 8}, {16, 1}), evaluate(q, 3)),
+           [&](auto i) { atomic_min(packed, atomic_compare_exchange(seen, i, 0, 1), atomic_max(seen, 0, i)); });
+  keep("counted_atomics");
   std::ignore = reduce(q, counts);
   keep("reduce_widening");
   const auto sum = reduce(q, x);

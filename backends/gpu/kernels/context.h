@@ -20,8 +20,8 @@
 // A map has no accumulator. Its `store_item` takes `&in` in the place of `value`, and its `store_one` takes neither.
 // If it defers atomic additions, they call `defer_add`, and `add_to_target` makes one.
 //
-// A map of columns moves the streams that lie across with `fetch_across` and `flush_across`. EACH_INPUT_ACROSS(move)
-// and EACH_OUTPUT_ACROSS(move) are `move(number, member)` for each of their words.
+// A map of lines moves some streams with `fetch_apart` and `flush_apart`, as `moves_apart` in plan.hpp says.
+// EACH_INPUT_APART(move) and EACH_OUTPUT_APART(move) are `move(number, member)` for each of their words.
 //
 // `count_of(c)` is ir::Program::count. A reduce or scan of segments also has `Segment segment_at(c, number)`, as there;
 // `place_of(c, number)`, which reports no bad offset; and `expect_segment(c, number)`. For totals, see passes.h.

@@ -121,23 +121,45 @@ FUNCTION Acc total_chunks(const Context* c) {
   return fold_digits(c);
 }
 
-// Runs the statement that follows with `chunk` and `in` as each chunk of the thread's.
-#if HOLDS
-#define FOR_EACH_CHUNK(body)                                    \
-  {                                                             \
-    const u32 number = SHARES ? warp() : 0;                     \
-    const Chunk chunk = chunk_at(c, row, number * CHUNK_ITEMS); \
-    body;                                                       \
+#if MAPS_ITEMS
+FUNCTION void store_chunk(const Context* c, Chunk chunk, Inputs* in) {
+  UNROLL
+  for (u32 g = 0; g < GROUPS; ++g) {
+    if (!has_group(chunk, g)) continue;
+    fetch_apart(c, &in[g], chunk.first + distance_of(g));
+    Outputs out = {{0}};
+    UNROLL
+    for (u32 k = 0; k < INPUT_GROUP; ++k) store_item(c, &out, k, chunk.first + distance_of(g) + k, &in[g]);
+    flush_group(c, &out, chunk.first + distance_of(g));
   }
-#else
-#define FOR_EACH_CHUNK(body)                                                                   \
-  ROLLED                                                                                       \
-  for (u32 number = warp(); TOGETHER(number * CHUNK_ITEMS < row_length(c)); number += WARPS) { \
-    const Chunk chunk = chunk_at(c, row, number * CHUNK_ITEMS);                                \
-    fetch_chunk(c, chunk, in);                                                                 \
-    body;                                                                                      \
-  }
+}
 #endif
+
+FUNCTION void take_chunk(const Context* c, bool stores, Chunk chunk, u32 number, Inputs* in) {
+  if (!HOLDS) fetch_chunk(c, chunk, in);
+  if (!stores) sum_up_chunk(c, chunk, number, in);
+#if MAPS_ITEMS
+  if (stores) store_chunk(c, chunk, in);
+#endif
+}
+
+// Each walk goes the other way from the one before, and so starts with what is surest to be in the caches. Whole chunks
+// need no tests.
+FUNCTION void take_chunks(const Context* c, u32 walk, u64 row, Inputs* in) {
+  const bool stores = walk == PASSES;
+  if (HOLDS) {
+    take_chunk(c, stores, chunk_at(c, row, SHARES ? warp() * CHUNK_ITEMS : 0), warp(), in);
+    return;
+  }
+  const u32 whole = row_length(c) / CHUNK_ITEMS;
+  if (TOGETHER(warp() == WARPS - 1)) take_chunk(c, stores, chunk_at(c, row, whole * CHUNK_ITEMS), whole, in);
+  ROLLED
+  for (u32 turn = warp(); TOGETHER(turn < whole); turn += WARPS) {
+    const u32 number = walk % 2 == 0 || c->header.pass == 1 ? turn : whole - 1 - turn;
+    const Chunk chunk = {chunk_at(c, row, number * CHUNK_ITEMS).first, CHUNK_ITEMS, CHUNK_ITEMS};
+    take_chunk(c, stores, chunk, number, in);
+  }
+}
 
 FUNCTION bool leads(const Context* c, u64 row) {
   return (SHARES ? thread_index() : member()) == 0 && row < c->header.lines;
@@ -145,7 +167,7 @@ FUNCTION bool leads(const Context* c, u64 row) {
 
 FUNCTION void make_pass(const Context* c, u32 pass, u64 row, Inputs* in) {
   ((Context*)c)->pass = pass;
-  FOR_EACH_CHUNK(sum_up_chunk(c, chunk, number, in))
+  take_chunks(c, pass, row, in);
 #if SHARES
   sync_block();
   if (WARPS == 1 || TOGETHER(warp() == 0)) {
@@ -162,40 +184,17 @@ FUNCTION void make_pass(const Context* c, u32 pass, u64 row, Inputs* in) {
   if (pass < TOTALS || leads(c, row)) store_total(c, row, total);
 }
 
-#if MAPS_ITEMS
-FUNCTION void store_chunk(const Context* c, Chunk chunk, const Inputs* in) {
-  UNROLL
-  for (u32 g = 0; g < GROUPS; ++g) {
-    if (!has_group(chunk, g)) continue;
-    Outputs out = {{0}};
-    UNROLL
-    for (u32 k = 0; k < INPUT_GROUP; ++k) store_item(c, &out, k, chunk.first + distance_of(g) + k, &in[g]);
-    flush_group(c, &out, chunk.first + distance_of(g));
-  }
-}
-#endif
-
-// A multiprocessor may have only one block, which fetches nothing while it works. So it has the cache fetch the row of
-// the block that will follow it.
-FUNCTION void expect_row(const Context* c, u64 row) {
-  const u64 later = row + c->header.share;
-  if (SHARES && thread_index() == 0 && c->header.share != 0 && later < c->header.lines)
-    expect_items(c, later * c->header.length, row_length(c));
-}
-
-#define MAKE_PASS(p)        \
-  make_pass(c, p, row, in); \
-  if (p == c->header.pass) expect_row(c, row);
+#define MAKE_PASS(p) make_pass(c, p, row, in);
 
 DEFINE_KERNEL(upsweep_rows, BLOCKS) {
   const u64 block = c->header.first + block_index();
   const u64 row = SHARES ? block : block * (THREADS / TEAM) + thread_index() / TEAM;
   Inputs in[GROUPS];
   if (HOLDS) fetch_chunk(c, chunk_at(c, row, SHARES ? warp() * CHUNK_ITEMS : 0), in);
-  if (c->header.pass == 9) expect_row(c, row);
+  if (!HOLDS && c->header.share != 0 && thread_index() == 0) expect_items(c, row * c->header.length, row_length(c));
   EACH_PASS(MAKE_PASS)
 #if MAPS_ITEMS
-  FOR_EACH_CHUNK(store_chunk(c, chunk, in))
+  take_chunks(c, PASSES, row, in);
 #elif MAPS_ROWS
   if (leads(c, row)) store_one(c, row);
 #endif

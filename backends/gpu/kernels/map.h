@@ -24,8 +24,9 @@ FUNCTION void map_batch(const Context* c, u64 batch) {
     const u64 first = block_first + (g * THREADS + thread_index()) * INPUT_GROUP;
     if (first + INPUT_GROUP <= count) {
       Outputs out = {{0}};
+      // In this form the compiler sees what the indices share, such as a block of random numbers.
       UNROLL
-      for (u32 k = 0; k < INPUT_GROUP; ++k) store_item(c, &out, k, first + k, &in[g]);
+      for (u32 k = 0; k < INPUT_GROUP; ++k) store_item(c, &out, k, first | k, &in[g]);
       flush_group(c, &out, first);
     }
   }

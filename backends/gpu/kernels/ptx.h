@@ -112,6 +112,13 @@ FUNCTION u64 as_base(u64 index) {
   return index;
 }
 
+// ptxas makes one instruction of this and the low half of the same product.
+#ifdef __OPENCL_VERSION__
+#define multiply_high_u32_u32 mul_hi
+#else
+#define multiply_high_u32_u32 __umulhi
+#endif
+
 // The hardware's conversions give the bits of the rows in operations.def, apart from a NaN's, in one instruction.
 #define from_half_u16_f32 unpack_half
 FUNCTION f32 unpack_half(u16 bits) {

@@ -15,16 +15,13 @@ typedef struct {
   u32 column;
 } Spot;
 
-// Neighbouring blocks go down a band of `share` patches, and then along the matrix.
+// Neighbouring blocks write neighbouring memory, so that the sectors which they share meet in the cache.
 FUNCTION Patch patch_of(const Context* c, u64 number) {
-  const u64 in_matrix = c->header.bands * c->header.line_blocks;
-  const u64 matrix = number / in_matrix;
-  const u64 own = number - matrix * in_matrix;
-  const u64 top = own / (c->header.share * c->header.line_blocks) * c->header.share;
-  const u64 in_band = own - top * c->header.line_blocks;
-  const u64 depth = least(c->header.share, c->header.bands - top);
-  const u64 column = in_band / depth * WIDTH;
-  const u64 row = (top + in_band % depth) * HEIGHT;
+  const u64 inner = WRITES_ACROSS ? c->header.bands : c->header.line_blocks;
+  const u64 outer = WRITES_ACROSS ? c->header.line_blocks : c->header.bands;
+  const u64 matrix = number / inner / outer;
+  const u64 row = (WRITES_ACROSS ? number % inner : number / inner % outer) * HEIGHT;
+  const u64 column = (WRITES_ACROSS ? number / inner % outer : number % inner) * WIDTH;
   const Patch patch = {(matrix * c->header.length + row) * c->header.stride + column,
                        (u32)least(c->header.length - row, HEIGHT), (u32)least(c->header.stride - column, WIDTH)};
   return patch;
@@ -50,21 +47,21 @@ FUNCTION LOCAL u32* word_at(const Context* c, Spot spot, u32 plane) {
   return (LOCAL u32*)c->arena + (plane * WIDTH + spot.column) * PITCH + spot.row;
 }
 
-// For EACH_INPUT_ACROSS and EACH_OUTPUT_ACROSS.
+// For EACH_INPUT_APART and EACH_OUTPUT_APART.
 #define PUT_WORD(plane, word) *word_at(c, spot, plane) = items->word;
 #define GET_WORD(plane, word) items->word = *word_at(c, spot, plane);
 
-FUNCTION void put_inputs(const Context* c, Spot spot, const Inputs* items){EACH_INPUT_ACROSS(PUT_WORD)} FUNCTION
-    void get_inputs(const Context* c, Spot spot, Inputs* items){EACH_INPUT_ACROSS(GET_WORD)} FUNCTION
-    void put_outputs(const Context* c, Spot spot, const Outputs* items){EACH_OUTPUT_ACROSS(PUT_WORD)} FUNCTION
-    void get_outputs(const Context* c, Spot spot, Outputs* items){EACH_OUTPUT_ACROSS(GET_WORD)}
+FUNCTION void put_inputs(const Context* c, Spot spot, const Inputs* items){EACH_INPUT_APART(PUT_WORD)} FUNCTION
+    void get_inputs(const Context* c, Spot spot, Inputs* items){EACH_INPUT_APART(GET_WORD)} FUNCTION
+    void put_outputs(const Context* c, Spot spot, const Outputs* items){EACH_OUTPUT_APART(PUT_WORD)} FUNCTION
+    void get_outputs(const Context* c, Spot spot, Outputs* items){EACH_OUTPUT_APART(GET_WORD)}
 
 DEFINE_KERNEL(upsweep_map, BLOCKS) {
   const Patch patch = patch_of(c, c->header.first + block_index());
   Inputs in[ITEMS] = {{{0}}};
   UNROLL
   for (u32 k = 0; k < ITEMS; ++k) {
-    if (has(patch, spot_down(k))) fetch_across(c, &in[k], index_at(c, patch, spot_down(k)));
+    if (has(patch, spot_down(k))) fetch_apart(c, &in[k], index_at(c, patch, spot_down(k)));
     if (has(patch, spot_along(k))) fetch_group(c, &in[k], index_at(c, patch, spot_along(k)));
   }
   UNROLL
@@ -89,6 +86,6 @@ DEFINE_KERNEL(upsweep_map, BLOCKS) {
     if (!has(patch, spot_down(k))) continue;
     Outputs out = {{0}};
     get_outputs(c, spot_down(k), &out);
-    flush_across(c, &out, index_at(c, patch, spot_down(k)));
+    flush_apart(c, &out, index_at(c, patch, spot_down(k)));
   }
 }

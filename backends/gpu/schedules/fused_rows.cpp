@@ -22,6 +22,12 @@ constexpr std::size_t kMostChunks = 16;
 /// Rounds up to a number with at most three bits between its ends, so that rows of many lengths share a kernel.
 std::size_t coarsely(std::size_t count) { return round_up(count, fitting(count, 4)); }
 
+std::size_t held_bytes(const ir::Program& program) {
+  std::vector<std::size_t> streams = input_streams(program);
+  std::erase_if(streams, [&](std::size_t slot) { return moves_apart(program, slot); });
+  return Side(program, streams).bytes;
+}
+
 std::size_t weight_of_an_item(const ir::Program& program) {
   std::size_t weight = program.layout == ir::Layout::rows && !ir::loads(program.kind) ? weight_of(program.store) : 0;
   for (const ir::Program* pass : passes_of(program)) weight += weight_of(pass->load) + weight_of(pass->combine);
@@ -40,7 +46,7 @@ FusedRows::FusedRows(const Problem& problem)
       maps_items_(!ir::loads(problem.program.kind) && problem.program.layout == ir::Layout::rows) {
   plan_passes(problem);
   const std::size_t items =
-      std::min({fitting(problem.tuning.row_bytes, std::max(problem.in.bytes, plan_.accumulator_bytes)),
+      std::min({fitting(problem.tuning.row_bytes, std::max(held_bytes(problem.program), plan_.accumulator_bytes)),
                 fitting(2 * kMostWeight, weight_of_an_item(problem.program)), kMostLooseItems});
   const std::size_t widest = std::max(problem.in.widest, maps_items_ ? problem.out.widest : 0);
   if (widest != 0 && problem.in.is_aligned && (!maps_items_ || problem.writes_vectors))
@@ -68,10 +74,11 @@ void FusedRows::plan_passes(const Problem& problem) {
 
 void FusedRows::plan_team(const Problem& problem, std::size_t items) {
   const std::uint64_t length = problem.lines.length;
-  if (length <= std::min(kTinyRow, items)) leaf_ = std::bit_ceil(length);
+  if (leaf_ == 1) leaf_ = knob("KM", 1);
+  if (length <= std::min(knob("KY", kTinyRow), items)) leaf_ = std::bit_ceil(length);
   const std::size_t leaves = pieces(length, leaf_);
   const std::size_t padded = std::bit_ceil(leaves);
-  const std::size_t run = fitting(problem.tuning.team_run / (leaf_ == 1 ? knob("KR", 4) : 1),
+  const std::size_t run = fitting(problem.tuning.team_run / (plan_.input_group == 1 ? knob("KR", 4) : 1),
                                   leaf_ * std::max<std::size_t>(problem.in.widest, 4));
   team_ = std::min({std::max(padded / (items / leaf_), run), padded, plan_.lanes});
   while (padded / team_ > team_) team_ *= 2;
@@ -112,6 +119,7 @@ Control FusedRows::control() const {
 Recipe FusedRows::recipe() const {
   Recipe recipe{{"upsweep_rows"},
                 {{"TOTALS", totals_},
+                 {"PASSES", plan_.passes.size()},
                  {"PASSES_WITH_INIT", passes_with_init_},
                  {"MAPS_ITEMS", maps_items_},
                  {"MAPS_ROWS", plan_.layout == ir::Layout::each_row},
@@ -131,7 +139,7 @@ Recipe FusedRows::recipe() const {
 
 void FusedRows::launch(Launcher& launcher) const {
   Header& header = launcher.header();
-  header.share = launcher.resident_blocks() * knob("KP", 4) / 4;
+  header.share = knob("KP", 0);
   header.pass = knob("KQ", 0);
   launcher.run_all(pieces(header.lines, rows_in_block()));
 }

@@ -78,6 +78,14 @@ std::vector<std::size_t> output_streams(const ir::Program& program) {
   return slots_used(program, program.store, ir::Role::write);
 }
 
+bool moves_apart(const ir::Program& program, std::size_t slot) {
+  const ir::Strided strided = program.slots[slot].strided;
+  if (program.totals.empty() || ir::loads(program.kind)) return strided == ir::Strided::across;
+  return strided == ir::Strided::repeating && std::ranges::none_of(program.totals, [&](const ir::Program& total) {
+           return std::ranges::count(input_streams(total), slot) != 0;
+         });
+}
+
 Side::Side(const ir::Program& program, const std::vector<std::size_t>& slots) {
   for (const std::size_t s : slots) {
     bytes += program.slots[s].item_bytes;

@@ -51,6 +51,10 @@ std::vector<const ir::Program*> passes_of(const ir::Program& program);
 std::vector<std::size_t> input_streams(const ir::Program& program);
 std::vector<std::size_t> output_streams(const ir::Program& program);
 
+/// Whether a schedule moves the stream apart from the groups of the others. Those are the ones that lie across a map of
+/// columns, and those that a map with totals need not hold: they come from the caches, and no total reads them.
+bool moves_apart(const ir::Program& program, std::size_t slot);
+
 /// Some streams, taken together.
 struct Side {
   Side(const ir::Program& program, const std::vector<std::size_t>& slots);

@@ -59,7 +59,6 @@ void Transpose::launch(Launcher& launcher) const {
   Header& header = launcher.header();
   header.bands = pieces(header.length, height_);
   header.line_blocks = pieces(header.stride, width_);
-  header.share = knob("KD", 16);
   launcher.run_all(header.lines / header.stride * header.bands * header.line_blocks);
 }
 

@@ -75,13 +75,6 @@ struct Parts {
     return complex_from<T>(real, times(over(minus(second, times(first, ratio)), divisor), scale));
   }
 
-  static auto hypotenuse(const auto& a, const auto& b) {
-    const auto greater = upsweep::max(upsweep::abs(a), upsweep::abs(b));
-    const auto ratio = over(upsweep::min(upsweep::abs(a), upsweep::abs(b)), greater);
-    const auto length = times(greater, upsweep::sqrt(plus(beside(a, 1), times(ratio, ratio))));
-    return upsweep::select(logical_or(is_zero(greater), upsweep::isinf(greater)), greater, length);
-  }
-
   /// Where e^x alone would overflow, it is applied as two factors.
   static auto exponential(const auto& z) {
     const auto x = re(z);
@@ -107,7 +100,7 @@ struct ComplexOperation {
   auto operator()(const X& z) const {
     using P = Parts<PartFor<X>>;
     if constexpr (Code == Op::abs) {
-      return P::hypotenuse(z.real(), z.imag());
+      return upsweep::hypot(z.real(), z.imag());
     } else {
       return complex_from<PartFor<X>>(P::negated(z.real()), P::negated(z.imag()));
     }

@@ -1,8 +1,5 @@
 // Random numbers, as pure functions of a seed and a position. Both are 64-bit integers, and may be values, arrays,
 // Scalars or plain numbers. The bits are the same on every device and on the host. docs/maths.md defines them.
-//
-// <upsweep/upsweep.hpp> leaves this out, as its namespace would clash with POSIX's `random()` in a program that says
-// `using namespace upsweep`.
 #pragma once
 
 #include <array>

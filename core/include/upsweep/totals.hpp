@@ -44,7 +44,7 @@ class Totals : public Expression {
     std::size_t next = 0;
     generate<Item>([&]<class T>(std::type_identity<T>) {
       fields[next++].type = type_of<T>();
-      return T{};
+      return Value<T>(Ref{});
     });
     const Folding<Item, In, Discard, Op, Init> folding{lines_.items, discard, op, init_};
     Call reduce = folding.call(Primitive::reduce);
@@ -69,5 +69,7 @@ auto totals(detail::Lined<In> lines, F op = {}, Init init = {}) {
   if constexpr (detail::is_operator<F>())
     return detail::Totals<In, F, Init>(std::move(lines), std::move(op), std::move(init));
 }
+
+UPSWEEP_DETAIL_TAKE_FMIN_AND_FMAX(auto, totals, (lines), const auto& lines)
 
 }  // namespace upsweep

@@ -10,6 +10,7 @@
 #include <upsweep/bits.hpp>
 #include <upsweep/buffer.hpp>
 #include <upsweep/carry.hpp>
+#include <upsweep/complex.hpp>
 #include <upsweep/control.hpp>
 #include <upsweep/copy.hpp>
 #include <upsweep/device.hpp>
@@ -24,6 +25,7 @@
 #include <upsweep/primitives.hpp>
 #include <upsweep/queue.hpp>
 #include <upsweep/ragged.hpp>
+#include <upsweep/random.hpp>
 #include <upsweep/scalar.hpp>
 #include <upsweep/search.hpp>
 #include <upsweep/segments.hpp>
