@@ -20,6 +20,10 @@ struct Use {
   [[nodiscard]] std::size_t bytes() const { return access.view.count * slot.item_bytes; }
   [[nodiscard]] std::size_t begin() const { return access.view.storage->origin() + access.view.offset; }
   [[nodiscard]] std::size_t end() const { return begin() + bytes(); }
+  [[nodiscard]] std::string text(std::size_t origin) const {
+    return fmt::format("{}bytes {} to {}", access.footprint != nullptr ? "strided, within " : "", begin() - origin,
+                       end() - origin);
+  }
   [[nodiscard]] bool is_positional() const {
     return (ir::is_stream(slot.role) && !access.reads_neighbours) || access.at_own_index;
   }
@@ -60,7 +64,7 @@ bool is_same_use(ir::Slot slot, const Access& a, const ir::Slot& other_slot, con
   slot.run = other_slot.run;
   return slot == other_slot && a.at_own_index == b.at_own_index && a.is_ordered == b.is_ordered && !a.is_output &&
          !b.is_output && (!a.at_own_index || a.is_conditional == b.is_conditional) && a.row_length == b.row_length &&
-         (a.footprint == nullptr || b.footprint == nullptr ? a.footprint == b.footprint : *a.footprint == *b.footprint);
+         are_equal(a.footprint, b.footprint);
 }
 
 SlotTable::SlotTable(std::pmr::memory_resource* memory) : slots_(memory), accesses_(memory) {
@@ -125,12 +129,11 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
       throw Error(
           Errc::invalid_argument,
           fmt::format(
-              "an output (bytes {} to {} of its buffer) overlaps {} (bytes {} to {}); a map, scan or sort "
+              "an output ({} of its buffer) overlaps {} ({}); a map, scan or sort "
               "may write over an input only with the same start, item size, strides and direction, so write to a "
               "separate buffer",
-              written.begin() - origin, written.end() - origin,
-              ir::is_written(other.slot.role) ? "another output" : "an input", other.begin() - origin,
-              other.end() - origin));
+              written.text(origin), ir::is_written(other.slot.role) ? "another output" : "an input",
+              other.text(origin)));
     }
   }
 }

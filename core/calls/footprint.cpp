@@ -4,6 +4,7 @@
 
 #include "calls/footprint.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <numeric>
@@ -96,13 +97,23 @@ bool may_repeat(std::span<const Axis> axes) {
   return false;
 }
 
+bool are_equal(const Footprint* a, const Footprint* b) {
+  for (; a != nullptr && b != nullptr; a = a->picked_by, b = b->picked_by) {
+    if (!std::ranges::equal(a->axes, b->axes) || a->offset != b->offset || a->first != b->first) return false;
+  }
+  return a == b;
+}
+
+// No item's place depends on the first extent.
 bool are_in_step(const Places& a, const Places& b) {
   if (a.footprint == nullptr || b.footprint == nullptr || a.item_bytes != b.item_bytes) return false;
   const auto start = [](const Places& p) {
     return p.begin + static_cast<std::size_t>(p.footprint->offset) * p.item_bytes;
   };
-  return a.footprint->first && a.footprint->first == b.footprint->first && start(a) == start(b) &&
-         std::ranges::equal(a.footprint->axes, b.footprint->axes);
+  const Footprint& one = *a.footprint;
+  const Footprint& other = *b.footprint;
+  return one.first && one.first == other.first && start(a) == start(b) && one.axes[0].stride == other.axes[0].stride &&
+         std::ranges::equal(one.axes.subspan(1), other.axes.subspan(1)) && are_equal(one.picked_by, other.picked_by);
 }
 
 }  // namespace upsweep::detail

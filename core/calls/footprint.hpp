@@ -1,7 +1,6 @@
 // Which items of a buffer a strided view touches, and whether two such views share any.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -18,15 +17,17 @@ struct Axis {
 
 /// Item (i, j, ...) is at `offset + i * axes[0].stride + j * axes[1].stride + ...`.
 struct Footprint {
-  std::span<const Axis> axes;  ///< As few as will do, so none has an extent of 1.
+  std::span<const Axis> axes;  ///< As few as will do.
   std::int64_t offset = 0;
   /// Which of those is the kernel's item 0, if its items take them in row-major order.
   std::optional<std::size_t> first;
-
-  friend bool operator==(const Footprint& a, const Footprint& b) {
-    return std::ranges::equal(a.axes, b.axes) && a.offset == b.offset && a.first == b.first;
-  }
+  /// Of a view of this one, if strides cannot describe the two together. Only some of the items may then be touched,
+  /// and `first` is that view's.
+  const Footprint* picked_by = nullptr;
 };
+
+/// Either may be null.
+bool are_equal(const Footprint* a, const Footprint* b);
 
 /// The bytes that one use of a buffer touches.
 struct Places {

@@ -1,6 +1,10 @@
 #include "calls/fusion.hpp"
 
+#include <xxhash.h>
+
 #include <algorithm>
+#include <array>
+#include <map>
 #include <memory_resource>
 #include <utility>
 
@@ -78,45 +82,65 @@ class Fusion {
   backend::Lines rows_;
 };
 
+/// For each node, a hash of the first expression that uses it, in which all the host's numbers are alike.
+std::pmr::vector<std::uint64_t> first_uses(std::span<const ir::Node> nodes, std::pmr::memory_resource* memory) {
+  std::pmr::vector<std::uint64_t> shapes(nodes.size(), memory);
+  std::pmr::vector<std::uint64_t> uses(nodes.size(), memory);
+  for (std::size_t id = 0; id < nodes.size(); ++id) {
+    const ir::Node& node = nodes[id];
+    const std::uint64_t number = node.op == Op::argument ? 0 : node.number;
+    std::array<std::uint64_t, 4> facts = {static_cast<std::uint64_t>(node.op) |
+                                          static_cast<std::uint64_t>(node.type) << 8 | number << 16};
+    std::size_t next = 1;
+    ir::for_each_operand(node, [&](ir::Id operand) { facts.at(next++) = shapes[operand]; });
+    shapes[id] = XXH3_64bits(facts.data(), sizeof facts);
+    ir::for_each_operand(node, [&](ir::Id operand) {
+      if (uses[operand] == 0) uses[operand] = shapes[id] + --next;
+    });
+  }
+  return uses;
+}
+
 /// Puts traces end to end. A later one shares what an earlier one has.
 class Joiner {
  public:
   Joiner(const std::list<Totalling>& totals, Joined& lists, std::pmr::memory_resource* memory)
-      : totals_(totals), lists_(lists), nodes_(memory) {}
+      : totals_(totals), lists_(lists), nodes_(memory), arguments_(memory) {}
 
   void append(Trace& part, ir::Kind kind) {
     validate(part, kind);
     settle_roles(part);
     if (!nodes_.empty()) nodes_.push_back(ir::kEndOfTotals);
-    std::pmr::vector<std::uint16_t> arguments(part.memory());
-    const std::size_t shared_arguments = lists_.arguments.size();
-    for (const std::uint64_t bits : part.arguments()) arguments.push_back(argument_for(bits, shared_arguments));
-
-    std::pmr::vector<std::uint16_t> slots(part.memory());
     const std::size_t shared_slots = lists_.slots.size();
+    std::pmr::vector<std::uint16_t> slots(part.memory());
     for (std::size_t s = 0; s < part.slots().size(); ++s) {
       ir::Slot slot = part.slots()[s];
-      if (slot.run != ir::kNoRun) slot.run = arguments[slot.run];
+      if (slot.run != ir::kNoRun) slot.run = argument_for(0, part.arguments()[slot.run]);
       slots.push_back(slot_for(slot, part.accesses()[s], shared_slots));
     }
 
-    for (ir::Node node : part.nodes()) {
-      if (node.op == Op::argument) node.number = arguments[node.number];
+    const std::size_t first = nodes_.size();
+    nodes_.insert(nodes_.end(), part.nodes().begin(), part.nodes().end());
+    const std::span own = std::span(nodes_).subspan(first);
+    for (ir::Node& node : own) {
       if (ir::has_slot(node.op)) node.number = slots[node.number];
-      nodes_.push_back(node);
+    }
+    const std::pmr::vector<std::uint64_t> uses = first_uses(own, part.memory());
+    for (std::size_t id = 0; id < own.size(); ++id) {
+      if (own[id].op == Op::argument) own[id].number = argument_for(uses[id], part.arguments()[own[id].number]);
     }
   }
 
   [[nodiscard]] std::span<const ir::Node> nodes() const { return nodes_; }
 
  private:
-  /// Equal numbers share an argument, so that the compiler sees where one function repeats another's work.
-  std::uint16_t argument_for(std::uint64_t bits, std::size_t shared) {
-    const auto known =
-        std::ranges::find(std::span(lists_.arguments).first(shared), bits) - std::span(lists_.arguments).begin();
-    if (std::cmp_less(known, shared)) return static_cast<std::uint16_t>(known);
-    lists_.arguments.push_back(bits);
-    return static_cast<std::uint16_t>(lists_.arguments.size() - 1);
+  /// Equal numbers that are used alike share an argument, so that a compiler sees where one function repeats another's
+  /// work. Those that merely happen to be equal do not, as that would make a new kernel.
+  std::uint16_t argument_for(std::uint64_t use, std::uint64_t bits) {
+    const auto [known, is_new] =
+        arguments_.try_emplace({use, bits}, static_cast<std::uint16_t>(lists_.arguments.size()));
+    if (is_new) lists_.arguments.push_back(bits);
+    return known->second;
   }
 
   std::uint16_t slot_for(ir::Slot slot, const Access& access, std::size_t shared) {
@@ -134,6 +158,7 @@ class Joiner {
   const std::list<Totalling>& totals_;
   Joined& lists_;
   std::pmr::vector<ir::Node> nodes_;
+  std::pmr::map<std::pair<std::uint64_t, std::uint64_t>, std::uint16_t> arguments_;
 };
 
 }  // namespace

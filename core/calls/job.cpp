@@ -97,9 +97,9 @@ void check_seed(const Trace& trace, const Step& step, bool has_seed) {
       throw Error(Errc::invalid_argument, std::string(kNoIdentity));
     return;
   }
-  if (trace.inputs() == 0 && !ir::stores_each_item(step.kind) && trace.primitive() != Primitive::reduce) {
+  const bool is_reduce = step.is_totals || trace.primitive() == Primitive::reduce;
+  if (trace.inputs() == 0 && !ir::stores_each_item(step.kind) && !is_reduce)
     throw Error(Errc::invalid_argument, "the input is empty, so it has no such item; check its size first");
-  }
   if (!has_seed && (is_exclusive || trace.inputs() == 0)) {
     throw Error(Errc::invalid_argument,
                 fmt::format("{}, and the operator has no known identity; pass an init after the operator",

@@ -23,6 +23,7 @@ struct Step {
   std::size_t most_accumulator_bytes = ir::kMostAccumulatorBytes;
   bool takes_count = false;  ///< Its input may have `first` in it.
   bool is_alone = false;     ///< The call has no other step, so nothing else reads its totals.
+  bool is_totals = false;    ///< It is a plain reduce, whatever the call is.
 };
 
 /// What was recorded for one kernel. All but the nodes must last as long as its job.

@@ -17,7 +17,7 @@ std::vector<Type> types_given(const Steps& steps, std::size_t count, const Loade
 }
 
 Refs Items::at(Trace& trace, Index position) const {
-  trace.visit(position.ref(), count);
+  trace.revisit(position.ref(), count);
   Refs item = load(trace);
   trace.leave();
   return item;

@@ -72,8 +72,6 @@ void Survey::require_empty(const Steps& steps, const Fold& fold) const {
     steps.queue().device().fail(name_of(steps.primitive()), Errc::invalid_argument, kNoIdentity);
 }
 
-bool Survey::ignores_order() const {
-  return builtin.op == Op::min || builtin.op == Op::max || (builtin.op && std::ranges::none_of(fields, is_float));
-}
+bool Survey::ignores_order() const { return ir::ignores_order(builtin.op, fields); }
 
 }  // namespace upsweep::detail

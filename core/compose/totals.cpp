@@ -28,8 +28,9 @@ const Totalling& add_totals(Steps& steps, const Call& reduce, const backend::Lin
       trace.write(kept[f], format_of(fields[f]), &total[f], Direction::forward);
   };
   if (!reduce.is_exact) {
-    return steps.add_totals(name, std::move(views), {ir::Kind::reduce, reduce.inputs, lines.count, lines},
-                            [&](Trace& trace) { fold.record(trace); });
+    Step step{ir::Kind::reduce, reduce.inputs, lines.count, lines};
+    step.is_totals = true;
+    return steps.add_totals(name, std::move(views), step, [&](Trace& trace) { fold.record(trace); });
   }
   Steps& own = steps.add_composed_totals(name, std::move(views));
   add_exact_sum(own, fold, lines, types_given(own, reduce.inputs, fold.load), false);

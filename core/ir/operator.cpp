@@ -128,6 +128,10 @@ std::optional<std::uint64_t> identity_of(Op op, Type type) {
   }
 }
 
+bool ignores_order(std::optional<Op> op, std::span<const Type> fields) {
+  return op == Op::min || op == Op::max || (op && std::ranges::none_of(fields, is_float));
+}
+
 Builtin builtin_of(const Program& program) {
   Builtin builtin;
   for (std::size_t field = 0; field < program.fields.size(); ++field) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "ir/program.hpp"
@@ -11,6 +12,9 @@ namespace upsweep::ir {
 
 /// The bits of the identity of `op` on `type`, if `op` is a built-in operator.
 std::optional<std::uint64_t> identity_of(Op op, Type type);
+
+/// Whether this one operation on each field gives the same bits in any order.
+bool ignores_order(std::optional<Op> op, std::span<const Type> fields);
 
 /// An operator that is built in on every field. For any other, both are empty.
 struct Builtin {

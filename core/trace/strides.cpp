@@ -37,13 +37,22 @@ void check_shape(const Trace& trace, const Strides& view) {
 
 void check_reach(const Trace& trace, const Strides& view, std::size_t count) {
   // The extents multiply to less than 2^64, so these sums cannot overflow.
-  __int128_t lowest = view.offset;
-  __int128_t highest = view.offset;
+  __int128_t lowest = static_cast<std::int64_t>(view.offset);
+  __int128_t highest = lowest;
   for (std::size_t axis = 0; axis < view.extents.size(); ++axis)
     (view.strides[axis] < 0 ? lowest : highest) += __int128_t{view.strides[axis]} * (view.extents[axis] - 1);
   if (lowest >= 0 && highest < count) return;
   refuse(trace, view,
          fmt::format("reaches item {}, outside the {} that there are", lowest < 0 ? lowest : highest, count));
+}
+
+std::span<Axis> copy_of(Trace& trace, std::span<const Axis> axes) {
+  Axis* const copy = std::pmr::polymorphic_allocator(trace.memory()).allocate_object<Axis>(axes.size());
+  return {copy, std::ranges::copy(axes, copy).out};
+}
+
+const Footprint* kept(Trace& trace, const Footprint& footprint) {
+  return std::pmr::polymorphic_allocator(trace.memory()).new_object<Footprint>(footprint);
 }
 
 }  // namespace
@@ -80,6 +89,32 @@ Footprint footprint_of(Trace& trace, const Strides& strides, std::size_t count, 
   }
   if (writes && may_repeat({axes, rank})) refuse(trace, strides, "names an item twice, and so cannot be an output");
   return {{axes, rank}, offset, {}};
+}
+
+const Footprint* footprint_through(Trace& trace, const Footprint* part, const Footprint& view) {
+  if (part == nullptr) return kept(trace, view);
+  if (view.axes.size() == 1) return footprint_along(trace, part, view.offset, view.axes[0].stride);
+  return kept(trace, {view.axes, view.offset, part->first, part});
+}
+
+const Footprint* footprint_along(Trace& trace, const Footprint* part, std::int64_t offset, std::int64_t stride) {
+  if (part == nullptr) return nullptr;
+  const std::span axes = copy_of(trace, part->axes);
+  for (Axis& axis : axes) axis.stride *= stride;
+  return kept(trace, {axes, offset + part->offset * stride, part->first, part->picked_by});
+}
+
+Footprint trimmed(Trace& trace, Footprint view, std::size_t first, std::size_t count) {
+  if (count == 0) return view;
+  const std::span axes = copy_of(trace, view.axes);
+  std::size_t layer = 1;
+  for (const Axis axis : axes.subspan(1)) layer *= static_cast<std::size_t>(axis.extent);
+  const std::size_t before = first / layer;
+  axes[0].extent = static_cast<std::int64_t>((first + count - 1) / layer + 1 - before);
+  view.axes = axes;
+  view.offset += static_cast<std::int64_t>(before) * axes[0].stride;
+  if (view.first) *view.first -= before * layer;
+  return view;
 }
 
 // Negative strides wrap round, and their sum comes out right.

@@ -146,6 +146,10 @@ class Trace {
   // Parts of inputs and outputs. These are in trace_parts.cpp.
   /// Until `leave`, streams have `count` items and are touched at `position`. One out of range is no fault.
   void visit(Ref position, std::size_t count) { visits_.push_back({position, count}); }
+  /// The same, to read one of the call's own items again.
+  void revisit(Ref position, std::size_t count) {
+    visits_.push_back({.position = position, .count = count, .is_again = true});
+  }
   /// These do so for the parts of parts.hpp and matrix.hpp.
   Direction visit_slice(std::size_t offset, std::size_t size, std::size_t count, Direction direction, bool writes);
   Direction visit_strided(const Strides& strides, std::size_t count, Direction direction, bool writes);
@@ -190,10 +194,11 @@ class Trace {
     std::optional<Ref> position;
     std::size_t count;
     std::size_t first = 0;
-    const Footprint* footprint = nullptr;   ///< As in Access, for a buffer that is read or written forwards.
-    std::size_t row_length = 0;             ///< The same.
+    const Footprint* footprint = nullptr;   ///< Of the positions, if strides bound them.
+    std::size_t row_length = 0;             ///< As in Access, for a buffer that is read forwards.
     ir::Strided strided = ir::Strided::no;  ///< These two are as in ir::Slot.
     std::uint16_t run = ir::kNoRun;
+    bool is_again = false;
   };
 
   [[noreturn]] static void refuse_outside_call();

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "trace/strides.hpp"
 #include "trace/trace.hpp"
 
 namespace upsweep::detail {
@@ -196,6 +197,8 @@ std::uint16_t Trace::visited_slot(Format format, Role role, Access&& access, Dir
     access.footprint = visit.footprint;
     access.row_length = visit.row_length;
     if (!is_in_region()) std::tie(slot.strided, slot.run) = std::pair(visit.strided, visit.run);
+  } else {
+    access.footprint = footprint_along(*this, visit.footprint, static_cast<std::int64_t>(visit.count) - 1, -1);
   }
   return slot_for(slot, std::move(access));
 }

@@ -28,26 +28,29 @@ Direction Trace::visit_slice(std::size_t offset, std::size_t size, std::size_t c
   if (has_streams()) {
     visits_.push_back({std::nullopt, count, first + (visits_.empty() ? 0 : visits_.back().first)});
   } else {
-    visit(if_within(like_first(Op::add, {position(), argument(Type::u64, first)}), size), count);
+    visits_.push_back({if_within(like_first(Op::add, {position(), argument(Type::u64, first)}), size), count, 0,
+                       footprint_along(*this, visits_.back().footprint, static_cast<std::int64_t>(first), 1)});
   }
   return direction;
 }
 
 Direction Trace::visit_strided(const Strides& strides, std::size_t count, Direction direction, bool writes) {
-  auto* const footprint = std::pmr::polymorphic_allocator(memory()).new_object<Footprint>(
-      footprint_of(*this, strides, count, direction, writes));
-  const std::span axes = footprint->axes;
+  Footprint footprint = footprint_of(*this, strides, count, direction, writes);
+  const std::span axes = footprint.axes;
   const std::size_t size = items_in(strides);
-  const auto offset = static_cast<std::size_t>(footprint->offset);
+  const auto offset = static_cast<std::size_t>(footprint.offset);
   if (axes.empty() || (axes.size() == 1 && axes[0].stride == 1))
     return visit_slice(offset, size, count, Direction::forward, writes);
   if (axes.size() == 1 && axes[0].stride == -1)
     return visit_slice(offset + 1 - size, size, count, Direction::backward, writes);
 
   check_size(size, writes);
-  if (has_streams() && shift_ == 0) footprint->first = skipped();
-  const Ref place = record_place(*this, *footprint, position(), std::max(size, count) <= UINT32_MAX);
-  Visit visit{if_within(place, size), count, 0, footprint};
+  const Ref place = record_place(*this, footprint, position(), std::max(size, count) <= UINT32_MAX);
+  if (has_streams() && shift_ == 0) footprint.first = skipped();
+  if (has_streams() && !visits_.empty())
+    footprint = trimmed(*this, footprint, visits_.back().first, writes ? window().outputs : window().inputs);
+  Visit visit{if_within(place, size), count, 0,
+              footprint_through(*this, visits_.empty() ? nullptr : visits_.back().footprint, footprint)};
   if (is_at_own_item()) {
     visit.strided = axes.front().stride == 0 ? ir::Strided::repeating : ir::Strided::yes;
     if (axes.back().stride == 1 && visit.strided == ir::Strided::yes)
@@ -67,8 +70,10 @@ void Trace::visit_row(std::size_t height, std::size_t length, Direction directio
 void Trace::take_first(const Count& count, std::size_t size, Direction direction) {
   if (!count.view.storage) fail(Errc::invalid_argument, "a Scalar is empty; assign a result to it first");
   const auto is_known = [&](const Count& known) { return is_same_view(known.view, count.view); };
-  // A call may read an item again, from a position of its own choosing.
-  if (direction == Direction::forward && size == inputs_ && std::ranges::any_of(counts_, is_known)) return;
+  if (direction == Direction::forward && size == inputs_ && std::ranges::all_of(visits_, &Visit::is_again) &&
+      std::ranges::any_of(counts_, is_known)) {
+    return;
+  }
   if (!visits_.empty() || direction == Direction::backward) {
     fail(
         Errc::invalid_argument,

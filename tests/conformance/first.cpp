@@ -23,7 +23,8 @@ DEVICE_TEST(First, LeavesTheRestOfAMapAlone) {
     const auto n = up::evaluate(q, count);
     const Guarded<U32> y(q, kManyTiles);
     up::map(q, up::first(x, n) + up::iota<U32>(kManyTiles), y.buffer());
-    EXPECT_TRUE(y.holds(with_room(tabulate(count, [&](std::size_t i) { return items[i] + static_cast<U32>(i); }), kManyTiles)));
+    EXPECT_TRUE(
+        y.holds(with_room(tabulate(count, [&](std::size_t i) { return items[i] + static_cast<U32>(i); }), kManyTiles)));
     const auto calls = Guarded<U32>::copy_of(q, {0});
     up::for_each(q, up::first(x, n), [&](auto item) { up::atomic_add(calls.buffer(), 0, item); });
     EXPECT_TRUE(calls.holds({up::reference::reduce<U32>(first_of(items, count))})) << count;
@@ -89,7 +90,8 @@ DEVICE_TEST(First, CarriesAPipelineOn) {
 
 DEVICE_TEST(First, ReadsNothingPastItsCount) {
   const auto table = q.upload<U32>({5, 6});
-  const auto in = up::transform(up::first(q.upload<U32>({1, 0, 1, 99, 99}), up::evaluate(q, 3)), [&](auto i) { return table[i]; });
+  const auto in =
+      up::transform(up::first(q.upload<U32>({1, 0, 1, 99, 99}), up::evaluate(q, 3)), [&](auto i) { return table[i]; });
   EXPECT_EQ(up::reduce(q, in).get(), 17U);
   EXPECT_EQ(up::argmin(q, in).get().index, 1U);
   EXPECT_EQ(up::reduce(q, up::first(in, up::evaluate(q, 2))).get(), 11U);
@@ -119,6 +121,9 @@ DEVICE_TEST(First, IsRefusedWhereItWouldMeanSomethingElse) {
   EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::inclusive_scan(q, up::rows(in, 10), r.y); }));
   EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::sort(q, in, r.y); }));
   EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::map(q, up::totals(up::rows(in, 1), up::max), r.y); }));
+  EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::map(q, up::lower_bound(in, in), r.y); }));
+  EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::map(q, up::transposed(in, 10, 10) + in, r.y); }));
+  EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::map(q, in + up::transposed(in, 10, 10), r.y); }));
   EXPECT_TRUE(r.refuses({"Scalar is empty"}, [&] { up::map(q, up::first(r.x, up::Scalar<int>()), r.y); }));
 }
 

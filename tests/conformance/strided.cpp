@@ -26,7 +26,9 @@ struct Pattern {
     std::vector<std::size_t> all = {offset};
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
       const auto extent = static_cast<std::size_t>(extents[axis]);
-      all = tabulate(all.size() * extent, [&](std::size_t i) { return all[i / extent] + i % extent * static_cast<std::size_t>(strides[axis]); });
+      all = tabulate(all.size() * extent, [&](std::size_t i) {
+        return all[i / extent] + i % extent * static_cast<std::size_t>(strides[axis]);
+      });
     }
     return all;
   }
@@ -41,9 +43,9 @@ constexpr std::size_t kItems = 70'000;
 
 /// Pitched, aligned and not; transposed, square and narrow; batches; turned round; and ones that are only a slice.
 std::vector<Pattern> patterns() {
-  return {{{60, 1024}, {1100, 1}, 8}, {{211, 301}, {303, 1}, 304}, {{200, 333}, {1, 200}},
-          {{3, 20'001}, {1, 3}},      {{9001, 5}, {1, 9001}, 1},   {{3, 70, 4, 50}, {14'000, 1, 70, 280}},
-          {{100, 99}, {-100, 1}, 9900}, {{5000}, {-3}, 60'000},    {{10, 1, 50}, {50, 7, 1}, 3},
+  return {{{60, 1024}, {1100, 1}, 8},   {{211, 301}, {303, 1}, 304}, {{200, 333}, {1, 200}},
+          {{3, 20'001}, {1, 3}},        {{9001, 5}, {1, 9001}, 1},   {{3, 70, 4, 50}, {14'000, 1, 70, 280}},
+          {{100, 99}, {-100, 1}, 9900}, {{5000}, {-3}, 60'000},      {{10, 1, 50}, {50, 7, 1}, 3},
           {{10, 50}, {-50, -1}, 600}};
 }
 
@@ -148,7 +150,8 @@ DEVICE_TEST(Strided, SlicesAndRepeatsAnyInput) {
   const auto x = q.upload<U32>({0, 10, 20, 30, 40, 50, 60, 70});
   const auto all = x + up::iota<U32>(8);
   const Guarded<U32> y(q, 3);
-  up::map(q, up::reverse(up::slice(all, 1, 3)) + up::slice(up::reverse(all), 1, 3) * 1000 + up::repeat(100U, 3), y.buffer());
+  up::map(q, up::reverse(up::slice(all, 1, 3)) + up::slice(up::reverse(all), 1, 3) * 1000 + up::repeat(100U, 3),
+          y.buffer());
   EXPECT_TRUE(y.holds({66'133, 55'122, 44'111}));
   up::map(q, up::slice(up::transposed(up::slice(all, 2, 6), 2, 3), 1, 3), up::reverse(y.buffer()));
   EXPECT_TRUE(y.holds({66, 33, 55}));
@@ -164,6 +167,7 @@ DEVICE_TEST(Strided, RefusesBadViews) {
   const auto copy = [&](const auto& in) { up::map(q, in, up::slice(r.y, 0, std::min<std::size_t>(in.size(), 100))); };
   EXPECT_TRUE(r.refuses({"reaches item 100"}, [&] { copy(up::strided(r.x, {10, 10}, {10, 1}, 1)); }));
   EXPECT_TRUE(r.refuses({"reaches item -1"}, [&] { copy(up::strided(r.x, {2, 3}, {1, -1}, 1)); }));
+  EXPECT_TRUE(r.refuses({"reaches item -1"}, [&] { copy(up::strided(r.x, {2}, {2}, SIZE_MAX)); }));
   EXPECT_TRUE(r.refuses({"reaches"}, [&] { copy(up::strided(r.x, {3}, {INT64_MIN})); }));
   EXPECT_TRUE(r.refuses({"reaches"}, [&] { copy(up::slice(r.x, SIZE_MAX, 2)); }));
   EXPECT_TRUE(r.refuses({"overflows"}, [&] { copy(up::strided(r.x, {U64{1} << 32, U64{1} << 32}, {0, 0})); }));
@@ -176,11 +180,39 @@ DEVICE_TEST(Strided, RefusesBadViews) {
   EXPECT_TRUE(r.second.is_untouched());
 }
 
+DEVICE_TEST(Strided, KnowsWhatAViewOfAViewTouches) {
+  const auto x = q.upload<U32>({0, 1, 2, 3, 4, 5, 6, 7});
+  const auto evens_from = [&](std::size_t offset) { return up::strided(up::slice(x, offset, 4), {2}, {2}); };
+  const auto evens = up::strided(x, {4}, {2});
+  const auto matrix = up::strided(x, {2, 3}, {4, 1});
+  const auto turned = up::transposed(matrix, 2, 3);
+  const auto mirrored = up::strided(up::reverse(x), {4}, {2});
+  up::map(q, evens_from(0) + 10, evens_from(0));
+  up::map(q, evens_from(0), evens_from(4));
+  EXPECT_EQ(q.download(x), (std::vector<U32>{10, 1, 12, 3, 10, 5, 12, 7}));
+  up::map(q, up::slice(evens, 0, 2) + 1, up::slice(evens, 2, 2));
+  up::map(q, turned + 10, turned);
+  EXPECT_EQ(q.download(x), (std::vector<U32>{20, 11, 22, 3, 21, 15, 23, 7}));
+  up::map(q, evens, mirrored);
+  EXPECT_EQ(up::copy_if(q, evens, up::strided(x, {2}, {2}), [](auto v) { return v > 21; }).get(), 2U);
+  EXPECT_EQ(q.download(x), (std::vector<U32>{22, 23, 23, 21, 21, 22, 23, 20}));
+
+  const Refusals r{q};
+  EXPECT_TRUE(r.refuses({"overlaps"}, [&] { up::map(q, evens_from(0), evens_from(2)); }));
+  EXPECT_TRUE(r.refuses({"overlaps"}, [&] { up::map(q, up::slice(evens, 0, 3), up::slice(evens, 1, 3)); }));
+  EXPECT_TRUE(r.refuses({"overlaps"}, [&] { up::map(q, matrix, turned); }));
+  EXPECT_TRUE(r.refuses({"overlaps"}, [&] { up::map(q, up::transposed(matrix, 3, 2), turned); }));
+  EXPECT_TRUE(r.refuses({"overlaps"}, [&] { up::map(q, mirrored, up::strided(x, {4}, {2}, 1)); }));
+}
+
 DEVICE_TEST(Strided, RefusesJustTheViewsThatMeet) {
   std::mt19937 random(1);  // NOLINT(cert-msc51-cpp)
   const auto x = q.allocate<U32>(160);
   const auto draw = [&](const std::vector<I64>& extents) {
-    return Pattern{extents, tabulate(2, [&](std::size_t) { return static_cast<I64>(random() % 10 + 2) * (random() % 2 == 0 ? 1 : -1); }), 70 + random() % 20};
+    return Pattern{
+        extents,
+        tabulate(2, [&](std::size_t) { return static_cast<I64>(random() % 10 + 2) * (random() % 2 == 0 ? 1 : -1); }),
+        70 + random() % 20};
   };
   std::array<int, 2> outcomes{};
   for (int trial = 0; trial < 300; ++trial) {

@@ -21,8 +21,9 @@ struct Shape {
 std::vector<Shape> shapes() {
   std::vector<Shape> all = {{1001, 3}, {301, 128}, {67, 197}, {21, 1000}, {5, 5000}, {3, 50'257}};
   if (!is_full_run()) return all;
-  for (const std::size_t length : {1, 2, 4, 7, 8, 9, 12, 32, 33, 100, 512, 1023, 1024, 1025, 1028, 4096, 16'384, 32'768,
-                                   32'772, 65'535, 100'000, 262'144, 300'001}) {
+  for (const std::size_t length :
+       {1,    2,    4,    7,    8,      9,      12,     32,     33,      100,     512,    1023,
+        1024, 1025, 1028, 4096, 16'384, 32'768, 32'772, 65'535, 100'000, 262'144, 300'001}) {
     all.push_back({length < 100'000 ? 300'000 / length : 70, length});
     all.push_back({1, length});
   }
@@ -94,7 +95,9 @@ DEVICE_TEST(Totals, TakeAnyOperatorWithItsInit) {
     up::map(q, up::zip(up::per_row(totals, n), up::iota<U32>(shape.size())), y.buffer(),
             [](auto total, auto i) { return std::get<1>(total) + i; });
     const auto want = spread_totals(zipped(a, b), n, kAffine, init);
-    EXPECT_TRUE(y.holds(tabulate(want.size(), [&](std::size_t i) { return std::get<1>(want[i]) + static_cast<U32>(i); }))) << n;
+    EXPECT_TRUE(y.holds(tabulate(want.size(), [&](std::size_t i) {
+      return std::get<1>(want[i]) + static_cast<U32>(i);
+    }))) << n;
   }
 }
 
@@ -127,7 +130,8 @@ DEVICE_TEST(Totals, GiveAResultForEachRow) {
     const std::size_t n = shape.length;
     const auto items = logits(shape.size());
     const auto maxima = spread_totals(items, n, up::reference::max);
-    const auto sums = spread_totals(tabulate(items.size(), [&](std::size_t i) { return up::exp(items[i] - maxima[i]); }), n);
+    const auto sums =
+        spread_totals(tabulate(items.size(), [&](std::size_t i) { return up::exp(items[i] - maxima[i]); }), n);
     const auto x = q.upload(items);
     const auto top = up::totals(up::rows(x, n), up::max);
     const auto weights = up::rows(up::exp(x - up::per_row(top, n)), n);
@@ -136,7 +140,8 @@ DEVICE_TEST(Totals, GiveAResultForEachRow) {
     up::reduce(q, weights, y.buffer());
     EXPECT_TRUE(y.holds(tabulate(shape.height, [&](std::size_t row) { return sums[row * n]; })));
     up::map(q, up::totals(weights) + top + y.buffer(), y.buffer());
-    EXPECT_TRUE(y.holds(tabulate(shape.height, [&](std::size_t row) { return sums[row * n] + maxima[row * n] + sums[row * n]; })));
+    EXPECT_TRUE(y.holds(
+        tabulate(shape.height, [&](std::size_t row) { return sums[row * n] + maxima[row * n] + sums[row * n]; })));
   }
 }
 
@@ -181,15 +186,24 @@ DEVICE_TEST(Totals, OfColumnsAndExactSums) {
   EXPECT_TRUE(y.holds({2, 1, -1e30F, 2, 1, -1e30F}));
 }
 
+DEVICE_TEST(Totals, OfEmptyLinesAreTheirSeeds) {
+  const auto lines = up::columns(q.allocate<float>(0), 3);
+  const Guarded<float> y(q, 3);
+  up::map(q, up::totals(lines) + up::totals(lines, up::plus, 5.0F) + up::totals(lines, up::exact_sum), y.buffer());
+  EXPECT_TRUE(y.holds({5, 5, 5}));
+}
+
 DEVICE_TEST(Totals, ReportOnlyTheBadReadsOfRealItems) {
   const auto table = q.upload<U32>({7, 8, 9});
   const auto look_up = [&](const up::Buffer<U32>& keys) {
-    return up::per_row(up::totals(up::rows(up::transform(keys, [&](auto key) { return table[key - 1]; }), 3), up::max), 3);
+    return up::per_row(up::totals(up::rows(up::transform(keys, [&](auto key) { return table[key - 1]; }), 3), up::max),
+                       3);
   };
   const Guarded<U32> y(q, 6);
   up::map(q, look_up(q.upload<U32>({1, 2, 1, 3, 1, 1})), y.buffer());
   EXPECT_TRUE(y.holds({8, 8, 8, 9, 9, 9}));
-  EXPECT_TRUE(fails_at_the_wait(q, up::Errc::out_of_range, y, [&] { up::map(q, look_up(q.upload<U32>({1, 2, 1, 4, 1, 1})), y.buffer()); }));
+  EXPECT_TRUE(fails_at_the_wait(q, up::Errc::out_of_range, y,
+                                [&] { up::map(q, look_up(q.upload<U32>({1, 2, 1, 4, 1, 1})), y.buffer()); }));
 }
 
 DEVICE_TEST(Totals, RefuseBadShapes) {

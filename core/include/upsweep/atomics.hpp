@@ -3,7 +3,7 @@
 // nothing and return 0.
 #pragma once
 
-#include <array>
+#include <initializer_list>
 #include <type_traits>
 #include <upsweep/arithmetic.hpp>
 #include <upsweep/buffer.hpp>
@@ -17,8 +17,8 @@ Value<T> update(Op op, const Buffer<T>& buffer, const I& index, const X& value, 
                 "an atomic operation takes a buffer of 32- or 64-bit integers: a sum of floats in any order would not "
                 "have the same bits twice, so use a reduce");
   const Ref position = record_index(index);
-  const std::array<Ref, 2> operands{record_as<T>(value), record_as<T>(expected)...};
-  return Value<T>(record_atomic(op, buffer.view(), position, operands.data()));
+  const std::initializer_list<Ref> operands{record_as<T>(value), record_as<T>(expected)...};
+  return Value<T>(record_atomic(op, buffer.view(), position, operands.begin()));
 }
 
 /// Gives `otherwise` where the mask is false.
