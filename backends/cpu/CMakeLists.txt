@@ -29,7 +29,7 @@ add_library(upsweep_cpu OBJECT
   segments/batcher.cpp segments/lanes.cpp segments/plain_offsets.cpp segments/portions.cpp segments/segments.cpp
   threads/arena.cpp threads/copy.cpp
   threads/cores.cpp threads/crew.cpp threads/effort.cpp threads/helper.cpp threads/launch.cpp
-  totals/fused_rows.cpp totals/stages.cpp
+  totals/batch.cpp totals/fused_rows.cpp totals/stages.cpp
   trees/accumulators.cpp trees/any_order.cpp trees/chunk.cpp trees/flat.cpp trees/lane.cpp trees/native_strip.cpp trees/levels.cpp
   trees/plan.cpp trees/ragged.cpp trees/strip.cpp trees/total_stack.cpp trees/transposed.cpp)
 target_include_directories(upsweep_cpu PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -89,14 +89,15 @@ FusedSteps fused_steps_of(const ir::Program& program) {
   return fused_steps(*program.builtin, program.fields[0], ir::is_inclusive(program.kind));
 }
 
-std::optional<AnyOrder> any_order_of(const ir::Program& program, const FusedSteps& fused) {
-  std::optional<AnyOrder> way = AnyOrder::of(program);
-  return way && fused.granule != 0 && way->stream && !way->narrows ? std::nullopt : way;
+/// The fused steps are better at reading memory, and a fold at items that are in the cache.
+std::optional<AnyOrder> any_order_of(const ir::Program& program, const FusedSteps& fused, bool is_stage) {
+  std::optional<AnyOrder> way = AnyOrder::of(program, is_stage);
+  return way && !is_stage && fused.granule != 0 && way->stream && !way->narrows ? std::nullopt : way;
 }
 
 }  // namespace
 
-Kernel::Kernel(ir::Program lowered)
+Kernel::Kernel(ir::Program lowered, bool is_stage)
     : program(rewritten(std::move(lowered))),
       kind(program.kind),
       seed(program.seed),
@@ -110,7 +111,7 @@ Kernel::Kernel(ir::Program lowered)
       tally(program.tally, program.slots),
       count(program.count, program.slots),
       fused(fused_steps_of(program)),
-      any_order(any_order_of(program, fused)),
+      any_order(any_order_of(program, fused, is_stage)),
       flat_load(any_order ? any_order->load : ir::Function(), program.slots),
       ordering(program),
       binning(program),
@@ -162,11 +163,11 @@ Kernel::Kernel(ir::Program lowered)
   chunk_height = static_cast<unsigned>(std::countr_zero(std::max(kStreams * tile, std::bit_floor(chunk_items))));
 }
 
-Kernel::Kernel(Stages stages) : Kernel(std::move(stages.programs.back())) {
+Kernel::Kernel(Stages stages) : Kernel(std::move(stages.programs.back()), true) {
   passages = std::move(stages.passages);
   stages.programs.pop_back();
   for (ir::Program& earlier : stages.programs) {
-    const Kernel& stage = *earlier_stages.emplace_back(std::make_unique<Kernel>(std::move(earlier)));
+    const Kernel& stage = *earlier_stages.emplace_back(std::make_unique<Kernel>(std::move(earlier), true));
     cost.interpreted += stage.cost.interpreted;
     cost.native += stage.cost.native;
     cost.is_even &= stage.cost.is_even;

@@ -33,8 +33,8 @@ struct Kernel final : backend::Kernel {
     CompilableRoutine place;
   };
 
-  /// The program has no totals.
-  explicit Kernel(ir::Program lowered);
+  /// The program has no totals, but may be a stage of one that has.
+  explicit Kernel(ir::Program lowered, bool is_stage = false);
   /// It becomes the last stage.
   explicit Kernel(Stages stages);
 

@@ -1,5 +1,6 @@
 #include "ir/strided.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "ir/prune.hpp"
@@ -18,13 +19,22 @@ Function function_of(const Function& whole, Id node) {
 
 void stream_accesses(Function& function, const std::vector<Slot>& slots, Strided least, std::vector<Function>& places) {
   bool has_changed = false;
-  for (Node& node : function.nodes) {
+  std::vector<Id> loads;
+  std::vector<Id> earliest(function.nodes.size());  // with each node's value: a view may be read twice
+  for (Id id = 0; id < function.nodes.size(); ++id) {
+    Node& node = function.nodes[id];
+    earliest[id] = id;
+    for_each_operand(node, [&](Id& operand) { operand = earliest[operand]; });
     if (!has_slot(node.op) || slots[node.number].strided < least) continue;
     if (places[node.number].nodes.empty()) places[node.number] = function_of(function, node.operands[kIndexOperand]);
     node.operands[kIndexOperand] = kNone;
-    if (node.op == Op::load) node.operands[kValueOperand] = kNone;
     has_changed = true;
+    if (node.op != Op::load) continue;
+    node.operands[kValueOperand] = kNone;
+    loads.push_back(id);
+    earliest[id] = *std::ranges::find(loads, node, [&](Id load) { return function.nodes[load]; });
   }
+  for (Id& result : function.results) result = earliest[result];
   if (has_changed) function = pruned(std::move(function));
 }
 

@@ -162,6 +162,18 @@ DEVICE_TEST(Strided, SlicesAndRepeatsAnyInput) {
   EXPECT_TRUE(y.holds({1, 2, 1}));
 }
 
+DEVICE_TEST(Strided, ReadsOneViewSeveralTimes) {
+  const auto x = q.upload<U32>({1, 2, 3, 4, 5, 6});
+  const auto turned = up::transposed(x, 2, 3);
+  const auto pitched = up::strided(x, {2, 2}, {3, 1});
+  const Guarded<U32> y(q, 6);
+  up::map(q, turned * turned + turned, y.buffer());
+  EXPECT_TRUE(y.holds({2, 20, 6, 30, 12, 42}));
+  EXPECT_EQ(up::reduce(q, pitched * pitched).get(), 46U);
+  up::map(q, pitched + up::per_row(up::totals(up::rows(pitched * pitched, 2)), 2), pitched);
+  EXPECT_EQ(q.download(x), (std::vector<U32>{6, 7, 3, 45, 46, 6}));
+}
+
 DEVICE_TEST(Strided, RefusesBadViews) {
   const Refusals r{q};
   const auto copy = [&](const auto& in) { up::map(q, in, up::slice(r.y, 0, std::min<std::size_t>(in.size(), 100))); };

@@ -109,7 +109,7 @@ std::byte* Frame::stream_items(const Routine::Step& step, std::uint64_t first, s
 
 void Frame::prefetch(std::uint64_t first, std::size_t count) const {
   for (const Routine::Step& step : routine_.reads) {
-    if (first + count > context_.launch.buffers[step.node.number].count) return;
+    if (first + count > context_.launch.buffers[step.node.number].count) continue;
     const std::byte* const items = stream_items(step, first, count);
     for (std::size_t at = 0; at < count * step.stride; at += 64) __builtin_prefetch(items + at, 0, 2);
   }

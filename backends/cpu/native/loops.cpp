@@ -35,12 +35,16 @@ bool writes_member(const Step& step) {
   return step.action == Action::write_stream && step.stride != step.moves.item_bytes;
 }
 
+/// Whether it is a condition that never reaches memory, and so is as wide as what it tests.
+bool is_mask(const Step& step, const Routine& routine) {
+  return step.node.type == ir::Type::boolean && !ir::has_slot(step.node.op) && !is_leaf(step) &&
+         std::ranges::count(routine.results, step.id) == 0;
+}
+
 /// GCC vectorises a reversed stream only in a loop that has no narrower type.
 bool is_wide_and_reversed(const Step& step, const Routine& routine) {
   const auto is_narrower = [&](const Step& other) {
-    const bool is_mask = other.node.type == ir::Type::boolean && !ir::has_slot(other.node.op) && !is_leaf(other) &&
-                         std::ranges::count(routine.results, other.id) == 0;
-    return other.moves.item_bytes < step.moves.item_bytes && !is_mask;
+    return other.moves.item_bytes < step.moves.item_bytes && !is_mask(other, routine);
   };
   return step.reversed && step.stride == step.moves.item_bytes && std::ranges::any_of(routine.varying, is_narrower);
 }
@@ -268,7 +272,7 @@ Loops::Loops(const ir::Function& function, const Routine& routine, std::size_t r
   const auto links = static_cast<std::size_t>(std::ranges::count_if(
       steps, [](const Step& step) { return !step.reads_stream() && step.node.op != Op::select; }));
   if (is_one_vector_loop() && links >= kFewestPacedSteps && links <= kMostPacedSteps) {
-    const auto size_of = [](const Step& step) { return step.moves.item_bytes; };
+    const auto size_of = [&](const Step& step) { return is_mask(step, routine) ? 8 : step.moves.item_bytes; };
     pacing_bytes = size_of(std::ranges::min(steps, {}, size_of)) / 4;
   }
   reserve(pacing_bytes);

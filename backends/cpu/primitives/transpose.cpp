@@ -2,7 +2,6 @@
 // of each of those streams in which the patch's rows lie end to end. The function then finds nothing but plain streams.
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <span>
 
@@ -12,12 +11,10 @@
 namespace upsweep::cpu {
 namespace {
 
-inline std::size_t knob(const char* name, std::size_t usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atol(v) : usual;
-}
-
 constexpr std::size_t kLine = 64;
+/// A patch stays in the second-level cache, and takes a few whole lines of each column.
+constexpr std::size_t kPatchBytes = 128 << 10;
+constexpr std::size_t kColumnBytes = 4 * kLine;
 /// The rows of a narrower matrix are taken several at a time.
 constexpr std::uint64_t kNarrow = 128;
 
@@ -34,8 +31,8 @@ class Grid {
     std::size_t bytes = 1;
     for (const Kernel::Across& stream : kernel.across)
       bytes = std::max<std::size_t>(bytes, kernel.program.slots[stream.slot].item_bytes);
-    const std::size_t items = std::max<std::size_t>(knob("KI", 128 << 10) / bytes, 1);
-    const std::uint64_t usual_height = std::max<std::size_t>(knob("KH", 256) / bytes, 4);
+    const std::size_t items = std::max<std::size_t>(kPatchBytes / bytes, 1);
+    const std::uint64_t usual_height = std::max<std::size_t>(kColumnBytes / bytes, 4);
     width =
         std::min({columns.stride, std::max<std::uint64_t>(items / std::min(usual_height, columns.length) / 16 * 16, 16),
                   std::uint64_t{1024}});
@@ -144,7 +141,6 @@ void run_transpose(const Kernel& kernel, const Context& context, Workers& worker
   const bool writes_across = std::ranges::any_of(kernel.across, [&](const Kernel::Across& stream) {
     return ir::is_written(kernel.program.slots[stream.slot].role);
   });
-  const bool prefetches = context.is_cold && knob("KP", 1) != 0;
   Tickets tickets;
   workers.run(Effort(kernel, context), grid.patches(), [&](const Worker& worker) {
     backend::Launch launch = context.launch;
@@ -165,16 +161,17 @@ void run_transpose(const Kernel& kernel, const Context& context, Workers& worker
         const Patch patch = grid.patch(number);
         for (Copy& copy : copies) {
           if (copy.is_read()) copy.move(patch);
-          if (prefetches) copy.look_at(copy.is_read() ? grid.patch(std::min(number + 1, grid.patches() - 1)) : patch);
+          if (context.is_cold)
+            copy.look_at(copy.is_read() ? grid.patch(std::min(number + 1, grid.patches() - 1)) : patch);
         }
         const std::size_t runs = grid.is_narrow() ? 1 : patch.rows;
         for (std::size_t row = 0; row < runs; ++row) {
           const std::uint64_t first = patch.first + row * stride;
           for (const Copy& copy : copies) {
             copy.bind(buffers, first, row);
-            if (prefetches) copy.prefetch(row, runs);
+            if (context.is_cold) copy.prefetch(row, runs);
           }
-          if (prefetches) frame.prefetch(first + 2 * stride, patch.columns);
+          if (context.is_cold) frame.prefetch(first + 2 * stride, patch.columns);
           for_each_tile(first, first + patch.rows / runs * patch.columns, kernel.tile,
                         [&](std::uint64_t item, std::size_t count) { frame.run(item, count); });
         }

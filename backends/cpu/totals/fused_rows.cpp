@@ -6,6 +6,7 @@
 #include "cpu/interpreter/tiles.hpp"
 #include "cpu/primitives/primitives.hpp"
 #include "cpu/primitives/reducer.hpp"
+#include "cpu/totals/batch.hpp"
 #include "cpu/trees/trees.hpp"
 
 namespace upsweep::cpu {
@@ -13,30 +14,36 @@ namespace {
 
 /// With fewer, the stages' own starts and ends would count.
 constexpr std::uint64_t kFewestBatchItems = 2048;
+constexpr std::size_t kTile = 1024;
+/// Short tiles spread the prefetches and the streaming stores evenly.
+constexpr std::size_t kColdTile = 256;
 /// One thread takes a row this long about as quickly as several would.
 constexpr std::uint64_t kLoneRow = 1 << 15;
 constexpr std::uint64_t kLongestRow = 1 << 20;
 
+bool maps_items(const Kernel& stage) { return !ir::loads(stage.kind) && stage.program.layout == ir::Layout::rows; }
+
 /// One thread's way through the stages. Each has its means on the stack, so this is a chain from the last to the first.
 struct Stage {
   const Stage* earlier;
-  const backend::Lines& rows;
+  const Kernel& kernel;
+  const Context& context;
   std::uint64_t piece;  ///< The most items, or for a reduce rows, that it takes at once.
   Reducer* reducer = nullptr;
   Frame* frame = nullptr;
-  std::uint64_t items_in_row = 0;  ///< Of a map.
-  bool prefetches = false;
 
-  void run(std::uint64_t first, std::uint64_t end) const {  // NOLINT(misc-no-recursion)
-    if (earlier != nullptr) earlier->run(first, end);
+  void run(RowBatch& batch, std::uint64_t first, std::uint64_t end) const {  // NOLINT(misc-no-recursion)
+    if (earlier != nullptr) earlier->run(batch, first, end);
+    const backend::Launch& launch = context.launch;
     if (reducer != nullptr) {
       for_each_tile(first, end, piece, [&](std::uint64_t row, std::size_t count) {
-        reducer->reduce({row, count, 0, row * rows.length, rows.length, 1});
+        reducer->reduce({row, count, 0, row * launch.inputs, launch.inputs, 1});
       });
       return;
     }
-    for_each_tile(first * items_in_row, end * items_in_row, piece, [&](std::uint64_t item, std::size_t count) {
-      if (prefetches) frame->prefetch(item + (end - first) * items_in_row, count);
+    for_each_tile(first * launch.outputs, end * launch.outputs, piece, [&](std::uint64_t item, std::size_t count) {
+      if (context.is_cold) frame->prefetch(item + (end - first) * launch.outputs, count);
+      if (maps_items(kernel)) batch.spread(kernel, item, count);
       frame->run(item, count);
     });
   }
@@ -48,97 +55,73 @@ class Work {
     std::uint64_t width = 1;
     for (std::size_t s = 0; s < last.stages(); ++s) {
       const Kernel& kernel = last.stage(s);
-      if (ir::combines(kernel.kind)) {
-        const Plan plan(kernel, context, 1);
-        width = std::max<std::uint64_t>(width, plan.width);
-        has_lanes_ |= plan.method == Plan::Method::lanes;
-      } else if (kernel.program.layout == ir::Layout::rows) {
-        prefetcher_ = std::min(prefetcher_, s);
-      }
+      if (maps_items(kernel)) prefetcher_ = std::min(prefetcher_, s);
+      if (!ir::combines(kernel.kind)) continue;
+      const Plan plan(kernel, context, 1);
+      if (plan.method != Plan::Method::flat) width = std::max<std::uint64_t>(width, plan.width);
+      if (plan.method == Plan::Method::lanes) idle_bytes_ = kLaneVectorBytes;
     }
-    batch_ = std::min((kFewestBatchItems / rows_.length / width + 1) * width, rows_.count);
+    height_ = std::min((kFewestBatchItems / rows_.length / width + 1) * width, rows_.count);
+    tile_ = std::min<std::uint64_t>(context.is_cold ? kColdTile : kTile, height_ * rows_.length);
     if (prefetcher_ == SIZE_MAX) prefetcher_ = 0;
   }
 
-  [[nodiscard]] std::uint64_t batches() const { return (rows_.count + batch_ - 1) / batch_; }
+  [[nodiscard]] std::uint64_t batches() const { return (rows_.count + height_ - 1) / height_; }
 
   void run(const Worker& worker, Tickets& tickets) const {
-    const std::size_t slots = last_.program.slots.size();
-    const std::span buffers(worker.arena.make<backend::Binding>(slots), slots);
-    std::ranges::copy(context_.launch.buffers, buffers.begin());
-    auto** const memories = worker.arena.take<std::byte*>(last_.passages.size());
-    for (std::size_t p = 0; const Passage& passage : last_.passages)
-      memories[p++] = worker.arena.take<std::byte>(room_for(passage));
-
-    with_stages(worker, buffers, 0, nullptr, [&](const Stage& stages) {
+    RowBatch batch(last_, context_.launch, worker.arena, height_, tile_, idle_bytes_);
+    with_stages(worker, batch, 0, nullptr, [&](const Stage& stages) {
       // Long stretches suit the processor's prefetcher; many of them balance the load.
       const std::uint64_t stretch = worker.is_dealt ? 1 : std::clamp<std::uint64_t>(batches() / 256, 1, 64);
       Assignment assignment(worker, (batches() + stretch - 1) / stretch, tickets, worker.is_dealt);
       for (std::uint64_t drawn = 0; assignment.take(drawn);) {
-        const std::uint64_t end = std::min((drawn + 1) * stretch * batch_, rows_.count);
-        for_each_tile(drawn * stretch * batch_, end, batch_, [&](std::uint64_t row, std::size_t count) {
-          for (std::size_t p = 0; const Passage& passage : last_.passages) {
-            buffers[passage.slot] = moved_binding(memories[p++], row * bytes_in_row(passage),
-                                                  passage.is_per_row ? rows_.count : (row + count) * rows_.length);
-          }
-          stages.run(row, row + count);
+        const std::uint64_t end = std::min((drawn + 1) * stretch * height_, rows_.count);
+        for_each_tile(drawn * stretch * height_, end, height_, [&](std::uint64_t row, std::size_t count) {
+          batch.start_at(row);
+          stages.run(batch, row, row + count);
         });
       }
     });
   }
 
  private:
-  [[nodiscard]] std::uint64_t bytes_in_row(const Passage& passage) const {
-    return (passage.is_per_row ? 1 : rows_.length) * last_.program.slots[passage.slot].item_bytes;
-  }
-
-  [[nodiscard]] std::uint64_t room_for(const Passage& passage) const {
-    const std::size_t item_bytes = last_.program.slots[passage.slot].item_bytes;
-    const std::uint64_t idle_lanes = passage.is_per_row || !has_lanes_ ? 0 : kLaneVectorBytes / item_bytes;
-    return (batch_ + idle_lanes) * bytes_in_row(passage) + kLaneVectorBytes;
-  }
-
+  // NOLINTBEGIN(misc-no-recursion)
   template <class Use>
-  // NOLINTNEXTLINE(misc-no-recursion)
-  void with_stages(const Worker& worker, std::span<const backend::Binding> buffers, std::size_t number,
-                   const Stage* earlier, const Use& use) const {
+  void with_stages(const Worker& worker, const RowBatch& batch, std::size_t number, const Stage* earlier,
+                   const Use& use) const {
     if (number == last_.stages()) {
       use(*earlier);
       return;
     }
     const Kernel& kernel = last_.stage(number);
-    const bool is_reduce = ir::combines(kernel.kind);
     backend::Launch launch = context_.launch;
-    launch.buffers = buffers;
-    launch.outputs = !is_reduce && kernel.program.layout == ir::Layout::rows ? rows_.length : 1;
-    const bool prefetches = context_.is_cold && number == prefetcher_;
-    const Context context{launch, prefetches, &kernel == &last_ ? context_.streaming : nullptr, kernel.promotion.code(),
-                          worker.count == 1};
-    const auto go_on = [&](const Stage& stage) {
-      with_stages(worker, buffers, number + 1, &stage, use);
-    };  // NOLINT(misc-no-recursion)
-    if (is_reduce) {
+    launch.buffers = batch.buffers();
+    launch.outputs = maps_items(kernel) ? rows_.length : 1;
+    const Context context{launch, context_.is_cold && number == prefetcher_,
+                          &kernel == &last_ && maps_items(kernel) ? context_.streaming : nullptr,
+                          kernel.promotion.code(), worker.count == 1};
+    const auto go_on = [&](const Stage& stage) { with_stages(worker, batch, number + 1, &stage, use); };
+    if (ir::combines(kernel.kind)) {
       const Plan plan(kernel, context, 1);
       Accumulators accumulators(kernel, context, worker.arena, plan);
-      with_tree(accumulators, plan, [&](Tree& tree) {  // NOLINT(misc-no-recursion)
+      with_tree(accumulators, plan, [&](Tree& tree) {
         Reducer reducer(accumulators, plan, tree);
-        go_on({earlier, rows_, plan.width, &reducer});
+        go_on({earlier, kernel, context, plan.width, &reducer});
       });
-      return;
+    } else {
+      const std::size_t tile = std::min(kernel.tile, tile_);
+      Frame frame(kernel.store, context.native.store, context, worker.arena, tile, tile_);
+      go_on({earlier, kernel, context, context.native.store != nullptr ? tile_ : tile, nullptr, &frame});
     }
-    // Short tiles spread the prefetches and the streaming stores evenly.
-    const std::uint64_t tile = std::min<std::uint64_t>(
-        prefetches || context.streaming != nullptr ? std::min<std::size_t>(kernel.tile, 256) : kernel.tile,
-        batch_ * launch.outputs);
-    Frame frame(kernel.store, context.native.store, context, worker.arena, tile);
-    go_on({earlier, rows_, tile, nullptr, &frame, launch.outputs, prefetches});
   }
+  // NOLINTEND(misc-no-recursion)
 
   const Kernel& last_;
   const Context& context_;
   const backend::Lines& rows_;
-  std::uint64_t batch_;
-  bool has_lanes_ = false;             // whose vectors may read past the rows of a batch
+  std::uint64_t height_;  // of a batch
+  std::size_t tile_;
+  std::size_t idle_bytes_ = 0;
   std::size_t prefetcher_ = SIZE_MAX;  // the stage that has the time for it
 };
 

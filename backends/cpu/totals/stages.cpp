@@ -1,3 +1,7 @@
+// Each reduce gets its items from a map before it, unless they lie in a buffer. A later map that would work those items
+// out again reads them too. What a map works out from totals alone goes to a map of the rows, whose results are spread
+// over a tile before it runs. So a map of the items is one vector loop, however short the rows are.
+
 #include "cpu/totals/stages.hpp"
 
 #include <algorithm>
@@ -11,11 +15,11 @@ namespace upsweep::cpu {
 namespace {
 
 using ir::Id;
+using ir::kNone;
+using ir::Node;
 using ir::Op;
 using ir::Role;
-
-/// Fewer operations take less time than a trip through the cache.
-constexpr std::ptrdiff_t kFewestKeptOperations = 12;
+using Holds = Passage::Holds;
 
 /// The function that runs for each item of a row, if there is one.
 ir::Function* item_function(ir::Program& program) {
@@ -28,7 +32,7 @@ class ValueNumbers {
  public:
   std::vector<Id> of(const ir::Function& function) {
     std::vector<Id> numbers;
-    for (ir::Node node : function.nodes) {
+    for (Node node : function.nodes) {
       ir::for_each_operand(node, [&](Id& operand) { operand = numbers[operand]; });
       numbers.push_back(simplifier_.add(node));
     }
@@ -40,84 +44,148 @@ class ValueNumbers {
   ir::Simplifier simplifier_{all_};
 };
 
-ir::Node read_of(const ir::Program& reduce, std::size_t field, std::size_t first_slot) {
-  const ir::Type type = reduce.fields[field];
-  return {Op::load, type, static_cast<std::uint16_t>(first_slot + field)};
-}
+/// How often a value changes.
+enum class Pace : std::uint8_t { never, each_row, each_item };
 
-/// Has the later stages read the reduce's items from the slots that follow `first_slot`, where they would work them out
-/// again. Returns whether any does.
-bool share_items(const ir::Program& reduce, std::span<ir::Program> later, std::size_t first_slot) {
-  const auto is_work = [](const ir::Node& node) { return ir::is_arithmetic(node.op) && ir::is_float(node.type); };
-  if (std::ranges::count_if(reduce.load.nodes, is_work) < kFewestKeptOperations) return false;
-  ValueNumbers numbers;
-  const std::vector<Id> own = numbers.of(reduce.load);
-  bool is_shared = false;
-  for (ir::Program& stage : later) {
-    ir::Function* const function = item_function(stage);
-    if (function == nullptr) continue;
-    const std::vector<Id> theirs = numbers.of(*function);
-    for (std::size_t f = 0; f < reduce.fields.size(); ++f) {
-      const auto same = std::ranges::find(theirs, own[reduce.load.results[f]]) - theirs.begin();
-      if (same == std::ssize(theirs) || !ir::is_arithmetic(function->nodes.begin()[same].op)) continue;
-      function->nodes.begin()[same] = read_of(reduce, f, first_slot);
-      is_shared = true;
-    }
-    *function = ir::pruned(std::move(*function));
-  }
-  return is_shared;
-}
-
-/// Takes the `load` from the reduce, and gives the map that writes its results to those slots.
-ir::Program split_off_load(ir::Program& reduce, std::size_t first_slot) {
-  ir::Program map;
-  map.layout = ir::Layout::rows;
-  map.arguments = reduce.arguments;
-  map.store = std::exchange(reduce.load, {});
-  for (std::size_t f = 0; f < reduce.fields.size(); ++f) {
-    const ir::Node read = read_of(reduce, f, first_slot);
-    map.store.add({Op::store, read.type, read.number, {ir::kNone, map.store.results[f], ir::kNone}});
-    reduce.load.results.push_back(reduce.load.add(read));
-  }
-  map.store.results.clear();
-  return map;
-}
-
-/// Gives each slot the role that it has in this stage. One that it does not touch is no stream.
-void set_roles(ir::Program& stage, const std::vector<ir::Slot>& slots) {
-  stage.slots = slots;
-  for (ir::Slot& slot : stage.slots) slot.role = Role::gather;
-  for (const ir::Function* function : stage.functions()) {
-    for (const ir::Node& node : function->nodes) {
-      if (!ir::has_slot(node.op)) continue;
-      Role& role = stage.slots[node.number].role = slots[node.number].role;
-      if (role != Role::total) continue;
-      role = node.op == Op::store ? Role::write : Role::read;
-      if (node.operands[ir::kIndexOperand] != ir::kNone) role = Role::gather;
+class Builder {
+ public:
+  Builder(Stages& stages, const ir::Program& program) : stages_(stages), slots_(program.slots) {
+    for (std::size_t s = 0; s < slots_.size(); ++s) {
+      if (slots_[s].role == Role::total) stages_.passages.push_back({s, Holds::rows});
     }
   }
-}
+
+  void add(ir::Program program, std::span<ir::Program> later) {
+    if (!ir::loads(program.kind)) {
+      add_map(std::move(program));
+      return;
+    }
+    if (!is_plain(program.load)) add_map(split_off_load(program, later));
+    stages_.programs.push_back(std::move(program));
+  }
+
+  /// Gives each slot the role that it has in each stage. One that a stage does not touch is no stream.
+  void set_roles() {
+    for (ir::Program& stage : stages_.programs) {
+      stage.slots = slots_;
+      for (ir::Slot& slot : stage.slots) slot.role = Role::gather;
+      for (const ir::Function* function : stage.functions()) {
+        for (const Node& node : function->nodes) {
+          if (!ir::has_slot(node.op)) continue;
+          const Role own = node.op == Op::store ? Role::write : Role::read;
+          stage.slots[node.number].role = slots_[node.number].role == Role::total ? own : slots_[node.number].role;
+        }
+      }
+    }
+  }
+
+ private:
+  static bool is_plain(const ir::Function& load) {
+    return std::ranges::all_of(
+        load.nodes, [](const Node& node) { return node.op == Op::load && node.operands[ir::kIndexOperand] == kNone; });
+  }
+
+  /// Returns the node that reads it.
+  Node add_passage(ir::Type type, Holds holds, std::size_t source_slot = 0) {
+    const auto source = std::ranges::find(stages_.passages, source_slot, &Passage::slot) - stages_.passages.begin();
+    stages_.passages.push_back({slots_.size(), holds, static_cast<std::size_t>(source)});
+    slots_.push_back({.item_bytes = static_cast<std::uint16_t>(ir::size_of(type)), .role = Role::total});
+    return {Op::load, type, static_cast<std::uint16_t>(slots_.size() - 1)};
+  }
+
+  static void write(ir::Function& function, const Node& read, Id value) {
+    function.add({Op::store, read.type, read.number, {kNone, value, kNone}});
+  }
+
+  ir::Program split_off_load(ir::Program& reduce, std::span<ir::Program> later) {
+    ir::Program map;
+    map.layout = ir::Layout::rows;
+    map.store = std::exchange(reduce.load, {});
+    for (const ir::Type type : reduce.fields)
+      reduce.load.results.push_back(reduce.load.add(add_passage(type, Holds::items)));
+
+    ValueNumbers numbers;
+    const std::vector<Id> own = numbers.of(map.store);
+    for (ir::Program& stage : later) {
+      ir::Function* const function = item_function(stage);
+      if (function == nullptr) continue;
+      const std::vector<Id> theirs = numbers.of(*function);
+      for (Id id = 0; id < theirs.size(); ++id) {
+        const auto same = std::ranges::find(map.store.results, theirs[id], [&](Id result) { return own[result]; });
+        if (same == map.store.results.end() || !ir::is_arithmetic(function->nodes[id].op)) continue;
+        function->nodes[id] = reduce.load.nodes.begin()[same - map.store.results.begin()];
+      }
+      *function = ir::pruned(std::move(*function));
+    }
+
+    for (std::size_t f = 0; f < reduce.fields.size(); ++f) write(map.store, reduce.load.nodes[f], map.store.results[f]);
+    map.store.results.clear();
+    return map;
+  }
+
+  [[nodiscard]] std::vector<Pace> paces_in(const ir::Function& function) const {
+    std::vector<Pace> paces;
+    for (const Node& node : function.nodes) {
+      const Role role = node.op == Op::load ? slots_[node.number].role : Role::read;
+      Pace pace = Pace::never;
+      if (ir::is_arithmetic(node.op)) {
+        ir::for_each_operand(node, [&](Id operand) { pace = std::max(pace, paces[operand]); });
+      } else if (role == Role::total && node.operands[ir::kIndexOperand] != kNone) {
+        pace = Pace::each_row;
+      } else if (node.op != Op::constant && node.op != Op::argument && role != Role::scalar) {
+        pace = Pace::each_item;
+      }
+      paces.push_back(pace);
+    }
+    return paces;
+  }
+
+  /// Gives the map of the rows that takes the work which is the same along a row. It may have nothing to do.
+  ir::Program split_off_rows(ir::Function& of_items) {
+    const std::vector<Pace> paces = paces_in(of_items);
+    ir::Program rows;
+    rows.layout = ir::Layout::each_row;
+    std::vector<bool> is_wanted(paces.size());
+    for (Id id = 0; id < paces.size(); ++id) {
+      Node node = of_items.nodes[id];
+      if (paces[id] == Pace::each_item) {
+        ir::for_each_operand(node, [&](Id operand) { is_wanted[operand] = paces[operand] == Pace::each_row; });
+        node = Node::constant(node.type, 0);
+      }
+      if (node.op == Op::load) node.operands = {kNone, kNone, kNone};
+      rows.store.add(node);
+    }
+    for (Id id = 0; id < paces.size(); ++id) {
+      if (!is_wanted[id]) continue;
+      Node source = of_items.nodes[id];
+      if (source.op != Op::load) write(rows.store, source = add_passage(source.type, Holds::rows), id);
+      of_items.nodes[id] = add_passage(source.type, Holds::spread, source.number);
+    }
+    of_items = ir::pruned(std::move(of_items));
+    rows.store = ir::pruned(std::move(rows.store));
+    return rows;
+  }
+
+  void add_map(ir::Program map) {
+    if (map.layout == ir::Layout::rows) {
+      ir::Program rows = split_off_rows(map.store);
+      if (!rows.store.nodes.empty()) stages_.programs.push_back(std::move(rows));
+    }
+    stages_.programs.push_back(std::move(map));
+  }
+
+  Stages& stages_;
+  std::vector<ir::Slot> slots_;
+};
 
 }  // namespace
 
-Stages::Stages(ir::Program program) : programs(std::exchange(program.totals, {})) {
-  std::vector<ir::Slot> slots = program.slots;
-  for (std::size_t s = 0; s < slots.size(); ++s) {
-    if (slots[s].role == Role::total) passages.push_back({s, true});
-  }
-  programs.push_back(std::move(program));
-
-  for (std::size_t p = 0; p + 1 < programs.size(); ++p) {
-    const std::size_t first_slot = slots.size();
-    if (!share_items(programs[p], std::span(programs).subspan(p + 1), first_slot)) continue;
-    for (const ir::Type type : programs[p].fields) {
-      passages.push_back({slots.size(), false});
-      slots.push_back({.item_bytes = static_cast<std::uint16_t>(ir::size_of(type)), .role = Role::total});
-    }
-    ir::Program map = split_off_load(programs[p], first_slot);
-    programs.insert(programs.begin() + static_cast<std::ptrdiff_t>(p++), std::move(map));
-  }
-  for (ir::Program& stage : programs) set_roles(stage, slots);
+Stages::Stages(ir::Program program) {
+  Builder builder(*this, program);
+  std::vector<ir::Program> all = std::exchange(program.totals, {});
+  all.push_back(std::move(program));
+  for (std::size_t p = 0; p < all.size(); ++p) builder.add(std::move(all[p]), std::span(all).subspan(p + 1));
+  builder.set_roles();
 }
 
 }  // namespace upsweep::cpu

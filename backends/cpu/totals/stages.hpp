@@ -1,6 +1,8 @@
-// A program with totals, as plain maps and reduces that pass things on through streams.
+// A program with totals, as maps and plain reduces that pass things on through streams.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "ir/program.hpp"
@@ -9,8 +11,15 @@ namespace upsweep::cpu {
 
 /// A slot that stands for a thread's own memory.
 struct Passage {
+  enum class Holds : std::uint8_t {
+    rows,    ///< An item for each row of a batch.
+    items,   ///< One for each of their items.
+    spread,  ///< The same for only the tile at hand, as copies of its rows' items in `source`.
+  };
+
   std::size_t slot;
-  bool is_per_row;  ///< It has an item for each row, and not for each of theirs.
+  Holds holds;
+  std::size_t source = 0;  ///< Among the passages.
 };
 
 struct Stages {

@@ -26,6 +26,7 @@ bool is_parameter(const ir::Program& program, Id id, std::size_t number) {
 /// Moves `item` back past the nodes that the fold can stand in for.
 AnyOrder::Field narrow(const ir::Function& load, Op op, Id& item) {
   const std::vector<Node>& nodes = load.nodes;
+  if (ir::is_float(nodes[item].type)) return {op, fold_step(op, nodes[item].type)};
   const auto source = [&] { return nodes[nodes[item].operands[0]].type; };
   // A sum wraps, so it makes no difference to it whether the last cast keeps the sign.
   if (op == Op::add && nodes[item].op == Op::to_integer && !ir::is_float(source()) &&
@@ -47,7 +48,7 @@ AnyOrder::Field narrow(const ir::Function& load, Op op, Id& item) {
   return {op, fold, choices};
 }
 
-bool find_folds(const ir::Program& program, AnyOrder& found) {
+bool find_folds(const ir::Program& program, bool takes_floats, AnyOrder& found) {
   const std::size_t fields = program.fields.size();
   for (std::size_t f = 0; f < fields; ++f) {
     const Node& result = program.combine.nodes[program.combine.results[f]];
@@ -55,7 +56,8 @@ bool find_folds(const ir::Program& program, AnyOrder& found) {
       return is_parameter(program, result.operands[0], a) && is_parameter(program, result.operands[1], b);
     };
     if (!ir::is_arithmetic(result.op) || !(takes(f, fields + f) || takes(fields + f, f))) return false;
-    if (ir::is_float(result.type) || (result.op == Op::add && result.type == Type::boolean)) return false;
+    if ((ir::is_float(result.type) && !takes_floats) || (result.op == Op::add && result.type == Type::boolean))
+      return false;
     found.fields.push_back(narrow(found.load, result.op, found.load.results[f]));
     if (found.fields.back().fold == nullptr) return false;
   }
@@ -114,18 +116,18 @@ bool find_extreme(const ir::Program& program, AnyOrder& found) {
 
 }  // namespace
 
-std::optional<AnyOrder> AnyOrder::of(const ir::Program& program) {
+std::optional<AnyOrder> AnyOrder::of(const ir::Program& program, bool takes_floats) {
   if (!ir::combines(program.kind) || ir::stores_each_item(program.kind) || program.layout == ir::Layout::columns)
     return std::nullopt;
-  for (const auto find : {find_folds, find_extreme}) {
-    AnyOrder found{program.load, {}, {}};
-    if (!find(program, found)) continue;
-    found.load = ir::pruned(std::move(found.load));
-    if (found.load.nodes.size() == 1 && is_forward_stream(program, found.load.nodes[0]))
-      found.stream = found.load.nodes[0].number;
-    return found;
+  AnyOrder found{program.load, {}, {}};
+  if (!find_folds(program, takes_floats, found)) {
+    found = {program.load, {}, {}};
+    if (!find_extreme(program, found)) return std::nullopt;
   }
-  return std::nullopt;
+  found.load = ir::pruned(std::move(found.load));
+  if (found.load.nodes.size() == 1 && is_forward_stream(program, found.load.nodes[0]))
+    found.stream = found.load.nodes[0].number;
+  return found;
 }
 
 }  // namespace upsweep::cpu

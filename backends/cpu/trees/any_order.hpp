@@ -20,7 +20,8 @@ struct AnyOrder {
     std::vector<ir::Node> choices = {};
   };
 
-  static std::optional<AnyOrder> of(const ir::Program& program);
+  /// With `takes_floats`, also for `min` and `max` of those.
+  static std::optional<AnyOrder> of(const ir::Program& program, bool takes_floats);
 
   [[nodiscard]] bool picks() const { return fields.empty(); }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 #include <type_traits>
+#include <upsweep/value.hpp>
 
 #include "cpu/vector/fused.hpp"
 #include "cpu/vector/targets.hpp"
@@ -113,6 +114,36 @@ std::uint64_t fold(const void* first, std::size_t count, std::size_t /*lead*/) {
   return static_cast<std::uint64_t>(total);  // NOLINT(bugprone-signed-char-misuse, cert-str34-c): it is a number
 }
 
+template <Op Code, class D>
+HWY_INLINE hn::TFromD<D> fold_lanes(D /*d*/, hn::Vec<D> lanes) {
+  if constexpr (hn::MaxLanes(D()) == 1) {
+    return hn::GetLane(lanes);
+  } else {
+#if HWY_TARGET != HWY_SCALAR
+    const hn::Half<D> half;
+    return fold_lanes<Code>(half, combine<Code>(hn::LowerHalf(half, lanes), hn::UpperHalf(half, lanes)));
+#endif
+  }
+}
+
+/// An item may as well be taken twice, so the last vector overlaps the one before it.
+template <Op Code, class T>
+std::uint64_t extreme_of_floats(const void* first, std::size_t count, std::size_t /*lead*/) {
+  const hn::ScalableTag<T> d;
+  const std::size_t lanes = hn::Lanes(d);
+  const auto* const items = static_cast<const T*>(first);
+  const auto apply = [](T a, T b) { return ir::Semantics<Code, T, T>::apply(a, b, b); };
+  if (count < lanes) return detail::to_number(std::accumulate(items + 1, items + count, items[0], apply)).bits;
+  const auto pair = [&](std::size_t i)
+                        HWY_ATTR { return combine<Code>(hn::LoadU(d, items + i), hn::LoadU(d, items + i + lanes)); };
+  auto totals = hn::LoadU(d, items + count - lanes);
+  std::size_t at = 0;
+  for (; at + 4 * lanes <= count; at += 4 * lanes)
+    totals = combine<Code>(totals, combine<Code>(pair(at), pair(at + 2 * lanes)));
+  for (; at + lanes < count; at += lanes) totals = combine<Code>(totals, hn::LoadU(d, items + at));
+  return detail::to_number(fold_lanes<Code>(d, totals)).bits;
+}
+
 template <class Item>
 FoldStep fold_of(Op op) {
   using T = ir::Stored<Item>;
@@ -131,8 +162,12 @@ FoldStep fold_of(Op op) {
 
 FoldStep find_fold(Op op, ir::Type type) {
   return ir::with_type(type, [&]<class Item>(Item) -> FoldStep {
-    if constexpr (std::is_integral_v<Item>) return fold_of<Item>(op);
-    return nullptr;
+    if constexpr (std::is_integral_v<Item>) {
+      return fold_of<Item>(op);
+    } else {
+      if (op == Op::min) return &extreme_of_floats<Op::min, Item>;
+      return op == Op::max ? &extreme_of_floats<Op::max, Item> : nullptr;
+    }
   });
 }
 

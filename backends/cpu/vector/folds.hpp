@@ -8,11 +8,11 @@
 
 namespace upsweep::cpu {
 
-/// Combines integers, each as if it were first widened to 64 bits. Only a sum of narrower ones may have none. It may
-/// prefetch `lead` bytes ahead, unless that is 0.
+/// Combines items, and gives the bits. An integer is as if it were first widened to 64 bits. Only a sum of narrower
+/// ones may have none. It may prefetch `lead` bytes ahead, unless that is 0.
 using FoldStep = std::uint64_t (*)(const void* items, std::size_t count, std::size_t lead);
 
-/// Null for a float, or an operator other than a sum, `min`, `max` and the bit operators. A sum of `boolean` counts the
+/// Null unless it is `min`, `max`, or for integers a sum or a bit operator. A sum of `boolean` counts the
 /// bytes that are not 0.
 FoldStep fold_step(ir::Op op, ir::Type items);
 

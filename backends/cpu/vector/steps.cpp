@@ -112,9 +112,16 @@ void scatter(const void* items, const std::uint32_t* picks, void* array, std::si
 
 template <class T>
 void fill(void* items, std::size_t count) {
-  const T first = *static_cast<T*>(items);
-#pragma omp simd
-  for (std::size_t i = 0; i < count; ++i) static_cast<T*>(items)[i] = first;
+  const hn::ScalableTag<T> d;
+  const std::size_t lanes = hn::Lanes(d);
+  T* const to = static_cast<T*>(items);
+  if (count < lanes) {
+    std::fill_n(to, count, T{to[0]});
+    return;
+  }
+  const auto copies = hn::Set(d, to[0]);
+  for (std::size_t at = 0; at + lanes < count; at += lanes) hn::StoreU(copies, d, to + at);
+  hn::StoreU(copies, d, to + count - lanes);
 }
 
 void find_moves(ir::Type type, Moves& moves) {

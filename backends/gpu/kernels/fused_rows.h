@@ -8,6 +8,8 @@
 #define STEP_ITEMS (TEAM * LEAF)
 #define CHUNK_ITEMS (STEPS * STEP_ITEMS)
 #define LEAF_GROUPS (LEAF / INPUT_GROUP)
+#define RUN_STEPS (STEPS < TEAM ? STEPS : TEAM)  // whose totals come to lie in neighbouring lanes
+#define RUNS (STEPS / RUN_STEPS)
 #define GROUPS (USED_STEPS * LEAF_GROUPS)
 
 typedef struct {
@@ -86,12 +88,40 @@ FUNCTION void sum_up_chunk(const Context* c, Chunk chunk, u32 number, const Inpu
   if (TOGETHER(chunk.count % STEP_ITEMS != 0))
     keep_digits(c, last, LEAF_GROUPS, chunk.count % STEP_ITEMS / INPUT_GROUP, highest_bit(INPUT_GROUP));
 
-  const Acc node = total_runs(c, nodes, STEPS, TEAM);
+  Acc runs[RUNS];  // the lane's node in each
+  UNROLL
+  for (u32 r = 0; r < RUNS; ++r)
+    runs[r] = r * RUN_STEPS < USED_STEPS ? total_runs(c, nodes + r * RUN_STEPS, RUN_STEPS, TEAM) : padding();
+  if (member() == RUN_STEPS - 1) sweep_items_up(c, runs, RUNS);
   if (SHARES && whole_steps == STEPS) {
-    if (member() == STEPS - 1) set_local(control(c)->pending, number, node);
-  } else if (member() < STEPS) {
-    keep_if_digit(c, node, member() + 1, whole_steps, highest_bit(STEP_ITEMS));
+    if (member() == RUN_STEPS - 1) set_local(control(c)->pending, number, runs[RUNS - 1]);
+    return;
   }
+  UNROLL
+  for (u32 r = 0; r * RUN_STEPS < USED_STEPS; ++r) {
+    if (member() < RUN_STEPS)
+      keep_if_digit(c, runs[r], r * RUN_STEPS + member() + 1, whole_steps, highest_bit(STEP_ITEMS));
+  }
+}
+
+// Such a pass starts from an identity, and needs no tree.
+FUNCTION bool takes_any_order(const Context* c) { return (PASSES_IN_ANY_ORDER >> c->pass & 1) != 0; }
+
+FUNCTION Acc fold_chunk(const Context* c, Chunk chunk, const Inputs* in, Acc total) {
+  UNROLL
+  for (u32 i = 0; i < GROUPS * INPUT_GROUP; ++i) {
+    const u32 g = i / INPUT_GROUP;
+    if (LOAD_IS_GUARDED && !has_group(chunk, g)) break;
+    const Acc item = load_item(c, &in[g], i % INPUT_GROUP, chunk.first + distance_of(g) + i % INPUT_GROUP);
+    total = either(has_group(chunk, g), combine(c, total, item), total);
+  }
+  return total;
+}
+
+FUNCTION Acc fold_team(const Context* c, Acc total) {
+  UNROLL
+  for (u32 step = 1; step < TEAM; step *= 2) total = combine(c, total, from_lane(c, total, lane() ^ step));
+  return total;
 }
 
 FUNCTION Acc fold_digits(const Context* c) {
@@ -135,30 +165,32 @@ FUNCTION void store_chunk(const Context* c, Chunk chunk, Inputs* in) {
 }
 #endif
 
-FUNCTION void take_chunk(const Context* c, bool stores, Chunk chunk, u32 number, Inputs* in) {
+// Gives the lane's total so far, in a pass that takes any order.
+FUNCTION Acc take_chunk(const Context* c, u32 walk, Chunk chunk, u32 number, Inputs* in, Acc total) {
   if (!HOLDS) fetch_chunk(c, chunk, in);
-  if (!stores) sum_up_chunk(c, chunk, number, in);
 #if MAPS_ITEMS
-  if (stores) store_chunk(c, chunk, in);
+  if (walk == PASSES) store_chunk(c, chunk, in);
 #endif
+  if (walk < PASSES && takes_any_order(c)) return fold_chunk(c, chunk, in, total);
+  if (walk < PASSES) sum_up_chunk(c, chunk, number, in);
+  return total;
 }
 
 // Each walk goes the other way from the one before, and so starts with what is surest to be in the caches. Whole chunks
 // need no tests.
-FUNCTION void take_chunks(const Context* c, u32 walk, u64 row, Inputs* in) {
-  const bool stores = walk == PASSES;
-  if (HOLDS) {
-    take_chunk(c, stores, chunk_at(c, row, SHARES ? warp() * CHUNK_ITEMS : 0), warp(), in);
-    return;
-  }
+FUNCTION Acc take_chunks(const Context* c, u32 walk, u64 row, Inputs* in) {
+  Acc total = seed(c);
+  if (HOLDS) return take_chunk(c, walk, chunk_at(c, row, SHARES ? warp() * CHUNK_ITEMS : 0), warp(), in, total);
   const u32 whole = row_length(c) / CHUNK_ITEMS;
-  if (TOGETHER(warp() == WARPS - 1)) take_chunk(c, stores, chunk_at(c, row, whole * CHUNK_ITEMS), whole, in);
+  if (WARPS == 1 || TOGETHER(warp() == WARPS - 1))
+    total = take_chunk(c, walk, chunk_at(c, row, whole * CHUNK_ITEMS), whole, in, total);
   ROLLED
   for (u32 turn = warp(); TOGETHER(turn < whole); turn += WARPS) {
-    const u32 number = walk % 2 == 0 || c->header.pass == 1 ? turn : whole - 1 - turn;
+    const u32 number = walk % 2 == 0 ? turn : whole - 1 - turn;
     const Chunk chunk = {chunk_at(c, row, number * CHUNK_ITEMS).first, CHUNK_ITEMS, CHUNK_ITEMS};
-    take_chunk(c, stores, chunk, number, in);
+    total = take_chunk(c, walk, chunk, number, in, total);
   }
+  return total;
 }
 
 FUNCTION bool leads(const Context* c, u64 row) {
@@ -167,19 +199,24 @@ FUNCTION bool leads(const Context* c, u64 row) {
 
 FUNCTION void make_pass(const Context* c, u32 pass, u64 row, Inputs* in) {
   ((Context*)c)->pass = pass;
-  take_chunks(c, pass, row, in);
+  Acc total = take_chunks(c, pass, row, in);
+  if (takes_any_order(c)) total = fold_team(c, total);
 #if SHARES
+  if (takes_any_order(c) && lane() == 0) set_local(control(c)->pending, warp(), total);
   sync_block();
   if (WARPS == 1 || TOGETHER(warp() == 0)) {
-    const Acc own = total_chunks(c);
-    if (lane() == 0) set_local(control(c)->totals, 0, own);
+    if (takes_any_order(c)) total = fold_team(c, lane() < WARPS ? get_local(control(c)->pending, lane()) : seed(c));
+    if (!takes_any_order(c)) total = total_chunks(c);
+    if (lane() == 0) set_local(control(c)->totals, 0, total);
   }
   sync_block();
-  const Acc total = get_local(control(c)->totals, 0);
+  total = get_local(control(c)->totals, 0);
 #else
-  sync_lanes();
-  const Acc total = fold_digits(c);
-  sync_lanes();
+  if (!takes_any_order(c)) {
+    sync_lanes();
+    total = fold_digits(c);
+    sync_lanes();
+  }
 #endif
   if (pass < TOTALS || leads(c, row)) store_total(c, row, total);
 }
@@ -191,7 +228,6 @@ DEFINE_KERNEL(upsweep_rows, BLOCKS) {
   const u64 row = SHARES ? block : block * (THREADS / TEAM) + thread_index() / TEAM;
   Inputs in[GROUPS];
   if (HOLDS) fetch_chunk(c, chunk_at(c, row, SHARES ? warp() * CHUNK_ITEMS : 0), in);
-  if (!HOLDS && c->header.share != 0 && thread_index() == 0) expect_items(c, row * c->header.length, row_length(c));
   EACH_PASS(MAKE_PASS)
 #if MAPS_ITEMS
   take_chunks(c, PASSES, row, in);

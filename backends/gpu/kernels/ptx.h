@@ -144,7 +144,15 @@ FUNCTION u16 pack_bfloat16(f32 x) {
 }
 #endif
 
-// These too, and they put -0 below +0.
+// A dividend of 0, as from a mask, would send its whole warp down the slow path of a division. With any divisor but 0,
+// the quotient of this stand-in is finite.
+#define divide_f32_f32 divided
+FUNCTION f32 divided(f32 a, f32 b) {
+  const f32 quotient = (a == 0 ? 0x1p-30F : a) / b;
+  return a == 0 ? a * quotient : quotient;
+}
+
+// These give the bits of the rows in operations.def too, apart from a NaN's.
 #if COMPUTE_CAPABILITY >= 80
 #define min_f32_f32 lesser
 FUNCTION f32 lesser(f32 a, f32 b) {

@@ -1,14 +1,9 @@
 #include "gpu/schedules/fused_rows.hpp"
 
-#include <cstdlib>
+#include "ir/operator.hpp"
 
 namespace upsweep::gpu {
 namespace {
-
-inline std::size_t knob(const char* name, std::size_t usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atol(v) : usual;
-}
 
 /// One block takes a row this long about as quickly as several launches would share it out.
 constexpr std::uint64_t kLoneRow = 1 << 16;
@@ -16,8 +11,8 @@ constexpr std::uint64_t kLoneRow = 1 << 16;
 constexpr std::uint64_t kLongestRow = 1 << 18;
 /// A lane takes a row this short alone, even if its items are loose.
 constexpr std::uint64_t kTinyRow = 8;
-/// The totals of chunks that a lane may have to hold at once.
-constexpr std::size_t kMostChunks = 16;
+/// Loose items take registers for their tests too. A lane with more needs twice as many as usual.
+constexpr std::size_t kEasyLooseItems = 20;
 
 /// Rounds up to a number with at most three bits between its ends, so that rows of many lengths share a kernel.
 std::size_t coarsely(std::size_t count) { return round_up(count, fitting(count, 4)); }
@@ -55,18 +50,26 @@ FusedRows::FusedRows(const Problem& problem)
   for (Plan& pass : plan_.passes) pass.input_group = plan_.input_group;
 
   for (;; plan_.halve_threads(problem.limits)) {
-    shares_ = problem.lines.length > plan_.lanes * std::min({items, plan_.lanes * leaf_, knob("KW", 32)});
+    shares_ = problem.lines.length > plan_.lanes * items;
     shares_ ? plan_block(problem, items) : plan_team(problem, items);
     if (block().fits(plan_, problem.limits)) break;
   }
-  if (plan_.has_narrow_accumulator())
-    plan_.blocks = std::max<std::size_t>(problem.tuning.row_fill / plan_.threads(), 1);
+  if (plan_.has_narrow_accumulator()) plan_.blocks = std::max<std::size_t>(blocks(problem.tuning.row_fill, items), 1);
+}
+
+// One block's loads overlap another's arithmetic, so even the largest should have company if their registers allow.
+std::size_t FusedRows::blocks(std::size_t fill, std::size_t items) const {
+  if (shares_ && steps_ * leaf_ < items)
+    return std::max(fill * 3 / 2, std::min(2 * fill, 2 * plan_.threads())) / plan_.threads();
+  return fill / (is_loose() && !shares_ && used_steps_ > kEasyLooseItems ? 2 : 1) / plan_.threads();
 }
 
 void FusedRows::plan_passes(const Problem& problem) {
   plan_.accumulator_bytes = 4;
   for (const ir::Program* pass : passes_of(problem.program)) {
     if (pass->seed == ir::Seed::init) passes_with_init_ |= std::size_t{1} << plan_.passes.size();
+    if (pass->seed == ir::Seed::identity && ir::ignores_order(pass->builtin, pass->fields))
+      passes_in_any_order_ |= std::size_t{1} << plan_.passes.size();
     plan_.passes.emplace_back(Problem(*pass, problem.limits, problem.tuning, problem.lines), 1);
     plan_.accumulator_bytes = std::max(plan_.accumulator_bytes, plan_.passes.back().accumulator_bytes);
   }
@@ -74,34 +77,31 @@ void FusedRows::plan_passes(const Problem& problem) {
 
 void FusedRows::plan_team(const Problem& problem, std::size_t items) {
   const std::uint64_t length = problem.lines.length;
-  if (leaf_ == 1) leaf_ = knob("KM", 1);
-  if (length <= std::min(knob("KY", kTinyRow), items)) leaf_ = std::bit_ceil(length);
+  if (length <= std::min(kTinyRow, items)) leaf_ = std::bit_ceil(length);
   const std::size_t leaves = pieces(length, leaf_);
   const std::size_t padded = std::bit_ceil(leaves);
-  const std::size_t run = fitting(problem.tuning.team_run / (plan_.input_group == 1 ? knob("KR", 4) : 1),
-                                  leaf_ * std::max<std::size_t>(problem.in.widest, 4));
+  const std::size_t run =
+      fitting(problem.tuning.team_run / (is_loose() ? 8 : 1), leaf_ * std::max<std::size_t>(problem.in.widest, 4));
   team_ = std::min({std::max(padded / (items / leaf_), run), padded, plan_.lanes});
-  while (padded / team_ > team_) team_ *= 2;
+  while (padded / team_ > 2 * team_) team_ *= 2;
   steps_ = padded / team_;
-  used_steps_ = coarsely(pieces(leaves, team_));
+  used_steps_ = round_up(pieces(leaves, team_), fitting(steps_, 16));
 }
 
 void FusedRows::plan_block(const Problem& problem, std::size_t items) {
   const std::uint64_t length = problem.lines.length;
   team_ = plan_.lanes;
-  steps_ = std::min(items / leaf_, team_);
+  steps_ = items / leaf_;
   const std::size_t most_warps =
       plan_.has_exchange ? std::min(std::min(problem.limits.threads_per_block, problem.tuning.row_block) / team_, team_)
                          : 1;
-  holds_ = length <= most_warps * chunk_items() && knob("KH", 1);
+  holds_ = length <= most_warps * chunk_items();
   if (holds_) {
     // A warp does the work of a whole chunk, however little of it there is.
     const std::size_t halves = coarsely(pieces(length, chunk_items() / 2 + chunk_items() % 2));
-    if (steps_ > 1 && (halves % 2 == 1 || halves <= knob("KV", 0)) && halves <= most_warps) steps_ /= 2;
+    if (steps_ > 1 && (halves % 2 == 1 || is_loose()) && halves <= most_warps) steps_ /= 2;
     plan_.warps = std::min(coarsely(pieces(length, chunk_items())), most_warps);
   } else {
-    steps_ = std::min(steps_, knob("KS", 16));
-    if (leaf_ == 1) leaf_ = knob("KL", 1);
     plan_.warps = most_warps;
   }
   used_steps_ = steps_;
@@ -121,6 +121,7 @@ Recipe FusedRows::recipe() const {
                 {{"TOTALS", totals_},
                  {"PASSES", plan_.passes.size()},
                  {"PASSES_WITH_INIT", passes_with_init_},
+                 {"PASSES_IN_ANY_ORDER", passes_in_any_order_},
                  {"MAPS_ITEMS", maps_items_},
                  {"MAPS_ROWS", plan_.layout == ir::Layout::each_row},
                  {"TEAM", team_},
@@ -137,11 +138,6 @@ Recipe FusedRows::recipe() const {
   return recipe;
 }
 
-void FusedRows::launch(Launcher& launcher) const {
-  Header& header = launcher.header();
-  header.share = knob("KP", 0);
-  header.pass = knob("KQ", 0);
-  launcher.run_all(pieces(header.lines, rows_in_block()));
-}
+void FusedRows::launch(Launcher& launcher) const { launcher.run_all(pieces(launcher.header().lines, rows_in_block())); }
 
 }  // namespace upsweep::gpu

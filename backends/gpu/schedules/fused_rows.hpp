@@ -25,7 +25,10 @@ class FusedRows {
   /// These two are for a thread that takes at most so many items at once.
   void plan_team(const Problem& problem, std::size_t items);
   void plan_block(const Problem& problem, std::size_t items);
+  /// That should fit on a multiprocessor, where `fill` threads do if each takes that many items.
+  [[nodiscard]] std::size_t blocks(std::size_t fill, std::size_t items) const;
 
+  [[nodiscard]] bool is_loose() const { return plan_.input_group == 1; }
   [[nodiscard]] std::size_t chunk_items() const { return team_ * steps_ * leaf_; }
   [[nodiscard]] std::size_t rows_in_block() const { return shares_ ? 1 : plan_.threads() / team_; }
   [[nodiscard]] std::size_t row_digits() const;
@@ -35,6 +38,7 @@ class FusedRows {
   std::size_t totals_;
   bool maps_items_;
   std::size_t passes_with_init_ = 0;  // a bit for each
+  std::size_t passes_in_any_order_ = 0;
   std::size_t team_ = 1;
   std::size_t leaf_ = 1;
   std::size_t steps_ = 1;

@@ -12,7 +12,9 @@ constexpr std::size_t kLongFunction = 512;
 /// Items may differ in cost, so the device should get through several blocks for each that it holds.
 constexpr std::size_t kWaves = 4;
 /// More would take long to find that a small count leaves them nothing.
-constexpr std::size_t kWavesWithCount = 16;
+constexpr std::size_t kWavesWithCount = 8;
+/// Of finding an item in a strided view, in nodes.
+constexpr std::size_t kPlaceWeight = 128;
 /// Of each place, where there are too many for all to have a slot.
 constexpr std::size_t kCopiesOfMany = 4;
 
@@ -21,6 +23,10 @@ std::vector<std::size_t> targets_of(const Problem& problem) {
   std::erase_if(targets,
                 [&](std::size_t s) { return problem.tuning.add_room == 0 || !problem.program.slots[s].is_alone; });
   return targets;
+}
+
+bool has_placed_output(const ir::Program& program) {
+  return std::ranges::any_of(output_streams(program), [&](std::size_t slot) { return program.has_place(slot); });
 }
 
 }  // namespace
@@ -41,7 +47,13 @@ Map::Map(const Problem& problem, std::vector<std::size_t> targets)
   std::size_t widest = std::max(problem.in.widest, problem.out.widest);
   if (widest == 0) widest = 4;
   plan_.input_group = plan_.output_group = problem.writes_vectors ? fitting(kVectorBytes, widest) : 1;
-  groups_ = fitting(problem.tuning.map_bytes * (slots_ == 0 ? 1 : 2), widest * plan_.input_group);
+  std::size_t bytes = problem.tuning.map_bytes * (slots_ == 0 ? 1 : 2);
+  // Single items with a place each take longer to get under way.
+  if (plan_.input_group == 1 && has_placed_output(problem.program)) {
+    const std::size_t affordable = fitting(kMostWeight, nodes.size() + kPlaceWeight);
+    bytes = std::max(bytes, std::min(4 * problem.tuning.map_bytes, affordable * widest));
+  }
+  groups_ = fitting(bytes, widest * plan_.input_group);
 }
 
 Recipe Map::recipe() const {
@@ -57,9 +69,7 @@ void Map::launch(Launcher& launcher) const {
   const std::size_t batch = plan_.threads() * groups_ * plan_.input_group;
   header.tiles = pieces(header.outputs, batch);
   if (slots_ == 0 && plan_.has_count) {
-    launcher.run(kMainEntry,
-                 std::min(header.tiles, (std::getenv("KC") ? std::atol(std::getenv("KC")) : kWavesWithCount) *
-                                            launcher.resident_blocks()));
+    launcher.run(kMainEntry, std::min(header.tiles, kWavesWithCount * launcher.resident_blocks()));
     return;
   }
   if (slots_ == 0) {

@@ -1,16 +1,11 @@
 #include "gpu/schedules/transpose.hpp"
 
-#include <cstdlib>
-
 namespace upsweep::gpu {
 namespace {
 
-inline std::size_t knob(const char* name, std::size_t usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atol(v) : usual;
-}
-
 constexpr std::size_t kBanks = 32;
+constexpr std::size_t kLightFunction = 16;
+constexpr std::size_t kThreadsAtOnce = 1536;
 
 std::size_t words_across(const ir::Program& program, const std::vector<std::size_t>& streams) {
   std::size_t words = 0;
@@ -33,12 +28,14 @@ Transpose::Transpose(const Problem& problem)
     if (each == 1) plan_.halve_threads(problem.limits);
     each = pieces(each, 2);
   }
-  plan_.blocks = knob("KB", 1);
+  // Unbounded, the compiler keeps each item's place from one phase to the next, and so leaves room for few blocks.
+  if (weight_of(problem.program.store) <= kLightFunction)
+    plan_.blocks = std::min<std::size_t>(kThreadsAtOnce / plan_.threads(), 8);
 }
 
 // It is square where the matrix allows, and never has fewer items than the block has threads.
 void Transpose::shape(const backend::Lines& columns, std::size_t items) {
-  const std::size_t side = knob("KT", std::size_t{1} << (std::bit_width(items) / 2));
+  const std::size_t side = std::size_t{1} << (std::bit_width(items) / 2);
   width_ = std::min(items / std::min(side, std::bit_ceil(columns.length)), std::bit_ceil(columns.stride));
   height_ = std::max(std::min(items / width_, std::bit_ceil(columns.length)), pieces(plan_.threads(), width_));
 }
