@@ -68,7 +68,8 @@ foreach(name IN LISTS names)
   endif()
 
   string(JSON plain TYPE "${case}" ratios 0 plain)
-  if(name MATCHES "/(odd|offset|offset-in|fused)$|^group/(histogram|bins|exact)/" AND NOT plain STREQUAL "NUMBER")
+  if(name MATCHES "/(odd|offset|offset-in|fused)$|^group/(histogram|bins|exact)/" AND NOT is_scenario
+      AND NOT plain STREQUAL "NUMBER")
     message(FATAL_ERROR "${name} has no ratio to its plain case")
   endif()
 endforeach()

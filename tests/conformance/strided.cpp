@@ -162,6 +162,19 @@ DEVICE_TEST(Strided, SlicesAndRepeatsAnyInput) {
   EXPECT_TRUE(y.holds({1, 2, 1}));
 }
 
+DEVICE_TEST(Strided, TransposesMoreThanTheCachesHold) {
+  constexpr std::size_t kHeight = 3001;
+  constexpr std::size_t kWidth = 2051;
+  const auto y = q.allocate<U32>(kHeight * kWidth);
+  const auto x = q.allocate<U32>(y.size());
+  up::map(q, up::iota<U32>(x.size()), x);
+  up::map(q, x, up::transposed(y, kHeight, kWidth));
+  EXPECT_TRUE(q.download(y) ==
+              tabulate(y.size(), [](std::size_t i) { return static_cast<U32>(i % kWidth * kHeight + i / kWidth); }));
+  up::map(q, up::transposed(y, kHeight, kWidth), x);
+  EXPECT_EQ(up::reduce(q, x != up::iota<U32>(x.size())).get(), 0U);
+}
+
 DEVICE_TEST(Strided, ReadsOneViewSeveralTimes) {
   const auto x = q.upload<U32>({1, 2, 3, 4, 5, 6});
   const auto turned = up::transposed(x, 2, 3);

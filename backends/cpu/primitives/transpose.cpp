@@ -15,6 +15,10 @@ constexpr std::size_t kLine = 64;
 /// A patch stays in the second-level cache, and takes a few whole lines of each column.
 constexpr std::size_t kPatchBytes = 128 << 10;
 constexpr std::size_t kColumnBytes = 4 * kLine;
+/// Only whole lines are written around the caches, so the columns of such an output are longer.
+constexpr std::size_t kStreamedColumnBytes = 16 * kLine;
+/// That are turned at once, on their way there.
+constexpr std::size_t kStreamedColumns = 16;
 /// The rows of a narrower matrix are taken several at a time.
 constexpr std::uint64_t kNarrow = 128;
 
@@ -27,12 +31,12 @@ struct Patch {
 /// How the matrices are cut into patches.
 class Grid {
  public:
-  Grid(const Kernel& kernel, const backend::Lines& columns) : columns_(columns) {
+  Grid(const Kernel& kernel, const backend::Lines& columns, std::size_t column_bytes) : columns_(columns) {
     std::size_t bytes = 1;
     for (const Kernel::Across& stream : kernel.across)
       bytes = std::max<std::size_t>(bytes, kernel.program.slots[stream.slot].item_bytes);
     const std::size_t items = std::max<std::size_t>(kPatchBytes / bytes, 1);
-    const std::uint64_t usual_height = std::max<std::size_t>(kColumnBytes / bytes, 4);
+    const std::uint64_t usual_height = std::max<std::size_t>(column_bytes / bytes, 4);
     width =
         std::min({columns.stride, std::max<std::uint64_t>(items / std::min(usual_height, columns.length) / 16 * 16, 16),
                   std::uint64_t{1024}});
@@ -63,7 +67,8 @@ class Grid {
 /// One thread's copy of one stream's patch.
 class Copy {
  public:
-  Copy(const Kernel& kernel, const Kernel::Across& stream, const Context& context, const Grid& grid, Arena& arena)
+  Copy(const Kernel& kernel, const Kernel::Across& stream, const Context& context, const Grid& grid, Arena& arena,
+       StreamingCopy streaming)
       : kernel_(kernel),
         slot_(stream.slot),
         bytes_(kernel.program.slots[slot_].item_bytes),
@@ -71,7 +76,11 @@ class Copy {
         origin_(address_of(context.launch.buffers[slot_])),
         places_(stream.place, nullptr, context, arena, grid.width),
         starts_(arena.take<std::uint32_t>(grid.width)),
-        rows_(arena.take<std::byte>(grid.height * pitch_)) {}
+        rows_(arena.take<std::byte>(grid.height * pitch_)),
+        streaming_(is_read() || grid.height * bytes_ < kColumnBytes ? nullptr : streaming),
+        columns_(arena.take<std::byte>(streaming_ != nullptr ? kStreamedColumns * grid.height * bytes_ : 0)) {}
+
+  [[nodiscard]] bool is_streamed() const { return streaming_ != nullptr; }
 
   [[nodiscard]] bool is_read() const { return kernel_.program.slots[slot_].role == ir::Role::read; }
 
@@ -84,6 +93,10 @@ class Copy {
   void move(const Patch& patch) {
     places_.run(patch.first, patch.columns);
     const std::span places(reinterpret_cast<const std::uint64_t*>(places_.result(0)), patch.columns);
+    if (is_streamed()) {
+      stream(places, patch.rows);
+      return;
+    }
     const auto [lowest, highest] = std::ranges::minmax(places);
     const bool are_near = highest - lowest <= UINT32_MAX;
     for_each_tile(
@@ -108,6 +121,15 @@ class Copy {
   }
 
  private:
+  void stream(std::span<const std::uint64_t> places, std::size_t rows) const {
+    for_each_tile(0, places.size(), kStreamedColumns, [&](std::uint64_t column, std::size_t count) {
+      for (std::size_t c = 0; c < count; ++c) starts_[c] = static_cast<std::uint32_t>(c * rows);
+      move({columns_, rows_ + column * bytes_, starts_, count, rows, bytes_, pitch_});
+      for (std::size_t c = 0; c < count; ++c)
+        streaming_(origin_ + places[column + c] * bytes_, columns_ + starts_[c] * bytes_, rows * bytes_);
+    });
+  }
+
   // The steps for words may spill past a group that is no multiple of four.
   void move(Transposition moved) const {
     const std::size_t rows = moved.planes;
@@ -130,6 +152,8 @@ class Copy {
   Frame places_;
   std::uint32_t* starts_;
   std::byte* rows_;
+  StreamingCopy streaming_;
+  std::byte* columns_;
   Patch next_{};
 };
 
@@ -137,10 +161,12 @@ class Copy {
 
 void run_transpose(const Kernel& kernel, const Context& context, Workers& workers) {
   const std::uint64_t stride = context.launch.lines.stride;
-  const Grid grid(kernel, context.launch.lines);
   const bool writes_across = std::ranges::any_of(kernel.across, [&](const Kernel::Across& stream) {
     return ir::is_written(kernel.program.slots[stream.slot].role);
   });
+  const Grid grid(kernel, context.launch.lines,
+                  writes_across && context.streaming != nullptr ? kStreamedColumnBytes : kColumnBytes);
+  const std::uint64_t ahead = std::max<std::uint64_t>(kItemsAhead / grid.width, 1) * stride;
   Tickets tickets;
   workers.run(Effort(kernel, context), grid.patches(), [&](const Worker& worker) {
     backend::Launch launch = context.launch;
@@ -152,7 +178,7 @@ void run_transpose(const Kernel& kernel, const Context& context, Workers& worker
     Frame frame(kernel.store, context.native.store, own, worker.arena, kernel.tile);
     const std::span copies(worker.arena.take<Copy>(kernel.across.size()), kernel.across.size());
     for (std::size_t c = 0; c < copies.size(); ++c)
-      std::construct_at(&copies[c], kernel, kernel.across[c], own, grid, worker.arena);
+      std::construct_at(&copies[c], kernel, kernel.across[c], own, grid, worker.arena, context.streaming);
 
     const std::uint64_t stretch = std::clamp<std::uint64_t>(grid.patches() / 256, 1, 16);
     Assignment assignment(worker, (grid.patches() + stretch - 1) / stretch, tickets, worker.is_dealt);
@@ -161,7 +187,7 @@ void run_transpose(const Kernel& kernel, const Context& context, Workers& worker
         const Patch patch = grid.patch(number);
         for (Copy& copy : copies) {
           if (copy.is_read()) copy.move(patch);
-          if (context.is_cold)
+          if (context.is_cold && !copy.is_streamed())
             copy.look_at(copy.is_read() ? grid.patch(std::min(number + 1, grid.patches() - 1)) : patch);
         }
         const std::size_t runs = grid.is_narrow() ? 1 : patch.rows;
@@ -169,9 +195,9 @@ void run_transpose(const Kernel& kernel, const Context& context, Workers& worker
           const std::uint64_t first = patch.first + row * stride;
           for (const Copy& copy : copies) {
             copy.bind(buffers, first, row);
-            if (context.is_cold) copy.prefetch(row, runs);
+            if (context.is_cold && !copy.is_streamed()) copy.prefetch(row, runs);
           }
-          if (context.is_cold) frame.prefetch(first + 2 * stride, patch.columns);
+          if (context.is_cold) frame.prefetch(first + ahead, patch.columns);
           for_each_tile(first, first + patch.rows / runs * patch.columns, kernel.tile,
                         [&](std::uint64_t item, std::size_t count) { frame.run(item, count); });
         }

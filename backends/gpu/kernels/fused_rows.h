@@ -155,7 +155,7 @@ FUNCTION Acc total_chunks(const Context* c) {
 FUNCTION void store_chunk(const Context* c, Chunk chunk, Inputs* in) {
   UNROLL
   for (u32 g = 0; g < GROUPS; ++g) {
-    if (!has_group(chunk, g)) continue;
+    if (!has_group(chunk, g)) break;  // so that what the first group works out from the totals serves the rest
     fetch_apart(c, &in[g], chunk.first + distance_of(g));
     Outputs out = {{0}};
     UNROLL

@@ -51,10 +51,10 @@ FUNCTION LOCAL u32* word_at(const Context* c, Spot spot, u32 plane) {
 #define PUT_WORD(plane, word) *word_at(c, spot, plane) = items->word;
 #define GET_WORD(plane, word) items->word = *word_at(c, spot, plane);
 
-FUNCTION void put_inputs(const Context* c, Spot spot, const Inputs* items){EACH_INPUT_APART(PUT_WORD)} FUNCTION
-    void get_inputs(const Context* c, Spot spot, Inputs* items){EACH_INPUT_APART(GET_WORD)} FUNCTION
-    void put_outputs(const Context* c, Spot spot, const Outputs* items){EACH_OUTPUT_APART(PUT_WORD)} FUNCTION
-    void get_outputs(const Context* c, Spot spot, Outputs* items){EACH_OUTPUT_APART(GET_WORD)}
+FUNCTION void put_inputs(const Context* c, Spot spot, const Inputs* items) { EACH_INPUT_APART(PUT_WORD); }
+FUNCTION void get_inputs(const Context* c, Spot spot, Inputs* items) { EACH_INPUT_APART(GET_WORD); }
+FUNCTION void put_outputs(const Context* c, Spot spot, const Outputs* items) { EACH_OUTPUT_APART(PUT_WORD); }
+FUNCTION void get_outputs(const Context* c, Spot spot, Outputs* items) { EACH_OUTPUT_APART(GET_WORD); }
 
 DEFINE_KERNEL(upsweep_map, BLOCKS) {
   const Patch patch = patch_of(c, c->header.first + block_index());

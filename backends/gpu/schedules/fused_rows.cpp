@@ -11,8 +11,12 @@ constexpr std::uint64_t kLoneRow = 1 << 16;
 constexpr std::uint64_t kLongestRow = 1 << 18;
 /// A lane takes a row this short alone, even if its items are loose.
 constexpr std::uint64_t kTinyRow = 8;
-/// Loose items take registers for their tests too. A lane with more needs twice as many as usual.
+/// Loose items take registers for their tests too. A lane with more than the first number needs twice as many as
+/// usual, and one with more than the second can no longer keep all its loads under way.
 constexpr std::size_t kEasyLooseItems = 20;
+constexpr std::size_t kHardLooseItems = 26;
+/// An item of this weight takes about as long to work out as to move.
+constexpr std::size_t kBusyWeight = 48;
 
 /// Rounds up to a number with at most three bits between its ends, so that rows of many lengths share a kernel.
 std::size_t coarsely(std::size_t count) { return round_up(count, fitting(count, 4)); }
@@ -40,28 +44,33 @@ FusedRows::FusedRows(const Problem& problem)
       totals_(problem.program.totals.size()),
       maps_items_(!ir::loads(problem.program.kind) && problem.program.layout == ir::Layout::rows) {
   plan_passes(problem);
-  const std::size_t items =
+  const std::size_t weight = weight_of_an_item(problem.program);
+  std::size_t items =
       std::min({fitting(problem.tuning.row_bytes, std::max(held_bytes(problem.program), plan_.accumulator_bytes)),
-                fitting(2 * kMostWeight, weight_of_an_item(problem.program)), kMostLooseItems});
+                fitting(2 * kMostWeight, weight), kMostLooseItems});
   const std::size_t widest = std::max(problem.in.widest, maps_items_ ? problem.out.widest : 0);
   if (widest != 0 && problem.in.is_aligned && (!maps_items_ || problem.writes_vectors))
     leaf_ = plan_.input_group = std::min(fitting(kVectorBytes, widest), items);
   if (maps_items_) plan_.output_group = plan_.input_group;
   for (Plan& pass : plan_.passes) pass.input_group = plan_.input_group;
+  const std::uint64_t length = problem.lines.length;
+  if (is_loose() && length <= plan_.lanes * items && length * items > kHardLooseItems * std::bit_ceil(length))
+    items /= 2;
 
   for (;; plan_.halve_threads(problem.limits)) {
-    shares_ = problem.lines.length > plan_.lanes * items;
+    shares_ = length > plan_.lanes * items;
     shares_ ? plan_block(problem, items) : plan_team(problem, items);
     if (block().fits(plan_, problem.limits)) break;
   }
-  if (plan_.has_narrow_accumulator()) plan_.blocks = std::max<std::size_t>(blocks(problem.tuning.row_fill, items), 1);
+  if (plan_.has_narrow_accumulator())
+    plan_.blocks = std::max<std::size_t>(fill(problem.tuning.row_fill, items, weight) / plan_.threads(), 1);
 }
 
-// One block's loads overlap another's arithmetic, so even the largest should have company if their registers allow.
-std::size_t FusedRows::blocks(std::size_t fill, std::size_t items) const {
-  if (shares_ && steps_ * leaf_ < items)
-    return std::max(fill * 3 / 2, std::min(2 * fill, 2 * plan_.threads())) / plan_.threads();
-  return fill / (is_loose() && !shares_ && used_steps_ > kEasyLooseItems ? 2 : 1) / plan_.threads();
+std::size_t FusedRows::fill(std::size_t usual, std::size_t items, std::size_t weight) const {
+  if (!shares_) return is_loose() && used_steps_ > kEasyLooseItems ? usual / 2 : usual;
+  if (steps_ * leaf_ == items) return usual;
+  // One block's loads overlap another's arithmetic. Where there is much of that, it is worth spilling a few registers.
+  return std::max(usual * 3 / 2, weight < kBusyWeight ? 0 : 2 * std::min(usual, plan_.threads()));
 }
 
 void FusedRows::plan_passes(const Problem& problem) {

@@ -25,8 +25,8 @@ class FusedRows {
   /// These two are for a thread that takes at most so many items at once.
   void plan_team(const Problem& problem, std::size_t items);
   void plan_block(const Problem& problem, std::size_t items);
-  /// That should fit on a multiprocessor, where `fill` threads do if each takes that many items.
-  [[nodiscard]] std::size_t blocks(std::size_t fill, std::size_t items) const;
+  /// The threads that should fit on a multiprocessor, of which `usual` do if each takes that many items.
+  [[nodiscard]] std::size_t fill(std::size_t usual, std::size_t items, std::size_t weight) const;
 
   [[nodiscard]] bool is_loose() const { return plan_.input_group == 1; }
   [[nodiscard]] std::size_t chunk_items() const { return team_ * steps_ * leaf_; }

@@ -25,8 +25,15 @@ std::vector<std::size_t> targets_of(const Problem& problem) {
   return targets;
 }
 
-bool has_placed_output(const ir::Program& program) {
-  return std::ranges::any_of(output_streams(program), [&](std::size_t slot) { return program.has_place(slot); });
+/// Single items with a place each take longer to get under way, so a block takes more of them.
+bool places_single_items(const Problem& problem) {
+  const auto has_place = [&](std::size_t slot) { return problem.program.has_place(slot); };
+  return !problem.writes_vectors && std::ranges::any_of(output_streams(problem.program), has_place);
+}
+
+std::size_t threads_for(const Problem& problem, bool has_targets) {
+  if (has_targets) return problem.tuning.add_threads;
+  return std::min<std::size_t>(problem.tuning.map_threads * (places_single_items(problem) ? 2 : 1), 1024);
 }
 
 }  // namespace
@@ -34,7 +41,7 @@ bool has_placed_output(const ir::Program& program) {
 Map::Map(const Problem& problem) : Map(problem, targets_of(problem)) {}
 
 Map::Map(const Problem& problem, std::vector<std::size_t> targets)
-    : plan_(problem, targets.empty() ? problem.tuning.map_threads : problem.tuning.add_threads) {
+    : plan_(problem, threads_for(problem, !targets.empty())) {
   plan_.targets = std::move(targets);
   for (const std::size_t s : plan_.targets) {
     sum_words_ = std::max<std::size_t>(sum_words_, problem.program.slots[s].item_bytes / 4);
@@ -48,8 +55,7 @@ Map::Map(const Problem& problem, std::vector<std::size_t> targets)
   if (widest == 0) widest = 4;
   plan_.input_group = plan_.output_group = problem.writes_vectors ? fitting(kVectorBytes, widest) : 1;
   std::size_t bytes = problem.tuning.map_bytes * (slots_ == 0 ? 1 : 2);
-  // Single items with a place each take longer to get under way.
-  if (plan_.input_group == 1 && has_placed_output(problem.program)) {
+  if (places_single_items(problem)) {
     const std::size_t affordable = fitting(kMostWeight, nodes.size() + kPlaceWeight);
     bytes = std::max(bytes, std::min(4 * problem.tuning.map_bytes, affordable * widest));
   }

@@ -4,6 +4,7 @@ namespace upsweep::gpu {
 namespace {
 
 constexpr std::size_t kBanks = 32;
+constexpr std::uint64_t kLongLine = 2048;
 constexpr std::size_t kLightFunction = 16;
 constexpr std::size_t kThreadsAtOnce = 1536;
 
@@ -14,10 +15,19 @@ std::size_t words_across(const ir::Program& program, const std::vector<std::size
   return words;
 }
 
+/// Lines that are not aligned share sectors with the next patch's, so their patches are larger.
+std::size_t threads_for(const Problem& problem) {
+  const backend::Lines& columns = problem.lines;
+  const std::size_t usual = problem.tuning.patch_threads;
+  if (std::min(columns.length, columns.stride) < kLongLine || (columns.length | columns.stride) % 4 == 0) return usual;
+  const bool writes_across = words_across(problem.program, output_streams(problem.program)) != 0;
+  return std::min<std::size_t>(usual * (writes_across ? 2 : 4), 1024);
+}
+
 }  // namespace
 
 Transpose::Transpose(const Problem& problem)
-    : plan_(problem, problem.tuning.patch_threads),
+    : plan_(problem, threads_for(problem)),
       words_in_(words_across(problem.program, input_streams(problem.program))),
       words_out_(words_across(problem.program, output_streams(problem.program))) {
   std::size_t each = std::min(
@@ -30,7 +40,7 @@ Transpose::Transpose(const Problem& problem)
   }
   // Unbounded, the compiler keeps each item's place from one phase to the next, and so leaves room for few blocks.
   if (weight_of(problem.program.store) <= kLightFunction)
-    plan_.blocks = std::min<std::size_t>(kThreadsAtOnce / plan_.threads(), 8);
+    plan_.blocks = std::clamp<std::size_t>(kThreadsAtOnce / plan_.threads(), 1, 8);
 }
 
 // It is square where the matrix allows, and never has fewer items than the block has threads.
