@@ -12,7 +12,8 @@ def main() -> None:
     logits = torch.rand(ROWS, COLUMNS, device="cuda") * 2 - 1
     out = torch.topk(logits, K)
     print_heading()
-    print(f"top {K} of each of {ROWS} rows of {COLUMNS} float: {microseconds(lambda: torch.topk(logits, K, out=out)):.1f}")
+    taken = microseconds(lambda: torch.topk(logits, K, out=out))
+    print(f"top {K} of each of {ROWS} rows of {COLUMNS} float: {taken:.1f}")
 
 
 if __name__ == "__main__":

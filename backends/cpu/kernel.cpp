@@ -95,6 +95,14 @@ std::optional<AnyOrder> any_order_of(const ir::Program& program, const FusedStep
   return way && !is_stage && fused.granule != 0 && way->stream && !way->narrows ? std::nullopt : way;
 }
 
+std::vector<Kernel::Across> streams_across(const ir::Program& program) {
+  std::vector<Kernel::Across> streams;
+  for (std::size_t s = 0; s < program.slots.size(); ++s) {
+    if (program.has_place(s)) streams.push_back({s, {program.places[s], program.slots}});
+  }
+  return streams;
+}
+
 }  // namespace
 
 Kernel::Kernel(ir::Program lowered, bool is_stage)
@@ -124,9 +132,7 @@ Kernel::Kernel(ir::Program lowered, bool is_stage)
     if (slot.role == ir::Role::read) input_bytes += slot.item_bytes;
     if (slot.role == ir::Role::write) output_bytes += slot.item_bytes;
   }
-  for (std::size_t s = 0; s < program.slots.size(); ++s) {
-    if (program.has_place(s)) across.push_back({s, {program.places[s], program.slots}});
-  }
+  across = streams_across(program);
   if (program.builtin && ir::combines(kind)) {
     builtin = arithmetic_step(*program.builtin, program.fields[0], program.fields[0]);
     ragged = ragged_steps(*program.builtin, program.fields[0]);

@@ -36,7 +36,10 @@ class Sum {
   /// Adds the address of any byte of the places, times `sign`.
   void add(const Places& places, std::int64_t sign) {
     const auto bytes = static_cast<std::int64_t>(places.item_bytes);
-    if (places.footprint == nullptr) return add(sign, 0, static_cast<std::int64_t>(places.count) * bytes - 1);
+    if (places.footprint == nullptr) {
+      add(sign, 0, static_cast<std::int64_t>(places.count) * bytes - 1);
+      return;
+    }
     add(sign, places.footprint->offset * bytes, (places.footprint->offset + 1) * bytes - 1);
     for (const Axis axis : places.footprint->axes) add(sign * axis.stride * bytes, 0, axis.extent - 1);
   }

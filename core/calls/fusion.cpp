@@ -51,7 +51,7 @@ class Fusion {
  private:
   [[nodiscard]] bool follows_each(ir::Kind kind) const {
     return std::ranges::all_of(totals_, [&](const Totalling& total) {
-      return can_follow(kind, trace_.slots(), trace_.accesses(), total.trace->slots(), total.trace->accesses());
+      return can_follow(kind, trace_.slots(), trace_.accesses(), total.recorded().slots(), total.recorded().accesses());
     });
   }
 
@@ -72,8 +72,8 @@ class Fusion {
   }
 
   [[nodiscard]] bool can_lead(const Totalling& total) const {
-    return !total.is_added && total.step.lines == rows_ && !total.trace->has_count() && fits(*total.trace) &&
-           reads_own_rows(*total.trace);
+    return !total.is_added && total.step.lines == rows_ && !total.recorded().has_count() && fits(total.recorded()) &&
+           reads_own_rows(total.recorded());
   }
 
   const Trace& trace_;
@@ -166,9 +166,9 @@ class Joiner {
 bool prepare_fused(Trace& trace, Step step, std::list<Totalling>& totals, Job& job) {
   const std::optional<ir::Layout> layout = Fusion(trace, step, totals).layout();
   if (!layout) return false;
-  Joined& lists = totals.front().joined.emplace(totals.front().trace->memory());
+  Joined& lists = totals.front().joined.emplace(totals.front().recorded().memory());
   Joiner joiner(totals, lists, trace.memory());
-  for (Totalling& total : totals) joiner.append(*total.trace, ir::Kind::reduce);
+  for (Totalling& total : totals) joiner.append(total.recorded(), ir::Kind::reduce);
   joiner.append(trace, step.kind);
   if (lists.slots.size() > ir::kMostBuffers || joiner.nodes().size() > kMostNodes) return false;
   step.lines = totals.front().step.lines;

@@ -23,8 +23,13 @@ struct Joined {
 
 /// A reduce of lines that some step reads through `totals`.
 struct Totalling {
-  Totalling(std::uint64_t given_name, std::vector<View> results, const Step& reduce)
-      : name(given_name), fields(std::move(results)), step(reduce) {}
+  Totalling(std::uint64_t given_name, std::vector<View> results, Step reduce)
+      : name(given_name), fields(std::move(results)), step(std::move(reduce)) {}
+
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): one that is not yet added has a trace
+  [[nodiscard]] Trace& recorded() { return *trace; }
+  [[nodiscard]] const Trace& recorded() const { return *trace; }
+  // NOLINTEND(bugprone-unchecked-optional-access)
 
   std::uint64_t name;
   std::vector<View> fields;  ///< Temporaries, for its results.

@@ -63,8 +63,8 @@ void Steps::prepare_after_totals(Trace& trace, const Step& step) {
   if (step.is_alone && prepare_fused(trace, step, totals_, job)) return;
   for (Totalling& total : totals_) {
     if (std::exchange(total.is_added, true)) continue;
-    if (total.trace->has_count()) check_count(*total.trace, total.step);
-    prepare(*total.trace, total.step, before().new_job());
+    if (total.recorded().has_count()) check_count(total.recorded(), total.step);
+    prepare(total.recorded(), total.step, before().new_job());
   }
   prepare(trace, step, job);
 }

@@ -30,9 +30,9 @@ class Compaction {
   void add_steps() {
     steps_.add({.kind = ir::Kind::inclusive_scan, .inputs = call_.inputs, .outputs = call_.inputs, .takes_count = true},
                [&](Trace& trace) { record_scan(trace); });
-    if (copy_)
-      steps_.add({.kind = ir::Kind::map, .inputs = room(), .outputs = room(), .takes_count = true},
-                 [&](Trace& trace) { record_move_back(trace); });
+    if (!copy_) return;
+    steps_.add({.kind = ir::Kind::map, .inputs = room(), .outputs = room(), .takes_count = true},
+               [&, &copy = *copy_](Trace& trace) { record_move_back(trace, copy); });
   }
 
  private:
@@ -91,11 +91,11 @@ class Compaction {
     }
   }
 
-  void record_move_back(Trace& trace) const {
+  void record_move_back(Trace& trace, const Stash& copy) const {
     trace.begin(Stage::store);
     const Index rank(trace.own_index());
     trace.stop_at({count_, Type::u64, false});
-    store_at(trace, call_, rank, copy_->at(trace, rank));
+    store_at(trace, call_, rank, copy.at(trace, rank));
   }
 
   QueueState& queue_;

@@ -41,7 +41,7 @@ void check_reach(const Trace& trace, const Strides& view, std::size_t count) {
   __int128_t highest = lowest;
   for (std::size_t axis = 0; axis < view.extents.size(); ++axis)
     (view.strides[axis] < 0 ? lowest : highest) += __int128_t{view.strides[axis]} * (view.extents[axis] - 1);
-  if (lowest >= 0 && highest < count) return;
+  if (lowest >= 0 && highest < __int128_t{count}) return;
   refuse(trace, view,
          fmt::format("reaches item {}, outside the {} that there are", lowest < 0 ? lowest : highest, count));
 }

@@ -40,11 +40,11 @@ std::size_t Trace::stream_size(bool writes) const {
 }
 
 Ref Trace::position() {
-  if (!has_streams()) return *visits_.back().position;
+  if (const auto visited = visits_.empty() ? std::nullopt : visits_.back().position) return *visited;
   const auto moved = [&](Ref index, std::size_t items) {
     return like_first(Op::add, {index, argument(Type::u64, items)});
   };
-  Ref index = window_ ? moved(own_index(), window_->first) : own_index();
+  Ref index = window_ ? moved(own_index(), window().first) : own_index();
   if (shift_ != 0) {
     const Ref edge = argument(Type::u64, shift_ < 0 ? 0 : window().inputs - 1);
     const Ref step = cast(operation(Op::not_equal, Type::boolean, std::array{index, edge}), Type::u64);

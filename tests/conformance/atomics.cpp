@@ -59,7 +59,9 @@ DEVICE_TEST(Atomics, LetJustOneItemClaimAPlace) {
   });
   EXPECT_EQ(up::reduce(q, won).get(), kPlaces);
   EXPECT_EQ(up::reduce(q, marked).get(), kPlaces);
-  const auto is_winner = [&](auto owner, auto place) { return won[owner] && owner % kPlaces == place && owner >= 1000; };
+  const auto is_winner = [&](auto owner, auto place) {
+    return won[owner] && owner % kPlaces == place && owner >= 1000;
+  };
   EXPECT_TRUE(up::reduce(q, up::transform(up::zip(owners, up::iota(kPlaces)), is_winner), up::logical_and).get());
 }
 

@@ -55,7 +55,7 @@ DEVICE_TEST(First, GivesTheBitsOfASlice) {
 DEVICE_TEST(First, TakesAHeavyOperator) {
   const auto heavy = [](auto a, auto b) {
     auto sum = a + b;
-    for (int round = 0; round < 8; ++round) sum = (sum ^ 0x55U) ^ 0x55U;
+    for (int round = 0; round < 8; ++round) sum = (sum * 3U) * 0xAAAAAAABU;  // its inverse
     return sum;
   };
   const auto items = random_items<U32>(kManyTiles);

@@ -9,13 +9,13 @@
 
 #include "support/refusals.hpp"
 
+namespace conformance {
+namespace {
+
 struct StridedPixel {
   std::uint8_t red, green, blue;
 };
 UPSWEEP_STRUCT(StridedPixel, red, green, blue);
-
-namespace conformance {
-namespace {
 
 struct Pattern {
   std::vector<I64> extents;
@@ -55,8 +55,8 @@ std::vector<T> picked(const std::vector<T>& items, const std::vector<std::size_t
 }
 
 template <class T>
-std::vector<T> placed(std::vector<T> whole, const std::vector<std::size_t>& places, const std::vector<T>& items) {
-  for (std::size_t i = 0; i < items.size(); ++i) whole[places[i]] = items[i];
+std::vector<T> placed(std::vector<T> whole, const std::vector<std::size_t>& places, const std::vector<T>& part) {
+  for (std::size_t i = 0; i < part.size(); ++i) whole[places[i]] = part[i];
   return whole;
 }
 
@@ -122,7 +122,7 @@ DEVICE_TEST(Strided, SortsAndCompacts) {
 
 DEVICE_TEST(Strided, DropsResultsThatAnOutputHasNoRoomFor) {
   const Guarded<U32> y(q, 12);
-  const auto all = [](auto v) { return v == v + 0; };
+  const auto all = [](auto v) { return v < 100; };
   (void)up::copy_if(q, up::iota<U32>(9), up::strided(y.buffer(), {2, 2}, {4, 1}), all);
   EXPECT_TRUE(fails_with(up::Errc::out_of_range, {"9 results"}, [&] { q.finish(); }));
   (void)up::copy_if(q, up::iota<U32>(9), up::slice(y.buffer(), 7, 2), all);

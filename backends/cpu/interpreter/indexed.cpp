@@ -57,9 +57,8 @@ template <class T>
 void add_as(const IndexedAccess& access, const T* values, T* earlier, bool is_alone) {
   change_items<T>(access, [=](std::atomic_ref<T> item, std::size_t i) {
     earlier[i] = is_alone ? item.load(std::memory_order_relaxed) : item.fetch_add(values[i], std::memory_order_relaxed);
-    if (is_alone)
-      item.store(static_cast<T>(static_cast<std::uint64_t>(earlier[i]) + static_cast<std::uint64_t>(values[i])),
-                 std::memory_order_relaxed);
+    const auto sum = static_cast<T>(static_cast<std::uint64_t>(earlier[i]) + static_cast<std::uint64_t>(values[i]));
+    if (is_alone) item.store(sum, std::memory_order_relaxed);
   });
 }
 

@@ -48,9 +48,10 @@ std::string spell_access(const Speller& speller, ir::Id id) {
                           : format("__builtin_expect({} < size{}, 1)", index, node.number);
   if (node.op == Op::store) return format("if ({}) {} = {};", in_range, place, variable(value));
   if (node.op == Op::load) return format("{} ? {} : {}", in_range, place, value == ir::kNone ? "0" : variable(value));
-  if (node.op == Op::atomic_add)
+  if (node.op == Op::atomic_add) {
     return format("{} ? add_to_u{}(&{}, {}, is_alone) : 0", in_range, 8 * ir::size_of(node.type), place,
                   variable(value));
+  }
   const ir::Id expected = node.operands[ir::kExpectedOperand];
   return format("{} ? {}_{}(&{}, {}, {}, is_alone) : 0", in_range, ir::name_of_atomic(node.op), ir::name_of(node.type),
                 place, variable(value), expected == ir::kNone ? "0" : variable(expected));

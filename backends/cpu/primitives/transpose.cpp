@@ -157,16 +157,42 @@ class Copy {
   Patch next_{};
 };
 
+/// The frame finds the copies through `buffers`.
+void map_patch(const Kernel& kernel, const Context& context, const Grid& grid, std::uint64_t number, Frame& frame,
+               std::span<Copy> copies, std::span<backend::Binding> buffers) {
+  const std::uint64_t stride = context.launch.lines.stride;
+  const std::uint64_t ahead = std::max<std::uint64_t>(kItemsAhead / grid.width, 1) * stride;
+  const auto prefetches = [&](const Copy& copy) { return context.is_cold && !copy.is_streamed(); };
+  const Patch patch = grid.patch(number);
+  const Patch next = grid.patch(std::min(number + 1, grid.patches() - 1));
+  for (Copy& copy : copies) {
+    if (copy.is_read()) copy.move(patch);
+    if (prefetches(copy)) copy.look_at(copy.is_read() ? next : patch);
+  }
+  const std::size_t runs = grid.is_narrow() ? 1 : patch.rows;
+  for (std::size_t row = 0; row < runs; ++row) {
+    const std::uint64_t first = patch.first + row * stride;
+    for (const Copy& copy : copies) {
+      copy.bind(buffers, first, row);
+      if (prefetches(copy)) copy.prefetch(row, runs);
+    }
+    if (context.is_cold) frame.prefetch(first + ahead, patch.columns);
+    for_each_tile(first, first + patch.rows / runs * patch.columns, kernel.tile,
+                  [&](std::uint64_t item, std::size_t count) { frame.run(item, count); });
+  }
+  for (Copy& copy : copies) {
+    if (!copy.is_read()) copy.move(patch);
+  }
+}
+
 }  // namespace
 
 void run_transpose(const Kernel& kernel, const Context& context, Workers& workers) {
-  const std::uint64_t stride = context.launch.lines.stride;
   const bool writes_across = std::ranges::any_of(kernel.across, [&](const Kernel::Across& stream) {
     return ir::is_written(kernel.program.slots[stream.slot].role);
   });
   const Grid grid(kernel, context.launch.lines,
                   writes_across && context.streaming != nullptr ? kStreamedColumnBytes : kColumnBytes);
-  const std::uint64_t ahead = std::max<std::uint64_t>(kItemsAhead / grid.width, 1) * stride;
   Tickets tickets;
   workers.run(Effort(kernel, context), grid.patches(), [&](const Worker& worker) {
     backend::Launch launch = context.launch;
@@ -184,26 +210,7 @@ void run_transpose(const Kernel& kernel, const Context& context, Workers& worker
     Assignment assignment(worker, (grid.patches() + stretch - 1) / stretch, tickets, worker.is_dealt);
     for (std::uint64_t drawn = 0; assignment.take(drawn);) {
       for (std::uint64_t number = drawn * stretch; number < std::min((drawn + 1) * stretch, grid.patches()); ++number) {
-        const Patch patch = grid.patch(number);
-        for (Copy& copy : copies) {
-          if (copy.is_read()) copy.move(patch);
-          if (context.is_cold && !copy.is_streamed())
-            copy.look_at(copy.is_read() ? grid.patch(std::min(number + 1, grid.patches() - 1)) : patch);
-        }
-        const std::size_t runs = grid.is_narrow() ? 1 : patch.rows;
-        for (std::size_t row = 0; row < runs; ++row) {
-          const std::uint64_t first = patch.first + row * stride;
-          for (const Copy& copy : copies) {
-            copy.bind(buffers, first, row);
-            if (context.is_cold && !copy.is_streamed()) copy.prefetch(row, runs);
-          }
-          if (context.is_cold) frame.prefetch(first + ahead, patch.columns);
-          for_each_tile(first, first + patch.rows / runs * patch.columns, kernel.tile,
-                        [&](std::uint64_t item, std::size_t count) { frame.run(item, count); });
-        }
-        for (Copy& copy : copies) {
-          if (!copy.is_read()) copy.move(patch);
-        }
+        map_patch(kernel, own, grid, number, frame, copies, buffers);
       }
     }
   });

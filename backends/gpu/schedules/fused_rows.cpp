@@ -16,7 +16,7 @@ constexpr std::uint64_t kTinyRow = 8;
 constexpr std::size_t kEasyLooseItems = 20;
 constexpr std::size_t kHardLooseItems = 26;
 /// An item of this weight takes about as long to work out as to move.
-constexpr std::size_t kBusyWeight = 48;
+constexpr std::size_t kBusyWeight = 80;
 
 /// Rounds up to a number with at most three bits between its ends, so that rows of many lengths share a kernel.
 std::size_t coarsely(std::size_t count) { return round_up(count, fitting(count, 4)); }

@@ -51,6 +51,7 @@ bool has_wide_atomics(const ir::Program& program) {
 
 std::vector<const ir::Program*> passes_of(const ir::Program& program) {
   std::vector<const ir::Program*> passes;
+  passes.reserve(program.totals.size() + 1);
   for (const ir::Program& total : program.totals) passes.push_back(&total);
   if (!passes.empty() && ir::combines(program.kind)) passes.push_back(&program);
   return passes;
