@@ -11,12 +11,12 @@ namespace bench {
 namespace {
 
 /// From 0 to 1, and never 1.
-double fraction(std::uint64_t index) { return (uniform(index) + 1) / 2; }
+double share_at(std::uint64_t index) { return (uniform(index) + 1) / 2; }
 
 /// By Box and Muller's method. Its functions are quicker in `float`, and the root still fills a `double` with digits.
 double normal(std::size_t i) {
-  const double radius = std::sqrt(-2.0 * std::log(static_cast<float>(1 - fraction(2 * i))));
-  const float cosine = std::cos(static_cast<float>(std::numbers::pi * fraction(2 * i + 1)));
+  const double radius = std::sqrt(-2.0 * std::log(static_cast<float>(1 - share_at(2 * i))));
+  const float cosine = std::cos(static_cast<float>(std::numbers::pi * share_at(2 * i + 1)));
   return std::trunc(radius * cosine * 0x1p64) * 0x1p-64;
 }
 
@@ -50,7 +50,7 @@ void generate_indices(const Grouping& grouping, std::span<std::int32_t> indices)
       break;
     case Skew::zipf:
       fill_with(indices, [=, logarithm = std::log(static_cast<double>(bins + 1))](std::size_t i) {
-        return std::min(static_cast<std::size_t>(std::exp(logarithm * fraction(kSeed + i))), bins) - 1;
+        return std::min(static_cast<std::size_t>(std::exp(logarithm * share_at(kSeed + i))), bins) - 1;
       });
       break;
   }

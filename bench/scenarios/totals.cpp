@@ -38,7 +38,7 @@ auto normalised(const auto& x, std::size_t length) {
   return x * up::per_row(1 / up::sqrt(mean_of(x * x, length) + kEpsilon), length);
 }
 
-Trial softmax(const up::Queue& q, std::size_t bytes, std::size_t length, std::size_t most_height) {
+Trial float_softmax(const up::Queue& q, std::size_t bytes, std::size_t length, std::size_t most_height) {
   const Matrix m(q, bytes, length, most_height);
   return m.race_with(q, softmax_of(m.x.buffer, m.length),
                      [m] { serial::softmax_of_floats(m.x.twin, m.length, m.y.twin); });
@@ -66,8 +66,8 @@ Trial layer_norm(const up::Queue& q, std::size_t bytes, std::size_t length) {
 std::vector<Scenario> totals_scenarios() {
   std::vector<Scenario> scenarios;
   for (const std::size_t length : {128U, 197U, 1000U, 4096U, 16384U})
-    scenarios.push_back(scenario(fmt::format("totals/softmax/{}", length), softmax, length, SIZE_MAX));
-  scenarios.push_back(scenario("totals/softmax/50257", softmax, 50257U, 4096U));
+    scenarios.push_back(scenario(fmt::format("totals/softmax/{}", length), float_softmax, length, SIZE_MAX));
+  scenarios.push_back(scenario("totals/softmax/50257", float_softmax, 50257U, 4096U));
   for (const std::size_t length : {128U, 4096U, 16384U})
     scenarios.push_back(scenario(fmt::format("totals/rms_norm/{}", length), rms_norm, length));
   for (const std::size_t length : {768U, 4096U})

@@ -68,7 +68,7 @@ Trial sub_matrix(const up::Queue& q, std::size_t bytes, Call call, std::size_t m
   return beside_plain(q, call, in, inside(q.allocate<float>(height * pitch)), in.size());
 }
 
-Trial first_of(const up::Queue& q, std::size_t bytes, Call call, std::size_t share) {
+Trial counted(const up::Queue& q, std::size_t bytes, Call call, std::size_t share) {
   const auto x = random_floats(q, bytes / 4);
   const std::size_t count = std::max<std::size_t>(x.size() / share, 1);
   return beside_plain(q, call, up::first(x, up::evaluate(q, count)), q.allocate<float>(x.size()), count);
@@ -104,8 +104,8 @@ std::vector<Scenario> view_scenarios() {
        {std::pair<std::string, Call>{"map", Call::map}, {"reduce", Call::reduce}, {"scan", Call::scan}}) {
     scenarios.push_back(scenario("view/pitched/" + name, sub_matrix, call, 64U));
     scenarios.push_back(scenario("view/pitched/" + name + "/odd", sub_matrix, call, 1U));
-    scenarios.push_back(scenario("first/" + name + "/all", first_of, call, 1U));
-    scenarios.push_back(scenario("first/" + name + "/tenth", first_of, call, 10U));
+    scenarios.push_back(scenario("first/" + name + "/all", counted, call, 1U));
+    scenarios.push_back(scenario("first/" + name + "/tenth", counted, call, 10U));
   }
   return scenarios;
 }
