@@ -58,6 +58,18 @@ bool may_overlap(ir::Kind kind, const Use& written, const Use& other) {
   return ir::stores_each_item(kind) && !ir::is_written(other.slot.role) && coincide(written, other);
 }
 
+bool writes_over_unless(const auto& is_allowed, std::span<const ir::Slot> slots, std::span<const Access> accesses,
+                        std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses) {
+  for (std::size_t w = 0; w < slots.size(); ++w) {
+    for (std::size_t o = 0; o < other_slots.size() && ir::is_written(slots[w].role); ++o) {
+      const Use written{slots[w], accesses[w]};
+      const Use other{other_slots[o], other_accesses[o]};
+      if (overlap(written, other) && !is_allowed(written, other)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 bool is_same_use(ir::Slot slot, const Access& a, const ir::Slot& other_slot, const Access& b) {
@@ -140,26 +152,13 @@ void check_overlaps(ir::Kind kind, std::span<const ir::Slot> slots, std::span<co
 
 bool writes_over(std::span<const ir::Slot> slots, std::span<const Access> accesses,
                  std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses) {
-  for (std::size_t w = 0; w < slots.size(); ++w) {
-    for (std::size_t o = 0; o < other_slots.size() && ir::is_written(slots[w].role); ++o) {
-      const Use written{slots[w], accesses[w]};
-      const Use other{other_slots[o], other_accesses[o]};
-      if (overlap(written, other) && !are_by_hand(written, other)) return true;
-    }
-  }
-  return false;
+  return writes_over_unless(are_by_hand, slots, accesses, other_slots, other_accesses);
 }
 
 bool can_follow(ir::Kind kind, std::span<const ir::Slot> slots, std::span<const Access> accesses,
                 std::span<const ir::Slot> other_slots, std::span<const Access> other_accesses) {
-  for (std::size_t w = 0; w < slots.size(); ++w) {
-    for (std::size_t o = 0; o < other_slots.size() && ir::is_written(slots[w].role); ++o) {
-      const Use written{slots[w], accesses[w]};
-      const Use other{other_slots[o], other_accesses[o]};
-      if (overlap(written, other) && !may_overlap(kind, written, other)) return false;
-    }
-  }
-  return true;
+  const auto is_allowed = [kind](const Use& written, const Use& other) { return may_overlap(kind, written, other); };
+  return !writes_over_unless(is_allowed, slots, accesses, other_slots, other_accesses);
 }
 
 bool is_in_place(std::span<const ir::Slot> slots, std::span<const Access> accesses) {

@@ -144,10 +144,10 @@ class Joiner {
   }
 
   std::uint16_t slot_for(ir::Slot slot, const Access& access, std::size_t shared) {
-    if (is_total(totals_, access)) slot = {.item_bytes = slot.item_bytes, .role = ir::Role::total};
-    for (std::size_t s = 0; s < (is_total(totals_, access) ? lists_.slots.size() : shared); ++s) {
-      const bool is_alike =
-          slot.role == ir::Role::total || is_same_use(lists_.slots[s], lists_.accesses[s], slot, access);
+    const bool holds_total = is_total(totals_, access);
+    if (holds_total) slot = {.item_bytes = slot.item_bytes, .role = ir::Role::total};
+    for (std::size_t s = 0; s < (holds_total ? lists_.slots.size() : shared); ++s) {
+      const bool is_alike = holds_total || is_same_use(lists_.slots[s], lists_.accesses[s], slot, access);
       if (is_alike && is_same_view(lists_.accesses[s].view, access.view)) return static_cast<std::uint16_t>(s);
     }
     lists_.slots.push_back(slot);
