@@ -16,12 +16,12 @@ add_library(upsweep_runtime OBJECT
   cache/disk_cache.cpp cache/kernel_cache.cpp
   calls/access.cpp calls/footprint.cpp calls/fusion.cpp calls/job.cpp calls/lines.cpp calls/steps.cpp calls/submit.cpp
   compose/carry.cpp compose/copy_if.cpp compose/fingerprint.cpp
-  compose/ranks.cpp compose/results.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
+  compose/outline.cpp compose/results.cpp compose/shards.cpp compose/stretch.cpp compose/summary.cpp
   compose/cargo.cpp compose/merge.cpp compose/offsets.cpp compose/ordering.cpp compose/partition.cpp
   compose/select.cpp compose/sort.cpp compose/stash.cpp
   compose/search.cpp compose/sets.cpp compose/unique.cpp
   compose/by_index.cpp compose/by_key.cpp compose/by_offsets.cpp compose/by_ranges.cpp compose/exact_sum.cpp
-  compose/extreme.cpp
+  compose/cell_code.cpp compose/extreme.cpp compose/partials.cpp
   compose/fold.cpp compose/grouping.cpp compose/long_sum.cpp compose/ragged.cpp compose/row_groups.cpp compose/runs.cpp
   compose/segments.cpp compose/table.cpp compose/totals.cpp
   devices/device_state.cpp devices/fork.cpp devices/gpu_presence.cpp devices/plugin.cpp devices/registry.cpp
@@ -31,6 +31,7 @@ add_library(upsweep_runtime OBJECT
   queue/copy.cpp queue/fault_batch.cpp queue/fault_log.cpp queue/fault_message.cpp queue/native.cpp queue/queue.cpp
   queue/graph_pins.cpp queue/guest.cpp queue/queue_list.cpp queue/queue_state.cpp queue/retention.cpp
   queue/staging.cpp
+  ranks/exact.cpp ranks/fold.cpp ranks/mirror.cpp ranks/party.cpp ranks/sort.cpp ranks/splitters.cpp ranks/top_k.cpp
   support/fork_delay.cpp support/fork_safe_mutex.cpp support/robust_mutex.cpp
   trace/division.cpp trace/mixed_signs.cpp trace/recorder.cpp trace/strides.cpp trace/trace.cpp
   trace/trace_memory.cpp trace/trace_parts.cpp trace/trace_subroutines.cpp)

@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "calls/lines.hpp"
+#include "compose/bins.hpp"
 #include "compose/row_groups.hpp"
 #include "compose/search.hpp"
 #include "compose/segments.hpp"
@@ -134,7 +135,8 @@ class Bins {
   std::size_t width_;
 };
 
-/// The items in a row, which is 1 with no `rows`. Throws unless the sizes fit.
+}  // namespace
+
 std::size_t checked_width(const QueueState& queue, const Call& call, const Call& indices, const Cut* rows) {
   check_sizes(queue, call, is_scan(call.primitive) ? call.inputs : call.outputs);
   if (rows != nullptr && rows->form != Cut::Form::rows)
@@ -153,41 +155,49 @@ std::size_t checked_width(const QueueState& queue, const Call& call, const Call&
   return lines.length;
 }
 
-}  // namespace
+void add_bins(Steps& steps, const Call& indices, std::size_t bins, std::size_t width, const Fold& fold,
+              const Survey& survey) {
+  Bins(steps, Items::of(indices), bins, width).add_steps(fold, survey);
+}
 
 void submit_by_index(QueueState& queue, const Call& call, const Call& indices, const Cut* rows) {
   const std::size_t width = checked_width(queue, call, indices, rows);
   Steps steps(queue, call.primitive);
   const Survey survey(steps, call, &indices, !is_scan(call.primitive));
   const Fold fold = Fold::of(call);
-  const Items keys = Items::of(indices);
   if (is_scan(call.primitive)) {
     const Order order = order_by_index(call.primitive);
-    Grouping(steps, keys, survey.key_fields, order, fold, survey.fields, width)
+    Grouping(steps, Items::of(indices), survey.key_fields, order, fold, survey.fields, width)
         .add_by_groups(steps, nullptr, call.outputs, {});
   } else {
-    Bins(steps, keys, call.outputs / width, width).add_steps(fold, survey);
+    add_bins(steps, indices, call.outputs / width, width, fold, survey);
   }
   steps.run();
 }
 
-void submit_histogram(QueueState& queue, const Call& call, std::uint64_t most) {
-  check_sizes(queue, call, call.outputs);
-  const Type type = call.inputs <= UINT32_MAX ? Type::u32 : Type::u64;
-  const auto store = [&](Trace& trace, std::span<const Ref> total) {
+Fold counting(const Call& call, std::uint64_t most) {
+  const auto one = [&call](Trace& trace) {
+    return Refs({trace.constant(call.inputs <= UINT32_MAX ? Type::u32 : Type::u64, 1)}, trace.memory());
+  };
+  const auto store = [&call, most](Trace& trace, std::span<const Ref> total) {
     const Index count = as_index(trace, total);
-    if (most < ir::highest(type))
+    if (most < ir::highest(trace.type_of(total.front())))
       when(count > most, [&] { trace.fault(ir::Cause::narrow_count, count.ref(), Index(most).ref()); });
     trace.invoke(call, Stage::store, std::array{count.ref()});
   };
-  const auto one = [&](Trace& trace) { return Refs({trace.constant(type, 1)}, trace.memory()); };
-  const Fold fold{{}, one, add_numbers, store};
+  return {{}, one, add_numbers, store};
+}
 
-  Steps steps(queue, call.primitive);
+void add_histogram(Steps& steps, const Call& call, const Fold& fold) {
   Call indices = call;
   indices.outputs = kAnySize;
-  const Items keys = Items::of(indices);
-  Bins(steps, keys, call.outputs, 1).add_steps(fold, Survey(steps, fold, call.inputs, call.outputs, &indices, true));
+  add_bins(steps, indices, call.outputs, 1, fold, Survey(steps, fold, call.inputs, call.outputs, &indices, true));
+}
+
+void submit_histogram(QueueState& queue, const Call& call, std::uint64_t most) {
+  check_sizes(queue, call, call.outputs);
+  Steps steps(queue, call.primitive);
+  add_histogram(steps, call, counting(call, most));
   steps.run();
 }
 

@@ -5,6 +5,8 @@
 #include <upsweep/carry.hpp>
 #include <vector>
 
+#include "compose/outline.hpp"
+#include "compose/partials.hpp"
 #include "compose/stretch.hpp"
 #include "queue/queue_state.hpp"
 #include "support/robust_mutex.hpp"
@@ -38,19 +40,47 @@ class Turn {
   std::atomic<std::uint64_t>& user_;
 };
 
-/// A copy of the carry's summary, so that a call that fails leaves it as it was.
-Summary brought_to(const Queue& queue, Stretch& stretch, const CarryState& carry) {
-  if (!carry.table.storage) return stretch.new_summary(0, 0);
+/// The carry's table on this queue's device, if it has one yet. It is only read, so that a call that fails leaves the
+/// carry as it was.
+View brought_to(const Queue& queue, const CarryState& carry, std::size_t bytes) {
+  if (!carry.table.storage) return {};
   DeviceState& device = carry.table.storage->device();
+  QueueState& here = *queue.state();
   queue.wait(carry.end);
-  if (&device == &queue.state()->device()) return stretch.add_copy({0, carry.items, carry.table});
+  if (&device == &here.device()) return carry.table;
 
-  std::vector<std::byte> entries(stretch.table_bytes());
+  std::vector<std::byte> entries(bytes);
   const Queue there{Device(device)};
-  device.call("Carry", [&] { there.state()->peek(carry.table, entries.data(), entries.size()); });
-  Summary copy = stretch.new_summary(0, carry.items, entries);
-  copy.table.storage->suspects()->add(*carry.table.storage->suspects());
-  return copy;
+  device.call("Carry", [&] { there.state()->peek(carry.table, entries.data(), bytes); });
+  return here.device().call("Carry", [&] {
+    View copy = here.cell(bytes);
+    copy.count = carry.table.count;
+    here.write(copy, entries.data(), bytes);
+    copy.storage->suspects()->add(*carry.table.storage->suspects());
+    return copy;
+  });
+}
+
+/// These two return the next table.
+View continue_fold(const Queue& queue, const Call& call, const CarryState& carry) {
+  Stretch stretch(*queue.state(), call);
+  const View table = brought_to(queue, carry, stretch.table_bytes());
+  const Summary before = table.storage ? stretch.add_copy({0, carry.items, table}) : stretch.new_summary(0, 0);
+  const Summary own = stretch.add_totals(before.end);
+  stretch.add_results(own, stretch.add_prefixes(before, own));
+  stretch.run();
+  return before.table;
+}
+
+View continue_exact_sum(const Queue& queue, const Call& call, const CarryState& carry) {
+  Steps steps(*queue.state(), call.primitive);
+  steps.refuse_capture(kCannotContinueInGraph);
+  PartialSum sum(steps, call);
+  sum.follow(brought_to(queue, carry, sum.words().count * sizeof(std::uint64_t)));
+  sum.add_filling(steps, !carry.table.storage);
+  sum.add_result(steps);
+  steps.run();
+  return sum.words();
 }
 
 }  // namespace
@@ -70,18 +100,14 @@ void submit_carried(const Queue& queue, const Call& call, CarryState& carry) try
            "give it a Carry of its own");
   }
   const Turn turn(carry);
-  Stretch stretch(*queue.state(), call);
-  const std::uint64_t fingerprint = stretch.fingerprint(Stage::combine);
+  const std::uint64_t fingerprint = Outline(*queue.state(), call).operation();
   if (carry.table.storage && carry.operator_fingerprint != fingerprint) {
     refuse(*queue.state(), call, "the Carry was last used with another operator; use a new Carry for each array");
   }
-  const Summary before = brought_to(queue, stretch, carry);
-  const Summary own = stretch.add_totals(before.end);
-  stretch.add_results(own, stretch.add_prefixes(before, own));
-  stretch.launch();
+  View table = call.is_exact ? continue_exact_sum(queue, call, carry) : continue_fold(queue, call, carry);
   carry.end = queue.record();
-  carry.table = before.table;
-  carry.items = own.end;
+  carry.table = std::move(table);
+  carry.items += call.inputs;
   carry.operator_fingerprint = fingerprint;
 } catch (const std::bad_alloc& failure) {
   queue.state()->device().fail(name_of(call.primitive), failure);

@@ -9,6 +9,7 @@
 
 #include "calls/lines.hpp"
 #include "compose/long_sum.hpp"
+#include "compose/partials.hpp"
 #include "compose/stash.hpp"
 #include "compose/table.hpp"
 #include "ir/packing.hpp"
@@ -31,7 +32,9 @@ Fold field_of(const Fold& whole, const std::size_t& field, const std::optional<L
           [&, widened](Trace& trace) { return widened(trace, whole.load(trace)[field]); },
           [&](Trace& trace, auto a, auto b) { return sum ? sum->add(trace, a, b) : add_numbers(trace, a, b); },
           [&](Trace& trace, std::span<const Ref> total) {
-            store(trace, std::array{sum ? sum->rounded(total) : total[0]});
+            if (!sum) return store(trace, total);
+            store(trace, std::array{whole.partials != nullptr ? whole.partials->keep(trace, field, total)
+                                                              : sum->rounded(total)});
           }};
 }
 
@@ -67,7 +70,8 @@ void add_fields(Steps& steps, Step step, const Fold& fold, std::span<const Type>
   for (std::size_t f = 0; f < fields.size(); ++f) {
     const bool is_last = f + 1 == fields.size();
     if (!is_last) earlier.emplace_back(steps, fields.subspan(f, 1), step.outputs);
-    const auto sum = is_float(fields[f]) ? std::optional(LongSum(fields[f], step.inputs)) : std::nullopt;
+    const std::size_t most = fold.partials != nullptr ? LongSum::kAnyCount : step.inputs;
+    const auto sum = is_float(fields[f]) ? std::optional(LongSum(fields[f], most)) : std::nullopt;
     step.most_accumulator_bytes = sum ? sum->bytes() : ir::kMostAccumulatorBytes;
     add(field_of(fold, f, sum, fields[f], is_last ? store_all : keep));
   }

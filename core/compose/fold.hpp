@@ -10,6 +10,8 @@
 
 namespace upsweep::detail {
 
+class Partials;
+
 struct Fold {
   /// The call must outlive it.
   static Fold of(const Call& call);
@@ -21,7 +23,8 @@ struct Fold {
   Loader load;
   InlineFunction<Refs(Trace&, std::span<const Ref>, std::span<const Ref>)> combine;
   Storer store;
-  bool is_exact = false;  ///< As in Call.
+  bool is_exact = false;               ///< As in Call.
+  const Partials* partials = nullptr;  ///< If set, they keep each floating sum, which is not rounded.
 };
 
 /// The `combine` of a plain sum of one field.

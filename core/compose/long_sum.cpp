@@ -13,8 +13,6 @@ using U32 = Value<std::uint32_t>;
 using I64 = Value<std::int64_t>;
 using U64 = Value<std::uint64_t>;
 
-/// +infinity, -infinity, +NaN and -NaN. With one sign each, they cannot cancel.
-constexpr std::uint32_t kSpecialLimbs = 4;
 /// More would make a limb of the exponent by a wider product, and save little.
 constexpr int kMostExponents = 16;
 
@@ -148,6 +146,10 @@ Refs LongSum::add(Trace& trace, std::span<const Ref> a, std::span<const Ref> b) 
   return sum;
 }
 
+Value<bool> LongSum::has_special(std::span<const Ref> sum, std::uint32_t special) {
+  return (U32(Value<std::uint8_t>(sum.back())) >> special & constant<1U>) != constant<0U>;
+}
+
 Ref LongSum::rounded(std::span<const Ref> sum) const {
   const Value<bool> is_negative = I64(U64(sum[words_ - 1])) < constant<0>;
   const U64 flips = constant<0U> - U64(is_negative);
@@ -159,8 +161,7 @@ Ref LongSum::rounded(std::span<const Ref> sum) const {
     carry = carry && U64(word) == constant<0U>;
     position = position + constant<64U>;
   }
-  const U32 flags = Value<std::uint8_t>(sum.back());
-  const Infinities infinities{flags & constant<1U>, flags & constant<2U>};
+  const Infinities infinities{has_special(sum, 0), has_special(sum, 1)};
   return with_float(type_, [&]<class F>(F) { return round_to<F>(leading, is_negative, infinities); });
 }
 
@@ -171,15 +172,19 @@ LimbSum::LimbSum(Type type, std::size_t count)
         return std::min(kMostExponents, 64 - term_bits - static_cast<int>(std::bit_width(count + count / 2 + 1)));
       })) {}
 
-std::uint32_t LimbSum::limbs() const {
-  return with_float(type_, [&]<class F>(F) {
-    return (Layout<F>::kMostExponent + Layout<F>::kLowBits) / static_cast<std::uint32_t>(exponents_) + 1 +
-           kSpecialLimbs;
-  });
+LimbSum LimbSum::of_digits(Type type) {
+  LimbSum sum(type, 0);
+  sum.exponents_ = kDigitBits;
+  return sum;
+}
+
+std::uint32_t LimbSum::finite_limbs() const {
+  if (width() == kDigitBits) return static_cast<std::uint32_t>(2 * LongSum(type_, LongSum::kAnyCount).words());
+  return with_float(type_, [&]<class F>(F) { return (Layout<F>::kMostExponent + Layout<F>::kLowBits) / width() + 1; });
 }
 
 Refs LimbSum::terms(Trace& trace, Ref number) const {
-  const auto exponents = static_cast<std::uint32_t>(exponents_);
+  const std::uint32_t exponents = width();
   const std::uint32_t reciprocal = (0xFFFF + exponents) / exponents;
   return with_float(type_, [&]<class F>(F) {
     constexpr std::uint32_t kLowBits = Layout<F>::kLowBits;
@@ -199,16 +204,10 @@ Refs LimbSum::terms(Trace& trace, Ref number) const {
 }
 
 // One pass over the limbs finds the sign. The next carries through their magnitude, which leaves plain digits.
-Ref LimbSum::rounded(Trace& trace, const InlineFunction<U64(Limb)>& read, const Ref* init) const {
-  const Refs extra = init != nullptr ? terms(trace, *init) : Refs(trace.memory());
-  const auto limb_at = [&](Limb limb) {
-    U64 sum = read(limb);
-    for (std::size_t t = 0; t < extra.size(); t += 2)
-      sum = sum + select(Limb(extra[t]) == limb, U64(extra[t + 1]), constant<0U>);
-    return I64(sum);
-  };
+Ref LimbSum::rounded(const Reader& read) const {
+  const auto limb_at = [&](Limb limb) { return I64(read(limb)); };
   const U32 width = exponents_;
-  const Limb finite = limbs() - kSpecialLimbs;
+  const Limb finite = finite_limbs();
   const auto goes_on = [&](Limb limb, const auto&... /*state*/) { return limb < finite; };
   const Limb first = constant<0U>;
   const I64 none = constant<0>;

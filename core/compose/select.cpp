@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "compose/ranking.hpp"
@@ -168,6 +169,21 @@ void add_selection(Steps& steps, const Items& items, const Ordering& ordering, s
 
 }  // namespace
 
+void add_top_k(Steps& steps, const Items& items, const Ordering& ordering, const backend::Lines& lines,
+               std::size_t kept, const Storer& store) {
+  if (kept < lines.length && is_worth_selecting(ordering, lines, kept)) {
+    add_selection(steps, items, ordering, kept, store);
+  } else {
+    add_sort(steps, items, ordering, lines, kept, store);
+  }
+}
+
+std::vector<Type> checked_top_k_fields(QueueState& queue, const Call& call) {
+  Probe seen = probe(queue, call);
+  if (seen.is_in_place) refuse(queue, call, "the output overlaps the input; write to a separate buffer, or use sort");
+  return std::move(seen.fields);
+}
+
 void submit_top_k(QueueState& queue, const Sorting& sorting) {
   const Call& call = sorting.items;
   check_sizes(queue, call, kAnySize);
@@ -183,17 +199,10 @@ void submit_top_k(QueueState& queue, const Sorting& sorting) {
            fmt::format("k is {}, which is more than the {} items {}; slice the output", kept, lines.length,
                        sorting.cut == nullptr ? "of the input" : "in a line"));
   }
-  if (probe(queue, call).is_in_place)
-    refuse(queue, call, "the output overlaps the input; write to a separate buffer, or use sort");
+  checked_top_k_fields(queue, call);
 
-  const Items items = Items::of(call, sorting.item_bytes);
-  const Ordering ordering(sorting.order, true);
   Steps steps(queue, call.primitive);
-  if (kept < lines.length && is_worth_selecting(ordering, lines, kept)) {
-    add_selection(steps, items, ordering, kept, storer_of(call));
-  } else {
-    add_sort(steps, items, ordering, lines, kept, storer_of(call));
-  }
+  add_top_k(steps, Items::of(call, sorting.item_bytes), Ordering(sorting.order, true), lines, kept, storer_of(call));
   steps.run();
 }
 

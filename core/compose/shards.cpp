@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
+#include <functional>
 #include <upsweep/sharded.hpp>
 #include <vector>
 
+#include "compose/partials.hpp"
 #include "compose/stretch.hpp"
 
 namespace upsweep::detail {
@@ -22,12 +25,36 @@ void check_apart(const std::deque<Stretch>& stretches) {
 }
 
 /// The host works before a launch returns, so the other devices are started first.
-void launch_all(std::deque<Stretch>& stretches) {
+template <class Shard>
+void run_all(std::deque<Shard>& shards) {
   for (const bool is_host : {false, true}) {
-    for (Stretch& stretch : stretches) {
-      if (stretch.queue().device().is_host() == is_host) stretch.launch();
+    for (Shard& shard : shards) {
+      if (shard.queue().device().is_host() == is_host) shard.run();
     }
   }
+}
+
+void sum_exactly(std::span<const Queue> queues, std::span<const Call> calls) {
+  std::deque<Steps> shards;
+  std::deque<PartialSum> sums;
+  for (std::size_t s = 0; s < queues.size(); ++s) {
+    Steps& steps = shards.emplace_back(*queues[s].state(), Primitive::reduce);
+    steps.refuse_capture(kCannotContinueInGraph);
+    sums.emplace_back(steps, calls[s]).add_filling(steps, s == 0);
+  }
+  run_all(shards);
+
+  std::vector<std::uint64_t> total(sums[0].words().count);
+  std::vector<std::uint64_t> words(total.size());
+  const std::size_t bytes = std::span(total).size_bytes();
+  for (std::size_t s = 0; s < queues.size(); ++s) {
+    shards[s].as_part_of_call([&] { shards[s].queue().read(sums[s].words(), words.data(), bytes); });
+    std::ranges::transform(total, words, total.begin(), std::plus());
+  }
+  Steps& last = shards.back();
+  last.as_part_of_call([&] { last.queue().write(sums.back().words(), total.data(), bytes); });
+  sums.back().add_result(last);
+  last.run();
 }
 
 }  // namespace
@@ -41,6 +68,10 @@ void check_shards(Primitive primitive, std::size_t queues, std::size_t inputs, s
 }
 
 void submit_shards(std::span<const Queue> queues, std::span<const Call> calls) try {
+  if (calls[0].is_exact) {
+    queues.size() == 1 ? submit_exact_sum(*queues[0].state(), calls[0], nullptr) : sum_exactly(queues, calls);
+    return;
+  }
   if (queues.size() == 1) {
     submit(*queues[0].state(), calls[0]);
     return;
@@ -52,21 +83,21 @@ void submit_shards(std::span<const Queue> queues, std::span<const Call> calls) t
     totals.push_back(stretches.emplace_back(*queues[s].state(), calls[s]).add_totals(s == 0 ? 0 : totals.back().end));
   }
   check_apart(stretches);
-  launch_all(stretches);
+  run_all(stretches);
 
   std::vector<std::byte> entries;
   std::vector<View> prefixes;
   for (std::size_t s = 0; s < queues.size(); ++s) {
     const Summary before = stretches[s].new_summary(0, totals[s].begin, entries);
     prefixes.push_back(stretches[s].add_prefixes(before, totals[s]));
-    stretches[s].launch();
+    stretches[s].run();
     entries.resize(stretches[s].table_bytes());
     stretches[s].download(before, entries);
   }
 
   const std::size_t first = calls[0].primitive == Primitive::reduce ? queues.size() - 1 : 0;
   for (std::size_t s = first; s < queues.size(); ++s) stretches[s].add_results(totals[s], prefixes[s]);
-  launch_all(stretches);
+  run_all(stretches);
 } catch (const std::bad_alloc& failure) {
   queues[0].state()->device().fail(name_of(calls[0].primitive), failure);
 }

@@ -96,10 +96,7 @@ void add_wide_sort_in_place(Steps& steps, const SortParts& parts, const Call& ca
     const Index sorted = as_index(trace, positions.read(trace));
     copy.write(trace, items.at(trace, select(parts.are_bad(), Index(trace.own_index()), sorted)));
   });
-  steps.add({ir::Kind::map, items.count, items.count}, [&](Trace& trace) {
-    trace.begin(Stage::store);
-    trace.invoke(call, Stage::store, copy.read(trace));
-  });
+  copy.add_copying(steps, storer_of(call));
 }
 
 }  // namespace
@@ -110,11 +107,11 @@ backend::Lines lines_of(const QueueState& queue, const Sorting& sorting) {
 }
 
 void add_sort(Steps& steps, const Items& items, const Ordering& ordering, backend::Lines lines, std::size_t kept,
-              const Storer& store) {
+              const Storer& store, const Room& room) {
   const bool keeps_all = kept == lines.length;
   lines.kept = keeps_all ? 0 : kept;
   Cargo cargo(items, ordering, quickest_form(items, ordering, keeps_all));
-  steps.add({keeps_all ? ir::Kind::sort : ir::Kind::top_k, items.count, lines.count * kept, lines},
+  steps.add({keeps_all ? ir::Kind::sort : ir::Kind::top_k, items.count, lines.count * kept, lines, {}, false, room},
             [&](Trace& trace) { record_sort(trace, cargo, store); });
 }
 

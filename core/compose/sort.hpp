@@ -2,6 +2,7 @@
 #pragma once
 
 #include <upsweep/sort.hpp>
+#include <vector>
 
 #include "compose/cargo.hpp"
 
@@ -9,7 +10,13 @@ namespace upsweep::detail {
 
 /// Stores the first `kept` items of each line's sorted order. The output is no input's memory.
 void add_sort(Steps& steps, const Items& items, const Ordering& ordering, backend::Lines lines, std::size_t kept,
-              const Storer& store);
+              const Storer& store, const Room& room = {});
+
+/// The same, which first selects the items where that is quicker.
+void add_top_k(Steps& steps, const Items& items, const Ordering& ordering, const backend::Lines& lines,
+               std::size_t kept, const Storer& store);
+/// Those of an item. Throws if the output overlaps the input.
+std::vector<Type> checked_top_k_fields(QueueState& queue, const Call& call);
 
 /// Stores the merged order. The output is no input's memory.
 void add_merge(Steps& steps, const Items& a, const Items& b, const Ordering& ordering, const Storer& store);

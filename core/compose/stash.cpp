@@ -19,7 +19,7 @@ Probe probe(QueueState& queue, const Call& call) {
   });
 }
 
-Stash::Stash(Steps& steps, std::span<const Type> fields, std::size_t count)
+Stash::Stash(Steps& steps, std::span<const Type> fields, std::size_t count, Life life)
     : fields_(static_cast<std::uint16_t>(fields.size())) {
   std::size_t bytes = 0;
   std::size_t alignment = 1;
@@ -35,7 +35,19 @@ Stash::Stash(Steps& steps, std::span<const Type> fields, std::size_t count)
     throw Error(Errc::unsupported, fmt::format("an item has {} bytes, and the limit is {}", bytes, UINT16_MAX));
   });
   item_bytes_ = static_cast<std::uint16_t>(bytes);
-  view_ = {steps.temporary<std::uint8_t>(count * bytes).view().storage, 0, count};
+  view_.count = count;
+  if (count == 0) return;
+  view_.storage = steps.as_part_of_call([&] {
+    return life == Life::lasting ? steps.queue().allocate(count * bytes) : steps.queue().temporary(count * bytes);
+  });
+}
+
+Items Stash::items() const {
+  return {size(), item_bytes_, [this](Trace& trace) { return read(trace); }};
+}
+
+Storer Stash::storer() const {
+  return [this](Trace& trace, std::span<const Ref> item) { write(trace, item); };
 }
 
 Refs Stash::read(Trace& trace) const {
@@ -70,6 +82,13 @@ void Stash::add_filling(Steps& steps, const Call& call) const {
   steps.add({ir::Kind::map, call.inputs, call.inputs}, [&](Trace& trace) {
     trace.begin(Stage::store);
     write(trace, trace.invoke(call, Stage::load));
+  });
+}
+
+void Stash::add_copying(Steps& steps, const Storer& store) const {
+  steps.add({ir::Kind::map, size(), size()}, [&](Trace& trace) {
+    trace.begin(Stage::store);
+    store(trace, read(trace));
   });
 }
 

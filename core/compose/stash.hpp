@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "compose/results.hpp"
+#include "compose/cargo.hpp"
 
 namespace upsweep::detail {
 
@@ -23,21 +24,34 @@ Probe probe(QueueState& queue, const Call& call);
 /// An array whose items have these fields.
 class Stash {
  public:
-  Stash(Steps& steps, std::span<const Type> fields, std::size_t count);
+  enum class Life : std::uint8_t {
+    one_run,  ///< Of the steps.
+    lasting,
+  };
+
+  Stash(Steps& steps, std::span<const Type> fields, std::size_t count, Life life = Life::one_run);
 
   /// These two act as a Buffer's `trace` and `receive` do.
   Refs read(Trace& trace) const;
   void write(Trace& trace, std::span<const Ref> item) const;
+
+  /// These two point to this.
+  [[nodiscard]] Items items() const;
+  [[nodiscard]] Storer storer() const;
 
   /// An item out of range reads as zeros, and is not written.
   Refs at(Trace& trace, Index position) const;
   void set(Trace& trace, Index position, std::span<const Ref> item) const;
 
   [[nodiscard]] std::size_t size() const { return view_.count; }
+  [[nodiscard]] std::size_t item_bytes() const { return item_bytes_; }
+  [[nodiscard]] const View& view() const { return view_; }
   [[nodiscard]] Stash slice(std::size_t first, std::size_t count) const;
 
   /// Adds a step that fills it with what the call's `load` gives.
   void add_filling(Steps& steps, const Call& call) const;
+  /// Adds a step that stores each of its items.
+  void add_copying(Steps& steps, const Storer& store) const;
 
   /// For a step that may use the memory before it is filled.
   [[nodiscard]] Room room() const { return {view_.storage, view_.count * item_bytes_}; }

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "compose/fingerprint.hpp"
 #include "compose/fold.hpp"
 
 namespace upsweep::detail {
@@ -12,7 +11,7 @@ Stretch::Stretch(QueueState& queue, const Call& call)
       call_(call),
       outputs_(checked_outputs(queue, call)),
       steps_(std::make_unique<Steps>(queue, call.primitive)) {
-  steps_->refuse_capture("a graph cannot capture a call that continues others, as its position would stay the same");
+  steps_->refuse_capture(kCannotContinueInGraph);
   if (call.primitive == Primitive::exclusive_scan && !call.has_init)
     Survey(*steps_, call, nullptr, true).require_empty(*steps_, Fold::of(call));
   whole_ = std::make_unique<Trace>(queue.device(), call.primitive, call.inputs, outputs_);
@@ -20,16 +19,6 @@ Stretch::Stretch(QueueState& queue, const Call& call)
   whole_->seal();
   validate(*whole_, kind_of(call.primitive));
   format_ = TableFormat(whole_->fields());
-}
-
-std::uint64_t Stretch::fingerprint(Stage stage) const { return detail::fingerprint(*whole_, stage); }
-
-std::uint64_t Stretch::fingerprint_with_values(Stage stage) const {
-  return detail::fingerprint(*whole_, stage, [&](const View& scalar, std::size_t bytes) {
-    std::uint64_t bits = 0;
-    steps_->as_part_of_call([&] { queue_.read(scalar, &bits, bytes); });
-    return bits;
-  });
 }
 
 bool Stretch::writes_over(const Stretch& other) const {

@@ -5,13 +5,17 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
 
 #include "calls/steps.hpp"
 #include "compose/summary.hpp"
 
 namespace upsweep::detail {
 
-/// The `add_` functions prepare kernels, and `launch` runs those. So whatever is refused has written nothing.
+inline constexpr std::string_view kCannotContinueInGraph =
+    "a graph cannot capture a call that continues others, as its position would stay the same";
+
+/// The `add_` functions prepare kernels, and `run` runs those. So whatever is refused has written nothing.
 class Stretch {
  public:
   /// Checks the call as a whole.
@@ -21,11 +25,6 @@ class Stretch {
   [[nodiscard]] const Call& call() const { return call_; }
   [[nodiscard]] std::size_t entry_bytes() const { return format_.entry_bytes(); }
   [[nodiscard]] std::size_t table_bytes() const { return kSummaryEntries * entry_bytes(); }
-
-  /// Every stretch of one array has the same for `combine` and for `init`.
-  [[nodiscard]] std::uint64_t fingerprint(Stage stage) const;
-  /// The same, with the values of any Scalars, for which it waits.
-  [[nodiscard]] std::uint64_t fingerprint_with_values(Stage stage) const;
 
   [[nodiscard]] bool writes_over(const Stretch& other) const;
 
@@ -47,7 +46,7 @@ class Stretch {
   /// Writes the call's output. A reduce gives the prefix at the end of `own`, whatever the call's input.
   void add_results(const Summary& own, const View& prefixes);
 
-  void launch() { steps_->run(); }
+  void run() { steps_->run(); }
 
  private:
   template <class Record>

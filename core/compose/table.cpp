@@ -1,23 +1,17 @@
-// A cell starts as 0, so it holds a field's bits with those of the identity flipped. That also makes each `min` or
-// `max` an unsigned `max`, and `bit_and` a `bit_or`.
-
 #include "compose/table.hpp"
 
 #include <array>
+#include <functional>
 
+#include "compose/cell_code.hpp"
 #include "compose/long_sum.hpp"
+#include "compose/partials.hpp"
 #include "compose/stash.hpp"
 
 namespace upsweep::detail {
 namespace {
 
-using I32 = Value<std::int32_t>;
 using Plane = Value<std::uint32_t>;
-
-/// Between a float's bits and the integer that has its order, with -0 below +0, either way.
-I32 in_order(I32 bits) { return bits ^ (bits >> constant<31> & constant<INT32_MAX>); }
-
-Ref identity(Trace& trace, Op op, Type type) { return trace.constant(type, ir::identity_of(op, type).value_or(0)); }
 
 }  // namespace
 
@@ -45,37 +39,15 @@ std::size_t Table::bytes(std::size_t bins) const {
   return bins * first_planes_.back() * size_of(cell_);
 }
 
-Op Table::cell_op() const {
-  if (op_ == Op::bit_and) return Op::bit_or;
-  return op_ == Op::min ? Op::max : op_;
-}
-
-Ref Table::encoded(Trace& trace, Ref field) const {
-  if (op_ == Op::add) return trace.cast(field, cell_);
-  if (trace.type_of(field) == Type::f32) {
-    const Value<float> number(field);
-    const I32 winner(trace.constant(Type::i32, op_ == Op::max ? 0x7FFF'FFFF : 0x8000'0000));
-    field = select(isnan(number), winner, in_order(bit_cast<std::int32_t>(number))).ref();
-  }
-  const Type type = trace.type_of(field);
-  const Ref flipped = trace.like_first(Op::bit_xor, {field, identity(trace, op_, type)});
-  return trace.cast(trace.cast(flipped, integer_type(size_of(type), false)), cell_);
-}
-
-Ref Table::decoded(Trace& trace, Ref cell, Type type) const {
-  if (type != Type::f32) return trace.like_first(Op::bit_xor, {trace.cast(cell, type), identity(trace, op_, type)});
-  const Value<float> number = bit_cast<float>(in_order(I32(decoded(trace, cell, Type::i32))));
-  return select(Value<std::uint32_t>(cell) == constant<0U>, Value<float>(identity(trace, op_, type)), number).ref();
-}
-
 Refs Table::terms(Trace& trace, Ref field) const {
   const Type type = trace.type_of(field);
   if (has_limbs(type)) return LimbSum(type, most_in_bin_).terms(trace, field);
-  return {{trace.constant(Type::u32, 0), encoded(trace, field)}, trace.memory()};
+  return {{trace.constant(Type::u32, 0), CellCode(op_).encoded(trace, field, cell_)}, trace.memory()};
 }
 
 void Table::add_steps(Steps& steps, std::size_t items, const Binning& binning, const Fold& fold) const {
   const std::size_t bins = binning.bins;
+  const CellCode code(op_);
   const Stash cells(steps, std::array{cell_}, bins * first_planes_.back());
   const auto plane_of = [&](std::size_t field, Plane own) { return field == 0 ? own : own + first_planes_[field]; };
 
@@ -86,12 +58,12 @@ void Table::add_steps(Steps& steps, std::size_t items, const Binning& binning, c
              .takes_count = binning.takes_count},
             [&](Trace& trace) {
               trace.begin(Stage::load);
-              trace.end_with_terms(std::array{binning.bin(trace)}, cell_op());
+              trace.end_with_terms(std::array{binning.bin(trace)}, code.op());
               const Refs item = fold.load(trace);
               for (std::size_t f = 0; f < item.size(); ++f) {
                 Refs pairs = terms(trace, item[f]);
                 for (std::size_t t = 0; t < pairs.size(); t += 2) pairs[t] = plane_of(f, Plane(pairs[t])).ref();
-                trace.end_with_terms(pairs, cell_op());
+                trace.end_with_terms(pairs, code.op());
               }
               trace.begin(Stage::store);
               cells.write(trace, std::array{trace.parameters().back()});
@@ -107,11 +79,19 @@ void Table::add_steps(Steps& steps, std::size_t items, const Binning& binning, c
     Refs total(trace.memory());
     for (std::size_t f = 0; f < fields_.size(); ++f) {
       if (has_limbs(fields_[f])) {
-        const auto read = [&](Plane limb) { return as_index(trace, cells.at(trace, plane_of(f, limb) * bins + bin)); };
-        total.push_back(LimbSum(fields_[f], most_in_bin_).rounded(trace, read, init.empty() ? nullptr : &init[f]));
+        const LimbSum sum(fields_[f], most_in_bin_);
+        const Refs extra = init.empty() ? Refs(trace.memory()) : sum.terms(trace, init[f]);
+        const auto read = [&](Plane limb) {
+          Index cell = as_index(trace, cells.at(trace, plane_of(f, limb) * bins + bin));
+          for (std::size_t t = 0; t < extra.size(); t += 2)
+            cell = cell + select(Plane(extra[t]) == limb, Index(extra[t + 1]), constant<0U>);
+          return cell;
+        };
+        const auto reader = std::cref(read);
+        total.push_back(fold.partials != nullptr ? fold.partials->keep(trace, f, sum, reader) : sum.rounded(reader));
         continue;
       }
-      const Ref own = decoded(trace, cells.slice(first_planes_[f] * bins, bins).read(trace).front(), fields_[f]);
+      const Ref own = code.decoded(trace, cells.slice(first_planes_[f] * bins, bins).read(trace).front(), fields_[f]);
       total.push_back(init.empty() ? own : trace.like_first(op_, {init[f], own}));
     }
     fold.store(trace, total);

@@ -30,10 +30,7 @@ class Table {
 
  private:
   [[nodiscard]] bool has_limbs(Type field) const { return is_float(field) && op_ == Op::add; }
-  [[nodiscard]] Op cell_op() const;
   Refs terms(Trace& trace, Ref field) const;
-  Ref encoded(Trace& trace, Ref field) const;
-  Ref decoded(Trace& trace, Ref cell, Type type) const;
 
   std::span<const Type> fields_;
   Op op_;

@@ -152,6 +152,7 @@ Builtin builtin_of(const Program& program) {
     const auto bits = match ? identity_of(match->op, match->type) : std::nullopt;
     if (!match || !bits) return {};
     builtin.identity.push_back(Node::constant(type, convert(*bits, match->type, type)));
+    builtin.ops.push_back(match->op);
     const bool is_alike = match->type == type && (field == 0 || builtin.op == match->op);
     builtin.op = is_alike ? std::optional(match->op) : std::nullopt;
   }

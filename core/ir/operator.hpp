@@ -16,10 +16,11 @@ std::optional<std::uint64_t> identity_of(Op op, Type type);
 /// Whether this one operation on each field gives the same bits in any order.
 bool ignores_order(std::optional<Op> op, std::span<const Type> fields);
 
-/// An operator that is built in on every field. For any other, both are empty.
+/// An operator that is built in on every field. For any other, all are empty.
 struct Builtin {
   std::vector<Node> identity;
-  std::optional<Op> op;  ///< If it is the same single operation for all, and works in their own types.
+  std::vector<Op> ops;   ///< Of the fields that are a single operation.
+  std::optional<Op> op;  ///< If it is the same for all, and works in their own types.
 };
 
 Builtin builtin_of(const Program& program);

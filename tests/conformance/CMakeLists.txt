@@ -4,7 +4,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_library(upsweep-conformance-statics SHARED support/statics.cpp)
 target_link_libraries(upsweep-conformance-statics PRIVATE upsweep::upsweep)
 
-add_library(upsweep_harness STATIC support/harness.cpp support/items.cpp)
+add_library(upsweep_harness STATIC support/hard_sums.cpp support/harness.cpp support/items.cpp)
 target_include_directories(upsweep_harness PUBLIC .)
 target_link_libraries(upsweep_harness PUBLIC upsweep::upsweep GTest::gtest)
 
@@ -33,6 +33,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   divergence.cpp
   enums.cpp
   environment.cpp
+  exact_parts.cpp
   exact_sums.cpp
   first.cpp
   flags.cpp
@@ -99,7 +100,6 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   support/child.cpp
   support/exact.cpp
   support/folds.cpp
-  support/hard_sums.cpp
   support/report.cpp
   support/segments.cpp
   support/sort_data.cpp

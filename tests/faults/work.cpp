@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
 #include <string>
 #include <tuple>
@@ -43,20 +44,42 @@ void drop_scalars(Work& w) {
   for (int i = 0; i < 130; ++i) std::ignore = reduce(w.q, w.in.slice(0, 1));
 }
 
-/// The first of two ranks, to which the second adds nothing.
+/// The first of two ranks. The second has no items.
 class FirstRank final : public detail::Ranks {
-  [[nodiscard]] int rank() const override { return 0; }
-  [[nodiscard]] int size() const override { return 2; }
-  void maximise(std::span<std::uint64_t> /*numbers*/) override {}
-  std::uint64_t sum_before(std::uint64_t /*number*/) override { return 0; }
-  void merge_all(std::span<std::byte> /*message*/, const Merge& /*merge*/) override {}
-  void merge_before(std::span<std::byte> /*message*/, const Merge& /*merge*/) override {}
-  void broadcast(std::span<char> /*text*/, int /*root*/) override {}
+  [[nodiscard]] std::size_t rank() const override { return 0; }
+  [[nodiscard]] std::size_t size() const override { return 2; }
+  void all_reduce(std::span<std::uint64_t> /*words*/, detail::Op /*op*/) override {}
+  void all_to_all(std::span<const std::uint64_t> sent, std::span<std::uint64_t> received) override {
+    received[0] = sent[0];
+  }
+  void broadcast(std::span<std::byte> /*message*/, std::size_t /*root*/) override {}
+  void send_and_receive(std::span<const std::byte> /*sent*/, std::size_t /*to*/, std::span<std::byte> /*received*/,
+                        std::size_t /*from*/) override {}
 };
 
-void scan_among_ranks(Work& w) {
+template <class Body>
+void as_first_rank(Work& w, const Body& body) {
   FirstRank ranks;
-  inclusive_scan(w.q, detail::Among<Buffer<std::uint32_t>>{{w.ins[0]}, ranks}, w.outs[0]);
+  const auto part = [&] { body(ranks); };
+  detail::take_part(ranks, w.q, detail::Primitive::reduce, std::cref(part));
+}
+
+void scan_among_ranks(Work& w) {
+  as_first_rank(w, [&](FirstRank& ranks) { inclusive_scan(w.q, among(ranks, w.ins[0]), w.outs[0]); });
+}
+
+void bins_among_ranks(Work& w) {
+  as_first_rank(w, [&](FirstRank& ranks) {
+    reduce(w.q, among(ranks, by_index(cast<float>(w.in), w.in % 4U)), w.outs[0], exact_sum);
+  });
+}
+
+template <detail::Primitive Primitive, auto Submit>
+void order_among_ranks(Work& w) {
+  as_first_rank(w, [&](FirstRank& ranks) {
+    detail::with_sorting<std::uint32_t>(Primitive, w.in, w.in, w.out, descending,
+                                        [&](const auto& sorting) { Submit(ranks, *w.q.state(), sorting); });
+  });
 }
 
 constexpr auto kScramble = [](auto v) { return v * 0x9E37'79B9U; };
@@ -115,9 +138,19 @@ constexpr auto kSteps = std::to_array<Step>({
     {"partition", [](Work& w) { partition(w.q, w.in, w.in, [](auto v) { return v % 3U == 0U; }); }},
     {"top_k", [](Work& w) { top_k(w.q, w.in, w.out.slice(0, w.in.size() / 8), kScramble); }},
     {"merge", [](Work& w) { merge(w.q, w.ins[0], w.ins[1], w.out.slice(0, 8)); }},
+    {"nth_element", [](Work& w) { std::ignore = nth_element(w.q, w.in, 3, kScramble).get(); }},
+    {"search", [](Work& w) { map(w.q, lower_bound(w.offsets, w.in), w.out); }},
+    {"totals", [](Work& w) { map(w.q, w.in - per_row(totals(rows(w.in, kWidth), max), kWidth), w.out); }},
+    {"transposed", [](Work& w) { map(w.q, transposed(w.in, w.in.size() / kWidth, kWidth), w.out); }},
+    {"first", [](Work& w) { inclusive_scan(w.q, first(w.in, evaluate(w.q, 5U)), w.out); }},
     {"carry", [](Work& w) { inclusive_scan(w.q, w.in.slice(0, 4), w.out.slice(0, 4), plus, w.carry); }},
     {"shards", [](Work& w) { sharded::inclusive_scan(w.queues, w.ins, w.outs); }},
+    {"exact_carry", [](Work& w) { reduce(w.q, cast<float>(w.in), discard, exact_sum, w.exact_carry); }},
+    {"exact_shards", [](Work& w) { std::ignore = sharded::reduce(w.queues, w.ins, exact_sum); }},
     {"ranks", scan_among_ranks},
+    {"ranks_bins", bins_among_ranks},
+    {"ranks_sort", order_among_ranks<detail::Primitive::sort, detail::submit_sort_among>},
+    {"ranks_top_k", order_among_ranks<detail::Primitive::top_k, detail::submit_top_k_among>},
 });
 
 }  // namespace

@@ -26,6 +26,7 @@ struct Work {
   Buffer<std::uint32_t> out;
   Buffer<std::uint32_t> offsets;
   Carry<std::uint32_t> carry;
+  Carry<float> exact_carry;
   std::vector<Queue> queues;  ///< These three are shards.
   std::vector<Buffer<std::uint32_t>> ins;
   std::vector<Buffer<std::uint32_t>> outs;

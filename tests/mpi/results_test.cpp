@@ -1,40 +1,21 @@
-#include <algorithm>
-#include <random>
-#include <span>
-#include <tuple>
-#include <upsweep/reference.hpp>
+// Reduces and scans with any operator.
+
 #include <vector>
 
-#include "support/cuts.hpp"
 #include "world.hpp"
 
 namespace {
 
-namespace reference = up::reference;
-using conformance::Stretch;
 using Results = World;
-
-std::vector<U32> random_items(std::size_t count) {
-  std::vector<U32> items(count);
-  std::ranges::generate(
-      items, [random = std::mt19937(static_cast<U32>(count))]() mutable { return static_cast<U32>(random()); });
-  return items;
-}
-
-template <class T>
-std::vector<T> part(const std::vector<T>& all, Stretch stretch) {
-  const std::span items = std::span(all).subspan(stretch.first, stretch.count);
-  return {items.begin(), items.end()};
-}
 
 TEST_F(Results, HaveTheBitsOfOneCallWhereverTheCuts) {
   for (const std::size_t size : {0U, 1U, 6U, 4096U, 100'003U}) {
-    const auto items = random_items(size);
+    const auto items = random_items<U32>(size);
     const auto inclusive = reference::inclusive_scan(items, kMix);
     auto exclusive = reference::exclusive_scan(items, kMix, 7U);
     exclusive.push_back(reference::reduce(items, kMix, 7U));
     for (std::size_t seed = 0; seed < 5; ++seed) {
-      const Stretch own = conformance::random_stretches(size, ranks, seed)[rank];
+      const Stretch own = stretch(size, seed);
       const auto x = q.upload(part(items, own));
       const auto y = q.allocate<U32>(own.count + 1);
       EXPECT_EQ(up::mpi::reduce(MPI_COMM_WORLD, q, x, kMix, 7U).get(), exclusive.back());
@@ -52,7 +33,7 @@ TEST_F(Results, FollowTheCommunicatorsOrder) {
   MPI_Comm backwards = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, 0, -static_cast<int>(rank), &backwards);
   std::vector<float> items;
-  for (const U32 bits : random_items(1000 * ranks)) items.push_back(static_cast<float>(bits % 10007) / 7);
+  for (const U32 bits : random_items<U32>(1000 * ranks)) items.push_back(static_cast<float>(bits % 10007) / 7);
   const Stretch own{1000 * (ranks - 1 - rank), 1000};
   const auto x = q.upload(part(items, own));
   const auto [sum, count] = up::mpi::reduce(backwards, q, up::zip(x, up::cast<int>(x >= 0))).get();

@@ -35,11 +35,16 @@ struct ByIndex : Segments<In> {
   Indices indices;
   Rows rows;  ///< A Cut, or null.
 
-  void submit(const Queue& queue, const Call& call) const {
-    const Indexing<Indices, Discard> indexing{indices, discard};
+  [[nodiscard]] Indexing<Indices, Discard> indexing() const { return {indices, discard}; }
+
+  [[nodiscard]] const Cut* cut_of_rows() const {
     const Cut* cut = nullptr;
     if constexpr (std::is_same_v<Rows, Cut>) cut = &rows;
-    submit_by_index(*queue.state(), call, indexing.call(call.primitive), cut);
+    return cut;
+  }
+
+  void submit(const Queue& queue, const Call& call) const {
+    submit_by_index(*queue.state(), call, indexing().call(call.primitive), cut_of_rows());
   }
 };
 
@@ -56,6 +61,18 @@ struct GroupBy : Segments<In> {
     return Scalar<std::size_t>(std::move(groups));
   }
 };
+
+/// Calls `submit(call, most)`, with the last arguments of submit_histogram.
+template <class Indices, class Out, class Submit>
+void with_histogram(const Indices& indices, const Out& counts, const Submit& submit) {
+  using Target = typename Out::Target;
+  static_assert(are_indices<Indices>());
+  static_assert(kHasSize<Target>, "the output's size is the number of bins, and a sink has no size");
+  std::uint64_t most = UINT64_MAX;
+  if constexpr (std::is_integral_v<Target>) most = std::numeric_limits<Target>::max();
+  const Indexing<Indices, Out> indexing{indices, counts};
+  submit(indexing.call(Primitive::histogram), most);
+}
 
 }  // namespace detail
 
@@ -85,13 +102,9 @@ auto group_by(In in, Keys keys, KeysOut keys_out = discard) {
 /// wait throws `out_of_range`, as it does for a count that an integer output cannot hold.
 template <Input Indices, Output Out>
 void histogram(const Queue& queue, const Indices& indices, const Out& counts) {
-  using Count = typename Out::Target;
-  static_assert(detail::are_indices<Indices>());
-  static_assert(detail::kHasSize<Count>, "the output's size is the number of bins, and a sink has no size");
-  std::uint64_t most = UINT64_MAX;
-  if constexpr (std::is_integral_v<Count>) most = std::numeric_limits<Count>::max();
-  const detail::Indexing<Indices, Out> indexing{indices, counts};
-  detail::submit_histogram(*queue.state(), indexing.call(detail::Primitive::histogram), most);
+  detail::with_histogram(indices, counts, [&](const detail::Call& call, std::uint64_t most) {
+    detail::submit_histogram(*queue.state(), call, most);
+  });
 }
 
 }  // namespace upsweep

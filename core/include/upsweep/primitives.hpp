@@ -92,7 +92,7 @@ struct Folding {
   const Init& init;
 
   using Traced = decltype(record_parameters<A>());
-  static_assert(!kIsExactSum<F>, "exact_sum is for a reduce on one queue: scans, shards and ranks take up::plus");
+  static_assert(!kIsExactSum<F>, "exact_sum is for a reduce: scans take up::plus");
   static_assert(kIsExactSum<F> || TakesTwo<Generic<F>, A>,
                 "the operator must take two `auto` parameters: it is called with up::Value<T>, or tuples of them");
 
@@ -120,12 +120,17 @@ struct Folding {
   }
 };
 
+template <class In, class T>
+void carry_on(const Queue& queue, const Call& call, const Carry<T>& carry) {
+  static_assert(!Segmented<In>, "a Carry continues a whole array: it cannot go with segments, shards or ranks");
+  submit_carried(queue, call, carry.state());
+}
+
 template <class A, class In, class Out, class F, class Init>
 auto fold_as(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
   const Folding<A, In, Out, F, Init> folding{in, out, op, init};
   if constexpr (kIsCarry<Init>) {
-    static_assert(!Segmented<In>, "a Carry continues a whole array: it cannot go with segments, shards or ranks");
-    submit_carried(queue, folding.call(primitive), init.state());
+    carry_on<In>(queue, folding.call(primitive), init);
   } else if constexpr (Segmented<In>) {
     return in.submit(queue, folding.call(primitive));
   } else {
@@ -140,11 +145,12 @@ using Total = Accumulator<In, Target, std::conditional_t<kIsExactSum<F>, Plus, F
 template <class A, class In, class Out, class F, class Init>
 auto reduce_as(const Queue& queue, const In& in, const Out& out, F& op, const Init& init) {
   if constexpr (kIsExactSum<F>) {
-    static_assert(!kIsCarry<Init>, "a Carry takes up::plus, and not exact_sum");
     const Folding<A, In, Out, const Plus, Init> folding{in, out, plus, init};
     Call call = folding.call(Primitive::reduce);
     call.is_exact = true;
-    if constexpr (Input<In>) {
+    if constexpr (kIsCarry<Init>) {
+      carry_on<In>(queue, call, init);
+    } else if constexpr (Input<In>) {
       submit_exact_sum(*queue.state(), call, nullptr);
     } else if constexpr (requires { in.cut; }) {
       submit_exact_sum(*queue.state(), call, &in.cut);

@@ -25,7 +25,7 @@ std::vector<T> room_for(const std::vector<Queue>& queues) {
 
 template <class A, class In, class Out, class F, class Init>
 void fold_shards(const std::vector<Queue>& queues, Primitive primitive, const std::vector<In>& inputs,
-                 const std::vector<Out>& outputs, F& op, const Init& init) {
+                 const std::vector<Out>& outputs, F& op, const Init& init, bool is_exact = false) {
   static_assert(!kIsCarry<Init>, "a Carry continues a whole array: it cannot go with segments, shards or ranks");
   check_shards(primitive, queues.size(), inputs.size(), outputs.size());
   auto foldings = room_for<Folding<A, In, Out, F, Init>>(queues);
@@ -33,6 +33,7 @@ void fold_shards(const std::vector<Queue>& queues, Primitive primitive, const st
   for (std::size_t s = 0; s < queues.size(); ++s) {
     foldings.push_back({inputs[s], outputs[s], op, init});
     calls.push_back(foldings.back().call(primitive));
+    calls.back().is_exact = is_exact;
   }
   submit_shards(queues, calls);
 }
@@ -41,7 +42,7 @@ template <class In, class Out, class F, class Init>
 void scan_shards(const std::vector<Queue>& queues, Primitive primitive, const std::vector<In>& inputs,
                  const std::vector<Out>& outputs, F& op, const Init& init) {
   if constexpr (is_operator<F>()) {
-    fold_shards<Accumulator<In, typename Out::Target, F, Init>>(queues, primitive, inputs, outputs, op, init);
+    fold_shards<Total<In, typename Out::Target, F, Init>>(queues, primitive, inputs, outputs, op, init);
   }
 }
 
@@ -68,10 +69,14 @@ template <Input In, class F = detail::Plus, class Init = detail::NoInit>
 [[nodiscard]] auto reduce(const std::vector<Queue>& queues, const std::vector<In>& inputs, F op = {},
                           const Init& init = {}) {
   if constexpr (detail::is_operator<F>()) {
-    using A = detail::Accumulator<In, detail::NoBuffer, F, Init>;
+    using A = detail::Total<In, detail::NoBuffer, F, Init>;
     auto cells = detail::room_for<detail::CellOutput<A>>(queues);
     for (const Queue& queue : queues) cells.emplace_back(queue, detail::Primitive::reduce);
-    detail::fold_shards<A>(queues, detail::Primitive::reduce, inputs, cells, op, init);
+    if constexpr (detail::kIsExactSum<F>) {
+      detail::fold_shards<A>(queues, detail::Primitive::reduce, inputs, cells, plus, init, true);
+    } else {
+      detail::fold_shards<A>(queues, detail::Primitive::reduce, inputs, cells, op, init);
+    }
     return cells.back().release();
   }
 }

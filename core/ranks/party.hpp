@@ -1,0 +1,72 @@
+// One call among ranks. Until they first meet, a rank may throw, and `take_part` tells the others. From then on,
+// whatever can fail goes through `attempt`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <span>
+#include <upsweep/detail/ranks.hpp>
+
+#include "calls/steps.hpp"
+
+namespace upsweep::detail {
+
+/// What the ranks must agree on, apart from the primitive.
+struct Terms {
+  std::uint64_t operation = 0;  ///< These two are as in Outline.
+  std::uint64_t init = 0;
+  std::uint64_t results = 0;     ///< Where every rank gets them all.
+  std::uint64_t row_length = 0;  ///< Of bins. It is 0 for any other call.
+};
+
+/// Keeps a rank in step with the others after it has failed, until they can all throw.
+class Party {
+ public:
+  using Merge = InlineFunction<void(const std::byte* lower, std::byte* higher)>;
+
+  Party(Ranks& ranks, QueueState& queue, Primitive primitive) : ranks_(ranks), queue_(queue), primitive_(primitive) {}
+
+  [[nodiscard]] Ranks& ranks() const { return ranks_; }
+
+  /// Does nothing after a failure.
+  template <class Step>
+  void attempt(const Step& step) noexcept {
+    try {
+      if (!failure_) step();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  /// The first meeting, which also throws unless all have the same terms.
+  std::uint64_t agree(const Terms& terms, std::uint64_t number = 0);
+  /// Throws on every rank if any has failed. Otherwise returns the greatest of their numbers.
+  std::uint64_t meet(std::uint64_t number = 0);
+  /// The last meeting. Before it, this rank's output is written by `write`, and its work has ended.
+  void end(const InlineFunction<void()>& write);
+
+  /// Replaces a message by the merge of the lower ranks', in log P steps. Rank 0 keeps its own. `merge` cannot throw.
+  void merge_before(std::span<std::byte> message, std::span<std::byte> spare, const Merge& merge);
+  std::uint64_t sum_before(std::uint64_t number);
+
+  /// Gathers towards rank 0 in log P steps. `take(from, end)` receives from the rank that speaks for those up to `end`,
+  /// which come next. Then `give(to)` sends, on all but rank 0.
+  void climb(const InlineFunction<void(std::size_t from, std::size_t end)>& take,
+             const InlineFunction<void(std::size_t to)>& give) const;
+
+ private:
+  /// The last of the words is kept for telling of a failure.
+  void maximise(std::span<std::uint64_t> words);
+  [[noreturn]] void throw_everywhere(std::size_t lowest);
+
+  Ranks& ranks_;
+  QueueState& queue_;
+  Primitive primitive_;
+  std::exception_ptr failure_;
+};
+
+/// Waits for the queue, as part of a call.
+void finish(QueueState& queue, Primitive primitive);
+
+}  // namespace upsweep::detail
