@@ -41,7 +41,7 @@ upsweep_precompile(upsweep_runtime)
 # The calls that take their types at run time, for the bindings. They use only what the library exports.
 add_library(upsweep_dynamic OBJECT
   dynamic/array.cpp dynamic/calls.cpp dynamic/formula.cpp dynamic/functions.cpp dynamic/item_type.cpp
-  dynamic/primitives.cpp dynamic/promotion.cpp)
+  dynamic/primitives.cpp dynamic/promotion.cpp dynamic/sorting.cpp)
 target_link_libraries(upsweep_dynamic PUBLIC upsweep_ir)
 upsweep_precompile(upsweep_dynamic)
 

@@ -1,104 +1,79 @@
-// Map, reduce and scan.
-
-#include <fmt/core.h>
-
-#include <cstdint>
-#include <cstring>
-#include <optional>
+// The functions that run kernels. Each puts its parameters in a Request.
 
 #include "c/boundary.hpp"
-#include "expression/parser.hpp"
-#include "support/text.hpp"
-
-namespace up = upsweep;
-using up::c::guarded;
-using up::c::refuse;
-using up::c::required;
-using up::detail::Primitive;
-using up::expression::Names;
+#include "c/request.hpp"
 
 namespace {
 
-/// Far more than an expression has room to use.
-constexpr std::size_t kMostArguments = UPSWEEP_MAX_EXPRESSION_LENGTH;
-
-std::string_view text_of(const char* text) { return up::c::bounded(text, UPSWEEP_MAX_EXPRESSION_LENGTH); }
-
-/// Text past the limit was cut short, so it may not be as blank as it looks.
-bool is_blank(std::string_view text) {
-  return text.size() <= UPSWEEP_MAX_EXPRESSION_LENGTH && up::detail::trimmed(text).empty();
-}
-
-up::expression::Meaning meaning_of(const upsweep_argument& argument, std::string_view name) {
-  if ((argument.buffer == nullptr) == (argument.value == nullptr)) {
-    refuse(fmt::format("the argument \"{}\" has {}; give it one of them", name.substr(0, UPSWEEP_MAX_NAME_LENGTH),
-                       argument.buffer == nullptr ? "a null buffer and no value" : "both a buffer and a value"));
-  }
-  if (argument.buffer != nullptr) return up::dynamic::Array(*argument.buffer);
-  const auto& type = up::c::item_type(argument.type);
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, argument.value, type.bytes());
-  return type.unpack(bits);
-}
-
-Names names_of(const upsweep_argument* arguments, std::size_t count) {
-  if (count > kMostArguments) {
-    refuse(
-        fmt::format("argument_count is {}, and the limit is {}; give the number of arguments", count, kMostArguments));
-  }
-  if (count != 0) required(arguments, "arguments");
-  Names names;
-  for (std::size_t a = 0; a < count; ++a) {
-    if (arguments[a].name == nullptr) up::c::refuse_null(fmt::format("the name of arguments[{}]", a));
-    const std::string_view name = text_of(arguments[a].name);
-    names.define(name, meaning_of(arguments[a], name));
-  }
-  return names;
-}
-
-void require_all(const upsweep_queue* queue, const char* expression, const upsweep_buffer* out) {
-  required(queue, "the queue");
-  required(expression, "the expression");
-  required(out, "the output buffer");
-}
-
-upsweep_status fold(std::string_view function, Primitive primitive, upsweep_queue* queue, const char* expression,
-                    std::optional<std::size_t> row_length, upsweep_buffer* out, const char* op, const char* init,
-                    const upsweep_argument* arguments, std::size_t argument_count) {
-  return guarded(function, [&] {
-    require_all(queue, expression, out);
-    const Names names = names_of(arguments, argument_count);
-    const auto items = parse_items(text_of(expression), names);
-    const std::string_view op_text = is_blank(text_of(op)) ? "plus" : text_of(op);
-    up::dynamic::Fold request{primitive, items, [&](auto type) { return parse_operator(op_text, names, type); }};
-    if (!is_blank(text_of(init))) request.init = parse_init(text_of(init), names);
-    request.row_length = row_length;
-    up::dynamic::fold(*queue, request, *out);
-  });
+upsweep_status run(std::string_view function, const upsweep::c::Request& request) {
+  return upsweep::c::guarded(function, [&] { submit(function, request); });
 }
 
 }  // namespace
 
-upsweep_status upsweep_map(upsweep_queue* queue, const char* expression, upsweep_buffer* out,
-                           const upsweep_argument* arguments, size_t argument_count) {
-  return guarded(__func__, [&] {
-    require_all(queue, expression, out);
-    const Names names = names_of(arguments, argument_count);
-    up::dynamic::map(*queue, parse_items(text_of(expression), names), *out);
-  });
-}
+#define UPSWEEP_LIST(...) __VA_ARGS__
 
-#define UPSWEEP_DEFINE_FOLD(name)                                                                                    \
-  upsweep_status upsweep_##name(upsweep_queue* queue, const char* expression, upsweep_buffer* out, const char* op,   \
-                                const char* init, const upsweep_argument* arguments, size_t argument_count) {        \
-    return fold(__func__, Primitive::name, queue, expression, {}, out, op, init, arguments, argument_count);         \
-  }                                                                                                                  \
-  upsweep_status upsweep_##name##_rows(upsweep_queue* queue, const char* expression, size_t row_length,              \
-                                       upsweep_buffer* out, const char* op, const char* init,                        \
-                                       const upsweep_argument* arguments, size_t argument_count) {                   \
-    return fold(__func__, Primitive::name, queue, expression, row_length, out, op, init, arguments, argument_count); \
+/// Defines a function from the parameters between its queue and its arguments, and the fields that they fill.
+#define UPSWEEP_DEFINE(name, parameters, fields)                                                                  \
+  upsweep_status upsweep_##name(upsweep_queue* queue, UPSWEEP_LIST parameters, const upsweep_argument* arguments, \
+                                size_t argument_count) {                                                          \
+    return run(__func__,                                                                                          \
+               {.queue = queue, UPSWEEP_LIST fields, .arguments = arguments, .argument_count = argument_count});  \
   }
 
+/// Also defines its form for rows, in which `row_length` follows the texts.
+#define UPSWEEP_DEFINE_WITH_ROWS(name, texts, text_fields, rest, rest_fields)                                         \
+  UPSWEEP_DEFINE(name, (UPSWEEP_LIST texts, UPSWEEP_LIST rest), (UPSWEEP_LIST text_fields, UPSWEEP_LIST rest_fields)) \
+  UPSWEEP_DEFINE(name##_rows, (UPSWEEP_LIST texts, size_t row_length, UPSWEEP_LIST rest),                             \
+                 (UPSWEEP_LIST text_fields, .row_length = &row_length, UPSWEEP_LIST rest_fields))
+
+#define UPSWEEP_DEFINE_FOLD(name)                                                                                      \
+  UPSWEEP_DEFINE_WITH_ROWS(name, (const char* expression), (.items = expression),                                      \
+                           (upsweep_buffer * out, const char* op, const char* init),                                   \
+                           (.out = out, .op = op, .init = init))                                                       \
+  UPSWEEP_DEFINE(name##_by_offsets,                                                                                    \
+                 (const char* expression, const char* offsets, upsweep_buffer* out, const char* op, const char* init), \
+                 (.items = expression, .second = offsets, .out = out, .op = op, .init = init))
+
+#define UPSWEEP_DEFINE_EXTREME(name)                                              \
+  UPSWEEP_DEFINE_WITH_ROWS(name, (const char* expression), (.items = expression), \
+                           (upsweep_buffer * positions, upsweep_buffer * values), \
+                           (.out = positions, .second_out = values))
+
+#define UPSWEEP_DEFINE_SEARCH(name)                                                                              \
+  UPSWEEP_DEFINE(name, (const char* sorted, const char* sought, upsweep_buffer* positions, upsweep_order order), \
+                 (.items = sorted, .second = sought, .out = positions, .order = order))
+
+UPSWEEP_DEFINE(map, (const char* expression, upsweep_buffer* out), (.items = expression, .out = out))
 UPSWEEP_DEFINE_FOLD(reduce)
 UPSWEEP_DEFINE_FOLD(inclusive_scan)
 UPSWEEP_DEFINE_FOLD(exclusive_scan)
+
+UPSWEEP_DEFINE(histogram, (const char* indices, upsweep_buffer* counts), (.items = indices, .out = counts))
+UPSWEEP_DEFINE(reduce_by_index,
+               (const char* expression, const char* indices, upsweep_buffer* out, const char* op, const char* init),
+               (.items = expression, .second = indices, .out = out, .op = op, .init = init))
+UPSWEEP_DEFINE(group_by,
+               (const char* expression, const char* keys, upsweep_buffer* keys_out, upsweep_buffer* out,
+                upsweep_buffer* count, const char* op, const char* init),
+               (.items = expression, .second = keys, .out = keys_out, .second_out = out, .count = count, .op = op,
+                .init = init))
+UPSWEEP_DEFINE(copy_if, (const char* expression, const char* condition, upsweep_buffer* out, upsweep_buffer* count),
+               (.items = expression, .second = condition, .out = out, .count = count))
+UPSWEEP_DEFINE(unique, (const char* expression, upsweep_buffer* out, upsweep_buffer* count),
+               (.items = expression, .out = out, .count = count))
+
+UPSWEEP_DEFINE_WITH_ROWS(sort, (const char* expression), (.items = expression),
+                         (upsweep_buffer * out, upsweep_order order), (.out = out, .order = order))
+UPSWEEP_DEFINE_WITH_ROWS(sort_by_key, (const char* keys, const char* values), (.items = keys, .second = values),
+                         (upsweep_buffer * keys_out, upsweep_buffer* values_out, upsweep_order order),
+                         (.out = keys_out, .second_out = values_out, .order = order))
+UPSWEEP_DEFINE_WITH_ROWS(argsort, (const char* expression), (.items = expression),
+                         (upsweep_buffer * positions, upsweep_order order), (.out = positions, .order = order))
+UPSWEEP_DEFINE_WITH_ROWS(top_k, (const char* expression), (.items = expression),
+                         (upsweep_buffer * values, upsweep_buffer* positions, upsweep_order order),
+                         (.out = values, .second_out = positions, .order = order))
+UPSWEEP_DEFINE_EXTREME(argmin)
+UPSWEEP_DEFINE_EXTREME(argmax)
+UPSWEEP_DEFINE_SEARCH(lower_bound)
+UPSWEEP_DEFINE_SEARCH(upper_bound)

@@ -33,10 +33,12 @@ class Parser {
     return std::move(parsed_);
   }
 
-  Lambda whole_operator(Type type) {
+  Lambda whole_operator(Type type, bool is_scan) {
     sides_ = {formula_.parameter(type, detail::Sketch::left), formula_.parameter(type, detail::Sketch::right)};
     const Function* built_in = find_built_in_operator(next_.text);
     if (!built_in || token_after(source_, next_).kind != Token::Kind::end) return whole();
+    parsed_.is_exact_sum = built_in->name == kExactSum;
+    if (parsed_.is_exact_sum && is_scan) fail(next_, fmt::format("only a reduce takes {}; scan with plus", kExactSum));
     parsed_.result = apply(*built_in, next_, sides_);
     return std::move(parsed_);
   }
@@ -217,16 +219,16 @@ class Parser {
 
 }  // namespace
 
-Lambda parse_items(std::string_view text, const Names& names) {
-  return Parser(Stage::load, "expression", text, names).whole();
+Lambda parse_items(std::string_view role, std::string_view text, const Names& names) {
+  return Parser(Stage::load, role, text, names).whole();
 }
 
 Lambda parse_init(std::string_view text, const Names& names) {
   return Parser(Stage::init, "init", text, names).whole();
 }
 
-Lambda parse_operator(std::string_view text, const Names& names, Type type) {
-  return Parser(Stage::combine, "op", text, names).whole_operator(type);
+Lambda parse_operator(std::string_view text, const Names& names, Type type, bool is_scan) {
+  return Parser(Stage::combine, "op", text, names).whole_operator(type, is_scan);
 }
 
 }  // namespace upsweep::expression

@@ -8,7 +8,7 @@
 
 #include <string_view>
 
-#include "dynamic/primitives.hpp"
+#include "dynamic/lambda.hpp"
 #include "expression/names.hpp"
 
 namespace upsweep::expression {
@@ -16,11 +16,11 @@ namespace upsweep::expression {
 // Each of these throws an Error that gives the place of the first mistake. What it returns refers to the buffers in the
 // Names.
 
-/// An expression that has a value for each item.
-Lambda parse_items(std::string_view text, const Names& names);
+/// An expression that has a value for each item. `role` is the parameter that held it.
+Lambda parse_items(std::string_view role, std::string_view text, const Names& names);
 /// An expression that has one value.
 Lambda parse_init(std::string_view text, const Names& names);
 /// A built-in operator, or an expression in `left` and `right`, for operands of that type.
-Lambda parse_operator(std::string_view text, const Names& names, Type type);
+Lambda parse_operator(std::string_view text, const Names& names, Type type, bool is_scan);
 
 }  // namespace upsweep::expression

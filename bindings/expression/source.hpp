@@ -12,7 +12,7 @@
 namespace upsweep::expression {
 
 struct Source {
-  std::string_view role;  ///< The parameter that held the text: "expression", "op" or "init".
+  std::string_view role;  ///< The parameter that held the text, such as "expression" or "op".
   std::string_view text;
 
   /// Lines and columns count from 1. The line is given only where it is not the first.

@@ -4,6 +4,16 @@
 
 namespace upsweep::dynamic {
 
+Ref Array::record_read() const {
+  Ref item;
+  detail::record_read(view, type->format(), detail::Direction::forward, &item);
+  return item;
+}
+
+void Array::record_write(Ref item) const {
+  detail::record_write(view, type->format(), &item, detail::Direction::forward);
+}
+
 Array allocate(const Queue& queue, const ItemType& type, std::size_t count) {
   return {&type, ir::with_type(type.stored.type, [&]<class T>(T) { return queue.allocate<T>(count).view(); })};
 }

@@ -16,6 +16,12 @@ struct Array {
   [[nodiscard]] Array slice(std::size_t offset, std::size_t count) const {
     return {type, detail::slice(view, type->bytes(), offset, count)};
   }
+
+  /// These two record a touch of the item at hand, as memory holds it.
+  [[nodiscard]] Ref record_read() const;
+  void record_write(Ref item) const;
+  /// The same for a value of any type, which is converted.
+  void record_output(Ref value) const { record_write(type->pack(value)); }
 };
 
 Array allocate(const Queue& queue, const ItemType& type, std::size_t count);

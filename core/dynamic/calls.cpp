@@ -5,6 +5,8 @@
 #include <upsweep/algorithms.hpp>
 #include <upsweep/groups.hpp>
 #include <upsweep/search.hpp>
+#include <upsweep/sets.hpp>
+#include <utility>
 #include <vector>
 
 namespace upsweep::dynamic {
@@ -49,6 +51,35 @@ Scalar<std::size_t> counted(const Queue& queue, Primitive primitive, const Submi
   detail::Cell count = detail::allocate_cell(queue.state(), primitive, 1);
   submit(count.view);
   return Scalar<std::size_t>(std::move(count));
+}
+
+/// Calls `visit` with a number of a type that holds every one of `type`. There are only four such, to keep pairs few.
+template <class Visit>
+auto with_wide_type(Type type, const Visit& visit) {
+  if (type == Type::f32) return visit(float{});
+  if (type == Type::f64) return visit(double{});
+  return type == Type::u64 ? visit(std::uint64_t{}) : visit(std::int64_t{});
+}
+
+/// As detail::Nearest, with the type in which it is compared.
+struct Nearest {
+  Type type;
+  Ref value;
+  Ref is_lower;
+  Ref is_higher;
+};
+
+Nearest nearest_among(Type items, Ref number, Type type) {
+  if (type == items) {
+    const Ref never = detail::record_constant({Type::boolean, 0}, Type::boolean);
+    return {type, number, never, never};
+  }
+  return with_wide_type(items, [&]<class T>(T) {
+    return with_wide_type(type, [&]<class X>(X) {
+      const auto found = detail::nearest<T>(Value<X>(record_cast(number, detail::type_of<X>())));
+      return Nearest{detail::type_of<T>(), found.value.ref(), found.is_lower.ref(), found.is_higher.ref()};
+    });
+  });
 }
 
 }  // namespace
@@ -99,12 +130,15 @@ void fold_by_index(const Queue& queue, const Folding& folding, const Items& indi
   submit_by_index(*queue.state(), folding.call(), Moving{indices, kNowhere}.call(folding.primitive), rows);
 }
 
+void reduce_groups(const Queue& queue, const Folding& folding, const Items& keys, const Items& keys_out,
+                   const Order& order, const detail::View& count) {
+  const Moving moving{keys, keys_out};
+  submit_group_by(*queue.state(), folding.call(), sorting_of(folding.primitive, moving, order, nullptr), count);
+}
+
 std::size_t reduce_groups(const Queue& queue, const Folding& folding, const Items& keys, const Items& keys_out,
                           const Order& order) {
-  const Moving moving{keys, keys_out};
-  const auto submit = [&](const detail::View& count) {
-    submit_group_by(*queue.state(), folding.call(), sorting_of(folding.primitive, moving, order, nullptr), count);
-  };
+  const auto submit = [&](const detail::View& count) { reduce_groups(queue, folding, keys, keys_out, order, count); };
   return counted(queue, folding.primitive, submit).get();
 }
 
@@ -131,7 +165,7 @@ std::size_t reduce_runs(const Queue& queue, const Folding& folding, const Items&
   return counted(queue, folding.primitive, submit).get();
 }
 
-void find_extreme(const Queue& queue, Primitive primitive, const Items& in, Type type, const Positions& out,
+void find_extreme(const Queue& queue, Primitive primitive, const Items& in, Type type, const Winners& out,
                   const Cut* cut) {
   const Type position = in.size <= UINT32_MAX ? Type::u32 : Type::u64;
   const auto load = [&] {
@@ -146,9 +180,9 @@ void find_extreme(const Queue& queue, Primitive primitive, const Items& in, Type
     record_result(record_operation(Op::select, position, std::array{later[1], earlier[1], wins}.data()));
   };
   const auto store = [&] {
-    record_parameter();
+    const Ref number = record_parameter();
     const Ref index = record_cast(record_parameter(), Type::u64);
-    out.record(cut != nullptr ? record_position(*cut, index) : index);
+    out.record(number, cut != nullptr ? record_position(*cut, index) : index);
   };
   fold(queue, {primitive, {in.size, load}, better, {}, {out.size, store}}, cut);
 }
@@ -170,22 +204,32 @@ void histogram(const Queue& queue, const Items& indices, const Items& counts, st
   submit_histogram(*queue.state(), Moving{indices, counts}.call(Primitive::histogram), most);
 }
 
-Scalar<std::size_t> copy_if(const Queue& queue, const Items& in, const Items& out) {
-  return counted(queue, Primitive::copy_if, [&](const detail::View& count) {
-    submit_copy_if(*queue.state(), Moving{in, out}.call(Primitive::copy_if), count);
-  });
+void copy_if(const Queue& queue, const Items& in, const Items& out, const detail::View& count) {
+  submit_copy_if(*queue.state(), Moving{in, out}.call(Primitive::copy_if), count);
 }
 
-Ref record_bound(bool is_upper, std::size_t count, const detail::InlineFunction<Ref()>& read, Ref sought, Type type) {
+Scalar<std::size_t> copy_if(const Queue& queue, const Items& in, const Items& out) {
+  return counted(queue, Primitive::copy_if, [&](const detail::View& count) { copy_if(queue, in, out, count); });
+}
+
+void unique(const Queue& queue, const Items& in, const Items& out, const Order& order, const detail::View& count) {
+  const Moving moving{in, out};
+  submit_unique(*queue.state(), sorting_of(Primitive::unique, moving, order, nullptr), count);
+}
+
+Ref record_bound(bool is_upper, const Sorted& sorted, Ref sought, Type type) {
+  const Nearest nearest = nearest_among(sorted.type, sought, type);
   const auto sortable = [&](Ref number) {
-    return detail::record_sortable(number, infinity_of(item_type_of(type)), false);
+    return detail::record_sortable(number, infinity_of(item_type_of(nearest.type)), sorted.is_descending);
   };
-  const auto test = [&, key = sortable(sought)] {
-    return record_operation(is_upper ? Op::less_equal : Op::less, Type::boolean,
-                            std::array{sortable(read()), key}.data());
+  detail::SoughtField field{sortable(nearest.value), nearest.is_lower, nearest.is_higher};
+  if (sorted.is_descending) std::swap(field.goes_before, field.goes_after);
+  const auto test = [&] {
+    const Ref key = sortable(record_cast(sorted.read(), nearest.type));
+    return record_goes_before(&key, &field, 1, is_upper);
   };
   const auto thunk = [](const void* context) { return (*static_cast<decltype(&test)>(context))(); };
-  return detail::record_partition_point({count, thunk, &test}, nullptr);
+  return detail::record_partition_point({sorted.size, thunk, &test}, nullptr);
 }
 
 }  // namespace upsweep::dynamic

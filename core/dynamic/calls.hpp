@@ -56,20 +56,23 @@ void fold(const Queue& queue, const Folding& folding, const Cut* cut);
 void fold_by_offsets(const Queue& queue, const Folding& folding, const Items& offsets);
 void fold_by_index(const Queue& queue, const Folding& folding, const Items& indices, const Cut* rows);
 
-/// These two wait, and return how many results there are. The second takes runs of keys that compare equal.
+/// `count`, here and below, is a u64 on the device. It gets the number of results.
+void reduce_groups(const Queue& queue, const Folding& folding, const Items& keys, const Items& keys_out,
+                   const Order& order, const detail::View& count);
+/// These two wait, and return that number. The second takes runs of keys that compare equal.
 std::size_t reduce_groups(const Queue& queue, const Folding& folding, const Items& keys, const Items& keys_out,
                           const Order& order);
 std::size_t reduce_runs(const Queue& queue, const Folding& folding, const Items& keys, const Items& keys_out,
                         std::size_t key_fields);
 
-/// An output that is handed a u64.
-struct Positions {
+/// An output that is handed a number, and its position as a u64.
+struct Winners {
   std::size_t size;
-  detail::InlineFunction<void(Ref)> record;
+  detail::InlineFunction<void(Ref number, Ref position)> record;
 };
 
 /// `argmin` or `argmax` of numbers of that type.
-void find_extreme(const Queue& queue, Primitive primitive, const Items& in, Type type, const Positions& out,
+void find_extreme(const Queue& queue, Primitive primitive, const Items& in, Type type, const Winners& out,
                   const Cut* cut);
 
 /// `sort`, `argsort` or `top_k`. The output of an `argsort` takes a u64, which may be at most `most`.
@@ -80,9 +83,20 @@ void sort(const Queue& queue, Primitive primitive, const Items& in, const Items&
 void histogram(const Queue& queue, const Items& indices, const Items& counts, std::uint64_t most);
 
 /// After an item's fields, the input gives whether to keep it.
+void copy_if(const Queue& queue, const Items& in, const Items& out, const detail::View& count);
 Scalar<std::size_t> copy_if(const Queue& queue, const Items& in, const Items& out);
 
-/// Records `upper_bound` or `lower_bound`, among `count` sorted numbers that `read` gives with the type of `sought`.
-Ref record_bound(bool is_upper, std::size_t count, const detail::InlineFunction<Ref()>& read, Ref sought, Type type);
+void unique(const Queue& queue, const Items& in, const Items& out, const Order& order, const detail::View& count);
+
+/// Numbers to search. `read` gives the one at hand.
+struct Sorted {
+  std::size_t size;
+  Type type;
+  detail::InlineFunction<Ref()> read;
+  bool is_descending = false;
+};
+
+/// Records `upper_bound` or `lower_bound` of a number of any type, as a u64.
+Ref record_bound(bool is_upper, const Sorted& sorted, Ref sought, Type type);
 
 }  // namespace upsweep::dynamic

@@ -29,11 +29,8 @@ Term Formula::index() {
 }
 
 Term Formula::stream(const Array& array) {
-  return add(array.type->value_type(), [&array](const Playback&) {
-    Ref item;
-    detail::record_read(array.view, array.type->format(), Direction::forward, &item);
-    return array.type->unpack(item);
-  });
+  streamed_ = &array;
+  return add(array.type->value_type(), [&array](const Playback&) { return array.type->unpack(array.record_read()); });
 }
 
 Term Formula::scalar(const Array& array, std::size_t index) {

@@ -34,6 +34,11 @@ class Formula {
   Term apply(detail::Maths function, std::span<const Term> operands);
   Term select(Term condition, Term a, Term b);
 
+  /// The array, if the formula is only a `stream` of that and `result` is its item. Otherwise null.
+  [[nodiscard]] const Array* lone_array(Term result) const {
+    return steps_.size() == 1 && !result.is_known ? streamed_ : nullptr;
+  }
+
   /// Records every step, for an input of `count` items, and gives what `result` then is.
   [[nodiscard]] Ref record(Term result, std::size_t count) const;
 
@@ -53,6 +58,7 @@ class Formula {
   Term combine(Type result, std::vector<Term> operands, Compute compute, Record record);
 
   std::vector<Step> steps_;
+  const Array* streamed_ = nullptr;
 };
 
 }  // namespace upsweep::dynamic

@@ -116,8 +116,9 @@ constexpr std::array kFunctions = {
 };
 
 /// Those of operators.hpp, each with its symbol.
-constexpr std::array<std::pair<Function, std::string_view>, 13> kBuiltInOperators{{
+constexpr std::array<std::pair<Function, std::string_view>, 14> kBuiltInOperators{{
     {row<Op::add, Rule::promoted>("plus"), "+"},
+    {row<Op::add, Rule::promoted>(kExactSum), kExactSum},
     {row<Op::multiply, Rule::promoted>("times"), "*"},
     {row<Op::min, Rule::common>("min"), "min"},
     {row<Op::max, Rule::common>("max"), "max"},

@@ -17,6 +17,9 @@ struct Function {
   int precedence = 0;  ///< Of an infix operator. The higher binds the tighter.
 };
 
+/// The name of the built-in operator that adds with no rounding.
+inline constexpr std::string_view kExactSum = "exact_sum";
+
 // Each of these takes lower case, and gives null for text that it does not know.
 const Function* find_prefix(std::string_view symbol);
 const Function* find_infix(std::string_view symbol);

@@ -27,6 +27,7 @@ struct ItemType {
   [[nodiscard]] detail::Format format() const { return {&stored, 1, static_cast<std::uint16_t>(bytes())}; }
   /// The type in which arithmetic on an item starts.
   [[nodiscard]] Type value_type() const { return packing == Packing::none ? stored.type : Type::f32; }
+  [[nodiscard]] bool is_integer() const { return stored.type != Type::boolean && !ir::is_float(value_type()); }
 
   /// From what memory holds to a `value_type`.
   [[nodiscard]] Ref unpack(Ref item) const;

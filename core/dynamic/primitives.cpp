@@ -4,29 +4,21 @@
 
 #include <upsweep/detail/widening.hpp>
 #include <upsweep/error.hpp>
-#include <upsweep/segments.hpp>
 #include <utility>
 
 #include "dynamic/calls.hpp"
+#include "dynamic/cargo.hpp"
 
 namespace upsweep::dynamic {
 namespace {
 
 using detail::Shape;
 
-void record_output(const Array& out, Ref value) {
-  const Ref item = out.type->pack(value);
-  detail::record_write(out.view, out.type->format(), &item, detail::Direction::forward);
-}
-
 /// An expression that reads no buffer item by item has as many items as suit the output.
 std::size_t input_size(const Fold& fold, const Array& out) {
   if (fold.items.size) return *fold.items.size;
   if (fold.primitive != Primitive::reduce) return out.view.count;
-  if (!fold.row_length) {
-    throw Error(Errc::invalid_argument,
-                "the expression has no size, as it names no buffer without an index; name one, as in x * x");
-  }
+  if (!fold.row_length) return fold.items.own_size();
   std::size_t size = 0;
   if (!__builtin_mul_overflow(out.view.count, *fold.row_length, &size)) return size;
   throw Error(Errc::invalid_argument,
@@ -51,15 +43,9 @@ std::pair<Type, Lambda> accumulator_for(const Fold& fold, Type out) {
   return {type, fold.op(type)};
 }
 
-}  // namespace
-
-void map(const Queue& queue, const Lambda& items, const Array& out) {
-  const std::size_t count = items.size.value_or(out.view.count);
-  map(queue, count, {out.view.count, [&] { record_output(out, items.formula.record(items.result, count)); }});
-}
-
-void fold(const Queue& queue, const Fold& request, const Array& out) {
-  const std::size_t count = input_size(request, out);
+/// Calls `submit` with the Folding of `count` items.
+void with_folding(const Fold& request, std::size_t count, const Array& out,
+                  const detail::InlineFunction<void(const Folding&)>& submit) {
   const auto chosen = accumulator_for(request, out.type->value_type());
   const Type accumulator = chosen.first;
   const Lambda& op = chosen.second;
@@ -71,7 +57,7 @@ void fold(const Queue& queue, const Fold& request, const Array& out) {
                 "the items, as in double(x)");
   }
 
-  const auto record = [&](const Lambda& given) { return given.formula.record(given.result, count); };
+  const auto record = [&](const Lambda& given) { return given.record(count); };
   const auto give = [&](Ref value) { detail::record_result(detail::record_cast(value, accumulator)); };
   // A logical operator never sees an item that stands alone.
   const auto give_operand = [&](Ref value) { give(is_logical ? detail::record_cast(value, Type::boolean) : value); };
@@ -88,10 +74,57 @@ void fold(const Queue& queue, const Fold& request, const Array& out) {
                   {count, [&] { give_operand(record(request.items)); }},
                   [&] { give(record(op)); },
                   {},
-                  {out.view.count, [&] { record_output(out, detail::record_parameter()); }}};
+                  {out.view.count, [&] { out.record_output(detail::record_parameter()); }},
+                  op.is_exact_sum};
   if (init) folding.init = [&, &first = *init] { give_init(first); };
-  const Cut rows{Cut::Form::rows, request.row_length.value_or(0), {}};
-  fold(queue, folding, request.row_length ? &rows : nullptr);
+  submit(folding);
+}
+
+/// It points to `indices`.
+Items as_bins(const Lambda& indices, std::size_t count) {
+  return {count, [&indices, count] { detail::record_result(indices.record(count)); }};
+}
+
+}  // namespace
+
+void map(const Queue& queue, const Lambda& items, const Array& out) {
+  const std::size_t count = items.size.value_or(out.view.count);
+  map(queue, count, {out.view.count, [&] { out.record_output(items.record(count)); }});
+}
+
+void fold(const Queue& queue, const Fold& request, const Array& out) {
+  const Rows rows(request.row_length);
+  with_folding(request, input_size(request, out), out, [&](const auto& folding) { fold(queue, folding, rows.cut()); });
+}
+
+void fold_by_offsets(const Queue& queue, const Fold& request, const Lambda& offsets, const Array& out) {
+  const bool is_reduce = request.primitive == Primitive::reduce;
+  const std::size_t count = is_reduce ? offsets.size.value_or(out.view.count + 1) : offsets.own_size();
+  const auto load = [&] { detail::record_result(detail::record_cast(offsets.record(count), Type::u64)); };
+  with_folding(request, input_size(request, out), out,
+               [&](const auto& folding) { fold_by_offsets(queue, folding, {count, load}); });
+}
+
+void reduce_by_index(const Queue& queue, const Fold& request, const Lambda& indices, const Array& out) {
+  const std::size_t count = shared_size(request.items, indices, "indices");
+  with_folding(request, count, out,
+               [&](const auto& folding) { fold_by_index(queue, folding, as_bins(indices, count), nullptr); });
+}
+
+void reduce_groups(const Queue& queue, const Fold& request, const Lambda& keys, const Array* keys_out, const Array& out,
+                   const detail::View& groups) {
+  const std::size_t count = shared_size(request.items, keys, "keys");
+  const Cargo cargo(keys, count, keys_out);
+  with_folding(request, count, out, [&](const auto& folding) {
+    reduce_groups(queue, folding, cargo.input(), cargo.output(), cargo.order(), groups);
+  });
+}
+
+void histogram(const Queue& queue, const Lambda& indices, const Array& counts) {
+  const auto store = [&] { counts.record_output(detail::record_parameter()); };
+  const Type type = counts.type->value_type();
+  histogram(queue, as_bins(indices, indices.own_size()), {counts.view.count, store},
+            ir::is_float(type) ? UINT64_MAX : ir::highest(type));
 }
 
 }  // namespace upsweep::dynamic

@@ -1,5 +1,5 @@
-// Map, reduce and scan, for types that are chosen as the program runs. These do what the templates of
-// <upsweep/primitives.hpp> do, and record the same tapes.
+// Map, reduce and scan of Lambdas into Arrays. These settle the types as the templates of <upsweep/primitives.hpp> do,
+// and go on through calls.hpp.
 #pragma once
 
 #include <cstddef>
@@ -7,16 +7,9 @@
 #include <optional>
 #include <upsweep/queue.hpp>
 
-#include "dynamic/formula.hpp"
+#include "dynamic/lambda.hpp"
 
 namespace upsweep::dynamic {
-
-/// One of a call's functions, which a C++ program would write as a lambda.
-struct Lambda {
-  Formula formula = {};
-  Term result{};
-  std::optional<std::size_t> size = {};  ///< Of the arrays that it reads item by item, if there are any.
-};
 
 /// A reduce or a scan.
 struct Fold {
@@ -30,5 +23,13 @@ struct Fold {
 
 void map(const Queue& queue, const Lambda& items, const Array& out);
 void fold(const Queue& queue, const Fold& request, const Array& out);
+
+// Offsets and indices are integers. These take no `row_length`.
+void fold_by_offsets(const Queue& queue, const Fold& request, const Lambda& offsets, const Array& out);
+void reduce_by_index(const Queue& queue, const Fold& request, const Lambda& indices, const Array& out);
+/// `keys_out` may be null. `groups` is a u64, which gets their number.
+void reduce_groups(const Queue& queue, const Fold& request, const Lambda& keys, const Array* keys_out, const Array& out,
+                   const detail::View& groups);
+void histogram(const Queue& queue, const Lambda& indices, const Array& counts);
 
 }  // namespace upsweep::dynamic

@@ -1,4 +1,4 @@
-/* A map, a reduce and two scans from C. examples/fortran does the same, and prints the same bits. */
+/* A map, a reduce, two scans and a sort from C. examples/fortran does the same, and prints the same bits. */
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -55,6 +55,8 @@ int main(void) {
   show(q, "running sum", y);
   check(upsweep_exclusive_scan_rows(q, "x", ROW_LENGTH, y, "max", "1", names, 2));
   show(q, "peak so far in its row", y);
+  check(upsweep_sort(q, "x", y, UPSWEEP_ASCENDING, names, 2));
+  show(q, "greatest", y);
 
   upsweep_buffer_destroy(total);
   upsweep_buffer_destroy(y);

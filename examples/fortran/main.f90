@@ -1,4 +1,4 @@
-! A map, a reduce and two scans on ordinary arrays. examples/c does the same, and prints the same bits.
+! A map, a reduce, two scans and a sort on ordinary arrays. examples/c does the same, and prints the same bits.
 program example
   use, intrinsic :: iso_fortran_env, only: int32, int64
   use upsweep
@@ -23,6 +23,8 @@ program example
   call show("running sum", y)
   call upsweep_exclusive_scan(q, x, y, "max", init=1.0, row_length=row_length)
   call show("peak so far in its row", y)
+  call upsweep_sort(q, x)
+  call show("greatest", x)
 
   call upsweep_queue_destroy(q)
 

@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-add_executable(upsweep-c-test any_text.cpp handles.cpp primitives.cpp properties.cpp same_as_cpp.cpp syntax.cpp)
+add_executable(upsweep-c-test
+  any_text.cpp handles.cpp primitives.cpp properties.cpp same_as_cpp.cpp sorting.cpp sorting_as_cpp.cpp syntax.cpp)
 target_link_libraries(upsweep-c-test PRIVATE upsweep_harness GTest::gtest_main)
 target_compile_options(upsweep-c-test PRIVATE -O0)  # it runs once, and is slow to optimise
 add_test(NAME bindings.c COMMAND upsweep-c-test)
@@ -54,8 +55,16 @@ add_compile_options("$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2008;-Wall;-Wext
 upsweep_add_fortran_module(${PROJECT_BINARY_DIR}/upsweep.f90)
 target_compile_options(upsweep_fortran PRIVATE -O0)  # it only passes calls on
 
+add_library(upsweep_fortran_checks STATIC checks.f90)
+target_link_libraries(upsweep_fortran_checks PUBLIC upsweep::fortran)
+
+add_executable(upsweep-fortran-sorting-test sorting_test.f90)
+target_link_libraries(upsweep-fortran-sorting-test PRIVATE upsweep_fortran_checks)
+target_compile_options(upsweep-fortran-sorting-test PRIVATE -O0)  # it runs once, and is slow to optimise
+add_test(NAME bindings.fortran.sorting COMMAND upsweep-fortran-sorting-test)
+
 add_executable(upsweep-fortran-test module_test.f90)
-target_link_libraries(upsweep-fortran-test PRIVATE upsweep::fortran)
+target_link_libraries(upsweep-fortran-test PRIVATE upsweep_fortran_checks)
 add_test(NAME bindings.fortran COMMAND upsweep-fortran-test)
 add_opencl_test(fortran upsweep-fortran-test)
 add_test(NAME bindings.fortran.no_stat

@@ -2,6 +2,7 @@
 program module_test
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
+  use checks
   use upsweep
   implicit none
   type(upsweep_queue) :: q
@@ -15,6 +16,7 @@ program module_test
   end if
   call test_devices()
   call test_arrays()
+  call test_gaps()
   call test_types()
   call test_true_values()
   call test_buffers()
@@ -25,21 +27,6 @@ program module_test
   print "(a)", "all passed"
 
 contains
-
-  subroutine expect(holds, what)
-    logical, intent(in) :: holds
-    character(*), intent(in) :: what
-    if (holds) return
-    print "(4a)", "FAILED: ", what, "; the last error is: ", upsweep_last_error()
-    error stop 2
-  end subroutine
-
-  subroutine expect_error(stat, expected, words)
-    integer, intent(in) :: stat, expected
-    character(*), intent(in) :: words
-    call expect(stat == expected, "the status for "//words)
-    call expect(index(upsweep_last_error(), words) > 0, words)
-  end subroutine
 
   subroutine test_devices()
     type(upsweep_device) :: named, numbered
@@ -84,6 +71,23 @@ contains
     allocate (none(0))
     call upsweep_reduce(q, none, total, init=7)
     call expect(total == 7, "an empty array")
+  end subroutine
+
+  subroutine test_gaps()
+    type(upsweep_buffer) :: buffer
+    integer :: cube(4, 3, 2), copy(4, 3, 2), kept(8), count, i
+    cube = reshape([(i, i=1, 24)], shape(cube))
+    copy = 0
+    call upsweep_upload(q, cube(4:1:-2, ::2, :), buffer)
+    call upsweep_read(q, buffer, copy(:2, 2:, 2:1:-1))
+    call expect(all(copy(:2, 2:, 2:1:-1) == cube(4:1:-2, ::2, :)) .and. sum(copy) == 104, "copies of sections")
+    call upsweep_write(q, buffer, cube(:, 2, :))
+    call upsweep_read(q, buffer, kept)
+    call expect(all(kept == [cube(:, 2, :)]), "a write from a section")
+    call upsweep_buffer_destroy(buffer)
+    kept = 0
+    call upsweep_copy_if(q, cube(2, :, 1), "x > 2", kept(::2), count)
+    call expect(count == 2 .and. all(kept == [6, 0, 10, 0, 0, 0, 0, 0]), "only the results come back")
   end subroutine
 
   subroutine test_types()

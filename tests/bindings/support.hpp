@@ -84,9 +84,13 @@ class Fixture : public testing::Test {
     return std::vector<T>(items.get(), items.get() + count);
   }
 
-  upsweep_status map(const std::string& text, upsweep_buffer* out) {
-    return upsweep_map(q, text.c_str(), out, arguments.data(), arguments.size());
+  /// Calls a function of the header with what goes between its queue and its arguments.
+  template <class Function, class... Parameters>
+  upsweep_status call(Function* function, Parameters... parameters) {
+    return function(q, parameters..., arguments.data(), arguments.size());
   }
+
+  upsweep_status map(const std::string& text, upsweep_buffer* out) { return call(upsweep_map, text.c_str(), out); }
 
   template <class T>
   std::vector<T> mapped(const std::string& text, std::size_t count) {
@@ -97,16 +101,16 @@ class Fixture : public testing::Test {
 
   using Fold = decltype(&upsweep_reduce);
 
-  upsweep_status fold(Fold call, const char* text, upsweep_buffer* out, const char* op = nullptr,
+  upsweep_status fold(Fold function, const char* text, upsweep_buffer* out, const char* op = nullptr,
                       const char* init = nullptr) {
-    return call(q, text, out, op, init, arguments.data(), arguments.size());
+    return call(function, text, out, op, init);
   }
 
   template <class T>
-  std::vector<T> folded(Fold call, const char* text, std::size_t count, const char* op = nullptr,
+  std::vector<T> folded(Fold function, const char* text, std::size_t count, const char* op = nullptr,
                         const char* init = nullptr) {
     upsweep_buffer* out = allocate<T>(count);
-    check(fold(call, text, out, op, init));
+    check(fold(function, text, out, op, init));
     return download<T>(out);
   }
 

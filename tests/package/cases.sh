@@ -105,7 +105,9 @@ cpack() {
 exports() {
   local headers=$SOURCE/core/include/upsweep error='^(typeinfo|typeinfo name|vtable) for upsweep::Error$' symbols
   symbols=$(exports_of "$tree/$LIBDIR/libupsweep.so")
-  diff <(grep -oP '^[a-z].* \Kupsweep_\w+(?=\()' "$headers/upsweep.h" | sort) <(grep ^upsweep_ <<<"$symbols") ||
+  # The Fortran module has some of its own.
+  diff <(grep -oP '^[a-z].* \Kupsweep_\w+(?=\()' "$headers/upsweep.h" | sort) \
+    <(grep -P '^upsweep_(?!fortran_)' <<<"$symbols") ||
     fail "the C functions in the header (<) are not those exported (>)"
   grep -qx 'typeinfo for upsweep::Error' <<<"$symbols" || fail "up::Error's type is not exported"
 

@@ -28,4 +28,6 @@ int main() {
   show("running sum", q.download(y));
   up::exclusive_scan(q, up::rows(x, 1000), y, up::max, 1);
   show("peak so far in its row", q.download(y));
+  up::sort(q, x, y);
+  show("greatest", q.download(y));
 }

@@ -95,7 +95,7 @@ nb::list find_extreme(Primitive primitive, const Value& value, const std::option
   Player player(items.graph, launch, in);
   const auto cut = in.lines(items.along).cut_unless_whole();
   const auto load = [&] { player.give(items.roots); };
-  const auto store = [&](Ref position) { target.store({DType::u64, position}, out, Direction::forward); };
+  const auto store = [&](Ref, Ref position) { target.store({DType::u64, position}, out, Direction::forward); };
   const auto submit = [&](const Queue& queue) {
     launch.transpose_for(in, items.roots);
     dynamic::find_extreme(queue, primitive, {in.size(), load}, value_type(value.node->dtype), {out.size(), store},

@@ -173,8 +173,8 @@ Item Player::bound(const Node& node, const Item& sought) {
   const Array& sorted = *node.array;
   const Space line(sorted.layout.shape);
   const auto read = [&] { return Player(graph_, launch_, line).read(sorted).as(sought.dtype).re; };
-  const Ref found =
-      dynamic::record_bound(node.code == Code::upper, line.size(), read, sought.re, value_type(sought.dtype));
+  const Type type = value_type(sought.dtype);
+  const Ref found = dynamic::record_bound(node.code == Code::upper, {line.size(), type, read}, sought.re, type);
   return Item{DType::u64, found}.as(node.dtype);
 }
 

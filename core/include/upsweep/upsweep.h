@@ -158,6 +158,7 @@ upsweep_status upsweep_map(upsweep_queue* queue, const char* expression, upsweep
 
 /* The rest combine the items that `expression` gives.
  *   op    NULL for a sum; a built-in operator such as "max" or "*"; or an associative expression in `left` and `right`.
+ *         A reduce also takes "exact_sum".
  *   init  NULL for none, or an expression of one value, such as "0" or "start". */
 
 /** Writes the total to `out`, which has one item. */
@@ -180,6 +181,100 @@ upsweep_status upsweep_inclusive_scan_rows(upsweep_queue* queue, const char* exp
 upsweep_status upsweep_exclusive_scan_rows(upsweep_queue* queue, const char* expression, size_t row_length,
                                            upsweep_buffer* out, const char* op, const char* init,
                                            const upsweep_argument* arguments, size_t argument_count);
+
+/** The same, for the items from each offset up to the next. `offsets` is an expression of integers that go from 0 to
+ *  the number of items, and never fall. A reduce writes one item a segment. */
+upsweep_status upsweep_reduce_by_offsets(upsweep_queue* queue, const char* expression, const char* offsets,
+                                         upsweep_buffer* out, const char* op, const char* init,
+                                         const upsweep_argument* arguments, size_t argument_count);
+upsweep_status upsweep_inclusive_scan_by_offsets(upsweep_queue* queue, const char* expression, const char* offsets,
+                                                 upsweep_buffer* out, const char* op, const char* init,
+                                                 const upsweep_argument* arguments, size_t argument_count);
+upsweep_status upsweep_exclusive_scan_by_offsets(upsweep_queue* queue, const char* expression, const char* offsets,
+                                                 upsweep_buffer* out, const char* op, const char* init,
+                                                 const upsweep_argument* arguments, size_t argument_count);
+
+/* ---- Bins, groups and selections ----
+ *
+ * Every text is an expression. `count` is a buffer of one UPSWEEP_INT64 or UPSWEEP_UINT64, so no call waits for it. It
+ * gets the number of results, which go to the start of the outputs. If those have no room for them all, or an index
+ * names no bin, the next wait gives UPSWEEP_OUT_OF_RANGE. */
+
+/** counts[b] is how many of the indices are b. */
+upsweep_status upsweep_histogram(upsweep_queue* queue, const char* indices, upsweep_buffer* counts,
+                                 const upsweep_argument* arguments, size_t argument_count);
+/** out[b] combines `init` and the items whose index is b. */
+upsweep_status upsweep_reduce_by_index(upsweep_queue* queue, const char* expression, const char* indices,
+                                       upsweep_buffer* out, const char* op, const char* init,
+                                       const upsweep_argument* arguments, size_t argument_count);
+/** Reduces the items of each key, and writes the keys and results in ascending order of key. `keys_out` may be NULL. */
+upsweep_status upsweep_group_by(upsweep_queue* queue, const char* expression, const char* keys,
+                                upsweep_buffer* keys_out, upsweep_buffer* out, upsweep_buffer* count, const char* op,
+                                const char* init, const upsweep_argument* arguments, size_t argument_count);
+/** Copies the items for which `condition` is not 0, in order. */
+upsweep_status upsweep_copy_if(upsweep_queue* queue, const char* expression, const char* condition, upsweep_buffer* out,
+                               upsweep_buffer* count, const upsweep_argument* arguments, size_t argument_count);
+/** Copies the first of each run of equal items. */
+upsweep_status upsweep_unique(upsweep_queue* queue, const char* expression, upsweep_buffer* out, upsweep_buffer* count,
+                              const upsweep_argument* arguments, size_t argument_count);
+
+/* ---- Sorting and searching ----
+ *
+ * Equal items keep their order. -0 equals +0, and NaNs are equal and the greatest. `positions` is a buffer of integers,
+ * which count from 0, and within the row if there are rows. Of two outputs, either may be NULL. */
+
+typedef int upsweep_order;
+enum { UPSWEEP_ASCENDING = 0, UPSWEEP_DESCENDING = 1 };
+
+/** `out` may be the buffer that `expression` names. */
+upsweep_status upsweep_sort(upsweep_queue* queue, const char* expression, upsweep_buffer* out, upsweep_order order,
+                            const upsweep_argument* arguments, size_t argument_count);
+upsweep_status upsweep_sort_rows(upsweep_queue* queue, const char* expression, size_t row_length, upsweep_buffer* out,
+                                 upsweep_order order, const upsweep_argument* arguments, size_t argument_count);
+
+/** Sorts the keys, and moves each value with its key. */
+upsweep_status upsweep_sort_by_key(upsweep_queue* queue, const char* keys, const char* values, upsweep_buffer* keys_out,
+                                   upsweep_buffer* values_out, upsweep_order order, const upsweep_argument* arguments,
+                                   size_t argument_count);
+upsweep_status upsweep_sort_by_key_rows(upsweep_queue* queue, const char* keys, const char* values, size_t row_length,
+                                        upsweep_buffer* keys_out, upsweep_buffer* values_out, upsweep_order order,
+                                        const upsweep_argument* arguments, size_t argument_count);
+
+/** Writes where each item of the sorted order comes from. */
+upsweep_status upsweep_argsort(upsweep_queue* queue, const char* expression, upsweep_buffer* positions,
+                               upsweep_order order, const upsweep_argument* arguments, size_t argument_count);
+upsweep_status upsweep_argsort_rows(upsweep_queue* queue, const char* expression, size_t row_length,
+                                    upsweep_buffer* positions, upsweep_order order, const upsweep_argument* arguments,
+                                    size_t argument_count);
+
+/** Fills the outputs with the start of the sorted order, or of each row's. UPSWEEP_DESCENDING gives the greatest. */
+upsweep_status upsweep_top_k(upsweep_queue* queue, const char* expression, upsweep_buffer* values,
+                             upsweep_buffer* positions, upsweep_order order, const upsweep_argument* arguments,
+                             size_t argument_count);
+upsweep_status upsweep_top_k_rows(upsweep_queue* queue, const char* expression, size_t row_length,
+                                  upsweep_buffer* values, upsweep_buffer* positions, upsweep_order order,
+                                  const upsweep_argument* arguments, size_t argument_count);
+
+/** The least or greatest item, of all or of each row: the first NaN, or else the first of equals. */
+upsweep_status upsweep_argmin(upsweep_queue* queue, const char* expression, upsweep_buffer* positions,
+                              upsweep_buffer* values, const upsweep_argument* arguments, size_t argument_count);
+upsweep_status upsweep_argmin_rows(upsweep_queue* queue, const char* expression, size_t row_length,
+                                   upsweep_buffer* positions, upsweep_buffer* values, const upsweep_argument* arguments,
+                                   size_t argument_count);
+upsweep_status upsweep_argmax(upsweep_queue* queue, const char* expression, upsweep_buffer* positions,
+                              upsweep_buffer* values, const upsweep_argument* arguments, size_t argument_count);
+upsweep_status upsweep_argmax_rows(upsweep_queue* queue, const char* expression, size_t row_length,
+                                   upsweep_buffer* positions, upsweep_buffer* values, const upsweep_argument* arguments,
+                                   size_t argument_count);
+
+/** For each item of `sought`, how many of `sorted` go before it; how many do not go after it. Nothing checks that
+ *  `sorted` is in that order. Numbers of different types compare by their true values. */
+upsweep_status upsweep_lower_bound(upsweep_queue* queue, const char* sorted, const char* sought,
+                                   upsweep_buffer* positions, upsweep_order order, const upsweep_argument* arguments,
+                                   size_t argument_count);
+upsweep_status upsweep_upper_bound(upsweep_queue* queue, const char* sorted, const char* sought,
+                                   upsweep_buffer* positions, upsweep_order order, const upsweep_argument* arguments,
+                                   size_t argument_count);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop
