@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <string>
 
 #include "gpu/nvidia.hpp"
 #include "gpu/source.hpp"
@@ -80,6 +82,14 @@ cl_uint compute_capability(Hardware hardware) {
          hardware.get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
 }
 
+/// Of the driver. 0 unless its version starts with a number.
+unsigned major_version(Hardware hardware) {
+  const std::string version = hardware.text(CL_DRIVER_VERSION);
+  unsigned major = 0;
+  std::from_chars(version.data(), version.data() + version.size(), major);
+  return major;
+}
+
 }  // namespace
 
 bool takes_ptx(Hardware hardware) { return compute_capability(hardware) >= gpu::kOldestNvidia; }
@@ -91,6 +101,7 @@ gpu::Target target_for(Hardware hardware) {
   target.prelude =
       fmt::format("#define HAS_PTX {:d}\n#define HAS_DOUBLE {:d}\n#define HAS_WIDE_ATOMICS {:d}\n{}", has_ptx,
                   hardware.has_extension("cl_khr_fp64"), target.limits.has_wide_atomics, gpu::kernel_file("opencl.h"));
+  if (hardware.is_pocl()) target.prelude.insert(0, fmt::format("#define POCL_RELEASE {}\n", major_version(hardware)));
   // Mesa 22 loses the members of an accumulator that has padding, and misreads those of a packed one.
   if (hardware.is_rusticl()) target.prelude += "#define IF_UNPADDED(then, otherwise) then\n";
   if (has_ptx) {

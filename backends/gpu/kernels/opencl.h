@@ -1,4 +1,5 @@
 // The prelude for OpenCL C 1.2. It defines the names that cuda_like.h lists. With HAS_PTX, ptx.h follows it.
+// Only PoCL has POCL_RELEASE, its major version.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -21,7 +22,14 @@ typedef ulong __attribute__((may_alias)) u64;
 #define LOCAL __local
 // The type of its items is what aligns it.
 #define ARENA_PARAMETER , __local u32x4* arena
+#if POCL_RELEASE >= 7 && BLOCK_THREADS == 1
+// PoCL 7 puts barriers of its own in loops that a whole group takes together, and may then run part of a lone work-item
+// twice. After this test, which starts each kernel, it finds no such loop.
+#define DECLARE_ARENA \
+  if (get_local_id(0) != 0) return;
+#else
 #define DECLARE_ARENA
+#endif
 
 FUNCTION u32 to_bits_f32(f32 x) { return as_uint(x); }
 FUNCTION f32 from_bits_f32(u64 bits) { return as_float((u32)bits); }
@@ -44,10 +52,18 @@ FUNCTION u64 high_product(u64 a, u64 b) { return mul_hi(a, b); }
 // Device memory is ordered too: in a scan in place, one work-item overwrites what another has read.
 FUNCTION void sync_block(void) {
 #if LANES * WARPS > 1
+#if POCL_RELEASE == 5 && defined(ORDER_MAY_FAIL)
+  // PoCL 5 crashes where, in a loop, both arms of a branch end in branches of their own that meet at a barrier.
+  // So in the kernels that order items they meet here, at a branch that it cannot remove. That suits only kernels in
+  // which whatever has a conditional barrier also ends with one: it makes fused rows give wrong results.
+  volatile bool never = false;
+  if (never) never = false;
+#endif
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #if defined(POCL_DEVICE_ADDRESS_BITS) && !defined(__SPIR__)
-  // Where a branch comes straight after a barrier, PoCL 3 sends the whole group the way of its last work-item.
-  __asm__ volatile("");
+  // Where a branch comes straight after a barrier, PoCL 3 and 5 send the whole group one way. Empty assembly would part
+  // the two as well, but any assembly crashes PoCL 5 and 6.
+  volatile bool spacer = false;
 #endif
 #endif
 }
