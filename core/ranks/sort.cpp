@@ -3,8 +3,10 @@
 
 #include "compose/sort.hpp"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -17,12 +19,26 @@ namespace {
 /// Merging any more runs, two at a time, takes longer than a radix sort of them all.
 constexpr std::size_t kMostMergedRuns = 8;
 
-/// The two arrays of a rank, and the run in them for each rank.
+/// An array with a run for each rank.
 struct Runs {
-  Stash sent;
-  Stash received;  ///< It has a gap for this rank's own run, which stays in `sent`.
-  std::span<const std::uint64_t> sent_starts;
-  std::vector<std::uint64_t> received_starts;
+  /// The starts must outlive it.
+  Runs(Steps& steps, std::span<const Type> fields, std::size_t count, std::span<const std::uint64_t> run_starts)
+      : items(steps, fields, count, Stash::Life::lasting), mirror(steps, items), starts(run_starts) {}
+
+  [[nodiscard]] Stash of(std::size_t rank) const { return items.slice(starts[rank], starts[rank + 1] - starts[rank]); }
+  [[nodiscard]] std::span<std::byte> bytes_of(std::size_t rank) const {
+    return mirror.bytes(starts[rank], starts[rank + 1] - starts[rank]);
+  }
+
+  /// Uploads or downloads all but a rank's run.
+  void move_others(void (Mirror::*move)(std::size_t, std::size_t) const, std::size_t rank) const {
+    (mirror.*move)(0, starts[rank]);
+    (mirror.*move)(starts[rank + 1], starts.back() - starts[rank + 1]);
+  }
+
+  Stash items;
+  Mirror mirror;
+  std::span<const std::uint64_t> starts;
 };
 
 /// Merges one run or two.
@@ -31,30 +47,22 @@ void add_join(Steps& steps, std::span<const Stash> runs, const Ordering& orderin
   add_merge(steps, runs[0].items(), runs[1].items(), ordering, store);
 }
 
-void add_merges(Steps& steps, const Runs& all, std::size_t rank, const Ordering& ordering, const Storer& store) {
-  const auto run_of = [](const Stash& stash, std::span<const std::uint64_t> starts, std::size_t r) {
-    return stash.slice(starts[r], starts[r + 1] - starts[r]);
-  };
+/// This rank's own run is still among the sent. It is copied to the received if they have a gap for it.
+void add_merges(Steps& steps, const Runs& sent, const Runs& received, std::size_t rank, const Ordering& ordering,
+                const Storer& store) {
+  const Stash gap = received.of(rank);
+  if (gap.size() != 0) sent.of(rank).add_copying(steps, gap.storer());
   std::vector<Stash> runs;
-  const auto list_runs = [&](const Stash& own) {
-    runs.clear();
-    for (std::size_t r = 0; r + 1 < all.received_starts.size(); ++r) {
-      const Stash run = r == rank ? own : run_of(all.received, all.received_starts, r);
-      if (run.size() != 0) runs.push_back(run);
-    }
-  };
-  const Stash own = run_of(all.sent, all.sent_starts, rank);
-  list_runs(own);
-  if (runs.empty()) return own.add_copying(steps, store);
-  if (runs.size() <= 2) return add_join(steps, runs, ordering, store);
-
-  const Stash gap = run_of(all.received, all.received_starts, rank);
-  own.add_copying(steps, gap.storer());
-  list_runs(gap);
+  for (std::size_t r = 0; r + 1 < received.starts.size(); ++r) {
+    Stash run = (r == rank && gap.size() == 0 ? sent : received).of(r);
+    if (run.size() != 0) runs.push_back(std::move(run));
+  }
+  if (runs.empty()) return;
+  const std::size_t count = sent.items.size();
   if (ordering.has_key() && runs.size() > kMostMergedRuns)
-    return add_sort(steps, all.received.items(), ordering, {1, all.received.size()}, all.received.size(), store);
+    return add_sort(steps, received.items.items(), ordering, {1, count}, count, store, sent.items.room());
 
-  for (std::array<const Stash*, 2> rooms = {&all.sent, &all.received}; runs.size() > 2; std::swap(rooms[0], rooms[1])) {
+  for (std::array rooms = {&sent.items, &received.items}; runs.size() > 2; std::swap(rooms[0], rooms[1])) {
     std::vector<Stash> longer;
     for (std::size_t r = 0, start = 0; r < runs.size(); r += 2, start += longer.back().size()) {
       const std::span pair = std::span(runs).subspan(r, std::min<std::size_t>(2, runs.size() - r));
@@ -66,21 +74,20 @@ void add_merges(Steps& steps, const Runs& all, std::size_t rank, const Ordering&
   add_join(steps, runs, ordering, store);
 }
 
-/// Calls `move(first, count)` for the items before a rank's run, and for those after it.
-template <class Move>
-void for_others(std::span<const std::uint64_t> starts, std::size_t rank, const Move& move) {
-  move(0, starts[rank]);
-  move(starts[rank + 1], starts.back() - starts[rank + 1]);
+/// Finds where the run from each rank is to go. With one merge or none, a rank's own needs no place.
+void place_received(Ranks& ranks, std::span<const std::uint64_t> sent_starts, std::span<std::uint64_t> counts,
+                    std::span<std::uint64_t> starts) {
+  std::adjacent_difference(sent_starts.begin(), sent_starts.end(), counts.begin());
+  ranks.all_to_all(counts.subspan(1), starts.subspan(1));
+  if (std::ranges::count_if(starts, [](std::uint64_t count) { return count != 0; }) <= 2) starts[ranks.rank() + 1] = 0;
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
 }
 
-void exchange(Ranks& ranks, const Runs& runs, const Mirror& sent, const Mirror& received) {
-  const auto run_of = [](const Mirror& mirror, std::span<const std::uint64_t> starts, std::size_t r) {
-    return mirror.bytes(starts[r], starts[r + 1] - starts[r]);
-  };
+void exchange(Ranks& ranks, const Runs& sent, const Runs& received) {
   for (std::size_t distance = 1; distance < ranks.size(); ++distance) {
     const std::size_t to = (ranks.rank() + distance) % ranks.size();
     const std::size_t from = (ranks.rank() + ranks.size() - distance) % ranks.size();
-    ranks.send_and_receive(run_of(sent, runs.sent_starts, to), to, run_of(received, runs.received_starts, from), from);
+    ranks.send_and_receive(sent.bytes_of(to), to, received.bytes_of(from), from);
   }
 }
 
@@ -89,39 +96,32 @@ void exchange(Ranks& ranks, const Runs& runs, const Mirror& sent, const Mirror& 
 void submit_sort_among(Ranks& ranks, QueueState& queue, const Sorting& sorting) {
   if (ranks.size() == 1) return submit_sort(queue, sorting);
   const Call& call = sorting.items;
-  const std::size_t rank = ranks.rank();
   check_sizes(queue, call, call.inputs);
   const std::vector<Type> fields = probe(queue, call).fields;
   const Ordering ordering(sorting.order);
   Steps steps(queue, call.primitive);
-  Runs runs{{steps, fields, call.inputs, Stash::Life::lasting},
-            {steps, fields, call.inputs, Stash::Life::lasting},
-            {},
-            std::vector<std::uint64_t>(ranks.size() + 1)};
-  const Mirror sent(steps, runs.sent);
-  const Mirror received(steps, runs.received);
+  Runs sent(steps, fields, call.inputs, {});
+  add_sort(steps, Items::of(call, sorting.item_bytes), ordering, {1, call.inputs}, call.inputs, sent.items.storer());
+  Splitters splitters(ranks, steps, sent.items, fields, ordering);
   std::vector<std::uint64_t> counts(ranks.size() + 1);
-  Splitters splitters(ranks, steps, runs.sent, fields, ordering);
-  add_sort(steps, Items::of(call, sorting.item_bytes), ordering, {1, call.inputs}, call.inputs, runs.sent.storer(),
-           runs.received.room());
+  std::vector<std::uint64_t> starts(counts.size());
 
   Party party(ranks, queue, call.primitive);
   party.agree({.operation = Outline(queue, sorting).operation_with_values()});
   party.attempt([&] { steps.run(); });
-  runs.sent_starts = splitters.find(party);
-  std::adjacent_difference(runs.sent_starts.begin(), runs.sent_starts.end(), counts.begin());
-  ranks.all_to_all(std::span(counts).subspan(1), std::span(runs.received_starts).subspan(1));
-  std::partial_sum(runs.received_starts.begin(), runs.received_starts.end(), runs.received_starts.begin());
+  sent.starts = splitters.find(party);
+  place_received(ranks, sent.starts, counts, starts);
 
+  std::optional<Runs> received;
   party.attempt([&] {
-    for_others(runs.sent_starts, rank, [&](std::size_t first, std::size_t count) { sent.download(first, count); });
-    add_merges(steps, runs, rank, ordering, storer_of(call));
+    sent.move_others(&Mirror::download, ranks.rank());
+    add_merges(steps, sent, received.emplace(steps, fields, starts.back(), starts), ranks.rank(), ordering,
+               storer_of(call));
   });
   party.meet();
-  exchange(ranks, runs, sent, received);
+  exchange(ranks, sent, *received);  // NOLINT(bugprone-unchecked-optional-access): no rank has failed
   party.end([&] {
-    for_others(runs.received_starts, rank,
-               [&](std::size_t first, std::size_t count) { received.upload(first, count); });
+    received->move_others(&Mirror::upload, ranks.rank());
     steps.run();
   });
 }

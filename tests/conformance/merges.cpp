@@ -42,6 +42,14 @@ DEVICE_TEST(Merge, KeepsTheBitsOfZerosAndNans) {
   }));
 }
 
+DEVICE_TEST(Merge, OfBareIntegers) {
+  EXPECT_TRUE(for_all({2, 17, 49, 300, 70'001}, all_spreads(), [&](std::size_t n, Spread spread) {
+    const Sizes splits = {1, 16, n / 2, n - 1};
+    const auto narrow = merges_at(q, keys<I32>(n, spread), splits, up::descending);
+    return narrow ? merges_at(q, keys<U64>(n, spread), splits, up::identity) : narrow;
+  }));
+}
+
 DEVICE_TEST(Merge, OfBytes) { EXPECT_TRUE(merges(q, keys<I8>(kManyTiles, Spread::noise), 70'001, up::identity)); }
 
 DEVICE_TEST(Merge, OfAnInputWithItself) {

@@ -190,6 +190,11 @@ DEVICE_TEST(NoOrder, AMergeOfUnsortedInputsGivesAPermutation) {
     up::merge(q, up::iota<U32>(split), up::iota<U32>(x.size() - split) + static_cast<U32>(split), x,
               [scale](auto id) { return id * scale; });
   }));
+  EXPECT_TRUE(permutes(q, {201, 70'001}, [&](const up::Buffer<U32>& x, U32 kind) {
+    const std::size_t split = x.size() * (kind + 1) / 5;
+    const auto falling = up::reverse(up::iota<U32>(x.size()));
+    up::merge(q, up::slice(falling, 0, split), up::slice(falling, split, x.size() - split), x);
+  }));
 }
 
 }  // namespace

@@ -40,9 +40,11 @@ others=('Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery
 sorts=('Sorts.KeysOfEverySpread/*' 'Sorts.PairsOfEverySpread/*')
 orders=('SortSmoke.*' 'SortSegments.Ragged/*' 'NoOrder.ASortGives*' 'TopK.OfRows/*' 'NthElement.AtBoth*')
 groups=('ByOffsets.FollowsTheTree/*' 'ByRanges.FollowTheTree*' 'GroupSmoke.*' 'Histograms.CountAnyNumberOfBins/*'
-  'Histograms.CountAFew*')
+  'Histograms.CountAFew*' 'ExactParts.TakeAnInit*')
+views=('Totals.MakeASoftmax*' 'Totals.GiveAResult*' 'Strided.MapsFromAndTo/*' 'Strided.TransposesStructs*'
+  'First.GivesTheBits*' 'First.CarriesAPipelineOn/*')
 
-check '' "${arrays[@]}" "${lines[@]}" "${groups[@]}" "${others[@]}" "${sorts[@]}" "${orders[@]}"
+check '' "${arrays[@]}" "${lines[@]}" "${groups[@]}" "${others[@]}" "${sorts[@]}" "${orders[@]}" "${views[@]}"
 check rank_by_votes=1 "${sorts[@]}"
 check clerks=0,panels=0 "${arrays[@]}" "${lines[@]:0:2}"
 check two_pass=1 "${arrays[@]}" "${lines[@]:0:2}" "${groups[0]}"

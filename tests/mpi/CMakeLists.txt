@@ -15,20 +15,21 @@ upsweep_precompile(upsweep-mpi-test <gtest/gtest.h>)
 set(environment ${mpi_environment}
   UPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache)
 
-set(backends cpu)
-if(TARGET upsweep_opencl)
-  list(APPEND backends opencl)
-endif()
-
-# Nine ranks give a sort more runs than it merges. OpenCL is slow to compile for, so only some take it.
-foreach(ranks RANGE 1 9)
-  set(taken cpu)
-  if(ranks EQUAL 3 OR ranks EQUAL 8)
-    set(taken ${backends})
-  endif()
-  add_test(NAME mpi.${ranks}_ranks
-    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:upsweep-mpi-test> ${taken})
+function(add_ranks_test name ranks)
+  add_test(NAME mpi.${name}
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:upsweep-mpi-test> ${ARGN})
   # One at a time, so that the first leaves its kernels to the rest.
-  set_tests_properties(mpi.${ranks}_ranks PROPERTIES
-    ENVIRONMENT "${environment}" TIMEOUT 600 RESOURCE_LOCK mpi COST 20)
+  set_tests_properties(mpi.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200 RESOURCE_LOCK mpi COST 20)
+endfunction()
+
+# Nine ranks give a sort more runs than it merges.
+foreach(ranks RANGE 1 9)
+  add_ranks_test(${ranks}_ranks ${ranks} cpu)
 endforeach()
+
+# OpenCL is slow to compile for.
+if(TARGET upsweep_opencl)
+  add_ranks_test(mixed 3 cpu opencl
+    --gtest_filter=Exact.Rows*:Exact.Histograms:Failures.ABad*:Order.Pairs*:Order.TopK*:Results.Follow*)
+  add_ranks_test(mixed.long 8 cpu opencl ${only_in_full})
+endif()

@@ -56,12 +56,47 @@ void add_calls(const up::Queue& q, const std::vector<float>& items, const std::v
   add("merge", reference::merge(sorted, tail),
       [a = q.upload(sorted), b = q.upload(tail)](auto& on, auto& y) { up::merge(on, a, b, y); });
 
+  add("nth_element", {sorted[sorted.size() / 3]},
+      [x](auto& on, auto& y) { up::fill(on, y, up::nth_element(on, x, x.size() / 3)); });
+  add("set_union", reference::set_union(sorted, tail),
+      [a = q.upload(sorted), b = q.upload(tail)](auto& on, auto& y) { up::set_union(on, a, b, y); });
+
+  const auto bins = static_cast<std::size_t>(std::sqrt(static_cast<double>(items.size())));
+  std::vector<std::size_t> indices;
+  for (const int key : keys) indices.push_back(static_cast<std::size_t>(key) * 7 % bins);
+  const auto at = q.upload(indices);
+  const auto counts = reference::histogram(indices, bins);
+  add("histogram", {counts.begin(), counts.end()}, [at](auto& on, auto& y) { up::histogram(on, at, y); });
+  add("sums by index", reference::reduce_by_index(items, indices, bins),
+      [x, at](auto& on, auto& y) { up::reduce(on, up::by_index(x, at), y); });
+  add("exact sums by index", reference::reduce_by_index(items, indices, bins, reference::exact_sum),
+      [x, at](auto& on, auto& y) { up::reduce(on, up::by_index(x, at), y, up::exact_sum); });
+  add("group_by", reference::reduce_by_group(items, indices).second,
+      [x, at](auto& on, auto& y) { up::reduce(on, up::group_by(x, at), y); });
+  add("exact sum of chunks", {reference::reduce(items, reference::exact_sum)}, [x](auto& on, auto& y) {
+    const up::Carry<float> carry;
+    up::reduce(on, x.slice(0, x.size() / 3), up::discard, up::exact_sum, carry);
+    up::reduce(on, x.slice(x.size() / 3, x.size() - x.size() / 3), y, up::exact_sum, carry);
+  });
+
   constexpr std::size_t kRow = 100;
   std::vector<float> rows;
   for (std::size_t first = 0; first + kRow <= items.size(); first += kRow)
     std::ranges::copy(reference::inclusive_scan(std::span(items).subspan(first, kRow)), std::back_inserter(rows));
-  add("scan of rows", rows,
-      [whole = x.slice(0, rows.size())](auto& on, auto& y) { up::inclusive_scan(on, up::rows(whole, kRow), y); });
+  const auto whole = x.slice(0, rows.size());
+  add("scan of rows", rows, [whole](auto& on, auto& y) { up::inclusive_scan(on, up::rows(whole, kRow), y); });
+
+  const std::size_t height = rows.size() / kRow;
+  std::vector<float> lowered;
+  std::vector<float> turned;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    lowered.push_back(items[i] - std::ranges::max(std::span(items).subspan(i / kRow * kRow, kRow)));
+    turned.push_back(items[i % height * kRow + i / height]);
+  }
+  add("fused rows", lowered, [whole](auto& on, auto& y) {
+    up::map(on, whole - up::per_row(up::totals(up::rows(whole, kRow), up::max), kRow), y);
+  });
+  add("transpose", turned, [whole, height](auto& on, auto& y) { up::map(on, up::transposed(whole, height, kRow), y); });
 }
 
 }  // namespace

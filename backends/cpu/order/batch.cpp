@@ -16,14 +16,19 @@ std::size_t pick_count(const Kernel& kernel, std::size_t capacity) {
   return capacity + 1;  // idle lanes write to the last
 }
 
+std::size_t key_count(const Kernel& kernel, std::size_t capacity) {
+  if (kernel.ordering.flipped_bits) return 0;
+  return kernel.program.load_second.results.empty() ? capacity : 2 * (capacity + kSortOverrun);
+}
+
 }  // namespace
 
 Batch::Batch(Port& port, Arena& arena, std::size_t capacity)
     : port_(port),
       ordering_(port.kernel().ordering),
       capacity_(capacity),
-      items_(take_arrays(arena, ordering_.fields, capacity + kSortOverrun)),
-      keys_(take_arrays(arena, ordering_.words, ordering_.flipped_bits ? 0 : capacity)),
+      items_(take_arrays(arena, ordering_.fields, capacity + std::max(kSortOverrun, kMergeOverrun))),
+      keys_(take_arrays(arena, ordering_.words, key_count(port.kernel(), capacity))),
       picks_(arena.take<std::uint32_t>(pick_count(port.kernel(), capacity))),
       packed_(arena.take<std::uint64_t>(ordering_.has_key() && !ordering_.flipped_bits ? capacity + kSortOverrun : 0)),
       spare_(arena.take<std::byte>(capacity *
@@ -86,8 +91,21 @@ void Batch::sort_picks(std::size_t first, Bounds bounds, std::size_t word, bool 
 }
 
 void Batch::merge(std::size_t middle, std::size_t count) {
+  if (const auto bits = ordering_.merged_flipped_bits) {
+    find_keys(0, middle, 0);
+    find_keys(middle, count, kSortOverrun);
+    if (ordering_.words[0].merge_bare(keys_[0], middle, count - middle, items_[0])) {
+      if (*bits != 0) ordering_.words[0].flip(items_[0], count, *bits);
+      return;
+    }
+  }
   find_keys(count);
-  Merger(*this, count).merge(static_cast<std::uint32_t>(middle));
+  if (ordering_.words.size() == 1) {
+    ordering_.words[0].merge(keys_[0], middle, count, picks_);
+    keep_picked(count);
+  } else {
+    Merger(*this, count).merge(static_cast<std::uint32_t>(middle));
+  }
 }
 
 bool Batch::is_second_first() {
@@ -137,12 +155,12 @@ std::size_t Batch::pick_contenders(Arrays items, std::size_t count) {
   return ordering_.truths.pick(port_.order(operands_, count)[0], count, {1, 1}, picks_);
 }
 
-void Batch::find_keys(std::size_t count) {
+void Batch::find_keys(std::size_t first, std::size_t end, std::size_t gap) {
   if (!ordering_.has_key()) return;
-  for_each_tile(0, count, port_.tile(), [&](std::size_t at, std::size_t some) {
+  for_each_tile(first, end, port_.tile(), [&](std::size_t at, std::size_t some) {
     const Arrays keys = port_.order(port_.skip(items_, at), some);
     for (std::size_t w = 0; w < ordering_.words.size(); ++w)
-      std::memcpy(keys_[w] + at * ordering_.words[w].bytes, keys[w], some * ordering_.words[w].bytes);
+      std::memcpy(keys_[w] + (at + gap) * ordering_.words[w].bytes, keys[w], some * ordering_.words[w].bytes);
   });
 }
 

@@ -10,6 +10,9 @@
 namespace upsweep::cpu {
 namespace {
 
+/// A batch that merges without lanes. The larger it is, the fewer are the searches between batches.
+constexpr std::size_t kWordMergeBytes = 768 << 10;
+
 struct Merge {
   Place a;
   Place b;
@@ -106,8 +109,10 @@ void merge_sort(const Team& team, const LongLine& line) {
 void run_merge(const Kernel& kernel, const Context& context, Workers& workers) {
   const backend::Launch& launch = context.launch;
   const Effort effort(kernel, context);
+  const std::size_t batch =
+      kernel.ordering.words.size() == 1 ? kernel.ordering.batch_of(kWordMergeBytes) : kMergedBatch;
   const Team team(kernel, context, workers, workers.shared_arena(), effort,
-                  {std::min<std::uint64_t>(launch.outputs, kMergedBatch)});
+                  {std::min<std::uint64_t>(launch.outputs, batch)});
   merge_all(team, 1, launch.outputs, [&](std::uint64_t /*only*/) {
     return Merge{{}, {.is_second = true}, {}, launch.inputs, launch.outputs - launch.inputs, launch.outputs};
   });

@@ -29,7 +29,11 @@ Ordering::Ordering(const ir::Program& program) {
   if (program.order_form != ir::Order::comparison) {
     for (const ir::Id word : program.order.results)
       batch_bytes += words.emplace_back(order_steps(program.order.nodes[word].type)).bytes;
-    if (program.load_second.results.empty()) flipped_bits = flipped_bits_of(program);
+    if (program.load_second.results.empty()) {
+      flipped_bits = flipped_bits_of(program);
+    } else if (words[0].merge_bare != nullptr) {
+      merged_flipped_bits = flipped_bits_of(program);
+    }
   }
   if (!flipped_bits) batch_bytes += sizeof(std::uint32_t) + 2 * sizeof(std::uint64_t);  // a pick, and two words of room
   is_compared.resize(fields.size());

@@ -33,8 +33,9 @@ struct Ordering {
   std::vector<std::optional<ir::Home>> homes;
   bool is_stored_at_home = false;  ///< Whether `store` merely writes a lone field to its home.
   /// Set where an item is one integer, and its key is that with these bits flipped. A sort then moves only keys.
-  /// It is not set for a merge.
   std::optional<std::uint64_t> flipped_bits;
+  /// A merge sets this in its place, where it can merge bare keys.
+  std::optional<std::uint64_t> merged_flipped_bits;
   OrderSteps packed{};  ///< For a key word with a pick.
   OrderSteps truths{};
   MergeStep merge = nullptr;

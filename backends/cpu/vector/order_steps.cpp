@@ -14,6 +14,7 @@
 //
 #include <hwy/highway.h>
 
+#include "cpu/vector/word_merge-inl.hpp"
 #include "cpu/vector/word_sort-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -148,9 +149,23 @@ void find_order_steps(ir::Type type, OrderSteps& steps) {
   steps = ir::with_type(type, [gather = moves_for(type).gather](auto item) {
     using T = hwy::UnsignedFromSize<sizeof item>;
     using W = Words<T>;
-    return OrderSteps{sizeof(T),   gather,      &W::pick, &W::count_zeros, &widen<T>,
-                      &W::flip,    &W::digits,  &W::pack, &W::sort,        W::kHasQuicksort ? &W::quicksort : nullptr,
-                      &W::compare, &W::scatter, &W::flush};
+    OrderSteps own{.bytes = sizeof(T),
+                   .gather = gather,
+                   .pick = &W::pick,
+                   .count_zeros = &W::count_zeros,
+                   .widen = &widen<T>,
+                   .flip = &W::flip,
+                   .digits = &W::digits,
+                   .pack = &W::pack,
+                   .sort = &W::sort,
+                   .quicksort = W::kHasQuicksort ? &W::quicksort : nullptr,
+                   .merge = &merge_picks<T>,
+                   .merge_bare = nullptr,
+                   .compare = &W::compare,
+                   .scatter = &W::scatter,
+                   .flush = &W::flush};
+    if constexpr (sizeof(T) >= 4 && HWY_LANES(T) >= 8) own.merge_bare = &merge_bare<T>;
+    return own;
   });
 }
 

@@ -16,6 +16,8 @@ inline constexpr std::size_t kCombinedBytes = 128;
 
 /// How many words past their end a sort may read.
 inline constexpr std::size_t kSortOverrun = 16;
+/// How many a merge of bare words may write.
+inline constexpr std::size_t kMergeOverrun = 48;
 
 /// The least key and the greatest.
 struct KeyRange {
@@ -60,6 +62,12 @@ struct OrderSteps {
   void (*sort)(void* words, void* spare, std::span<const std::uint32_t> bounds, unsigned sorted_bits);
   /// Sorts any number where they lie. It is null unless that is as quick as splitting them into batches.
   void (*quicksort)(void* words, std::size_t count);
+  /// Lists the merged order of the words before `middle` and those from there to `count`. There must be some of each.
+  /// If they are not sorted, it still lists each once, but may read as many words again past their end.
+  void (*merge)(const void* words, std::size_t middle, std::size_t count, std::uint32_t* picks);
+  /// Writes the merged words themselves, or returns false if a run is not sorted. There is a gap of kSortOverrun after
+  /// each run. It is null without wide vectors.
+  bool (*merge_bare)(void* words, std::size_t first_count, std::size_t second_count, void* merged);
   /// Sets `before` where the left word is below the right, clears it where it is above, and leaves the rest.
   void (*compare)(const void* left, const void* right, std::size_t count, std::uint8_t* before);
   void (*scatter)(const Scatter& scatter, const void* words, const std::uint16_t* digits, std::size_t count);
