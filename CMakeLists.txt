@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(upsweep VERSION 2.0.0 DESCRIPTION "Parallel map, reduce and scan on any device" LANGUAGES CXX)
+project(upsweep VERSION 2.0.0 DESCRIPTION "Parallel map, reduce, scan, sort and groups on any device" LANGUAGES CXX)
 
 option(UPSWEEP_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(UPSWEEP_BUILD_EXAMPLES "Build the examples even without the tests" OFF)

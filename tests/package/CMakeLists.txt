@@ -11,7 +11,7 @@ add_executable(upsweep-example-in-cpp example_in_cpp.cpp)
 target_link_libraries(upsweep-example-in-cpp PRIVATE upsweep::upsweep)
 
 set(environment
-  CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND} VERSION=${PROJECT_VERSION}
+  CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND} CTEST=${CMAKE_CTEST_COMMAND} VERSION=${PROJECT_VERSION}
   CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER}
   CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
   SOURCE=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR} WORK=${CMAKE_CURRENT_BINARY_DIR}/work
@@ -59,3 +59,11 @@ add_test(NAME package.fetch_content_built ${only_in_full}
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cases.sh fetch_content_built)
 set_tests_properties(package.fetch_content_built PROPERTIES
   ENVIRONMENT "${environment}" LABELS package FIXTURES_REQUIRED fetched)
+
+# It is skipped where the history is not at hand.
+add_test(NAME package.examples_of_1_0 ${only_in_full} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cases.sh examples_of_1_0)
+set_tests_properties(package.examples_of_1_0 PROPERTIES
+  ENVIRONMENT "${environment}" LABELS package FIXTURES_REQUIRED installed_tree SKIP_RETURN_CODE 77)
+if(MPI_FOUND)
+  set_property(TEST package.examples_of_1_0 APPEND PROPERTY ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE} ${mpi_environment})
+endif()

@@ -214,4 +214,22 @@ fetch_content_built() {
   expect_tour cpu "$build/tour"
 }
 
+# The examples of 1.0.0, from the repository's history, build on the installed tree and pass their own tests.
+examples_of_1_0() {
+  local old=$WORK/1.0.0 build=$WORK/1.0.0/build language
+  rm -rf "$old"
+  mkdir -p "$old"
+  git -C "$SOURCE" archive a893f81 examples | tar -x -C "$old" || exit 77
+  "$CMAKE" -S "$SOURCE/tests/package/old_examples" -B "$build" -DCMAKE_PREFIX_PATH="$tree" -DEXAMPLES="$old/examples"
+  "$CMAKE" --build "$build" --parallel 2
+  "$CTEST" --test-dir "$build" --output-on-failure --no-tests=error
+  for language in c ${FC:+fortran} ${MPIEXEC:+mpi}; do
+    "$CMAKE" -S "$old/examples/$language" -B "$old/$language" -DCMAKE_PREFIX_PATH="$tree"
+    "$CMAKE" --build "$old/$language"
+  done
+  "$old/c/example" | tee "$old/c.txt" | grep checksum
+  [[ -z $FC ]] || "$old/fortran/example" | diff - "$old/c.txt"
+  [[ -z ${MPIEXEC:-} ]] || "$MPIEXEC" -n 2 "$old/mpi/offsets"
+}
+
 "$1"
