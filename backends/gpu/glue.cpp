@@ -8,8 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "codegen/counted_loops.hpp"
 #include "codegen/printer.hpp"
 #include "gpu/homes.hpp"
+#include "gpu/item_load.hpp"
 #include "gpu/item_store.hpp"
 #include "gpu/stream.hpp"
 #include "ir/packing.hpp"
@@ -293,12 +295,14 @@ class Generator {
     const bool has_inputs = in_group && (&function == &program_.load || !ir::combines(program_.kind));
     std::string reads;
     std::string writes;
-    const std::string statements = printer_.statements(function, [&](const ir::Node& node) -> std::string {
+    const auto spell = [&](const ir::Node& node) -> std::string {
       if (node.op == Op::argument && plan_.calls_operator && &function == &program_.combine)
         return format("argument{}", node.number);
       if (!ir::has_slot(node.op)) return spell_leaf(node);
       const ir::Slot& slot = program_.slots[node.number];
-      if (!ir::is_stream(slot.role)) return spell_indexed(node);
+      if (slot.role == Role::total && node.op == Op::store)
+        return format("((Context*)c)->scalar{} = {};", node.number, variable(node.operands[ir::kValueOperand]));
+      if (!ir::is_stream(slot.role)) return format("c->scalar{}", node.number);
       const Stream stream(program_, node.number, slot.role == Role::read ? plan_.input_group : plan_.output_group);
       if (slot.role == Role::read) {
         // Empty buffers of two types are the same memory, and so share a slot.
@@ -310,8 +314,40 @@ class Generator {
       const std::string value = variable(node.operands[ir::kValueOperand]);
       writes += format("  {}\n", in_group ? stream.to_group(node, value) : stream.to_memory(node, value));
       return "";
-    });
+    };
+    const auto statement = [&](ir::Id id, bool is_in_range) {
+      const ir::Node& node = function.nodes[id];
+      const bool is_indexed = ir::has_slot(node.op) && (program_.slots[node.number].role == Role::gather ||
+                                                        program_.slots[node.number].role == Role::scatter);
+      return is_indexed ? indexed(function, id, is_in_range)
+                        : format("  {}\n", printer_.statement(function, id, spell));
+    };
+    const std::string statements =
+        codegen::with_counted_loops(function, 0, static_cast<ir::Id>(function.nodes.size()), {statement, size_of_slot});
     return reads + statements + writes;
+  }
+
+  /// The statement of a gather, scatter or atomic.
+  std::string indexed(const ir::Function& function, ir::Id id, bool is_in_range) {
+    const ir::Node& node = function.nodes[id];
+    const std::string index = variable(node.operands[ir::kIndexOperand]);
+    const std::string count = size_of_slot(node.number);
+    const std::string address =
+        format("c->buffer{} + {} * {}", node.number, index, program_.slots[node.number].item_bytes);
+    const auto together = ItemLoad::of(program_, function, id);
+    // The first member's check stands for the rest, whose words are then 0.
+    is_in_range |=
+        together && together->first() != id && ir::can_fault(node) && ir::can_fault(function.nodes[together->first()]);
+    const std::string fits = is_in_range ? "true" : format("{} < {}", index, count);
+    const std::string in_range =
+        ir::can_fault(node) && !is_in_range
+            ? format("check(c, {}, {}, {}, {})", fits, static_cast<int>(node.cause), index, count)
+            : fits;
+    const std::string item = together ? together->member(node)
+                                      : format("*(GLOBAL {}*)({} + {})", ir::name_of(node.type), address, node.offset);
+    const auto spell = [&](const ir::Node& /*node*/) { return spell_indexed(node, in_range, address, item); };
+    return format("{}  {}\n", together && together->first() == id ? together->fetch(fits, address) : "",
+                  printer_.statement(function, id, spell));
   }
 
   [[nodiscard]] std::string spell_leaf(const ir::Node& node) const {
@@ -327,20 +363,12 @@ class Generator {
     return codegen::operand_field(node, program_.fields.size());
   }
 
-  std::string spell_indexed(const ir::Node& node) {
+  std::string spell_indexed(const ir::Node& node, std::string_view in_range, std::string_view address,
+                            std::string_view item) {
     const ir::Slot& slot = program_.slots[node.number];
-    if (slot.role == Role::total && node.op == Op::store)
-      return format("((Context*)c)->scalar{} = {};", node.number, variable(node.operands[ir::kValueOperand]));
-    if (slot.role == Role::scalar || slot.role == Role::total) return format("c->scalar{}", node.number);
     const std::string_view type = ir::name_of(node.type);
     const std::string index = variable(node.operands[ir::kIndexOperand]);
     const ir::Id value = node.operands[ir::kValueOperand];
-    const std::string count = size_of_slot(node.number);
-    const std::string address = format("c->buffer{} + {} * {}", node.number, index, slot.item_bytes);
-    const std::string item = format("*(GLOBAL {}*)({} + {})", type, address, node.offset);
-    const std::string in_range =
-        ir::can_fault(node) ? format("check(c, {1} < {2}, {0}, {1}, {2})", static_cast<int>(node.cause), index, count)
-                            : format("{} < {}", index, count);
     if (node.op == Op::store && ItemStore::suits(slot)) return item_store_.add(slot, node, in_range, address);
     if (node.op == Op::store) return format("if ({}) {} = {};", in_range, item, variable(value));
     if (node.op == Op::load)

@@ -41,7 +41,8 @@ ir::Alignment alignment_of(const Step& step, ir::Layout layout, const ir::Slot& 
   const bool is_lone_result = !ir::stores_each_item(step.kind) && ir::is_written(slot.role);
   const bool is_strided = slot.strided != ir::Strided::no;
   // These move single items.
-  if ((slot.role == ir::Role::scatter && slot.has_members && !is_strided) || slot.strided == ir::Strided::across)
+  const bool is_indexed = slot.role == ir::Role::gather || slot.role == ir::Role::scatter;
+  if ((is_indexed && slot.has_members && !is_strided) || slot.strided == ir::Strided::across)
     return offset % 16 == 0 ? ir::Alignment::start : ir::Alignment::nothing;
   const bool is_aligned = is_strided ? are_runs_aligned(*access.footprint, offset, slot.item_bytes)
                                      : ir::is_stream(slot.role) && offset % 16 == 0;

@@ -127,6 +127,21 @@ FUNCTION f32 unpack_half(u16 bits) {
   return x;
 }
 
+// These saturate, and give 0 for NaN, with no branch. Those of other widths do not do both.
+#define to_integer_f32_i32 truncate_signed
+FUNCTION i32 truncate_signed(f32 x) {
+  i32 whole;
+  asm("cvt.rzi.s32.f32 %0, %1;" : "=r"(whole) : "f"(x));
+  return whole;
+}
+
+#define to_integer_f32_u32 truncate_unsigned
+FUNCTION u32 truncate_unsigned(f32 x) {
+  u32 whole;
+  asm("cvt.rzi.u32.f32 %0, %1;" : "=r"(whole) : "f"(x));
+  return whole;
+}
+
 #define to_half_f32_u16 pack_half
 FUNCTION u16 pack_half(f32 x) {
   u16 bits;
