@@ -15,7 +15,7 @@ add_library(upsweep_cpu OBJECT
   ${for_each_target} vector/target_choice.cpp
   backend.cpp kernel.cpp narrow_tests.cpp
   atomics/added_slots.cpp atomics/claim.cpp atomics/own_tables.cpp
-  bins/bin_steps.cpp bins/binning.cpp bins/histogram.cpp bins/term_reader.cpp
+  bins/bin_steps.cpp bins/binning.cpp bins/histogram.cpp bins/term_reader.cpp bins/tree_sums.cpp
   interpreter/frame.cpp interpreter/indexed.cpp interpreter/routine.cpp
   native/build_folder.cpp native/check.cpp native/compilable.cpp native/compiler.cpp native/leg_writer.cpp
   native/legs.cpp native/loader.cpp native/lockstep_writer.cpp native/loop_writer.cpp native/loops.cpp native/promoter.cpp native/source.cpp

@@ -166,7 +166,7 @@ class Queue final : public backend::Queue {
         run_phases(run_partition, kernel, context);
         break;
       case ir::Kind::histogram:
-        run_phases(run_histogram, kernel, context);
+        run_phases(ir::is_float(kernel.program.fields.back()) ? run_tree_sums : run_histogram, kernel, context);
         break;
     }
     workers_.end_launch();
@@ -206,6 +206,9 @@ class Device final : public backend::Device {
     return kernel;
   }
   [[nodiscard]] bool fuses(const backend::Lines& rows) const override { return suits_fused_rows(rows); }
+  [[nodiscard]] bool sums_by_trees(std::uint64_t cells) const override {
+    return suits_tree_sums(cells, copying_threads());
+  }
   [[nodiscard]] unsigned copying_threads() const override {
     Cores cores;
     cores.find();

@@ -126,6 +126,7 @@ struct Launch {
     const std::uint64_t dropped = lines.length - count;
     inputs -= std::min(inputs, dropped);
     if (ir::stores_each_item(kind)) outputs -= dropped;
+    if (lines.kept != 0) outputs = lines.kept = std::min(lines.kept, count);
     lines.length = count;
   }
 };
@@ -187,6 +188,9 @@ class Device : public Resource {
   /// Whether one kernel with ir::Program::totals is the better way through these rows. It is not if they are so few and
   /// long that separate reduces would share each among the device's threads.
   [[nodiscard]] virtual bool fuses(const Lines& /*rows*/) const { return false; }
+
+  /// Whether a histogram of floats, as ir::Kind describes it, is a better way than a sort to fill so many cells.
+  [[nodiscard]] virtual bool sums_by_trees(std::uint64_t /*cells*/) const { return false; }
 
   /// Waits for graphs too, and for all else on the device. That spoils any capture under way.
   virtual void await_all() {}

@@ -42,6 +42,9 @@ struct Recording {
 inline constexpr std::string_view kNoIdentity =
     "a result may combine no items, and the operator has no known identity; pass an init after the operator";
 
+inline constexpr std::string_view kNoCount =
+    "this call cannot take up::first, which is for a whole input on one queue; get() the count, and pass a slice";
+
 /// Throws if the input is too large, or if the output has a size and it is not `expected`.
 void check_sizes(const QueueState& queue, const Call& call, std::size_t expected, std::string_view hint = "");
 

@@ -26,18 +26,14 @@ Job& Steps::later_job() {
 
 // NOLINTNEXTLINE(misc-no-recursion): the step that it adds has no count
 void Steps::check_count(Trace& trace, const Step& step) {
-  if (!step.takes_count) {
-    trace.fail(Errc::invalid_argument,
-               "this call cannot take up::first, which is for a whole input on one queue; get() the count, and pass a "
-               "slice");
-  }
+  if (!step.takes_count) trace.fail(Errc::invalid_argument, kNoCount);
   trace.begin(Stage::count);
   trace.end_with(std::array{trace.count(true)});
   if (step.outputs != 0) return;
   // That kernel will not run, and so cannot report the count.
   Trace& check = record_in(later_room(), {ir::Kind::map, 0, 1}, [&](Trace& own) {
     own.begin(Stage::store);
-    own.stop_with(trace);
+    own.stop_at(trace.counts());
     own.count(true);
   });
   prepare(check, {ir::Kind::map, 1, 1}, new_job());

@@ -1,5 +1,5 @@
-// Bins. An operator that needs no order goes through a table. Any other sorts the items by index, and takes each bin as
-// a segment.
+// Bins. An operator that needs no order goes through a table, and on some devices so does a sum of floats. Any other
+// sorts the items by index, and takes each bin as a segment.
 
 #include <fmt/core.h>
 
@@ -23,6 +23,9 @@ constexpr std::size_t kSortBytesPerItem = 16;
 /// With any more, the limbs that are in use outgrow the caches, and a sort is quicker.
 constexpr std::size_t kMostBinsWithLimbs = 1 << 22;
 
+/// With fewer, the partial sums of the cells would take more memory than a sort.
+constexpr std::size_t kTreeItemsPerCell = 32;
+
 /// The order of items by an integer that comes first in them.
 Order order_by_index(Primitive primitive) {
   static constexpr auto kKey = [](Stage /*order*/) { record_result(record_sortable(record_parameter(), 0, false)); };
@@ -38,21 +41,20 @@ class Bins {
   void add_steps(const Fold& fold, const Survey& survey) const {
     survey.require_empty(steps_, fold);
     if (count_ == 0) {
-      steps_.add(
-          {.kind = ir::Kind::map, .inputs = indices_.count, .outputs = indices_.count, .takes_count = takes_count()},
-          [&](Trace& trace) {
-            trace.begin(Stage::store);
-            checked(trace, indices_.load(trace));
-          });
+      steps_.add({.kind = ir::Kind::map, .inputs = indices_.count, .outputs = indices_.count, .takes_count = true},
+                 [&](Trace& trace) {
+                   trace.stop_at(survey.counts);
+                   trace.begin(Stage::store);
+                   checked(trace, indices_.load(trace));
+                 });
+    } else if (sums_by_trees(fold, survey)) {
+      Table::of_trees(steps_, survey.fields).add_steps(steps_, indices_.count, binning_of_items(survey), fold);
     } else if (!add_through_table(fold, survey)) {
       add_through_sort(fold, survey);
     }
   }
 
  private:
-  /// Other calls may need a sort.
-  [[nodiscard]] bool takes_count() const { return steps_.primitive() == Primitive::histogram; }
-
   void report(Trace& trace, Index index) const { trace.fault(ir::Cause::bad_bin, index.ref(), Index(count_).ref()); }
 
   /// One that is out of range is reported, and becomes the number of bins.
@@ -81,17 +83,30 @@ class Bins {
       table.add_steps(steps_, items, {count_ * width_, bin}, fold);
       return true;
     }
+    table.add_steps(steps_, items, binning_of_items(survey), fold);
+    return true;
+  }
+
+  [[nodiscard]] bool sums_by_trees(const Fold& fold, const Survey& survey) const {
+    const Type type = survey.fields.front();
+    const std::size_t cells = count_ * survey.fields.size();
+    return width_ == 1 && !fold.is_exact && !fold.init && survey.builtin.op == Op::add && is_float(type) &&
+           std::ranges::count(survey.fields, type) == std::ssize(survey.fields) &&
+           cells * kTreeItemsPerCell <= indices_.count && steps_.queue().device().backend().sums_by_trees(cells);
+  }
+
+  /// For a width of 1.
+  [[nodiscard]] Binning binning_of_items(const Survey& survey) const {
     // A negative index must stay out of range.
     const Type given = survey.key_fields.front();
     const bool is_narrow = size_of(given) <= 4 && count_ <= INT32_MAX;
-    const auto bin = [&](Trace& trace) {
+    const auto bin = [this, is_narrow](Trace& trace) {
       return trace.cast(indices_.load(trace).front(), is_narrow ? Type::u32 : Type::u64);
     };
-    const auto report_bin = [&](Trace& trace) {
+    const auto report_bin = [this, given](Trace& trace) {
       report(trace, as_index(trace, std::array{trace.cast(trace.own_index(), given)}));
     };
-    table.add_steps(steps_, items, {count_, bin, report_bin, takes_count()}, fold);
-    return true;
+    return {count_, bin, report_bin, true};
   }
 
   void add_through_sort(const Fold& fold, const Survey& survey) const {
@@ -100,8 +115,8 @@ class Bins {
       return Refs({trace.cast(checked(trace, indices_.load(trace)).ref(), key[0])}, trace.memory());
     };
     const Order order = order_by_index(steps_.primitive());
-    const Grouping grouping(steps_, {indices_.count, 0, load}, key, order, fold, survey.fields, width_);
-    const Stash offsets = add_offsets(grouping.keys());
+    const Grouping grouping(steps_, {indices_.count, 0, load}, key, order, fold, survey, width_);
+    const Stash offsets = add_offsets(grouping.keys(), survey.counts);
     if (width_ > 1 && !fold.is_exact) {
       add_row_groups(steps_, grouping, offsets, fold, survey);
       return;
@@ -117,13 +132,18 @@ class Bins {
   }
 
   /// Searches the sorted indices for each bin.
-  [[nodiscard]] Stash add_offsets(const Stash& sorted) const {
+  [[nodiscard]] Stash add_offsets(const Stash& sorted, std::span<const Count> counts) const {
     const Type type = position_type(sorted.size() + 1);
     Stash offsets(steps_, std::array{type}, count_ + 1);
     steps_.add({ir::Kind::map, offsets.size(), offsets.size()}, [&](Trace& trace) {
       trace.begin(Stage::store);
       const Index bin(trace.own_index());
-      const Index first = partition_point(sorted.size(), [&] { return as_index(trace, sorted.read(trace)) < bin; });
+      const Index items(trace.least_of(counts, sorted.size(), false));
+      const Index first = partition_point(sorted.size(), [&] {
+        const Value<bool> is_below = as_index(trace, sorted.read(trace)) < bin;
+        return counts.empty() ? is_below
+                              : is_below && Index(trace.input_index(sorted.size(), Direction::forward)) < items;
+      });
       offsets.write(trace, std::array{trace.cast(first.ref(), type)});
     });
     return offsets;
@@ -164,10 +184,11 @@ void submit_by_index(QueueState& queue, const Call& call, const Call& indices, c
   const std::size_t width = checked_width(queue, call, indices, rows);
   Steps steps(queue, call.primitive);
   const Survey survey(steps, call, &indices, !is_scan(call.primitive));
+  if (rows != nullptr && !survey.counts.empty()) refuse(queue, call, kNoCount);
   const Fold fold = Fold::of(call);
   if (is_scan(call.primitive)) {
     const Order order = order_by_index(call.primitive);
-    Grouping(steps, Items::of(indices), survey.key_fields, order, fold, survey.fields, width)
+    Grouping(steps, Items::of(indices), survey.key_fields, order, fold, survey, width)
         .add_by_groups(steps, nullptr, call.outputs, {});
   } else {
     add_bins(steps, indices, call.outputs / width, width, fold, survey);

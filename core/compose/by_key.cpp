@@ -19,6 +19,7 @@ void record_flagged_scan(Trace& trace, const Runs& runs, const Fold& fold, const
     when(!skips, [&] { result.assign(fold.combine(trace, left, right)); });
     return result.value();
   };
+  trace.stop_at(runs.counts);
   const bool is_exclusive = trace.primitive() == Primitive::exclusive_scan;
   if (is_exclusive) {
     trace.begin(Stage::init);
@@ -64,17 +65,17 @@ void submit_by_key(QueueState& queue, const Call& call, const Keys& keys, const 
     return Value<bool>(trace.invoke(keys.call, Stage::order, both).front());
   };
   const bool scans = is_scan(call.primitive);
-  const Runs neighbours{Items::of(keys.call), are_joined, scans ? nullptr : &keys.call, keys.are_equal,
-                        !keys.are_equal};
   const Fold fold = Fold::of(call);
 
   Steps steps(queue, call.primitive);
   const Survey survey(steps, call, &keys.call, scans);
+  const Runs neighbours{Items::of(keys.call),         survey.counts,  are_joined,
+                        scans ? nullptr : &keys.call, keys.are_equal, !keys.are_equal};
   if (call.primitive == Primitive::exclusive_scan) survey.require_empty(steps, fold);
   // Over its keys, one pass would read a neighbour too late.
   if (survey.ignores_order() && ir::bytes_of(survey.fields) + 8 <= ir::kMostAccumulatorBytes &&
       !survey.writes_over_keys) {
-    steps.add({kind_of(call.primitive), call.inputs, call.inputs},
+    steps.add({.kind = kind_of(call.primitive), .inputs = call.inputs, .outputs = call.inputs, .takes_count = true},
               [&](Trace& trace) { record_flagged_scan(trace, neighbours, fold, survey); });
   } else {
     add_by_runs(steps, neighbours, call.outputs, fold, runs);

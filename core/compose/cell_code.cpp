@@ -57,6 +57,7 @@ Ref CellCode::encoded(Trace& trace, Ref field, Type cell) const {  // NOLINT(mis
 }
 
 Ref CellCode::decoded(Trace& trace, Ref cell, Type field) const {  // NOLINT(misc-no-recursion): the same
+  if (op_ == Op::add) return trace.cast(cell, field);
   if (!is_float(field)) return trace.like_first(Op::bit_xor, {trace.cast(cell, field), identity(trace, field)});
   const Ref ordered = on_integers().decoded(trace, cell, integer_type(size_of(field), true));
   return with_float_and_bits(field, [&]<class F, class I>(F, I) {

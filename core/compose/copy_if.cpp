@@ -94,7 +94,7 @@ class Compaction {
   void record_move_back(Trace& trace, const Stash& copy) const {
     trace.begin(Stage::store);
     const Index rank(trace.own_index());
-    trace.stop_at({count_, Type::u64, false});
+    trace.stop_at(Count{count_, Type::u64, false});
     store_at(trace, call_, rank, copy.at(trace, rank));
   }
 

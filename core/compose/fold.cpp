@@ -54,6 +54,7 @@ Survey::Survey(const Steps& steps, const Fold& fold, std::size_t inputs, std::si
 
   steps.as_part_of_call([&] {
     fields.assign(trace.fields().begin(), trace.fields().end());
+    counts.assign(trace.counts().begin(), trace.counts().end());
     for (const Ref field : key) key_fields.push_back(trace.type_of(field));
     if (looks_at_operator)
       builtin = ir::builtin_of({ir::Kind::reduce, ir::Layout::whole, trace.nodes().first(nodes), trace.slots()});

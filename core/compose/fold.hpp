@@ -53,6 +53,7 @@ class Survey {
 
   std::vector<Type> fields;
   std::vector<Type> key_fields;
+  std::vector<Count> counts;  ///< Of `first`, in the items or the keys.
   ir::Builtin builtin;
   bool writes_over_keys = false;  ///< Known only for a scan whose operator is looked at.
 };

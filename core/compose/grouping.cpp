@@ -9,13 +9,14 @@
 namespace upsweep::detail {
 
 Grouping::Grouping(Steps& steps, const Items& keys, std::span<const Type> key_fields, const Order& order,
-                   const Fold& fold, std::span<const Type> fields, std::size_t width)
+                   const Fold& fold, const Survey& survey, std::size_t width)
     : ordering_(order),
       fold_(fold),
+      counts_(survey.counts),
       width_(width),
       scans_(is_scan(steps.primitive())),
       keys_(steps, key_fields, keys.count),
-      values_(steps, fields, width == 1 || scans_ ? keys.count * width : 0),
+      values_(steps, survey.fields, width == 1 || scans_ ? keys.count * width : 0),
       positions_(steps, std::array{position_type(keys.count)}, width > 1 || scans_ ? keys.count : 0) {
   const Type position = position_type(keys.count);
   const bool has_values = width == 1;
@@ -34,9 +35,9 @@ Grouping::Grouping(Steps& steps, const Items& keys, std::span<const Type> key_fi
     if (has_values) values_.write(trace, item.subspan(key_fields.size()));
     if (has_positions) positions_.write(trace, item.last(1));
   };
-  const std::size_t bytes =
-      ir::bytes_of(key_fields) + (has_values ? ir::bytes_of(fields) : 0) + (has_positions ? size_of(position) : 0);
-  add_sort(steps, {keys.count, bytes, load}, ordering_, {1, keys.count}, keys.count, store);
+  const std::size_t bytes = ir::bytes_of(key_fields) + (has_values ? ir::bytes_of(survey.fields) : 0) +
+                            (has_positions ? size_of(position) : 0);
+  add_sort(steps, {keys.count, bytes, load}, ordering_, {1, keys.count}, keys.count, store, {}, has_values);
   if (has_values || !scans_) return;
 
   // A scan's results may take the place of its items.
@@ -92,7 +93,7 @@ void Grouping::add_by_groups(Steps& steps, const Call* keys_out, std::size_t out
     const Value<bool> ties = ordering_.ties(trace, earlier, later);
     return width_ == 1 ? ties : ties && Index(earlier.back()) == Index(later.back());
   };
-  add_by_runs(steps, {{items, 0, load}, are_joined, keys_out}, outputs, sorted_fold(), count);
+  add_by_runs(steps, {{items, 0, load}, counts_, are_joined, keys_out}, outputs, sorted_fold(), count);
 }
 
 void submit_group_by(QueueState& queue, const Call& call, const Sorting& keys, const View& groups) {
@@ -100,7 +101,7 @@ void submit_group_by(QueueState& queue, const Call& call, const Sorting& keys, c
   Steps steps(queue, call.primitive);
   const Survey survey(steps, call, &keys.items, false);
   const Fold fold = Fold::of(call);
-  const Grouping grouping(steps, Items::of(keys.items), survey.key_fields, keys.order, fold, survey.fields, 1);
+  const Grouping grouping(steps, Items::of(keys.items), survey.key_fields, keys.order, fold, survey, 1);
   grouping.add_by_groups(steps, is_scan(call.primitive) ? nullptr : &keys.items, call.outputs, groups);
   steps.run();
 }

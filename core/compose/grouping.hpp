@@ -13,9 +13,9 @@ namespace upsweep::detail {
 /// they are, and are then taken column by column.
 class Grouping {
  public:
-  /// Adds the sort. The keys have `key_fields`, and the fold's items `fields`. The fold must outlive this.
+  /// Adds the sort. The keys have `key_fields`. The fold and its survey must outlive this.
   Grouping(Steps& steps, const Items& keys, std::span<const Type> key_fields, const Order& order, const Fold& fold,
-           std::span<const Type> fields, std::size_t width);
+           const Survey& survey, std::size_t width);
 
   [[nodiscard]] const Stash& keys() const { return keys_; }
   [[nodiscard]] std::size_t width() const { return width_; }
@@ -36,6 +36,7 @@ class Grouping {
 
   Ordering ordering_;
   const Fold& fold_;
+  std::span<const Count> counts_;
   std::size_t width_;
   bool scans_;
   Stash keys_;

@@ -23,7 +23,7 @@ Refs neighbour(Trace& trace, const Items& keys, std::int8_t side) {
 
 /// Flags one item of each run: the first, or the last. `room` is for so many results.
 void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::size_t room, const View& count) {
-  const std::size_t items = runs.keys.count;
+  trace.stop_at(runs.counts);
   trace.begin(Stage::load);
   const Refs key = runs.keys.load(trace);
   const Value<bool> flag = runs.gives_last_key ? runs.ends(trace, key) : runs.starts(trace, key);
@@ -35,7 +35,7 @@ void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::s
   const Mark mark(trace, carried.front());
   carried.erase(carried.begin());
   const auto set_offset = [&](Index run, Index offset) {
-    offsets.set(trace, run, std::array{trace.cast(offset.ref(), position_type(items + 1))});
+    offsets.set(trace, run, std::array{trace.cast(offset.ref(), position_type(runs.keys.count + 1))});
   };
   const Index item(trace.own_index());
   const Index rank = mark.earlier_flags();
@@ -53,7 +53,7 @@ void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::s
     if (runs.gives_last_key) {
       set_offset(constant<0U>, constant<0U>);
     } else {
-      set_offset(found, items);
+      set_offset(found, item + constant<1U>);
     }
   });
 }
@@ -70,8 +70,10 @@ Value<bool> Runs::starts(Trace& trace, std::span<const Ref> key) const {
 Value<bool> Runs::ends(Trace& trace, std::span<const Ref> key) const {
   const Refs later = neighbour(trace, keys, 1);
   const auto differs = [&] { return !are_joined(trace, key, later); };
-  if (!is_users_test) return differs();
-  const Value<bool> is_last = Index(trace.own_index()) == keys.count - 1;
+  if (!is_users_test && counts.empty()) return differs();
+  // The key after a count may be anything, so a bad read for it must not be chosen.
+  const Value<bool> is_last =
+      Index(trace.own_index()) + constant<1U> == Index(trace.least_of(counts, keys.count, false));
   return cond(is_last, [&] { return is_last; }, differs);
 }
 
@@ -94,12 +96,17 @@ void add_by_runs(Steps& steps, const Runs& runs, std::size_t outputs, const Fold
   const std::size_t most = std::min(items, outputs);
   const Buffer<std::size_t> found = scans ? steps.temporary<std::size_t>(1) : Buffer<std::size_t>(count);
   const Stash offsets(steps, std::array{position_type(items + 1)}, most + 1);
-  steps.add({ir::Kind::inclusive_scan, items, items},
+  if (items == 0 || !runs.counts.empty()) add_clearing(steps, found);
+  steps.add({.kind = ir::Kind::inclusive_scan, .inputs = items, .outputs = items, .takes_count = true},
             [&](Trace& trace) { record_offsets(trace, runs, offsets, room, found.view()); });
-  if (items == 0) add_clearing(steps, found);
 
+  Fold within = fold;
+  within.load = [&](Trace& trace) {
+    trace.pass_over(runs.counts);
+    return fold.load(trace);
+  };
   const auto bounds = [&](Trace& trace, Index run) { return bounds_between(trace, offsets, run); };
-  add_segmented(steps, {items, most, bounds, false, &found.view()}, outputs == kAnySize ? items : outputs, fold);
+  add_segmented(steps, {items, most, bounds, false, &found.view()}, outputs == kAnySize ? items : outputs, within);
 }
 
 }  // namespace upsweep::detail

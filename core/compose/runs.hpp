@@ -14,6 +14,7 @@ struct Runs {
   Value<bool> ends(Trace& trace, std::span<const Ref> key) const;
 
   Items keys;
+  std::span<const Count> counts;  ///< Where the call stops.
   InlineFunction<Value<bool>(Trace&, std::span<const Ref> earlier, std::span<const Ref> later)> are_joined;
   const Call* keys_out = nullptr;  ///< Whose `store` takes a key of each run.
   bool gives_last_key = false;

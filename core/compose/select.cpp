@@ -167,6 +167,12 @@ void add_selection(Steps& steps, const Items& items, const Ordering& ordering, s
   add_sort(steps, chosen, ordering, {1, kept}, kept, store);
 }
 
+Probe probe_top_k(QueueState& queue, const Call& call) {
+  Probe seen = probe(queue, call);
+  if (seen.is_in_place) refuse(queue, call, "the output overlaps the input; write to a separate buffer, or use sort");
+  return seen;
+}
+
 }  // namespace
 
 void add_top_k(Steps& steps, const Items& items, const Ordering& ordering, const backend::Lines& lines,
@@ -178,11 +184,7 @@ void add_top_k(Steps& steps, const Items& items, const Ordering& ordering, const
   }
 }
 
-std::vector<Type> checked_top_k_fields(QueueState& queue, const Call& call) {
-  Probe seen = probe(queue, call);
-  if (seen.is_in_place) refuse(queue, call, "the output overlaps the input; write to a separate buffer, or use sort");
-  return std::move(seen.fields);
-}
+std::vector<Type> checked_top_k_fields(QueueState& queue, const Call& call) { return probe_top_k(queue, call).fields; }
 
 void submit_top_k(QueueState& queue, const Sorting& sorting) {
   const Call& call = sorting.items;
@@ -199,10 +201,16 @@ void submit_top_k(QueueState& queue, const Sorting& sorting) {
            fmt::format("k is {}, which is more than the {} items {}; slice the output", kept, lines.length,
                        sorting.cut == nullptr ? "of the input" : "in a line"));
   }
-  checked_top_k_fields(queue, call);
+  const bool has_count = !probe_top_k(queue, call).counts.empty();
 
   Steps steps(queue, call.primitive);
-  add_top_k(steps, Items::of(call, sorting.item_bytes), Ordering(sorting.order, true), lines, kept, storer_of(call));
+  const Items items = Items::of(call, sorting.item_bytes);
+  const Ordering ordering(sorting.order, true);
+  if (has_count) {
+    add_sort(steps, items, ordering, lines, kept, storer_of(call), {}, sorting.cut == nullptr);
+  } else {
+    add_top_k(steps, items, ordering, lines, kept, storer_of(call));
+  }
   steps.run();
 }
 

@@ -28,7 +28,10 @@ Cargo::Form quickest_form(const Items& items, const Ordering& ordering, bool kee
 class SortParts {
  public:
   SortParts(const QueueState& queue, Steps& steps, const Sorting& sorting)
-      : offsets_(sorting.offsets), items_(sorting.items.inputs), lines_(lines_of(queue, sorting)) {
+      : offsets_(sorting.offsets),
+        items_(sorting.items.inputs),
+        lines_(lines_of(queue, sorting)),
+        is_whole_(sorting.cut == nullptr && offsets_ == nullptr) {
     if (offsets_ == nullptr) return;
     check_offset_count(queue, *offsets_);
     lines_.count = offsets_->inputs - 1;
@@ -39,7 +42,13 @@ class SortParts {
   [[nodiscard]] const backend::Lines& lines() const { return lines_; }
 
   [[nodiscard]] Step step(const Room& room = {}) const {
-    return {ir::Kind::sort, items_, items_, lines_, {}, offsets_ != nullptr, room};
+    return {.kind = ir::Kind::sort,
+            .inputs = items_,
+            .outputs = items_,
+            .lines = lines_,
+            .has_segments = offsets_ != nullptr,
+            .room = room,
+            .takes_count = is_whole_};
   }
 
   /// Records the kernel's `offset`, if it has one.
@@ -69,6 +78,7 @@ class SortParts {
   const Call* offsets_;
   std::size_t items_;
   backend::Lines lines_;
+  bool is_whole_;
   Buffer<bool> are_bad_;
 };
 
@@ -80,10 +90,10 @@ void record_sort(Trace& trace, Cargo& cargo, const Storer& store) {
 
 /// Sorts positions, gathers the items into a copy, and moves that back. The sort borrows the copy's memory.
 void add_wide_sort_in_place(Steps& steps, const SortParts& parts, const Call& call, const Items& items,
-                            const Ordering& ordering, std::span<const Type> fields) {
+                            const Ordering& ordering, const Probe& seen) {
   const Type type = position_type(items.count);
   const Stash positions(steps, std::array{type}, items.count);
-  const Stash copy(steps, fields, items.count);
+  const Stash copy(steps, seen.fields, items.count);
   steps.add(parts.step(copy.room()), [&](Trace& trace) {
     Cargo cargo(items, ordering, Cargo::Form::positions);
     cargo.record_loads(trace);
@@ -91,12 +101,18 @@ void add_wide_sort_in_place(Steps& steps, const SortParts& parts, const Call& ca
     positions.write(trace, std::array{trace.cast(Cargo::stored_position(trace).ref(), type)});
     parts.record(trace);
   });
-  steps.add({ir::Kind::map, items.count, items.count}, [&](Trace& trace) {
+  const Step map{.kind = ir::Kind::map, .inputs = items.count, .outputs = items.count, .takes_count = true};
+  steps.add(map, [&](Trace& trace) {
+    trace.stop_at(seen.counts);
     trace.begin(Stage::store);
     const Index sorted = as_index(trace, positions.read(trace));
     copy.write(trace, items.at(trace, select(parts.are_bad(), Index(trace.own_index()), sorted)));
   });
-  copy.add_copying(steps, storer_of(call));
+  steps.add(map, [&](Trace& trace) {
+    trace.stop_at(seen.counts);
+    trace.begin(Stage::store);
+    trace.invoke(call, Stage::store, copy.read(trace));
+  });
 }
 
 }  // namespace
@@ -107,11 +123,16 @@ backend::Lines lines_of(const QueueState& queue, const Sorting& sorting) {
 }
 
 void add_sort(Steps& steps, const Items& items, const Ordering& ordering, backend::Lines lines, std::size_t kept,
-              const Storer& store, const Room& room) {
+              const Storer& store, const Room& room, bool takes_count) {
   const bool keeps_all = kept == lines.length;
   lines.kept = keeps_all ? 0 : kept;
   Cargo cargo(items, ordering, quickest_form(items, ordering, keeps_all));
-  steps.add({keeps_all ? ir::Kind::sort : ir::Kind::top_k, items.count, lines.count * kept, lines, {}, false, room},
+  steps.add({.kind = keeps_all ? ir::Kind::sort : ir::Kind::top_k,
+             .inputs = items.count,
+             .outputs = lines.count * kept,
+             .lines = lines,
+             .room = room,
+             .takes_count = takes_count},
             [&](Trace& trace) { record_sort(trace, cargo, store); });
 }
 
@@ -127,7 +148,7 @@ void submit_sort(QueueState& queue, const Sorting& sorting) {
   Steps steps(queue, call.primitive);
   const SortParts parts(queue, steps, sorting);
   if (seen.is_in_place && form == Cargo::Form::positions) {
-    add_wide_sort_in_place(steps, parts, call, items, ordering, seen.fields);
+    add_wide_sort_in_place(steps, parts, call, items, ordering, seen);
   } else {
     Cargo cargo(items, ordering, form);
     steps.add(parts.step(), [&](Trace& trace) {

@@ -8,9 +8,10 @@
 
 namespace upsweep::detail {
 
-/// Stores the first `kept` items of each line's sorted order. The output is no input's memory.
+/// Stores the first `kept` items of each line's sorted order. The output is no input's memory. `takes_count` is as
+/// in Step.
 void add_sort(Steps& steps, const Items& items, const Ordering& ordering, backend::Lines lines, std::size_t kept,
-              const Storer& store, const Room& room = {});
+              const Storer& store, const Room& room = {}, bool takes_count = false);
 
 /// The same, which first selects the items where that is quicker.
 void add_top_k(Steps& steps, const Items& items, const Ordering& ordering, const backend::Lines& lines,

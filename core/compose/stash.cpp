@@ -15,7 +15,9 @@ Probe probe(QueueState& queue, const Call& call) {
   record_stage(trace, call, Stage::store);
   validate(trace, ir::Kind::map);
   return queue.device().call(name_of(call.primitive), [&] {
-    return Probe{{trace.fields().begin(), trace.fields().end()}, is_in_place(trace.slots(), trace.accesses())};
+    return Probe{{trace.fields().begin(), trace.fields().end()},
+                 is_in_place(trace.slots(), trace.accesses()),
+                 {trace.counts().begin(), trace.counts().end()}};
   });
 }
 

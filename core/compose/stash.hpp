@@ -15,6 +15,7 @@ namespace upsweep::detail {
 struct Probe {
   std::vector<Type> fields;  ///< That `load` gives.
   bool is_in_place = false;
+  std::vector<Count> counts = {};
 };
 
 /// The call's `store` takes the first fields that its `load` gives. Throws for any overlap that a map does not allow,

@@ -27,10 +27,20 @@ Table::Table(const Steps& steps, std::span<const Type> fields, Op op, std::size_
   }
   // The kernel holds an item's bin, and a plane and a value for each term.
   if (8 + terms * (4 + size_of(cell_)) > ir::kMostAccumulatorBytes) return;
+  lay_out_planes(steps);
+}
+
+Table Table::of_trees(const Steps& steps, std::span<const Type> fields) {
+  Table table(fields, fields.front());
+  table.lay_out_planes(steps);
+  return table;
+}
+
+void Table::lay_out_planes(const Steps& steps) {
   steps.as_part_of_call([&] {
     first_planes_.push_back(0);
-    for (const Type field : fields)
-      first_planes_.push_back(first_planes_.back() + (has_limbs(field) ? LimbSum(field, most_in_bin).limbs() : 1));
+    for (const Type field : fields_)
+      first_planes_.push_back(first_planes_.back() + (has_limbs(field) ? LimbSum(field, most_in_bin_).limbs() : 1));
   });
 }
 

@@ -1,4 +1,4 @@
-// A reduce into bins that needs no order: a histogram kernel combines integers in a table, and a map reads that out.
+// A reduce into bins that needs no sort: a histogram kernel combines the items in a table, and a map reads that out.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +22,8 @@ class Table {
  public:
   /// The fields must outlive it. With `add`, floats are summed exactly.
   Table(const Steps& steps, std::span<const Type> fields, Op op, std::size_t most_in_bin);
+  /// For a plain sum of floats of one type, with no init, on a device that `sums_by_trees`.
+  static Table of_trees(const Steps& steps, std::span<const Type> fields);
 
   /// For so many bins. It is SIZE_MAX where no table can serve.
   [[nodiscard]] std::size_t bytes(std::size_t bins) const;
@@ -29,7 +31,10 @@ class Table {
   void add_steps(Steps& steps, std::size_t items, const Binning& binning, const Fold& fold) const;
 
  private:
-  [[nodiscard]] bool has_limbs(Type field) const { return is_float(field) && op_ == Op::add; }
+  Table(std::span<const Type> fields, Type cell) : fields_(fields), op_(Op::add), most_in_bin_(0), cell_(cell) {}
+
+  [[nodiscard]] bool has_limbs(Type field) const { return is_float(field) && op_ == Op::add && !is_float(cell_); }
+  void lay_out_planes(const Steps& steps);
   Refs terms(Trace& trace, Ref field) const;
 
   std::span<const Type> fields_;

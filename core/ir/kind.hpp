@@ -17,7 +17,8 @@ namespace upsweep::ir {
 ///              pairs of a u32 plane and a value. The value goes to the cell `plane * bins + bin`, unless the bin is
 ///              past the last. Cells start as 0, and are fewer than 2^32 - 1. They and the values are all u32 or all
 ///              u64. The operator is `add`, or for u32 also `max`, `bit_or` or `bit_xor`. `store` only names the table,
-///              as the one stream that it writes, and need not run.
+///              as the one stream that it writes, and need not run. If the device `sums_by_trees`, cells and values may
+///              also be all f32 or all f64, with a plane to each term. A cell then gets its values' sum by their tree.
 ///
 /// Whatever an order says, and whether or not a merge's items are in it, each item is stored at most once, and each
 /// position exactly once.

@@ -241,8 +241,8 @@ struct Program {
   Function tally;
   /// () -> how many of the launch's segments a reduce or scan has, as a u64. Without it, all.
   ///
-  /// A map, reduce, scan or histogram of a whole array may have it too, for how many of the line's items to take. See
-  /// backend::Launch::cut_to.
+  /// A map, reduce, scan, histogram, sort or top_k of a whole array may have it too, for how many of the line's items
+  /// to take. See backend::Launch::cut_to.
   Function count;
 
   /// Reduces of the same rows, which come before a map or reduce of them, in this order. They have the same slots and

@@ -157,13 +157,16 @@ class Trace {
   void leave() { visits_.pop_back(); }
   /// Has the kernel stop after as many items as a Scalar says. Of several, the least holds.
   void stop_at(const Count& count) { counts_.push_back(count); }
-  /// The same for an input of `size` items, which must be the kernel's own.
+  void stop_at(std::span<const Count> counts) { counts_.insert(counts_.end(), counts.begin(), counts.end()); }
+  /// Lets inputs have those counts, in a kernel that keeps within them by other means.
+  void pass_over(std::span<const Count> counts) { passed_over_ = counts; }
+  /// `stop_at` for an input of `size` items, which must be the kernel's own.
   void take_first(const Count& count, std::size_t size, Direction direction);
   [[nodiscard]] bool has_count() const { return !counts_.empty(); }
   /// How many items that leaves, as a u64. It `reports` a count that is past the end.
-  Ref count(bool reports);
-  /// Gives it the counts of another.
-  void stop_with(const Trace& other) { counts_.assign(other.counts_.begin(), other.counts_.end()); }
+  Ref count(bool reports) { return least_of(counts_, inputs_, reports); }
+  Ref least_of(std::span<const Count> counts, std::size_t items, bool reports);
+  [[nodiscard]] std::span<const Count> counts() const { return counts_; }
 
   /// Those that it is one of. A trial has none.
   Steps* steps = nullptr;
@@ -284,6 +287,7 @@ class Trace {
   std::pmr::vector<Scope> scopes_{&memory_};
   std::pmr::vector<Visit> visits_{&memory_};
   std::pmr::vector<Count> counts_{&memory_};
+  std::span<const Count> passed_over_;
   SlotTable table_{&memory_};
 };
 

@@ -71,7 +71,7 @@ void Trace::take_first(const Count& count, std::size_t size, Direction direction
   if (!count.view.storage) fail(Errc::invalid_argument, "a Scalar is empty; assign a result to it first");
   const auto is_known = [&](const Count& known) { return is_same_view(known.view, count.view); };
   if (direction == Direction::forward && size == inputs_ && std::ranges::all_of(visits_, &Visit::is_again) &&
-      std::ranges::any_of(counts_, is_known)) {
+      (std::ranges::any_of(counts_, is_known) || std::ranges::any_of(passed_over_, is_known))) {
     return;
   }
   if (!visits_.empty() || direction == Direction::backward) {
@@ -83,10 +83,10 @@ void Trace::take_first(const Count& count, std::size_t size, Direction direction
   stop_at(count);
 }
 
-Ref Trace::count(bool reports) {
-  const Ref size = argument(Type::u64, inputs_);
+Ref Trace::least_of(std::span<const Count> counts, std::size_t items, bool reports) {
+  const Ref size = argument(Type::u64, items);
   Ref least = size;
-  for (const auto& [view, type, must_fit] : counts_) {
+  for (const auto& [view, type, must_fit] : counts) {
     const Ref given = scalar(view, type);
     const Ref wide = cast(given, Type::u64);
     if (reports && must_fit) {

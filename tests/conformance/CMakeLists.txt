@@ -28,6 +28,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   complex.cpp
   control.cpp
   conversions.cpp
+  counted_loops.cpp
   delayed_errors.cpp
   disk_cache.cpp
   divergence.cpp
@@ -36,6 +37,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   exact_parts.cpp
   exact_sums.cpp
   first.cpp
+  first_ordered.cpp
   flags.cpp
   float_modes.cpp
   float_operators.cpp

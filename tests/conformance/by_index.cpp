@@ -47,6 +47,30 @@ DEVICE_TEST(ByIndex, FloatSumsKeepTheirBitsAndTheSignOfZero) {
   }
 }
 
+// With many items to a bin, the CPU keeps each bin's tree as it goes.
+DEVICE_TEST(ByIndex, FloatSumsOfFullBinsFollowTheTree) {
+  NEEDS_EXACT(q);
+  const Sizes counts = {0, 1, 15, 16, 17, 31, 32, 47, 48, 1023, 4096, 0, 70'001, 100};
+  const auto indices = scattered(counts);
+  auto items = random_items<float>(indices.size());
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (indices[i] + 1 == counts.size()) items[i] = -0.0F;
+  }
+  const auto x = q.upload(items);
+  const Guarded<float> first(q, counts.size());
+  const Guarded<float> second(q, counts.size());
+  up::reduce(q, up::by_index(up::zip(x, up::reverse(x)), q.upload(indices)), up::zip(first.buffer(), second.buffer()));
+  EXPECT_TRUE(first.holds(reference::reduce_by_index(items, indices, counts.size())));
+  EXPECT_TRUE(second.holds(reference::reduce_by_index(reversed(items), indices, counts.size())));
+
+  NEEDS_DOUBLE(q);
+  const auto wide = random_items<double>(indices.size());
+  const Guarded<double> y(q, counts.size() - 1);
+  up::reduce(q, up::by_index(q.upload(wide), q.upload(converted<I64>(indices))), y.buffer());
+  EXPECT_TRUE(fails_with(up::Errc::out_of_range, {"13"}, [&] { q.finish(); }));
+  EXPECT_TRUE(y.holds_part_of(reference::reduce_by_index(wide, indices, counts.size()), 0));
+}
+
 /// Reduces items into each size of table, or into the next of them. The last bin but one stays empty.
 template <class A, class T, class Op, class HostOp, class... Init>
 void check_table(const up::Queue& q, std::size_t& turn, const std::vector<T>& items, Op op, HostOp host_op,

@@ -119,7 +119,8 @@ DEVICE_TEST(First, IsRefusedWhereItWouldMeanSomethingElse) {
   EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::map(q, up::reverse(in), r.y); }));
   EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::map(q, up::slice(in, 1, 5), r.y.slice(0, 5)); }));
   EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::inclusive_scan(q, up::rows(in, 10), r.y); }));
-  EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::sort(q, in, r.y); }));
+  EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::sort(q, up::rows(in, 10), r.y); }));
+  EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::reduce(q, up::by_index(up::rows(in, 10), up::iota(10)), r.y); }));
   EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::map(q, up::totals(up::rows(in, 1), up::max), r.y); }));
   EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::map(q, up::lower_bound(in, in), r.y); }));
   EXPECT_TRUE(r.refuses({"up::first"}, [&] { up::map(q, up::transposed(in, 10, 10) + in, r.y); }));

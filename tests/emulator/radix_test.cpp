@@ -1,8 +1,10 @@
 // The radix sort. Unless a test says otherwise, a warp's atomics are served in random order, so most tiles fail their
 // check and are ranked again.
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -109,6 +111,19 @@ TEST_P(Radix, ACapturedSortRunsAgain) {
     q.write(x, items);
     for (const auto& work : graph) work();
     EXPECT_TRUE(same_bits(q.download(x), reference::sort(items)));
+  }
+}
+
+TEST_P(Radix, StopsAtACount) {
+  Emulator gpu(model());
+  const Queue& q = gpu.queue();
+  const auto items = keys(gpu, 4 * kTile);
+  for (const std::size_t count : {std::size_t{0}, std::size_t{1}, kTile + 5}) {
+    const auto x = q.upload(items);
+    sort(q, first(x, evaluate(q, count)), x);
+    auto want = items;
+    std::ranges::sort(std::span(want).first(count));
+    EXPECT_TRUE(same_bits(q.download(x), want)) << count;
   }
 }
 

@@ -1,6 +1,7 @@
 // Kernels that turn a stream in shared memory, and those that cut their own launch down to a count.
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,28 @@ TEST_P(Views, ScanAndReduceUpToACount) {
     std::ranges::copy(reference::inclusive_scan(own), want.begin());
     EXPECT_TRUE(same_bits(q.download(y), want)) << count;
     EXPECT_EQ(reduce(q, in).get(), reference::reduce(own)) << count;
+  }
+}
+
+// A count leaves fewer merges, and fewer levels of a top_k, than were launched.
+TEST_P(Views, OrderUpToACount) {
+  Model model = small_gpu(lanes());
+  model.tuning.merge_items = 3;
+  Emulator gpu(model);
+  const Queue& q = gpu.queue();
+  const auto items = gpu.random_items<int>(6000);
+  for (const std::size_t count : {0U, 3U, 1100U, 6000U}) {
+    const auto x = q.upload(items);
+    const auto best = q.upload(std::vector<int>(5));
+    const auto in = first(x, evaluate(q, count));
+    top_k(q, in, best);
+    sort(q, in, x, compare(std::greater()));
+    auto want = items;
+    std::ranges::sort(std::span(want).first(count), std::greater());
+    EXPECT_TRUE(same_bits(q.download(x), want)) << count;
+    want.resize(std::min<std::size_t>(count, 5));
+    want.resize(5);
+    EXPECT_TRUE(same_bits(q.download(best), want)) << count;
   }
 }
 

@@ -30,7 +30,7 @@ const ir::Node* read_of_bins(const ir::Program& program) {
 ir::Program without_plain_count(ir::Program program) {
   ir::Function& load = program.load;
   if (ir::is_histogram(program.kind) && program.builtin == ir::Op::add && load.results.size() == 3 &&
-      constant_result(load, 1) == 0 && constant_result(load, 2) == 1) {
+      !ir::is_float(program.fields.back()) && constant_result(load, 1) == 0 && constant_result(load, 2) == 1) {
     load.results.resize(1);
   }
   return program;

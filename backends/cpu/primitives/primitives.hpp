@@ -22,6 +22,9 @@ void run_segments(const Kernel& kernel, const Context& context, Workers& workers
 void run_ranks(const Kernel& kernel, const Context& context, Workers& workers);
 /// In cpu/bins.
 void run_histogram(const Kernel& kernel, const Context& context, Workers& workers);
+/// A histogram of floats, and backend::Device::sums_by_trees for it.
+void run_tree_sums(const Kernel& kernel, const Context& context, Workers& workers);
+bool suits_tree_sums(std::uint64_t cells, unsigned threads);
 /// This one is for top_k too. All three are in cpu/order.
 void run_sort(const Kernel& kernel, const Context& context, Workers& workers);
 void run_merge(const Kernel& kernel, const Context& context, Workers& workers);

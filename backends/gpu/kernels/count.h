@@ -10,6 +10,9 @@ FUNCTION bool cut_to_count(const Context* c) {
   own_header(c)->inputs -= least(c->header.inputs, dropped);
   if (STORES_EACH_ITEM) own_header(c)->outputs -= dropped;
   own_header(c)->length -= dropped;
+#ifdef KEEPS_ALL
+  own_header(c)->outputs = least(c->header.outputs, c->header.length);
+#endif
   return c->header.outputs != 0;
 #else
   return true;
@@ -17,6 +20,11 @@ FUNCTION bool cut_to_count(const Context* c) {
 }
 
 FUNCTION u32 blocks_at_work(const Context* c) { return HAS_COUNT ? (u32)c->header.blocks : block_count(); }
+
+// For a sort, whose blocks take any tiles that there are.
+FUNCTION void cut_tiles(const Context* c, u64 items) {
+  if (HAS_COUNT) own_header(c)->tiles = own_header(c)->pieces = (c->header.length + items - 1) / items;
+}
 
 // These two cut the launch down too, and say whether this block is still needed. The first is for tiles of so many
 // items.

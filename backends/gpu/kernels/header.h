@@ -34,8 +34,8 @@ typedef struct {
   u64 is_in_place;
   u64 temporary;    // where the items are in scratch memory, in bytes
   u64 capacity;     // and how many there is room for
-  u64 share;        // the merges that a block plans
-  u64 line_blocks;  // that count the digits of one line
+  u64 share;        // the merges that a block plans, or the shortest span of a top_k
+  u64 line_blocks;  // that count the digits of one line, or the most that select from it
 
   // For segments, which are cut into `tiles` shares. Their totals are at `temporary`.
   u64 jobs;

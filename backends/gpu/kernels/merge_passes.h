@@ -93,8 +93,15 @@ FUNCTION void plan_job(const Context* c, u64 number) {
   jobs(c)[HAS_SEGMENTS ? fetch_add_4(job_counts(c) + pass, 1) : number] = job;
 }
 
+// A count may leave fewer tiles, and so fewer passes, than were launched.
+FUNCTION bool keeps_pass(const Context* c) {
+  cut_tiles(c, TILE_ITEMS);
+  return !HAS_COUNT || c->header.pass < passes_for(c->header.length);
+}
+
 // Each block has only a warp's worth of searches, to spread them over the device.
 DEFINE_KERNEL(upsweep_plan_merges, 1) {
+  if (!keeps_pass(c)) return;
   const u64 count = HAS_SEGMENTS ? *piece_count(c) : c->header.tiles;
   const u32 each = (u32)c->header.share;
   if (thread_index() >= each) return;
@@ -103,6 +110,7 @@ DEFINE_KERNEL(upsweep_plan_merges, 1) {
 }
 
 DEFINE_KERNEL(upsweep_merge, BLOCKS) {
+  if (!keeps_pass(c)) return;
   const u64 count = HAS_SEGMENTS ? job_counts(c)[c->header.pass] : c->header.tiles;
   for (u64 number = block_index(); number < count; number += block_count()) {
     Job job = jobs(c)[number];

@@ -243,6 +243,7 @@ FUNCTION void sort_tiles(const Context* c, Pass pass) {
 }
 
 DEFINE_KERNEL(upsweep_radix_pass, BLOCKS) {
+  cut_tiles(c, TILE_ITEMS);
   Pass pass;
   if (!plan_pass(c, &pass)) return;
   if (pass.digit != NO_DIGIT) {

@@ -41,6 +41,7 @@ FUNCTION Batch batch_of_lines(const Context* c, u64 number) {
 }
 
 DEFINE_KERNEL(upsweep_sort_tiles, BLOCKS) {
+  cut_tiles(c, TILE_ITEMS);
   for (u64 number = block_index(); number < c->header.tiles; number += block_count()) {
     const bool is_short = HAS_LINES && c->header.pieces == 1;
     const Batch batch = is_short ? batch_of_lines(c, number) : batch_of_piece(piece_of_lines(c, number));

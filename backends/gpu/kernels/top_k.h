@@ -95,7 +95,20 @@ FUNCTION void select_from_span(const Context* c, u64 number) {
   }
 }
 
+// As TopK::spans, for what a count leaves at this level. Returns false if an earlier level was the last.
+FUNCTION bool keeps_level(const Context* c) {
+  Header* const header = own_header(c);
+  header->inputs = header->length;
+  for (u64 level = 0;; ++level) {
+    const u64 most = least(header->line_blocks, header->inputs / header->share);
+    header->pieces = most > header->inputs >> 31 ? most : (header->inputs >> 31) + 1;
+    if (level == header->pass || header->pieces == 1) return level == header->pass;
+    header->inputs = header->pieces * header->outputs;
+  }
+}
+
 DEFINE_KERNEL(upsweep_top_k, BLOCKS) {
+  if (HAS_COUNT && !keeps_level(c)) return;
   passed_bits(c)[thread_index()] = 0;
   for (u64 number = block_index(); number < c->header.lines * c->header.pieces; number += block_count())
     select_from_span(c, number);

@@ -26,24 +26,25 @@ Recipe TopK::recipe() const {
 }
 
 /// Enough to fill the device, as long as each leaves little for the next level.
-std::uint64_t TopK::spans(const Launcher& launcher, const Header& header, std::uint64_t length) const {
-  const std::uint64_t most = length / std::max<u64>(16 * header.outputs, 4 * plan_.tile_items());
+std::uint64_t TopK::spans(const Header& header, std::uint64_t length) {
   // A position in a span has 32 bits.
-  return std::max<u64>(std::min(launcher.resident_blocks() / header.lines, most), (length >> 31) + 1);
+  return std::max<u64>(std::min<u64>(header.line_blocks, length / header.share), (length >> 31) + 1);
 }
 
 void TopK::launch(Launcher& launcher) const {
   Header& header = launcher.header();
+  header.line_blocks = launcher.resident_blocks() / header.lines;
+  header.share = std::max<u64>(16 * header.outputs, 4 * plan_.tile_items());
   std::uint64_t items = 0;
-  for (u64 count = spans(launcher, header, header.length); count > 1;
-       count = spans(launcher, header, count * header.outputs)) {
+  for (u64 count = spans(header, header.length); count > 1; count = spans(header, count * header.outputs)) {
     items += header.lines * count * header.outputs;
   }
   if (items != 0) plan_.use_scratch(launcher, 0, 0, items, false);
   do {
-    header.pieces = spans(launcher, header, header.inputs);
+    header.pieces = spans(header, header.inputs);
     launcher.run_most(kMainEntry, header.lines * header.pieces);
     header.inputs = header.pieces * header.outputs;
+    ++header.pass;
     header.level = header.upper;
     header.upper += header.lines * header.inputs;
   } while (header.pieces > 1);

@@ -22,7 +22,7 @@ class TopK {
  private:
   TopK(OrderTile plan, std::size_t batch_rounds) : plan_(std::move(plan)), batch_rounds_(batch_rounds) {}
 
-  [[nodiscard]] std::uint64_t spans(const Launcher& launcher, const Header& header, std::uint64_t length) const;
+  static std::uint64_t spans(const Header& header, std::uint64_t length);
 
   OrderTile plan_;
   std::size_t batch_rounds_;  // items that a thread loads at once
