@@ -36,6 +36,7 @@ CellCode CellCode::on_integers() const {
 }
 
 Ref CellCode::identity(Trace& trace, Type type) const {
+  if (op_ == Op::equal) return trace.constant(type, 1);  // of truths, whatever their type
   return trace.constant(type, op_ == Op::multiply ? 0 : ir::identity_of(op_, type).value_or(0));
 }
 

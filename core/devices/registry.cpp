@@ -13,7 +13,6 @@
 #include <memory>
 #include <mutex>
 #include <ranges>
-#include <upsweep/detail/ranks.hpp>
 #include <upsweep/device.hpp>
 #include <utility>
 

@@ -54,6 +54,15 @@ std::optional<Match> match_field(const Program& program, std::size_t field) {
   return Match{result.op, result.type};
 }
 
+/// Whether a field of the items and of any init is always 0 or 1.
+bool has_only_truths(const Program& program, std::size_t field) {
+  return std::ranges::all_of(std::array{&program.load, &program.init}, [&](const Function* source) {
+    if (source->results.empty()) return true;
+    const Node& result = source->nodes[source->results[field]];
+    return result.op == cast_to(result.type) && source->nodes[result.operands[0]].type == Type::boolean;
+  });
+}
+
 /// Whether a field is the nodes of `logaddexp`, on that field of the two operands.
 bool is_logaddexp(const Program& program, std::size_t field) {
   const Type type = program.fields[field];
@@ -152,7 +161,7 @@ Builtin builtin_of(const Program& program) {
     const auto bits = match ? identity_of(match->op, match->type) : std::nullopt;
     if (!match || !bits) return {};
     builtin.identity.push_back(Node::constant(type, convert(*bits, match->type, type)));
-    builtin.ops.push_back(match->op);
+    if (match->type == type || has_only_truths(program, field)) builtin.ops.push_back(match->op);
     const bool is_alike = match->type == type && (field == 0 || builtin.op == match->op);
     builtin.op = is_alike ? std::optional(match->op) : std::nullopt;
   }

@@ -19,7 +19,7 @@ bool ignores_order(std::optional<Op> op, std::span<const Type> fields);
 /// An operator that is built in on every field. For any other, all are empty.
 struct Builtin {
   std::vector<Node> identity;
-  std::vector<Op> ops;   ///< Of the fields that are a single operation.
+  std::vector<Op> ops;   ///< Of the fields that are a single operation on their operands as they are.
   std::optional<Op> op;  ///< If it is the same for all, and works in their own types.
 };
 

@@ -77,13 +77,15 @@ void sum_exactly_among(Ranks& ranks, QueueState& queue, const Call& call) {
 }
 
 void submit_by_index_among(Ranks& ranks, QueueState& queue, const Call& call, const Call& indices, const Cut* rows) {
+  refuse_count(queue, call);
+  refuse_count(queue, indices);
   const std::size_t width = checked_width(queue, call, indices, rows);
   Steps steps(queue, call.primitive);
   const Survey survey(steps, call, &indices, true);
   if (!call.is_exact && !needs_no_order(survey)) {
     refuse(queue, call,
            "bins among ranks need an operator whose result no order changes; use up::exact_sum to add floats, or else "
-           "min, max, or a built-in operator on integers");
+           "min, max, or a built-in operator on integers, such as up::logical_or");
   }
   if (ranks.size() == 1) return submit_by_index(queue, call, indices, rows);
 
@@ -94,6 +96,7 @@ void submit_by_index_among(Ranks& ranks, QueueState& queue, const Call& call, co
 }
 
 void submit_histogram_among(Ranks& ranks, QueueState& queue, const Call& call, std::uint64_t most) {
+  refuse_count(queue, call);
   if (ranks.size() == 1) return submit_histogram(queue, call, most);
   check_sizes(queue, call, call.outputs);
   const Fold fold = counting(call, most);

@@ -118,6 +118,7 @@ void fold_among(Ranks& ranks, QueueState& queue, const Call& call) {
 }  // namespace
 
 void submit_among(Ranks& ranks, QueueState& queue, const Call& call) {
+  refuse_count(queue, call);
   if (ranks.size() == 1) {
     call.is_exact ? submit_exact_sum(queue, call, nullptr) : submit(queue, call);
   } else {

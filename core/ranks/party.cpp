@@ -5,9 +5,19 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
 #include <utility>
 
+#include "devices/registry.hpp"
+
 namespace upsweep::detail {
+namespace {
+
+void finish(QueueState& queue, Primitive primitive) {
+  queue.device().call(name_of(primitive), [&] { queue.finish(); });
+}
+
+}  // namespace
 
 void Party::maximise(std::span<std::uint64_t> words) {
   ranks_.has_met = true;
@@ -35,8 +45,9 @@ std::uint64_t Party::agree(const Terms& terms, std::uint64_t number) {
   maximise(words);
   for (std::size_t s = 0; s < subjects.size(); ++s) {
     if (words[2 * s] == ~words[2 * s + 1]) continue;
-    queue_.device().fail(name_of(primitive_), Errc::invalid_argument,
-                         fmt::format("the ranks disagree on {}; make the same call on every rank", subjects[s].second));
+    queue_->device().fail(
+        name_of(primitive_), Errc::invalid_argument,
+        fmt::format("the ranks disagree on {}; make the same call on every rank", subjects[s].second));
   }
   return words[2 * subjects.size()];
 }
@@ -50,7 +61,7 @@ std::uint64_t Party::meet(std::uint64_t number) {
 void Party::end(const InlineFunction<void()>& write) {
   attempt([&] {
     write();
-    finish(queue_, primitive_);
+    finish(*queue_, primitive_);
   });
   meet();
 }
@@ -111,8 +122,19 @@ void Party::climb(const InlineFunction<void(std::size_t, std::size_t)>& take,
   if (rank != 0) give(rank - distance);
 }
 
-void finish(QueueState& queue, Primitive primitive) {
-  queue.device().call(name_of(primitive), [&] { queue.finish(); });
+void refuse_count(QueueState& queue, const Call& call) {
+  Trace trace(queue.device(), call.primitive, call.inputs, call.inputs);
+  record_stage(trace, call, Stage::load);
+  if (trace.has_count())
+    trace.fail(Errc::invalid_argument, "ranks cannot take up::first; get() the count, and pass a slice");
+}
+
+Device device_among(Ranks& ranks, std::size_t turn) {
+  std::optional<Device> device;
+  Party party(ranks);
+  party.attempt([&] { device = device_in_turn(turn); });
+  party.meet();
+  return *device;  // NOLINT(bugprone-unchecked-optional-access): no rank has failed
 }
 
 void take_part(Ranks& ranks, const Queue& queue, Primitive primitive, const std::function<void()>& body) {

@@ -1,5 +1,6 @@
 // One call among ranks. Until they first meet, a rank may throw, and `take_part` tells the others. From then on,
-// whatever can fail goes through `attempt`.
+// whatever can fail goes through `attempt`. What a failed rank sends means nothing, so the user's functions may not run
+// on it.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +26,9 @@ class Party {
  public:
   using Merge = InlineFunction<void(const std::byte* lower, std::byte* higher)>;
 
-  Party(Ranks& ranks, QueueState& queue, Primitive primitive) : ranks_(ranks), queue_(queue), primitive_(primitive) {}
+  Party(Ranks& ranks, QueueState& queue, Primitive primitive) : ranks_(ranks), queue_(&queue), primitive_(primitive) {}
+  /// One with no queue cannot `agree` or `end`.
+  explicit Party(Ranks& ranks) : ranks_(ranks) {}
 
   [[nodiscard]] Ranks& ranks() const { return ranks_; }
 
@@ -33,11 +36,15 @@ class Party {
   template <class Step>
   void attempt(const Step& step) noexcept {
     try {
-      if (!failure_) step();
+      if (is_working()) step();
     } catch (...) {
       failure_ = std::current_exception();
     }
   }
+
+  [[nodiscard]] bool is_working() const { return !failure_ && !has_stopped_; }
+  /// For a rank that hears of another's failure before the next meeting. It attempts nothing more.
+  void stop() { has_stopped_ = true; }
 
   /// The first meeting, which also throws unless all have the same terms.
   std::uint64_t agree(const Terms& terms, std::uint64_t number = 0);
@@ -61,12 +68,13 @@ class Party {
   [[noreturn]] void throw_everywhere(std::size_t lowest);
 
   Ranks& ranks_;
-  QueueState& queue_;
-  Primitive primitive_;
+  QueueState* queue_ = nullptr;
+  Primitive primitive_{};
   std::exception_ptr failure_;
+  bool has_stopped_ = false;
 };
 
-/// Waits for the queue, as part of a call.
-void finish(QueueState& queue, Primitive primitive);
+/// Throws if the call's input has `first` in it, however many ranks there are.
+void refuse_count(QueueState& queue, const Call& call);
 
 }  // namespace upsweep::detail

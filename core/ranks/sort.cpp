@@ -94,6 +94,7 @@ void exchange(Ranks& ranks, const Runs& sent, const Runs& received) {
 }  // namespace
 
 void submit_sort_among(Ranks& ranks, QueueState& queue, const Sorting& sorting) {
+  refuse_count(queue, sorting.items);
   if (ranks.size() == 1) return submit_sort(queue, sorting);
   const Call& call = sorting.items;
   check_sizes(queue, call, call.inputs);

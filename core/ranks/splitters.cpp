@@ -51,6 +51,7 @@ std::span<const std::uint64_t> Splitters::find(Party& party) {
   for (std::uint64_t round = 0; list_open(), !open_.empty(); ++round) {
     const Draw pivots = draw(party, round);
     party.attempt([&] { fetch_pivots(); });
+    party.meet();
     ranks.all_reduce(pivots_here_.words(), Op::bit_or);
     party.attempt([&] { count_before_pivots(pivots); });
     std::ranges::copy(positions_here_.words(), totals_.begin());

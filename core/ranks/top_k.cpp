@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -14,6 +15,7 @@
 namespace upsweep::detail {
 
 void submit_top_k_among(Ranks& ranks, QueueState& queue, const Sorting& sorting) {
+  refuse_count(queue, sorting.items);
   if (ranks.size() == 1) return submit_top_k(queue, sorting);
   const Call& call = sorting.items;
   const std::size_t k = call.outputs;
@@ -45,7 +47,10 @@ void submit_top_k_among(Ranks& ranks, QueueState& queue, const Sorting& sorting)
   party.attempt([&] { steps.run(); });
   const auto take = [&](std::size_t from, std::size_t end) {
     const std::size_t count = std::min<std::uint64_t>(k, starts[end] - starts[from]);
+    std::byte is_whole{};
+    ranks.send_and_receive({}, from, {&is_whole, 1}, from);
     ranks.send_and_receive({}, from, mirror.bytes(k, count), from);
+    if (is_whole == std::byte{0}) party.stop();
     const Stash earlier = lists.slice(0, held);
     const Stash later = lists.slice(k, count);
     const Stash merged = lists.slice(2 * k, held + count);
@@ -62,7 +67,13 @@ void submit_top_k_among(Ranks& ranks, QueueState& queue, const Sorting& sorting)
     party.attempt([&] { mirror.download(0, held); });
     return mirror.bytes(0, held);
   };
-  party.climb(std::cref(take), [&](std::size_t to) { ranks.send_and_receive(share(), to, {}, to); });
+  const auto give = [&](std::size_t to) {
+    const std::span list = share();
+    const auto is_whole = static_cast<std::byte>(party.is_working());
+    ranks.send_and_receive({&is_whole, 1}, to, {}, to);
+    ranks.send_and_receive(list, to, {}, to);
+  };
+  party.climb(std::cref(take), give);
   ranks.broadcast(ranks.rank() == 0 ? share() : mirror.bytes(0, k), 0);
   party.meet();
   party.end([&] {

@@ -59,6 +59,8 @@ TEST_F(Exact, OperatorsOnIntegers) {
   check_bins(items, up::bit_and);
   check_bins(items, up::bit_xor);
   check_bins(items, up::logical_and);
+  check_bins(items, up::logical_or, std::int16_t{0});
+  check_bins(tabulate(3000, [&](std::size_t i) { return items[i] & 6; }), up::equal);
   check_bins(tabulate(3000, [](std::size_t i) { return 2 * i + 1; }), up::times);
 }
 

@@ -1,5 +1,6 @@
 // Whatever goes wrong on one rank is thrown on all, and the next call works.
 
+#include <cstdlib>
 #include <functional>
 #include <set>
 #include <stdexcept>
@@ -74,15 +75,17 @@ TEST_F(Failures, NoMemoryAtAnyStepOfAReduce) {
 }
 
 TEST_F(Failures, NoMemoryAtAnyStepOfASort) {
-  const auto items = random_items<U32>(100, rank + 1);
+  // The key of anything but an item is a bad read.
+  const auto items = tabulate(100, [](std::size_t i) { return static_cast<U32>(1000 + i); });
+  const auto table = q.upload(random_items<U32>(100));
   const auto best = q.allocate<U32>(10);
   fail_at_each_step([&](const auto& trap) {
     q.write(x, items);
-    up::mpi::top_k(MPI_COMM_WORLD, q, x, best, trap);
+    up::mpi::top_k(MPI_COMM_WORLD, q, x, best, [&](auto v) { return table[trap(v) - 1000U]; });
   });
   fail_at_each_step([&](const auto& trap) {
     EXPECT_EQ(q.download(x), items) << "a call that failed has written";
-    up::mpi::sort(MPI_COMM_WORLD, q, x, x, trap);
+    up::mpi::sort(MPI_COMM_WORLD, q, x, x, [&](auto v) { return table[trap(v) - 1000U]; });
     q.write(x, items);
   });
 }
@@ -103,6 +106,30 @@ TEST_F(Failures, BinsWithAnOperatorThatIsNotExact) {
       is_refused("exact_sum", [&] { up::mpi::reduce(MPI_COMM_WORLD, q, up::by_index(up::cast<float>(x), x), sums); }));
   EXPECT_TRUE(is_refused(
       "exact_sum", [&] { up::mpi::reduce(MPI_COMM_WORLD, q, up::by_index(x, x), q.allocate<U32>(2), kMix, 0U); }));
+}
+
+TEST_F(Failures, BinsWithALogicalOperatorThatLeavesALoneItemAsItIs) {
+  const auto both = [this](auto a, auto b) {
+    static_cast<void>(this);  // what captures is not known to be logical
+    return a && b;
+  };
+  const auto bins = q.allocate<U32>(2);
+  EXPECT_TRUE(is_refused("no order", [&] { up::mpi::reduce(MPI_COMM_WORLD, q, up::by_index(x, x), bins, both); }));
+}
+
+TEST_F(Failures, ACountOnTheDevice) {
+  const auto some = up::first(x, up::evaluate(q, 5));
+  EXPECT_TRUE(is_refused("up::first", [&] { return up::mpi::reduce(MPI_COMM_WORLD, q, some); }));
+  EXPECT_TRUE(is_refused("up::first", [&] { up::mpi::sort(MPI_COMM_WORLD, q, some, x); }));
+  EXPECT_TRUE(is_refused("up::first", [&] { up::mpi::histogram(MPI_COMM_WORLD, q, some, q.allocate<U32>(2)); }));
+}
+
+TEST_F(Failures, NoDeviceOnOneRank) {
+  const char* const usual = std::getenv("UPSWEEP_BACKEND");
+  const std::string name = usual != nullptr ? usual : "";
+  if (is_last()) setenv("UPSWEEP_BACKEND", "cpu:99", 1);
+  EXPECT_TRUE(is_refused("cpu", [] { return up::mpi::local_device(MPI_COMM_WORLD); }, up::Errc::no_device));
+  setenv("UPSWEEP_BACKEND", name.c_str(), 1);
 }
 
 TEST_F(Failures, MoreThanAllItemsInATopK) {

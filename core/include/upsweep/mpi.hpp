@@ -120,14 +120,14 @@ void top_k(MPI_Comm comm, const Queue& queue, const In& in, const Out& out, cons
 /// A device of the backend that `Device()` would choose. The ranks of each node take its GPUs in turn. Every rank must
 /// call this.
 [[nodiscard]] inline Device local_device(MPI_Comm comm) {
-  const detail::MpiRanks ranks(comm);
+  detail::MpiRanks ranks(comm);
   MPI_Comm node = MPI_COMM_NULL;
   int place = 0;
   detail::check_mpi(
       MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, static_cast<int>(ranks.rank()), MPI_INFO_NULL, &node));
   detail::check_mpi(MPI_Comm_rank(node, &place));
   detail::check_mpi(MPI_Comm_free(&node));
-  return detail::device_in_turn(static_cast<std::size_t>(place));
+  return detail::device_among(ranks, static_cast<std::size_t>(place));
 }
 
 }  // namespace mpi

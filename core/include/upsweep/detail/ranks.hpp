@@ -43,8 +43,8 @@ UPSWEEP_EXPORT void submit_top_k_among(Ranks& ranks, QueueState& queue, const So
 /// Runs `body`, which calls one of those. The others hear of it if it throws before the ranks have met.
 UPSWEEP_EXPORT void take_part(Ranks& ranks, const Queue& queue, Primitive primitive, const std::function<void()>& body);
 
-/// GPU number `turn`, counting round, of the backend that UPSWEEP_BACKEND chooses. If that has none, its choice.
-UPSWEEP_EXPORT Device device_in_turn(std::size_t turn);
+/// A device for the rank whose place on its node is `turn`. It too throws on all ranks or none.
+UPSWEEP_EXPORT Device device_among(Ranks& ranks, std::size_t turn);
 
 /// One rank's stretch of an input.
 template <class In>
