@@ -28,6 +28,10 @@ struct ItemType {
   /// The type in which arithmetic on an item starts.
   [[nodiscard]] Type value_type() const { return packing == Packing::none ? stored.type : Type::f32; }
   [[nodiscard]] bool is_integer() const { return stored.type != Type::boolean && !ir::is_float(value_type()); }
+  /// It holds for positions too. A float takes any, and rounds it.
+  [[nodiscard]] std::uint64_t greatest_count() const {
+    return ir::is_float(value_type()) ? UINT64_MAX : ir::highest(stored.type);
+  }
 
   /// From what memory holds to a `value_type`.
   [[nodiscard]] Ref unpack(Ref item) const;

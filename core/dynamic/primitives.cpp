@@ -122,9 +122,7 @@ void reduce_groups(const Queue& queue, const Fold& request, const Lambda& keys, 
 
 void histogram(const Queue& queue, const Lambda& indices, const Array& counts) {
   const auto store = [&] { counts.record_output(detail::record_parameter()); };
-  const Type type = counts.type->value_type();
-  histogram(queue, as_bins(indices, indices.own_size()), {counts.view.count, store},
-            ir::is_float(type) ? UINT64_MAX : ir::highest(type));
+  histogram(queue, as_bins(indices, indices.own_size()), {counts.view.count, store}, counts.type->greatest_count());
 }
 
 }  // namespace upsweep::dynamic

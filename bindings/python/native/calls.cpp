@@ -9,11 +9,6 @@
 namespace upsweep::python {
 namespace {
 
-/// The greatest count or position that it holds.
-std::uint64_t most_in(const Target& target) {
-  return is_inexact(target.dtype) ? UINT64_MAX : ir::highest(value_type(target.dtype));
-}
-
 /// The items of a call that works along some of their axes, or along all of them.
 struct AlongAxes {
   Graph graph;
@@ -126,14 +121,14 @@ nb::list sort(Primitive primitive, const Values& values, const std::optional<Axe
   const auto submit = [&](const Queue& queue) {
     launch.transpose_for(in, items.roots);
     dynamic::sort(queue, primitive, {in.size(), [&] { cargo.load(); }}, stored, order, cut ? &*cut : nullptr,
-                  most_in(first));
+                  item_type(first.dtype).greatest_count());
   };
   return launch.run([&](const Queue& queue) {
     if (out.size() != 0) submit(queue);
   });
 }
 
-nb::list histogram(const Value& bins, std::int64_t size, DType dtype, const Outs& outs, DeviceName device) {
+nb::list histogram(const Value& bins, std::int64_t size, const Outs& outs, DeviceName device) {
   const Values values{bins};
   Graph graph;
   const Roots roots = graph.add(values);
@@ -141,12 +136,13 @@ nb::list histogram(const Value& bins, std::int64_t size, DType dtype, const Outs
   const Space in(*extent.shape, extent.lead_layout(), {});
   const Space out({size});
   Launch launch(graph, outs, device);
-  const Target& target = launch.add_result(dtype, out);
+  const Target& target = launch.add_result(DType::i64, out);
 
   Player player(graph, launch, in);
   const auto store = [&] { target.store(Item::parameter(DType::u64), out, Direction::forward); };
   return launch.run([&](const Queue& queue) {
-    dynamic::histogram(queue, {in.size(), [&] { player.give(roots); }}, {out.size(), store}, most_in(target));
+    dynamic::histogram(queue, {in.size(), [&] { player.give(roots); }}, {out.size(), store},
+                       item_type(target.dtype).greatest_count());
   });
 }
 

@@ -55,7 +55,7 @@ nb::list find_extreme(Primitive primitive, const Value& value, const std::option
 nb::list sort(Primitive primitive, const Values& values, const std::optional<Axes>& axes, bool is_descending,
               std::optional<std::int64_t> length, const List<DType>& dtypes, DeviceName device);
 
-nb::list histogram(const Value& bins, std::int64_t size, DType dtype, const Outs& outs, DeviceName device);
+nb::list histogram(const Value& bins, std::int64_t size, const Outs& outs, DeviceName device);
 
 /// `count` is how many flags hold.
 nb::list copy_if(const Values& values, const Value& flags, std::int64_t count, DeviceName device);

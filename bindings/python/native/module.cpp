@@ -12,6 +12,7 @@
 
 #include "arguments.hpp"
 #include "entry.hpp"
+#include "ir/program.hpp"
 #include "queues.hpp"
 #include "tracing.hpp"
 #include "value.hpp"
@@ -53,6 +54,7 @@ void bind_calls(nb::module_& module) {
                                         {"TOP_K", Primitive::top_k}}) {
     module.attr(name) = static_cast<int>(primitive);
   }
+  module.attr("MOST_ACCUMULATOR_BYTES") = ir::kMostAccumulatorBytes;
   const auto def = [&]<class Result, class... Rest>(const char* name, Result (*call)(Primitive, Rest...)) {
     module.def(name, [call](std::uint8_t primitive, Rest... rest) { return call(Primitive{primitive}, rest...); });
   };

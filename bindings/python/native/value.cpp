@@ -95,6 +95,7 @@ void bind_facts(nb::class_<Value>& value) {
     }
     return operands;
   });
+  fact("_has_array", [](const Node& node) { return node.has_array(); });
   fact("_source", [](const Node& node) { return node.array ? node.array->source : nb::none(); });
   fact("_slot", [](const Node& node) { return node.slot; });
   fact("_axis", [](const Node& node) { return node.axis; });

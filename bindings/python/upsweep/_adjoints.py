@@ -19,7 +19,6 @@ from ._positions import position_along
 Gradients = list[tuple[int, Any]]
 """Slots of sources, each with a term of its gradient."""
 
-_MOST_ACCUMULATOR_BYTES = 256
 _MOST_RESULTS = 16
 """Of one map, which can have only so many arrays."""
 
@@ -215,10 +214,10 @@ class FoldAdjoint:
     def _of_any_operator(self, given: Mapping[int, Value]) -> Gradients:
         plan = self._plan
         recurrence = Recurrence(plan.op, given)
-        if recurrence.bytes > _MOST_ACCUMULATOR_BYTES:
+        if recurrence.bytes > _core.MOST_ACCUMULATOR_BYTES:
             raise TooWideError(
                 f"the gradient of this operator needs an accumulator of {recurrence.bytes} bytes. Past "
-                f"{_MOST_ACCUMULATOR_BYTES}, it is found only along one axis, with no offsets or bins"
+                f"{_core.MOST_ACCUMULATOR_BYTES}, it is found only along one axis, with no offsets or bins"
             )
         is_first = self._is_edge(is_last=False)
         is_last = is_first if plan.kind == INCLUSIVE else self._is_edge(is_last=True)

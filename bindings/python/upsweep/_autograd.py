@@ -11,8 +11,6 @@ from . import _adjoints, _core, _engine
 from ._adjoints import Gradients, Settler
 from ._core import Plan, Value, array
 
-_READS = ("array", "shift", "take", "peek", "lower", "upper")
-
 
 class _Tape:
     """Groups of values without their tensors. Autograd keeps those, and so notices a change to one, and frees them."""
@@ -20,7 +18,7 @@ class _Tape:
     def __init__(self, groups: Sequence[Sequence[Value]], unsaved: Container[int] = ()) -> None:
         """The gradient will not read the nodes whose ids are in `unsaved`."""
         values = [value for group in groups for value in group]
-        reads = [node for node in _core.order(values) if node._op in _READS]
+        reads = [node for node in _core.order(values) if node._has_array]
         self._values = _core.rebind(values, [None] * len(reads))
         self._sizes = [len(group) for group in groups]
         self._shapes = [tuple(node._source.shape) for node in reads]

@@ -8,6 +8,7 @@ _Outs = Sequence[Value | None]
 _Axes = Sequence[int] | None
 
 version: str
+MOST_ACCUMULATOR_BYTES: int
 
 REDUCE: int
 INCLUSIVE: int
@@ -80,6 +81,7 @@ class Value:
     _type: str
     _op: str
     _operands: list[Value]
+    _has_array: bool
     _source: Any
     _slot: int
     _axis: int
@@ -184,7 +186,7 @@ def sort(
     device: str | None,
     /,
 ) -> list[Any]: ...
-def histogram(bins: Value, size: int, dtype: str, outs: _Outs, device: str | None, /) -> list[Any]: ...
+def histogram(bins: Value, size: int, outs: _Outs, device: str | None, /) -> list[Any]: ...
 def copy_if(values: _Values, flags: Value, count: int, device: str | None, /) -> list[Any]: ...
 
 # Devices.

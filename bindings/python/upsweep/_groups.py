@@ -83,7 +83,7 @@ def histogram(bins: Any, size: int | None = None, *, out: Any = None, device: ob
     """How many of the integers are 0, how many are 1, and so on below `size`. Any other is an IndexError."""
     outs = outputs(out, 1)
     indices = _arguments.integers("bins", bins)
-    return _core.histogram(indices, _bin_count(size, outs), "int64", outs, _arguments.device_name(device))[0]
+    return _core.histogram(indices, _bin_count(size, outs), outs, _arguments.device_name(device))[0]
 
 
 def _reduce_groups(plan: Plan, keys: Sequence[Value], are_sorted: bool) -> list[Any]:
