@@ -1,4 +1,4 @@
-"""Arrays of every type and layout, and how to compare them."""
+"""Arrays of every type and layout, an operator that does not commute, and how to compare results."""
 
 import numpy as np
 from hypothesis import strategies as st
@@ -48,6 +48,11 @@ def axes_in(x):
         return st.none()
     several = st.lists(st.integers(0, x.ndim - 1), unique=True).map(tuple)
     return st.one_of(st.none(), st.integers(-x.ndim, x.ndim - 1), several)
+
+
+def compose(earlier, later):
+    """The operator on affine maps."""
+    return earlier[0] * later[0], earlier[1] * later[0] + later[1]
 
 
 def assert_same(found, expected):

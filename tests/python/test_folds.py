@@ -6,13 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import REALS, assert_close, assert_same, axes_in, small_numbers, views
+from strategies import REALS, assert_close, assert_same, axes_in, compose, small_numbers, views
 
 import upsweep as up
-
-
-def compose(earlier, later):
-    return earlier[0] * later[0], earlier[1] * later[0] + later[1]
 
 
 def serial(kind, pairs, init, reverse):

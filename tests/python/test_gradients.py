@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 import torch
+from strategies import compose
 from torch.autograd import gradcheck, gradgradcheck
 
 import upsweep as up
@@ -26,10 +27,6 @@ def check(f, *inputs, twice=False):
     """gradcheck also runs the backward pass again, and wants the same bits."""
     assert gradcheck(f, inputs, check_forward_ad=False)
     assert not twice or gradgradcheck(f, inputs, fast_mode=True)
-
-
-def compose(earlier, later):
-    return earlier[0] * later[0], earlier[1] * later[0] + later[1]
 
 
 def matrix_product(size):

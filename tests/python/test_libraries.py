@@ -14,7 +14,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 import torch
-from strategies import assert_same, small_numbers
+from strategies import assert_same, compose, small_numbers
 
 import upsweep as up
 
@@ -49,10 +49,6 @@ class Arrays:
 @pytest.fixture(params="torch-cpu jax-cpu numpy-opencl torch-cuda cupy-cuda jax-cuda numpy-cuda".split())
 def xp(request):
     return Arrays(request.param)
-
-
-def compose(earlier, later):
-    return earlier[0] * later[0], earlier[1] * later[0] + later[1]
 
 
 CALLS = {

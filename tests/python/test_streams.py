@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 import torch
+from strategies import compose
 
 import upsweep as up
 
@@ -16,10 +17,6 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is 
 COUNT = 1 << 20
 LONG = 200_000_000
 """Cycles, for a kernel that holds up its stream."""
-
-
-def compose(earlier, later):
-    return earlier[0] * later[0], earlier[1] * later[0] + later[1]
 
 
 def test_a_call_joins_pytorchs_stream_and_does_not_wait():
