@@ -12,8 +12,6 @@ namespace {
 /// A worker clears and merges about so many bytes in the time that one locked addition takes.
 constexpr std::uint64_t kBytesPerItem = 8;
 constexpr std::uint64_t kMostOwnBytes = 256 << 20;
-/// A core prefetches within a page, and must not draw in another's table.
-constexpr std::size_t kApartBytes = 4096 + 64;
 constexpr std::size_t kPartBytes = 16 << 10;
 
 // In nanoseconds: a locked addition, one to cells that other cores are changing, and the trip of a cache line.

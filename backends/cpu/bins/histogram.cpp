@@ -19,8 +19,6 @@ constexpr std::size_t kMostCopiedBytes = 4 << 10;
 /// Each worker may have a table of the first size, however short the input. The second bounds them all together.
 constexpr std::uint64_t kSmallTableBytes = 256 << 10;
 constexpr std::uint64_t kMostOwnBytes = 256 << 20;
-/// A core prefetches within a page, and must not draw in another's table.
-constexpr std::size_t kApartBytes = 4096 + 64;
 /// A worker clears or merges this much of the table at a time.
 constexpr std::size_t kPartBytes = 16 << 10;
 /// How many bytes it can clear or merge in the time that an item takes.

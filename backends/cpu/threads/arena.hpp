@@ -11,6 +11,9 @@
 
 namespace upsweep::cpu {
 
+/// Between two workers' tables. A core prefetches within a page, and must not draw in another's.
+inline constexpr std::size_t kApartBytes = 4096 + 64;
+
 /// Scratch memory from the device's pool. It is kept from call to call, so a repeated call takes no lock.
 class alignas(64) Arena {
  public:

@@ -18,6 +18,9 @@ struct Columns {
   friend Columns operator+(Columns columns, std::size_t offset) { return {columns.fields, columns.at + offset}; }
 };
 
+/// An odd number of cache lines, for items of four bytes, so that the planes spread over the cache's sets.
+inline std::size_t plane_pitch(std::size_t lanes) { return ((lanes + 15) / 16 | 1) * 16; }
+
 /// One thread's means to make, move, combine and store arrays of a kernel's accumulator.
 class Accumulators {
  public:

@@ -16,8 +16,7 @@ constexpr std::size_t kQuad = 4;
 /// Segments take turns at this many counters for their class, so that none waits for the store of the last.
 constexpr std::uint32_t kTurns = 4;
 
-/// Planes that are an odd number of cache lines apart do not compete for the same sets.
-std::size_t pitch_for(std::size_t lanes) { return lanes < 16 ? lanes : ((lanes + 15) / 16 | 1) * 16; }
+std::size_t pitch_for(std::size_t lanes) { return lanes < 16 ? lanes : plane_pitch(lanes); }
 
 }  // namespace
 

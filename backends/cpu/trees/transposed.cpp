@@ -7,9 +7,6 @@ namespace {
 
 std::size_t groups_for(std::uint64_t items) { return (items + kGroupItems - 1) / kGroupItems; }
 
-/// An odd number of cache lines, for items of four bytes, so that the planes spread over the cache's sets.
-std::size_t pitch_for(std::size_t lanes) { return ((lanes + 15) / 16 | 1) * 16; }
-
 }  // namespace
 
 TransposedTree::TransposedTree(Accumulators& accumulators, const Plan& plan)
@@ -18,7 +15,7 @@ TransposedTree::TransposedTree(Accumulators& accumulators, const Plan& plan)
       lines_(plan.launch.lines),
       is_reduce_(!ir::stores_each_item(accumulators.kernel().kind)),
       groups_(std::max<std::size_t>(plan.tile / kGroupItems / plan.width, 1)),
-      pitch_(pitch_for(groups_ * plan.width)),
+      pitch_(plane_pitch(groups_ * plan.width)),
       planar_size_((kFirstItem + std::min<std::uint64_t>(kGroupItems, lines_.length)) * pitch_),
       most_groups_(std::min(plan.chunk(), lines_.length) / kGroupItems),
       planar_tiles_(accumulators.allocate(

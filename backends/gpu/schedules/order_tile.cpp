@@ -1,6 +1,7 @@
 #include "gpu/schedules/order_tile.hpp"
 
 #include "gpu/homes.hpp"
+#include "ir/packing.hpp"
 
 namespace upsweep::gpu {
 namespace {
@@ -12,11 +13,10 @@ constexpr std::size_t kOtherRegisters = 25;   // that a thread needs beside its 
 
 OrderPlan::OrderPlan(const Problem& problem, std::size_t wanted_threads)
     : Plan(problem, wanted_threads),
+      field_bytes(ir::bytes_of(problem.program.fields)),
       homeless_bytes(gpu::homeless_bytes(problem.program)),
       keeps_all(problem.lines.kept == 0),
-      order_is_guarded(problem.program.order.needs_real_items()) {
-  for (const ir::Type field : problem.program.fields) field_bytes += ir::size_of(field);
-}
+      order_is_guarded(problem.program.order.needs_real_items()) {}
 
 void OrderPlan::add_places_to(Recipe& recipe) const {
   recipe.define({{"FIELD_BYTES", field_bytes},

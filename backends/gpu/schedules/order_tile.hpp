@@ -23,7 +23,7 @@ struct OrderPlan : Plan {
 
   friend bool operator==(const OrderPlan&, const OrderPlan&) = default;
 
-  std::size_t field_bytes = 0;
+  std::size_t field_bytes;
   std::size_t homeless_bytes;
   bool keeps_all;
   bool order_is_guarded;  ///< It may be given only real items.
