@@ -1,4 +1,5 @@
-# Runs as the package is installed. It adds the libraries that a machine with only Python may lack.
+# Runs as the package is installed. It adds the libraries that a machine with only Python may lack. Each has its
+# terms in licences/.
 
 set(lib $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/upsweep/lib)
 file(RENAME ${lib}/${file} ${lib}/${soname})  # a wheel holds no links

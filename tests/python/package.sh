@@ -31,3 +31,4 @@ for order in "upsweep, torch" "torch, upsweep"; do
   run "import $order; x = torch.ones(1 << 20); assert upsweep.sum(x + x) == x.sum() * 2$check"
 done
 [[ -f site/upsweep/lib/openmp/libgomp.so.1 && -f site/upsweep/py.typed && -f site/upsweep/_core.pyi ]]
+[[ -s site/upsweep/licences/README.md && -s site/upsweep/licences/GPL-3.0.txt ]]
