@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "compose/accumulators.hpp"
+
 namespace upsweep::detail {
 namespace {
 
@@ -87,16 +89,12 @@ Refs Cargo::item_at(Trace& trace, Ref position) const {
   if (second_ == nullptr) return items_.at(trace, index);
 
   // Only the input that has the item is read, as the other's function might fault on what is not one of its own.
-  Refs item(trace.memory());
-  for (const Ref unused : items_.at(trace, index))
-    item.push_back(record_variable(trace.constant(trace.type_of(unused), 0)));
-  const auto assign = [&](const Refs& fields) {
-    for (std::size_t f = 0; f < item.size(); ++f) record_assign(item[f], fields[f]);
-  };
-  when(index < items_.count, [&] { assign(items_.at(trace, index)); });
-  when(index >= items_.count, [&] { assign(second_->at(trace, index - items_.count)); });
-  for (Ref& field : item) field = record_value_of(field);
-  return item;
+  Refs zeros(trace.memory());
+  for (const Ref unused : items_.at(trace, index)) zeros.push_back(trace.constant(trace.type_of(unused), 0));
+  AccumulatorVariable item(trace, zeros);
+  when(index < items_.count, [&] { item.assign(items_.at(trace, index)); });
+  when(index >= items_.count, [&] { item.assign(second_->at(trace, index - items_.count)); });
+  return item.value();
 }
 
 }  // namespace upsweep::detail
