@@ -40,8 +40,8 @@ double seconds_of(const up::Queue& q, const Call& call) {
 /// The cases of one size.
 class Cases {
  public:
-  Cases(up::Queue q, std::size_t rank, std::size_t count, std::regex filter)
-      : q_(std::move(q)), rank_(rank), count_(count), filter_(std::move(filter)) {}
+  Cases(const up::Queue& q, std::size_t rank, std::size_t count, std::regex filter)
+      : q_(q), rank_(rank), count_(count), filter_(std::move(filter)) {}
 
   void run() const {
     const auto x = random<float>();
@@ -103,9 +103,10 @@ class Cases {
     }
     const double alone = median(plain_times);
     const double together = median(among_times);
-    if (rank_ == 0)
+    if (rank_ == 0) {
       fmt::print("{:<16}{:>14}{:>12.1f}{:>12.1f}{:>8.2f}\n", name, count_, alone * 1e6, together * 1e6,
                  together / alone);
+    }
     return true;
   }
 

@@ -32,9 +32,10 @@ Fold field_of(const Fold& whole, const std::size_t& field, const std::optional<L
           [&, widened](Trace& trace) { return widened(trace, whole.load(trace)[field]); },
           [&](Trace& trace, auto a, auto b) { return sum ? sum->add(trace, a, b) : add_numbers(trace, a, b); },
           [&](Trace& trace, std::span<const Ref> total) {
-            if (!sum) return store(trace, total);
-            store(trace, std::array{whole.partials != nullptr ? whole.partials->keep(trace, field, total)
-                                                              : sum->rounded(total)});
+            Ref result = total[0];
+            if (sum)
+              result = whole.partials != nullptr ? whole.partials->keep(trace, field, total) : sum->rounded(total);
+            store(trace, std::array{result});
           }};
 }
 

@@ -42,17 +42,17 @@ Index Partials::place(Trace& trace, const Field& field, Index plane) const {
   return (plane + field.first_plane) * results_ + Index(trace.own_index());
 }
 
-Partials::Word Partials::plus_earlier(Trace& trace, Index place, Word word) const {
+Partials::Word Partials::plus_earlier(Trace& trace, Index place, const Word& word) const {
   return earlier_.storage ? word + as_index(trace, format_.read(trace, earlier_, place)) : word;
 }
 
-void Partials::write(Trace& trace, Index place, Word word) const {
+void Partials::write(Trace& trace, Index place, const Word& word) const {
   trace.allow_stores(true);
   format_.write(trace, words_, place, std::array{word.ref()});
   trace.allow_stores(false);
 }
 
-Partials::Signed Partials::write_digit(Trace& trace, const Field& field, Index digit, Signed sum) const {
+Partials::Signed Partials::write_digit(Trace& trace, const Field& field, Index digit, const Signed& sum) const {
   const Index at = place(trace, field, digit);
   const Signed whole(plus_earlier(trace, at, Word(sum)));
   const Signed low = Value<std::int32_t>(whole);
@@ -74,7 +74,7 @@ Ref Partials::keep(Trace& trace, std::size_t f, const LimbSum& sum, const LimbSu
   const U32 digits = LimbSum::of_digits(field.type).finite_limbs();
   const U32 width = sum.width();
   const auto goes_on = [&](U32 limb, const auto&... /*sums*/) { return limb * width < digits * kDigitBits; };
-  const auto add_limb = [&](U32 limb, Signed low, Signed high) {
+  const auto add_limb = [&](U32 limb, const Signed& low, const Signed& high) {
     const Signed own = select(limb < sum.finite_limbs(), Signed(read(limb)), constant<0>);
     const U32 shift = limb * width % kDigitBits;
     const Signed above = own >> (kDigitBits - shift);

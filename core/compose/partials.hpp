@@ -51,10 +51,10 @@ class Partials {
   };
 
   [[nodiscard]] Index place(Trace& trace, const Field& field, Index plane) const;
-  Word plus_earlier(Trace& trace, Index place, Word word) const;
-  void write(Trace& trace, Index place, Word word) const;
+  Word plus_earlier(Trace& trace, Index place, const Word& word) const;
+  void write(Trace& trace, Index place, const Word& word) const;
   /// Returns the carry.
-  Signed write_digit(Trace& trace, const Field& field, Index digit, Signed sum) const;
+  Signed write_digit(Trace& trace, const Field& field, Index digit, const Signed& sum) const;
   void write_specials(Trace& trace, const Field& field, const InlineFunction<Value<bool>(std::uint32_t)>& has) const;
 
   std::vector<Field> fields_;

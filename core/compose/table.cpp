@@ -1,7 +1,6 @@
 #include "compose/table.hpp"
 
 #include <array>
-#include <functional>
 
 #include "compose/cell_code.hpp"
 #include "compose/long_sum.hpp"
@@ -12,6 +11,19 @@ namespace upsweep::detail {
 namespace {
 
 using Plane = Value<std::uint32_t>;
+
+/// The result for one field of a fold. `init` has all the fields, or none.
+Ref sum_of_limbs(Trace& trace, const LimbSum& sum, const LimbSum::Reader& read, const Fold& fold, std::size_t field,
+                 std::span<const Ref> init) {
+  const Refs extra = init.empty() ? Refs(trace.memory()) : sum.terms(trace, init[field]);
+  const auto with_init = [&](Plane limb) {
+    Index cell = read(limb);
+    for (std::size_t t = 0; t < extra.size(); t += 2)
+      cell = cell + select(Plane(extra[t]) == limb, Index(extra[t + 1]), constant<0U>);
+    return cell;
+  };
+  return fold.partials != nullptr ? fold.partials->keep(trace, field, sum, with_init) : sum.rounded(with_init);
+}
 
 }  // namespace
 
@@ -89,16 +101,8 @@ void Table::add_steps(Steps& steps, std::size_t items, const Binning& binning, c
     Refs total(trace.memory());
     for (std::size_t f = 0; f < fields_.size(); ++f) {
       if (has_limbs(fields_[f])) {
-        const LimbSum sum(fields_[f], most_in_bin_);
-        const Refs extra = init.empty() ? Refs(trace.memory()) : sum.terms(trace, init[f]);
-        const auto read = [&](Plane limb) {
-          Index cell = as_index(trace, cells.at(trace, plane_of(f, limb) * bins + bin));
-          for (std::size_t t = 0; t < extra.size(); t += 2)
-            cell = cell + select(Plane(extra[t]) == limb, Index(extra[t + 1]), constant<0U>);
-          return cell;
-        };
-        const auto reader = std::cref(read);
-        total.push_back(fold.partials != nullptr ? fold.partials->keep(trace, f, sum, reader) : sum.rounded(reader));
+        const auto read = [&](Plane limb) { return as_index(trace, cells.at(trace, plane_of(f, limb) * bins + bin)); };
+        total.push_back(sum_of_limbs(trace, LimbSum(fields_[f], most_in_bin_), read, fold, f, init));
         continue;
       }
       const Ref own = code.decoded(trace, cells.slice(first_planes_[f] * bins, bins).read(trace).front(), fields_[f]);

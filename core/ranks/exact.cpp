@@ -87,7 +87,10 @@ void submit_by_index_among(Ranks& ranks, QueueState& queue, const Call& call, co
            "bins among ranks need an operator whose result no order changes; use up::exact_sum to add floats, or else "
            "min, max, or a built-in operator on integers, such as up::logical_or");
   }
-  if (ranks.size() == 1) return submit_by_index(queue, call, indices, rows);
+  if (ranks.size() == 1) {
+    submit_by_index(queue, call, indices, rows);
+    return;
+  }
 
   const Fold fold = Fold::of(call);
   const Partials partials(steps, survey.fields, survey.builtin.ops, call.outputs);
@@ -97,7 +100,10 @@ void submit_by_index_among(Ranks& ranks, QueueState& queue, const Call& call, co
 
 void submit_histogram_among(Ranks& ranks, QueueState& queue, const Call& call, std::uint64_t most) {
   refuse_count(queue, call);
-  if (ranks.size() == 1) return submit_histogram(queue, call, most);
+  if (ranks.size() == 1) {
+    submit_histogram(queue, call, most);
+    return;
+  }
   check_sizes(queue, call, call.outputs);
   const Fold fold = counting(call, most);
   Steps steps(queue, call.primitive);

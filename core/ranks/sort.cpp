@@ -43,8 +43,11 @@ struct Runs {
 
 /// Merges one run or two.
 void add_join(Steps& steps, std::span<const Stash> runs, const Ordering& ordering, const Storer& store) {
-  if (runs.size() == 1) return runs[0].add_copying(steps, store);
-  add_merge(steps, runs[0].items(), runs[1].items(), ordering, store);
+  if (runs.size() == 1) {
+    runs[0].add_copying(steps, store);
+  } else {
+    add_merge(steps, runs[0].items(), runs[1].items(), ordering, store);
+  }
 }
 
 /// This rank's own run is still among the sent. It is copied to the received if they have a gap for it.
@@ -59,8 +62,10 @@ void add_merges(Steps& steps, const Runs& sent, const Runs& received, std::size_
   }
   if (runs.empty()) return;
   const std::size_t count = sent.items.size();
-  if (ordering.has_key() && runs.size() > kMostMergedRuns)
-    return add_sort(steps, received.items.items(), ordering, {1, count}, count, store, sent.items.room());
+  if (ordering.has_key() && runs.size() > kMostMergedRuns) {
+    add_sort(steps, received.items.items(), ordering, {1, count}, count, store, sent.items.room());
+    return;
+  }
 
   for (std::array rooms = {&sent.items, &received.items}; runs.size() > 2; std::swap(rooms[0], rooms[1])) {
     std::vector<Stash> longer;
@@ -95,7 +100,10 @@ void exchange(Ranks& ranks, const Runs& sent, const Runs& received) {
 
 void submit_sort_among(Ranks& ranks, QueueState& queue, const Sorting& sorting) {
   refuse_count(queue, sorting.items);
-  if (ranks.size() == 1) return submit_sort(queue, sorting);
+  if (ranks.size() == 1) {
+    submit_sort(queue, sorting);
+    return;
+  }
   const Call& call = sorting.items;
   check_sizes(queue, call, call.inputs);
   const std::vector<Type> fields = probe(queue, call).fields;

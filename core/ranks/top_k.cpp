@@ -16,7 +16,10 @@ namespace upsweep::detail {
 
 void submit_top_k_among(Ranks& ranks, QueueState& queue, const Sorting& sorting) {
   refuse_count(queue, sorting.items);
-  if (ranks.size() == 1) return submit_top_k(queue, sorting);
+  if (ranks.size() == 1) {
+    submit_top_k(queue, sorting);
+    return;
+  }
   const Call& call = sorting.items;
   const std::size_t k = call.outputs;
   check_sizes(queue, call, kAnySize);

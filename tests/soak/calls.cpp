@@ -62,8 +62,8 @@ void add_calls(const up::Queue& q, const std::vector<float>& items, const std::v
       [a = q.upload(sorted), b = q.upload(tail)](auto& on, auto& y) { up::set_union(on, a, b, y); });
 
   const auto bins = static_cast<std::size_t>(std::sqrt(static_cast<double>(items.size())));
-  std::vector<std::size_t> indices;
-  for (const int key : keys) indices.push_back(static_cast<std::size_t>(key) * 7 % bins);
+  std::vector<std::size_t> indices(keys.size());
+  std::ranges::transform(keys, indices.begin(), [&](int key) { return static_cast<std::size_t>(key) * 7 % bins; });
   const auto at = q.upload(indices);
   const auto counts = reference::histogram(indices, bins);
   add("histogram", {counts.begin(), counts.end()}, [at](auto& on, auto& y) { up::histogram(on, at, y); });
