@@ -146,8 +146,9 @@ set(steps Smoke AnyOrder Arithmetic Bits Conversions GroupSmoke Layouts Lines Ne
   ShortFloats SideBySide SortKeys Structs Sums Truth)
 # Native code changes how functions and small operators are written, and sees vectors only through its compiler.
 set(operations Smoke Conversions Divergence RandomExpressions Stencils)
-set(functions ${operations} Additions AnyOrder Atomics Bits ByKey ComplexItems Control GroupSmoke GuardedReads Indexing
-  Maths MixedSigns Ragged Random ShortFloats SideBySide SortFusion SortSmoke Strided Structs Totals Truth Tuples UserOperators)
+set(functions ${operations} Additions AnyOrder Atomics Bits ByKey ComplexItems Control CountedLoops GroupSmoke
+  GuardedReads Indexing Maths MixedSigns Ragged Random ShortFloats SideBySide SortFusion SortSmoke Strided Structs
+  Totals Truth Tuples UserOperators)
 
 set(native UPSWEEP_CPU_COMPILE_AT_ONCE=1)
 add_cpu_conformance(native "${functions}" ${native} UPSWEEP_CPU_COMPILER=)

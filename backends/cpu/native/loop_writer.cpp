@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "codegen/counted_loops.hpp"
 #include "cpu/native/lockstep_writer.hpp"
 #include "ir/flow.hpp"
 
@@ -118,6 +119,24 @@ class LoopWriter {
     return format("    if ({}) {{\n", is_rare ? format("__builtin_expect({}, 0)", condition) : condition);
   }
 
+  [[nodiscard]] std::string scalar_statements(std::span<const Step> steps) const {
+    std::string text;
+    while (!steps.empty()) {
+      const Step& first = steps.front();
+      const std::span<const Step> taken(&first,
+                                        first.node.op == Op::loop ? &routine_.varying[first.jump] + 1 : &first + 1);
+      const auto line = [&](ir::Id id, bool is_in_range) {
+        const auto step = std::ranges::find(taken, id, &Step::id);
+        if (step == taken.end()) return std::string();  // it is uniform
+        return is_in_range ? speller_.statement(id, true) : scalar_statement(*step);
+      };
+      const auto size = [](std::uint16_t slot) { return format("size{}", slot); };
+      text += codegen::with_counted_loops(speller_.function, first.id, taken.back().id + 1, {line, size});
+      steps = steps.subspan(taken.size());
+    }
+    return text;
+  }
+
   /// Whether the step asks if a guarded read is in range.
   [[nodiscard]] bool checks_range(const Step& step) const {
     return step.node.op == Op::less && speller_.function.nodes[step.node.operands[1]].op == Op::size;
@@ -126,8 +145,8 @@ class LoopWriter {
   /// The statements twice over. At a guarded read that is out of range, the first copy jumps to the same point of the
   /// second. So the compiler can drop all that keeps track of such reads from the first.
   [[nodiscard]] std::string hopefully(std::span<const Step> steps) const {
-    const bool repeats =
-        steps.size() <= kMostRepeatedSteps && std::ranges::any_of(steps, [&](auto& s) { return checks_range(s); });
+    if (steps.size() > kMostRepeatedSteps || std::ranges::none_of(steps, [&](auto& s) { return checks_range(s); }))
+      return scalar_statements(steps);
     std::string labels;
     std::string declarations;
     std::string hopeful;
@@ -135,19 +154,17 @@ class LoopWriter {
     for (const Step& step : steps) {
       std::string line = scalar_statement(step);
       const std::string name = variable(step.id);
-      if (const std::string start = format("    {} {}", speller_.type_of(step.id), name);
-          repeats && line.starts_with(start)) {
+      if (const std::string start = format("    {} {}", speller_.type_of(step.id), name); line.starts_with(start)) {
         declarations += start + ";\n";
         line.replace(0, start.size(), "    " + name);
       }
       hopeful += line;
       careful += line;
-      if (!repeats || !checks_range(step)) continue;
+      if (!checks_range(step)) continue;
       labels += format(" __label__ careful{};", step.id);
       hopeful += format("    if (__builtin_expect(!v{0}, 0)) goto careful{0};\n    v{0} = 1;\n", step.id);
       careful += format("  careful{}:;\n", step.id);
     }
-    if (!repeats) return hopeful;
     return format("{}    {{{}\n{}    if (0) {{\n{}    }}\n    }}\n", declarations, labels, hopeful, careful);
   }
 

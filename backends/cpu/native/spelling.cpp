@@ -19,7 +19,7 @@ bool tests_lowest_bit(const ir::Function& function, const ir::Node& node) {
   return mask.op == Op::constant && mask.bits() == 1;
 }
 
-std::string spell_access(const Speller& speller, ir::Id id) {
+std::string spell_access(const Speller& speller, ir::Id id, bool is_in_range) {
   const ir::Node& node = speller.function.nodes[id];
   const ir::Slot& slot = speller.slots[node.number];
   const auto item = [&](std::string_view origin, std::string_view position) {
@@ -43,9 +43,10 @@ std::string spell_access(const Speller& speller, ir::Id id) {
 
   const std::string index = variable(node.operands[ir::kIndexOperand]);
   const std::string place = item(buffer, index);
-  const std::string in_range =
+  const std::string check =
       ir::can_fault(node) ? format("is_in_range(c, {}, {}, size{})", static_cast<int>(node.cause), index, node.number)
                           : format("__builtin_expect({} < size{}, 1)", index, node.number);
+  const std::string in_range = is_in_range ? "1" : check;
   if (node.op == Op::store) return format("if ({}) {} = {};", in_range, place, variable(value));
   if (node.op == Op::load) return format("{} ? {} : {}", in_range, place, value == ir::kNone ? "0" : variable(value));
   if (node.op == Op::atomic_add) {
@@ -57,7 +58,7 @@ std::string spell_access(const Speller& speller, ir::Id id) {
                 place, variable(value), expected == ir::kNone ? "0" : variable(expected));
 }
 
-std::string spell(const Speller& speller, ir::Id id) {
+std::string spell(const Speller& speller, ir::Id id, bool is_in_range) {
   const ir::Node& node = speller.function.nodes[id];
   switch (node.op) {
     case Op::index:
@@ -72,7 +73,7 @@ std::string spell(const Speller& speller, ir::Id id) {
       return format("report(c, {}, {}, {});", static_cast<int>(node.cause), variable(node.operands[0]),
                     variable(node.operands[1]));
     default:
-      return spell_access(speller, id);
+      return spell_access(speller, id, is_in_range);
   }
 }
 
@@ -98,12 +99,12 @@ std::string declare_buffers(std::span<const ir::Slot> slots) {
   return text;
 }
 
-std::string Speller::statement(ir::Id id) const {
+std::string Speller::statement(ir::Id id, bool is_in_range) const {
   // GCC would turn that comparison into a conversion to one bit, which it cannot vectorise.
   if (const ir::Node& node = function.nodes[id]; tests_lowest_bit(function, node))
     return format("    boolean {} = {};\n", variable(id), variable(node.operands[0]));
-  return format("    {}\n",
-                printer.statement(function, id, [&](const ir::Node& /*node*/) { return spell(*this, id); }));
+  return format("    {}\n", printer.statement(function, id,
+                                              [&](const ir::Node& /*node*/) { return spell(*this, id, is_in_range); }));
 }
 
 }  // namespace upsweep::cpu

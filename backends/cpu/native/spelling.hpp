@@ -22,8 +22,8 @@ std::string declare_buffers(std::span<const ir::Slot> slots);
 
 /// Prints the nodes of one function.
 struct Speller {
-  /// A line.
-  [[nodiscard]] std::string statement(ir::Id id) const;
+  /// A line. An access that `is_in_range` needs no check.
+  [[nodiscard]] std::string statement(ir::Id id, bool is_in_range = false) const;
   [[nodiscard]] std::string_view type_of(ir::Id id) const { return ir::name_of(function.nodes[id].type); }
 
   codegen::Printer& printer;
