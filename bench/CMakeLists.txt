@@ -98,6 +98,8 @@ add_dependencies(upsweep-bench upsweep-bench-first-call)
 add_executable(upsweep-bench-busy busy.cpp)
 target_link_libraries(upsweep-bench-busy PRIVATE upsweep::upsweep fmt::fmt OpenMP::OpenMP_CXX)
 
+add_subdirectory(jobs)
+
 if(MPI_FOUND)
   add_executable(upsweep-bench-mpi mpi.cpp)
   target_link_libraries(upsweep-bench-mpi PRIVATE upsweep::mpi CLI11::CLI11 fmt::fmt)

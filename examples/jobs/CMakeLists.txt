@@ -1,4 +1,4 @@
-foreach(job binning blur compact conjugate_gradients json_depth recurrences resample softmax spmv variance)
+foreach(job blur compact conjugate_gradients json_depth recurrences resample softmax spmv variance)
   string(REPLACE _ - program upsweep-job-${job})
   add_executable(${program} ${job}.cpp)
   target_link_libraries(${program} PRIVATE upsweep::upsweep)
@@ -14,3 +14,13 @@ foreach(job binning blur compact conjugate_gradients json_depth recurrences resa
     endforeach()
   endif()
 endforeach()
+
+add_executable(upsweep-job-whole whole/main.cpp)
+target_include_directories(upsweep-job-whole SYSTEM PRIVATE ${UPSWEEP_XXHASH_INCLUDE})
+target_link_libraries(upsweep-job-whole PRIVATE upsweep::upsweep fmt::fmt)
+
+if(UPSWEEP_BUILD_TESTS)
+  add_test(NAME examples.job.whole
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/whole/test.sh $<TARGET_FILE:upsweep-job-whole> ${upsweep_backends})
+  set_tests_properties(examples.job.whole PROPERTIES SKIP_RETURN_CODE 77)
+endif()
