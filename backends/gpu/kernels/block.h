@@ -26,7 +26,6 @@ FUNCTION bool has_step(u32 own, u32 k, u32 stride, u32 count) {
 // Whether the thread has an item in a round, where neighbouring threads take neighbouring items.
 FUNCTION bool has_round(u32 round, u32 count) { return has_step(thread_index(), round, THREADS, count); }
 
-FUNCTION u32 lowest_bit(u32 word) { return highest_bit(word & (0 - word)); }
 FUNCTION u64 pieces_of(u64 count, u64 size) { return (count + size - 1) / size; }
 
 // The sum of the pack's values, up to and including this thread's.

@@ -47,7 +47,7 @@ FUNCTION LOCAL u32* digits(const Context* c) {
 }
 
 FUNCTION void keep_if_digit(const Context* c, Acc node, u32 end, u32 count, u32 height) {
-  if (is_digit(end, count)) set_local(digits(c), height + highest_bit(end & (0 - end)), node);
+  if (is_digit(end, count)) set_local(digits(c), height + lowest_bit(end), node);
 }
 
 // Keeps the digits of `count` pieces of 2^height items. Each lane of the team has `each` of those, swept up.

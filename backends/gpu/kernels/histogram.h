@@ -220,8 +220,7 @@ FUNCTION bool has_busy_bins(const Context* c) {
 // Deals the items that a count leaves among the blocks afresh. Returns false if there are none.
 FUNCTION bool share_count(const Context* c) {
   Header* const header = own_header(c);
-  const u64 batch = THREADS * LOADS * INPUT_GROUP;
-  const u64 even = (header->inputs / (block_count() / header->pieces) / batch + 1) * batch;
+  const u64 even = (header->inputs / (block_count() / header->pieces) / BATCH_ITEMS + 1) * BATCH_ITEMS;
   header->share = least(header->share, even);
   header->capacity = least(header->capacity, even);
   return header->inputs != 0;

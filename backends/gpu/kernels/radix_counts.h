@@ -7,9 +7,13 @@
 #if IS_HUGE
 typedef u64 Position;
 #define fetch_add_position fetch_add_8
+#define load_position load_relaxed
+#define store_position store_relaxed
 #else
 typedef u32 Position;
 #define fetch_add_position fetch_add_4
+#define load_position load_relaxed_4
+#define store_position store_relaxed_4
 #endif
 
 // Scratch memory starts with these, as zeros: a word for each digit, a word for each launch, the starts of each digit

@@ -58,19 +58,7 @@ FUNCTION GLOBAL Position* status_of(const Context* c, u32 ticket) {
 }
 
 FUNCTION void publish(const Context* c, u32 ticket, u32 mark, Position value) {
-#if IS_HUGE
-  store_relaxed(status_of(c, ticket), (Position)mark << MARK_SHIFT | value);
-#else
-  store_relaxed_4(status_of(c, ticket), (Position)mark << MARK_SHIFT | value);
-#endif
-}
-
-FUNCTION Position look_at(const Context* c, u32 ticket) {
-#if IS_HUGE
-  return load_relaxed(status_of(c, ticket));
-#else
-  return load_relaxed_4(status_of(c, ticket));
-#endif
+  store_position(status_of(c, ticket), (Position)mark << MARK_SHIFT | value);
 }
 
 // Where the earlier tiles' items of the thread's value end. The line's first tile publishes only an end.
@@ -79,7 +67,8 @@ FUNCTION Position look_back(const Context* c, u32 ticket, u32 line_ticket, u32 e
   for (u32 next = ticket - 1;;) {
     Position statuses[LOOK_BACK];
     UNROLL
-    for (u32 k = 0; k < LOOK_BACK; ++k) statuses[k] = look_at(c, next - least_4(k, next - line_ticket));
+    for (u32 k = 0; k < LOOK_BACK; ++k)
+      statuses[k] = load_position(status_of(c, next - least_4(k, next - line_ticket)));
     const u32 first = next;
     UNROLL
     for (u32 k = 0; k < LOOK_BACK; ++k) {

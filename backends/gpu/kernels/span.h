@@ -21,7 +21,7 @@ typedef struct {
 
 // `node` is the total of the largest aligned block that ends at `end`, among `count` pieces of 2^height items.
 FUNCTION void keep_if_digit(const Context* c, Acc node, u32 end, u32 count, u32 height) {
-  if (is_digit(end, count)) set_local(control(c)->digits, height + highest_bit(end & (0 - end)), node);
+  if (is_digit(end, count)) set_local(control(c)->digits, height + lowest_bit(end), node);
 }
 
 // Sweeps up `count` leaves, at most WARP_LEAVES. The last lane returns their total. If they are fewer, keeps their

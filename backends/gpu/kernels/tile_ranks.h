@@ -58,7 +58,7 @@ FUNCTION void store_tile(const Context* c, Tile tile, u32 stage, const Row* row)
   for (u32 done = 0; done < flagged; done += LIST_ITEMS, entry -= LIST_ITEMS) {
     ROLLED
     for (; unlisted != 0 && entry < LIST_ITEMS; unlisted &= unlisted - 1)
-      list[entry++] = (u16)(thread_index() * ITEMS + highest_bit(unlisted & (0 - unlisted)));
+      list[entry++] = (u16)(thread_index() * ITEMS + lowest_bit(unlisted));
     sync_lanes();
     store_list(c, first, stage, list, (u32)least(flagged - done, LIST_ITEMS), warp_rank + done);
     sync_lanes();

@@ -1,8 +1,7 @@
 // The tree across tiles, in scratch memory, with LANES children to a node. One warp works on it at a time.
 //
-// For a whole array, a launch takes at most BATCH_TILES tiles and a level
-// keeps only its latest nodes, so the tree has the same size for any array. Lines have a tree each, of twice their
-// tiles.
+// For a whole array, a launch takes at most BATCH_TILES tiles and a level keeps only its latest nodes, so the tree has
+// the same size for any array. Lines have a tree each, of twice their tiles.
 
 #define UPPER_NODES (BATCH_TILES / LANES > LANES ? BATCH_TILES / LANES : LANES)
 // Wide accumulators have no registers to spare for several levels.

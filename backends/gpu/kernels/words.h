@@ -62,6 +62,7 @@
 
 FUNCTION u64 least(u64 a, u64 b) { return a < b ? a : b; }
 FUNCTION u32 least_4(u32 a, u32 b) { return a < b ? a : b; }
+FUNCTION u32 lowest_bit(u32 word) { return highest_bit(word & (0 - word)); }
 
 FUNCTION u64 pair_of(u32 low, u32 high) { return KEEP_WIDE(low) | (u64)KEEP_WIDE(high) << 32; }
 
