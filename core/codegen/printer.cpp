@@ -82,7 +82,6 @@ std::string Printer::statement(const ir::Function& function, ir::Id id, const Sp
     case Op::constant:
       return value(fmt::format("from_bits_{}({:#x}UL)", type, node.bits()));
     case Op::variable:
-      return fmt::format("{} {} = {};", type, variable(id), operand(0));
     case Op::read:
       return value(operand(0));
     case Op::assign:

@@ -29,11 +29,18 @@ class AccumulatorVariable {
   Refs fields_;
 };
 
-/// Applies the call's operator.
-inline Refs record_combination(Trace& trace, const Call& call, std::span<const Ref> left, std::span<const Ref> right) {
+/// Records a function of two items: the call's operator, or a comparison.
+inline Refs invoke_on_pair(Trace& trace, const Call& call, Stage stage, std::span<const Ref> left,
+                           std::span<const Ref> right) {
   Refs operands(left.begin(), left.end(), trace.memory());
   operands.insert(operands.end(), right.begin(), right.end());
-  return trace.invoke(call, Stage::combine, operands);
+  return trace.invoke(call, stage, operands);
+}
+
+/// Calls `visit(F{})` with the floating type of a field.
+template <class Visit>
+auto with_float(Type type, const Visit& visit) {
+  return type == Type::f32 ? visit(float{}) : visit(double{});
 }
 
 }  // namespace upsweep::detail

@@ -60,9 +60,7 @@ void record_flagged_scan(Trace& trace, const Runs& runs, const Fold& fold, const
 void submit_by_key(QueueState& queue, const Call& call, const Keys& keys, const View& runs) {
   check_keys(queue, call, keys.call);
   const auto are_joined = [&](Trace& trace, std::span<const Ref> earlier, std::span<const Ref> later) {
-    Refs both(earlier.begin(), earlier.end(), trace.memory());
-    both.insert(both.end(), later.begin(), later.end());
-    return Value<bool>(trace.invoke(keys.call, Stage::order, both).front());
+    return Value<bool>(invoke_on_pair(trace, keys.call, Stage::order, earlier, later).front());
   };
   const bool scans = is_scan(call.primitive);
   const Fold fold = Fold::of(call);

@@ -25,6 +25,19 @@ Refs Items::at(Trace& trace, Index position) const {
   return item;
 }
 
+Refs Items::neighbour(Trace& trace, std::int8_t side) const {
+  trace.shift_inputs(side);
+  Refs item = load(trace);
+  trace.shift_inputs(0);
+  return item;
+}
+
+void Cargo::record(Trace& trace, const Storer& store) {
+  record_loads(trace);
+  record_order(trace);
+  store(trace, stored_item(trace));
+}
+
 Ref Cargo::position(Trace& trace, const Items& items, std::size_t first) const {
   const Index index(trace.input_index(items.count, Direction::forward));
   return trace.cast((&items == second_ ? index + first : index).ref(),
@@ -45,15 +58,15 @@ Refs Cargo::handle(Trace& trace, const Items& items, std::size_t first) {
 }
 
 void Cargo::record_loads(Trace& trace) {
-  const auto record = [&](Stage stage, const Items& items, std::size_t first) {
+  const auto record_load = [&](Stage stage, const Items& items, std::size_t first) {
     trace.set_inputs(items.count);
     trace.begin(stage);
     trace.end_with(handle(trace, items, first));
     if (form_ == Form::positions && handle_ != Handle::position)
       trace.end_with(std::array{position(trace, items, first)});
   };
-  record(Stage::load, items_, 0);
-  if (second_ != nullptr) record(Stage::load_second, *second_, items_.count);
+  record_load(Stage::load, items_, 0);
+  if (second_ != nullptr) record_load(Stage::load_second, *second_, items_.count);
 }
 
 void Cargo::record_order(Trace& trace) const {

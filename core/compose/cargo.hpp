@@ -29,6 +29,8 @@ struct Items {
 
   /// One out of range is zeros, and no fault.
   Refs at(Trace& trace, Index position) const;
+  /// The item before (-1) or after (1) the one at hand, or that one itself at an end.
+  Refs neighbour(Trace& trace, std::int8_t side) const;
 };
 
 /// Records the store of an item's fields.
@@ -58,6 +60,9 @@ class Cargo {
     return items.bytes <= ir::kMostMovedBytes ? Form::items : Form::positions;
   }
 
+  /// Records all the functions, with a `store` that takes whole items.
+  void record(Trace& trace, const Storer& store);
+
   /// Records `load`, but for the position, which the caller then adds.
   void begin_load(Trace& trace) {
     trace.begin(Stage::load);
@@ -66,9 +71,8 @@ class Cargo {
   /// Records `load`, and any `load_second`. A position is the item's index.
   void record_loads(Trace& trace);
   void record_order(Trace& trace) const;
-  /// These two begin `store`.
+  /// Begins `store`.
   static Index stored_position(Trace& trace);
-  Refs stored_item(Trace& trace) const;
 
  private:
   /// What the order is worked out from.
@@ -76,6 +80,7 @@ class Cargo {
 
   Refs handle(Trace& trace, const Items& items, std::size_t first);
   Ref position(Trace& trace, const Items& items, std::size_t first) const;
+  Refs stored_item(Trace& trace) const;
   Refs item_at(Trace& trace, Ref position) const;
 
   const Items& items_;

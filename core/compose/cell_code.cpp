@@ -1,17 +1,17 @@
 #include "compose/cell_code.hpp"
 
 #include <limits>
+#include <type_traits>
 
+#include "compose/accumulators.hpp"
 #include "compose/results.hpp"
 #include "ir/operator.hpp"
 
 namespace upsweep::detail {
 namespace {
 
-template <class Visit>
-Ref with_float_and_bits(Type type, const Visit& visit) {
-  return type == Type::f32 ? visit(float{}, std::int32_t{}) : visit(double{}, std::int64_t{});
-}
+template <class F>
+using SignedBits = std::conditional_t<sizeof(F) == 4, std::int32_t, std::int64_t>;
 
 /// Between a float's bits and the integer that has its order, with -0 below +0, either way.
 template <class I>
@@ -49,7 +49,8 @@ Ref CellCode::encoded(Trace& trace, Ref field, Type cell) const {  // NOLINT(mis
   }
   // A NaN wins a `min` or `max`, and loses an `fmin` or `fmax`.
   const CellCode nan_is_least(op_ == Op::min || op_ == Op::fmax ? Op::max : Op::min);
-  const Ref ordered = with_float_and_bits(type, [&]<class F, class I>(F, I) {
+  const Ref ordered = with_float(type, [&]<class F>(F) {
+    using I = SignedBits<F>;
     const Value<F> number(field);
     return select(isnan(number), Value<I>(nan_is_least.identity(trace, type_of<I>())), in_order(bit_cast<I>(number)))
         .ref();
@@ -61,8 +62,8 @@ Ref CellCode::decoded(Trace& trace, Ref cell, Type field) const {  // NOLINT(mis
   if (op_ == Op::add) return trace.cast(cell, field);
   if (!is_float(field)) return trace.like_first(Op::bit_xor, {trace.cast(cell, field), identity(trace, field)});
   const Ref ordered = on_integers().decoded(trace, cell, integer_type(size_of(field), true));
-  return with_float_and_bits(field, [&]<class F, class I>(F, I) {
-    const Value<F> number = bit_cast<F>(in_order(Value<I>(ordered)));
+  return with_float(field, [&]<class F>(F) {
+    const Value<F> number = bit_cast<F>(in_order(Value<SignedBits<F>>(ordered)));
     return select(Value<bool>(trace.cast(cell, Type::boolean)), number, Value<F>(identity(trace, field))).ref();
   });
 }

@@ -24,8 +24,8 @@ bool fits_in_accumulator(const Trace& trace, Ref mark, std::span<const Ref> item
 
 class Compaction {
  public:
-  Compaction(QueueState& queue, Steps& steps, const Call& call, const Filter& filter, const View& count)
-      : queue_(queue), steps_(steps), call_(call), filter_(filter), count_(count) {}
+  Compaction(Steps& steps, const Call& call, const Filter& filter, const View& count)
+      : steps_(steps), call_(call), filter_(filter), count_(count) {}
 
   void add_steps() {
     steps_.add({.kind = ir::Kind::inclusive_scan, .inputs = call_.inputs, .outputs = call_.inputs, .takes_count = true},
@@ -63,7 +63,8 @@ class Compaction {
 
   /// It records only the `store`, so that a call which is not in place pays little for the question.
   [[nodiscard]] bool stores_over_input(const Trace& scan, std::span<const Ref> item) const {
-    Trace trial(queue_.device(), call_.primitive, call_.inputs, call_.outputs == kAnySize ? room() : call_.outputs);
+    Trace trial(steps_.queue().device(), call_.primitive, call_.inputs,
+                call_.outputs == kAnySize ? room() : call_.outputs);
     trial.begin(Stage::store);
     Refs zeros(item.size(), trial.memory());
     std::ranges::transform(item, zeros.begin(), [&](Ref field) { return trial.constant(scan.type_of(field), 0); });
@@ -73,7 +74,7 @@ class Compaction {
 
   /// Any other overlap is refused, here or with the scan.
   void allocate_copy(std::size_t fields) {
-    const Probe seen = probe(queue_, call_);
+    const Probe seen = probe(steps_.queue(), call_);
     if (seen.is_in_place) copy_.emplace(steps_, std::span(seen.fields).first(fields), room());
   }
 
@@ -98,7 +99,6 @@ class Compaction {
     store_at(trace, call_, rank, copy.at(trace, rank));
   }
 
-  QueueState& queue_;
   Steps& steps_;
   const Call& call_;
   const Filter& filter_;
@@ -108,15 +108,15 @@ class Compaction {
 
 }  // namespace
 
-void add_copy_if(QueueState& queue, Steps& steps, const Call& call, const Filter& filter, const View& count) {
-  Compaction(queue, steps, call, filter, count).add_steps();
+void add_copy_if(Steps& steps, const Call& call, const Filter& filter, const View& count) {
+  Compaction(steps, call, filter, count).add_steps();
 }
 
 void submit_copy_if(QueueState& queue, const Call& call, const View& count) {
   check_sizes(queue, call, kAnySize);
   const Filter filter = [&](Trace& trace) { return trace.invoke(call, Stage::load); };
   Steps steps(queue, call.primitive);
-  add_copy_if(queue, steps, call, filter, count);
+  add_copy_if(steps, call, filter, count);
   steps.run();
 }
 

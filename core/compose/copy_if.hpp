@@ -10,6 +10,6 @@ using Filter = InlineFunction<Refs(Trace&)>;
 
 /// Has the call's `store` take the items that are kept, and sets `count` to their number. The output may lie over what
 /// the call's own `load` reads, as for a map.
-void add_copy_if(QueueState& queue, Steps& steps, const Call& call, const Filter& filter, const View& count);
+void add_copy_if(Steps& steps, const Call& call, const Filter& filter, const View& count);
 
 }  // namespace upsweep::detail

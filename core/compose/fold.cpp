@@ -8,11 +8,12 @@
 namespace upsweep::detail {
 
 Fold Fold::of(const Call& call) {
-  Fold fold{{},
-            Items::of(call).load,
-            [&call](Trace& trace, auto left, auto right) { return record_combination(trace, call, left, right); },
-            storer_of(call),
-            call.is_exact};
+  Fold fold{
+      {},
+      Items::of(call).load,
+      [&call](Trace& trace, auto left, auto right) { return invoke_on_pair(trace, call, Stage::combine, left, right); },
+      storer_of(call),
+      call.is_exact};
   if (call.has_init) fold.init = [&call](Trace& trace) { return trace.invoke(call, Stage::init); };
   return fold;
 }

@@ -5,6 +5,8 @@
 #include <limits>
 #include <tuple>
 
+#include "compose/accumulators.hpp"
+
 namespace upsweep::detail {
 namespace {
 
@@ -28,11 +30,6 @@ struct Layout {
   /// A `double` makes two terms, of which the lower has this many bits.
   static constexpr std::uint32_t kLowBits = sizeof(F) == 4 ? 0 : 26;
 };
-
-template <class Visit>
-auto with_float(Type type, const Visit& visit) {
-  return type == Type::f32 ? visit(float{}) : visit(double{});
-}
 
 /// A finite number is `significand << exponent` units. It is all in integers, as a device may take a subnormal for 0.
 template <class F>

@@ -4,11 +4,7 @@ namespace upsweep::detail {
 
 void add_merge(Steps& steps, const Items& a, const Items& b, const Ordering& ordering, const Storer& store) {
   Cargo cargo(a, ordering, Cargo::whole_if_possible(a), &b);
-  steps.add({ir::Kind::merge, a.count, a.count + b.count}, [&](Trace& trace) {
-    cargo.record_loads(trace);
-    cargo.record_order(trace);
-    store(trace, cargo.stored_item(trace));
-  });
+  steps.add({ir::Kind::merge, a.count, a.count + b.count}, [&](Trace& trace) { cargo.record(trace, store); });
 }
 
 void submit_merge(QueueState& queue, const Sorting& sorting, const Call& second) {

@@ -16,9 +16,7 @@ Value<bool> check_offset(Trace& trace, Index last, Index items, Index at, Index 
 
 Value<bool> check_offset_at_hand(Trace& trace, const Call& offsets, std::size_t items) {
   const Index offset(trace.invoke(offsets, Stage::load).front());
-  trace.shift_inputs(-1);
-  const Index previous(trace.invoke(offsets, Stage::load).front());
-  trace.shift_inputs(0);
+  const Index previous(Items::of(offsets).neighbour(trace, -1).front());
   return check_offset(trace, offsets.inputs - 1, items, Index(trace.own_index()), offset, previous);
 }
 

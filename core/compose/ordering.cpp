@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "compose/accumulators.hpp"
+
 namespace upsweep::detail {
 namespace {
 
@@ -90,10 +92,8 @@ Value<bool> Ordering::precedes(Trace& trace, std::span<const Ref> a, std::span<c
     return is_below(trace, first, key(trace, b));
   }
   if (is_reversed_) std::swap(a, b);
-  Refs both(trace.memory());
-  for (const auto item : {a.first(order_.fields), b.first(order_.fields)})
-    both.insert(both.end(), item.begin(), item.end());
-  return Value<bool>(trace.invoke(order_.call, Stage::order, both).front());
+  return Value<bool>(
+      invoke_on_pair(trace, order_.call, Stage::order, a.first(order_.fields), b.first(order_.fields)).front());
 }
 
 Value<bool> Ordering::ties(Trace& trace, std::span<const Ref> a, std::span<const Ref> b) const {

@@ -14,15 +14,12 @@ void submit_partition(QueueState& queue, const Sorting& sorting, const View& cou
   std::optional<Stash> copy;
   if (seen.is_in_place) {
     copy.emplace(steps, seen.fields, call.inputs).add_filling(steps, call);
-    items.load = [&](Trace& trace) { return copy->read(trace); };
+    items.load = copy->items().load;
   }
 
   const Ordering ordering(sorting.order);
   steps.add({ir::Kind::partition, call.inputs, call.inputs}, [&](Trace& trace) {
-    Cargo cargo(items, ordering, Cargo::whole_if_possible(items));
-    cargo.record_loads(trace);
-    cargo.record_order(trace);
-    trace.invoke(call, Stage::store, cargo.stored_item(trace));
+    Cargo(items, ordering, Cargo::whole_if_possible(items)).record(trace, storer_of(call));
 
     trace.begin(Stage::tally);
     set_cell(trace, count, Index(trace.own_index()));

@@ -14,13 +14,6 @@ namespace {
 /// A wider key would leave a tile few items, and is read again where it is stored.
 constexpr std::size_t kMostCarriedFields = 2;
 
-Refs neighbour(Trace& trace, const Items& keys, std::int8_t side) {
-  trace.shift_inputs(side);
-  Refs key = keys.load(trace);
-  trace.shift_inputs(0);
-  return key;
-}
-
 /// Flags one item of each run: the first, or the last. `room` is for so many results.
 void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::size_t room, const View& count) {
   trace.stop_at(runs.counts);
@@ -61,14 +54,14 @@ void record_offsets(Trace& trace, const Runs& runs, const Stash& offsets, std::s
 }  // namespace
 
 Value<bool> Runs::starts(Trace& trace, std::span<const Ref> key) const {
-  const Refs earlier = neighbour(trace, keys, -1);
+  const Refs earlier = keys.neighbour(trace, -1);
   const auto differs = [&] { return !are_joined(trace, earlier, key); };
   const Value<bool> is_first = Index(trace.own_index()) == constant<0U>;
   return is_users_test ? cond(is_first, [&] { return is_first; }, differs) : differs() || is_first;
 }
 
 Value<bool> Runs::ends(Trace& trace, std::span<const Ref> key) const {
-  const Refs later = neighbour(trace, keys, 1);
+  const Refs later = keys.neighbour(trace, 1);
   const auto differs = [&] { return !are_joined(trace, key, later); };
   if (!is_users_test && counts.empty()) return differs();
   // The key after a count may be anything, so a bad read for it must not be chosen.

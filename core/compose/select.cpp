@@ -167,12 +167,6 @@ void add_selection(Steps& steps, const Items& items, const Ordering& ordering, s
   add_sort(steps, chosen, ordering, {1, kept}, kept, store);
 }
 
-Probe probe_top_k(QueueState& queue, const Call& call) {
-  Probe seen = probe(queue, call);
-  if (seen.is_in_place) refuse(queue, call, "the output overlaps the input; write to a separate buffer, or use sort");
-  return seen;
-}
-
 }  // namespace
 
 void add_top_k(Steps& steps, const Items& items, const Ordering& ordering, const backend::Lines& lines,
@@ -184,7 +178,11 @@ void add_top_k(Steps& steps, const Items& items, const Ordering& ordering, const
   }
 }
 
-std::vector<Type> checked_top_k_fields(QueueState& queue, const Call& call) { return probe_top_k(queue, call).fields; }
+Probe probe_top_k(QueueState& queue, const Call& call) {
+  Probe seen = probe(queue, call);
+  if (seen.is_in_place) refuse(queue, call, "the output overlaps the input; write to a separate buffer, or use sort");
+  return seen;
+}
 
 void submit_top_k(QueueState& queue, const Sorting& sorting) {
   const Call& call = sorting.items;

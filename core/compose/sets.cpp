@@ -53,7 +53,7 @@ class SetOperation {
     check_sizes(queue, candidates, kAnySize);
 
     Steps steps(queue, call_.primitive);
-    const Stash merged(steps, checked_fields(queue, steps), is_union ? candidates.inputs : 0);
+    const Stash merged(steps, checked_fields(steps), is_union ? candidates.inputs : 0);
     const Buffer<bool> flags = steps.temporary<bool>(candidates.inputs);
     const auto decide = [&](Trace& trace, std::span<const Ref> placed) {
       const auto item = placed.first(placed.size() - 1);
@@ -65,21 +65,23 @@ class SetOperation {
         flag_in_order_of_a(trace, item, position, flags);
       }
     };
-    if (candidates.inputs != 0) add_merge(steps, placed_a(), placed_b(), ordering_, std::cref(decide));
+    if (candidates.inputs != 0)
+      add_merge(steps, with_positions(a_, 0), with_positions(b_, a_.count), ordering_, std::cref(decide));
 
     const auto filter = [&](Trace& trace) {
       Refs item = is_union ? merged.read(trace) : a_.load(trace);
       item.push_back(flags.trace(Direction::forward).ref());
       return item;
     };
-    add_copy_if(queue, steps, candidates, std::cref(filter), count);
+    add_copy_if(steps, candidates, std::cref(filter), count);
     steps.run();
   }
 
  private:
   /// The types of an item's fields. It also refuses any overlap, which no one step would see the whole of.
-  std::vector<Type> checked_fields(QueueState& queue, const Steps& steps) const {
-    Trace trace(queue.device(), call_.primitive, a_.count, call_.outputs == kAnySize ? a_.count : call_.outputs);
+  [[nodiscard]] std::vector<Type> checked_fields(const Steps& steps) const {
+    Trace trace(steps.queue().device(), call_.primitive, a_.count,
+                call_.outputs == kAnySize ? a_.count : call_.outputs);
     record_stage(trace, call_, Stage::load);
     trace.set_inputs(b_.count);
     trace.begin(Stage::load_second);
@@ -90,20 +92,15 @@ class SetOperation {
     return steps.as_part_of_call([&] { return std::vector(trace.fields().begin(), trace.fields().end()); });
   }
 
-  /// The items with their position as one more field. The positions of `b` follow those of `a`.
-  [[nodiscard]] Items placed_a() const {
-    return {a_.count, placed_bytes(), [this](Trace& trace) { return load_placed(trace, a_, 0); }};
-  }
-  [[nodiscard]] Items placed_b() const {
-    return {b_.count, placed_bytes(), [this](Trace& trace) { return load_placed(trace, b_, a_.count); }};
-  }
-  [[nodiscard]] std::size_t placed_bytes() const { return a_.bytes + sizeof(I); }
-
-  Refs load_placed(Trace& trace, const Items& items, std::size_t first) const {
-    Refs item = items.load(trace);
-    const Value<I> position = Index(trace.input_index(items.count, Direction::forward));
-    item.push_back((position + Value<I>(first)).ref());
-    return item;
+  /// The items with their position as one more field, counted from `first`.
+  static Items with_positions(const Items& items, std::size_t first) {
+    const auto load = [&items, first](Trace& trace) {
+      Refs item = items.load(trace);
+      const Value<I> position = Index(trace.input_index(items.count, Direction::forward));
+      item.push_back((position + Value<I>(first)).ref());
+      return item;
+    };
+    return {items.count, items.bytes + sizeof(I), load};
   }
 
   void flag_in_order_of_a(Trace& trace, std::span<const Ref> item, Value<I> position, const Buffer<bool>& flags) const {

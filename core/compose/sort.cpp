@@ -27,13 +27,13 @@ Cargo::Form quickest_form(const Items& items, const Ordering& ordering, bool kee
 /// What a sort takes alone: lines, or segments between offsets. Bad offsets leave every segment empty.
 class SortParts {
  public:
-  SortParts(const QueueState& queue, Steps& steps, const Sorting& sorting)
+  SortParts(Steps& steps, const Sorting& sorting)
       : offsets_(sorting.offsets),
         items_(sorting.items.inputs),
-        lines_(lines_of(queue, sorting)),
+        lines_(lines_of(steps.queue(), sorting)),
         is_whole_(sorting.cut == nullptr && offsets_ == nullptr) {
     if (offsets_ == nullptr) return;
-    check_offset_count(queue, *offsets_);
+    check_offset_count(steps.queue(), *offsets_);
     lines_.count = offsets_->inputs - 1;
     are_bad_ = steps.temporary<bool>(1);
     steps.add({ir::Kind::reduce, offsets_->inputs, 1}, [&](Trace& trace) { record_check(trace); });
@@ -82,12 +82,6 @@ class SortParts {
   Buffer<bool> are_bad_;
 };
 
-void record_sort(Trace& trace, Cargo& cargo, const Storer& store) {
-  cargo.record_loads(trace);
-  cargo.record_order(trace);
-  store(trace, cargo.stored_item(trace));
-}
-
 /// Sorts positions, gathers the items into a copy, and moves that back. The sort borrows the copy's memory.
 void add_wide_sort_in_place(Steps& steps, const SortParts& parts, const Call& call, const Items& items,
                             const Ordering& ordering, const Probe& seen) {
@@ -133,7 +127,7 @@ void add_sort(Steps& steps, const Items& items, const Ordering& ordering, backen
              .lines = lines,
              .room = room,
              .takes_count = takes_count},
-            [&](Trace& trace) { record_sort(trace, cargo, store); });
+            [&](Trace& trace) { cargo.record(trace, store); });
 }
 
 void submit_sort(QueueState& queue, const Sorting& sorting) {
@@ -146,13 +140,13 @@ void submit_sort(QueueState& queue, const Sorting& sorting) {
   if (seen.is_in_place) form = Cargo::whole_if_possible(items);
 
   Steps steps(queue, call.primitive);
-  const SortParts parts(queue, steps, sorting);
+  const SortParts parts(steps, sorting);
   if (seen.is_in_place && form == Cargo::Form::positions) {
     add_wide_sort_in_place(steps, parts, call, items, ordering, seen);
   } else {
     Cargo cargo(items, ordering, form);
     steps.add(parts.step(), [&](Trace& trace) {
-      record_sort(trace, cargo, storer_of(call));
+      cargo.record(trace, storer_of(call));
       parts.record(trace);
     });
   }
@@ -163,7 +157,7 @@ void submit_argsort(QueueState& queue, const Sorting& sorting, std::uint64_t mos
   const Call& call = sorting.items;
   check_sizes(queue, call, call.inputs);
   Steps steps(queue, call.primitive);
-  const SortParts parts(queue, steps, sorting);
+  const SortParts parts(steps, sorting);
   const std::size_t length = parts.lines().length;
   const bool may_overflow = call.inputs != 0 && length - 1 > most;
   if (may_overflow && sorting.offsets == nullptr) {

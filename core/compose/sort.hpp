@@ -2,9 +2,9 @@
 #pragma once
 
 #include <upsweep/sort.hpp>
-#include <vector>
 
 #include "compose/cargo.hpp"
+#include "compose/stash.hpp"
 
 namespace upsweep::detail {
 
@@ -16,8 +16,8 @@ void add_sort(Steps& steps, const Items& items, const Ordering& ordering, backen
 /// The same, which first selects the items where that is quicker.
 void add_top_k(Steps& steps, const Items& items, const Ordering& ordering, const backend::Lines& lines,
                std::size_t kept, const Storer& store);
-/// Those of an item. Throws if the output overlaps the input.
-std::vector<Type> checked_top_k_fields(QueueState& queue, const Call& call);
+/// As `probe`, but throws if the output overlaps the input.
+Probe probe_top_k(QueueState& queue, const Call& call);
 
 /// Stores the merged order. The output is no input's memory.
 void add_merge(Steps& steps, const Items& a, const Items& b, const Ordering& ordering, const Storer& store);

@@ -40,7 +40,7 @@ class Merge {
     repeat_while([&] { return (entry() & kOne) == kOne && (end - left_.begin) >> height.value() > kOne; },
                  [&] {
                    const Refs elder = format_.read(trace_, left_.table, entry() - kOne);
-                   sum.assign(record_combination(trace_, call_, elder, sum.value()));
+                   sum.assign(invoke_on_pair(trace_, call_, Stage::combine, elder, sum.value()));
                    height.assign(height.value() + kOne);
                  });
     format_.write(trace_, left_.table, entry(), sum.value());
@@ -56,7 +56,7 @@ class Merge {
     };
     AccumulatorVariable sum(trace_, call_.has_init ? trace_.invoke(call_, Stage::init) : take_largest());
     repeat_while([&] { return rest.value() != constant<0U>; },
-                 [&] { sum.assign(record_combination(trace_, call_, sum.value(), take_largest())); });
+                 [&] { sum.assign(invoke_on_pair(trace_, call_, Stage::combine, sum.value(), take_largest())); });
     return sum.value();
   }
 

@@ -2,6 +2,7 @@
 
 #include <upsweep/sets.hpp>
 
+#include "compose/cargo.hpp"
 #include "compose/copy_if.hpp"
 #include "compose/ordering.hpp"
 
@@ -13,15 +14,13 @@ void submit_unique(QueueState& queue, const Sorting& sorting, const View& count)
   const Ordering ordering(sorting.order);
   const Filter starts_run = [&](Trace& trace) {
     Refs item = trace.invoke(call, Stage::load);
-    trace.shift_inputs(-1);
-    const Refs previous = trace.invoke(call, Stage::load);
-    trace.shift_inputs(0);
+    const Refs previous = Items::of(call).neighbour(trace, -1);
     const Value<bool> is_first = Index(trace.own_index()) == constant<0U>;
     item.push_back((is_first || !ordering.ties(trace, previous, item)).ref());
     return item;
   };
   Steps steps(queue, call.primitive);
-  add_copy_if(queue, steps, call, starts_run, count);
+  add_copy_if(steps, call, starts_run, count);
   steps.run();
 }
 

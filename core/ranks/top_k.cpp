@@ -23,7 +23,7 @@ void submit_top_k_among(Ranks& ranks, QueueState& queue, const Sorting& sorting)
   const Call& call = sorting.items;
   const std::size_t k = call.outputs;
   check_sizes(queue, call, kAnySize);
-  const std::vector<Type> fields = checked_top_k_fields(queue, call);
+  const std::vector<Type> fields = probe_top_k(queue, call).fields;
   const Ordering ordering(sorting.order, true);
   Steps steps(queue, call.primitive);
   Steps last(queue, call.primitive);
