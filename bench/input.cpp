@@ -49,18 +49,14 @@ InputKey input_key(const Task& task) {
 }
 
 void generate_input(const Task& task, std::span<std::byte> array) {
-  const auto generate = [&]<class W>(W) {
-    const auto items = items_of<typename W::Item>(array);
-    for_each_block(items.size(), [items](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) items[i] = random_item<W>(i);
-    });
-  };
   if (task.is_ordering()) {
     generate_keys(task.ordering.keys, array);
   } else if (task.is_grouping() && !std::holds_alternative<Reduce<std::int32_t>>(task.work)) {
     generate_values(task, array);
   } else {
-    visit_stored(task, generate);
+    visit_stored(task, [&]<class W>(W) {
+      fill_with(items_of<typename W::Item>(array), [](std::size_t i) { return random_item<W>(i); });
+    });
   }
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "task.hpp"
@@ -35,6 +36,9 @@ struct Contender {
   /// A scenario's own check.
   std::function<std::string()> check = nullptr;
 };
+
+/// Upsweep's own.
+inline Contender calling(std::function<void()> call) { return {"upsweep", Role::ours, std::move(call)}; }
 
 /// Contenders that share an input array, an output array and a clock.
 class Suite {

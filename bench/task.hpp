@@ -34,8 +34,8 @@ template <class T, bool Fused = false>
 using Reduce = Work<Primitive::reduce, T, Fused>;
 template <class T, bool Fused = false>
 using Scan = Work<Primitive::inclusive_scan, T, Fused>;
-template <class T, bool Fused = false>
-using ExclusiveScan = Work<Primitive::exclusive_scan, T, Fused>;
+template <class T>
+using ExclusiveScan = Work<Primitive::exclusive_scan, T>;
 
 struct WideningScan : Scan<std::uint8_t> {
   using Output = std::uint32_t;

@@ -25,10 +25,6 @@ using Key = std::uint32_t;
 
 Contender alone(std::function<void()> call) { return {"std", Role::peer, std::move(call)}; }
 
-Contender in_team(const char* name, std::function<void()> call) {
-  return {name, Role::peer, std::move(call), "openmp"};
-}
-
 /// `call` returns the end of what it keeps.
 Contender keeping(const Key* out, const std::function<Key*()>& call, Leeway leeway = Leeway::none) {
   const auto end = std::make_shared<const Key*>(out);

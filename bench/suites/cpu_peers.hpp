@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "suite.hpp"
@@ -13,6 +15,11 @@ struct CpuTask {
   const std::byte* in;
   std::byte* out;
 };
+
+/// A peer that runs on OpenMP's threads.
+inline Contender in_team(const char* name, std::function<void()> call) {
+  return {name, Role::peer, std::move(call), "openmp"};
+}
 
 Contender tbb_peer(const CpuTask& job);
 Contender parallel_std_peer(const CpuTask& job);

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 #include "suites/cpu_loops.hpp"
@@ -15,8 +14,6 @@ namespace bench {
 namespace {
 
 using Sums = Loops<Scan<float>>;
-
-Contender peer(const char* name, std::function<void()> call) { return {name, Role::peer, std::move(call), "openmp"}; }
 
 /// The map of a segment.
 struct Subtract {
@@ -32,7 +29,7 @@ struct Subtract {
 /// Calls `f(row, begin, end)` for each row.
 template <class F>
 Contender over_rows(const char* name, const Task& task, F f) {
-  return peer(name, [f, rows = task.segments(), length = task.width] {
+  return in_team(name, [f, rows = task.segments(), length = task.width] {
 #pragma omp parallel for schedule(static) firstprivate(f)
     for (std::size_t row = 0; row < rows; ++row) f(row, row * length, (row + 1) * length);
   });
@@ -116,8 +113,8 @@ template <bool Scans>
 std::vector<Contender> column_peers(const Task& task, Sums loops) {
   const Matrix matrix{loops.in, loops.out, task.width};
   const std::size_t height = task.count / task.width;
-  return {peer("openmp", [=, strips = Shares{task.width}] { sum_in_strips<Scans>(matrix, height, strips); }),
-          peer("openmp-bands", [=, bands = Shares{height}] { sum_in_bands<Scans>(matrix, bands); })};
+  return {in_team("openmp", [=, strips = Shares{task.width}] { sum_in_strips<Scans>(matrix, height, strips); }),
+          in_team("openmp-bands", [=, bands = Shares{height}] { sum_in_bands<Scans>(matrix, bands); })};
 }
 
 /// Calls `f(segment, begin, end)` for each segment. Threads draw about as many items at a time, whatever the lengths.
@@ -125,7 +122,7 @@ template <class F>
 Contender over_offsets(const Task& task, F f) {
   const std::size_t segments = task.segments();
   const std::size_t share = (std::size_t{1} << 16) * segments / task.count + 1;
-  return peer("openmp", [f, segments, share, starts = task.offsets<std::uint32_t>()] {
+  return in_team("openmp", [f, segments, share, starts = task.offsets<std::uint32_t>()] {
     const std::uint32_t* const offsets = starts.data();
 #pragma omp parallel for schedule(dynamic, share) firstprivate(f)
     for (std::size_t s = 0; s < segments; ++s) f(s, offsets[s], offsets[s + 1]);
@@ -190,11 +187,11 @@ struct Runs {
 
 Contender keys_peer(const Task& task, Sums loops) {
   const Runs runs{task.ragged.keys.data(), Shares{task.count}};
-  if (!task.writes_keys()) return peer("openmp", [=] { runs.scan(loops.in, loops.out); });
+  if (!task.writes_keys()) return in_team("openmp", [=] { runs.scan(loops.in, loops.out); });
 
   const auto keys = std::make_shared<std::vector<std::int32_t>>(task.segments(), -1);
   const auto count = std::make_shared<std::size_t>();
-  Contender contender = peer("openmp", [=] { *count = runs.reduce(loops.in, loops.out, keys->data()); });
+  Contender contender = in_team("openmp", [=] { *count = runs.reduce(loops.in, loops.out, keys->data()); });
   contender.run_keys = [=] { return std::vector(keys->data(), keys->data() + *count); };
   return contender;
 }

@@ -87,9 +87,7 @@ class Arrays<Affine> {
     const auto pairs = items_of<const Affine>(input);
     const auto floats = items_of<float>(staging_.bytes());
     for (Field& field : fields_) {
-      for_each_block(pairs.size(), [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) floats[i] = pairs[i].*field.member;
-      });
+      fill_with(floats, [&](std::size_t i) { return pairs[i].*field.member; });
       field.in = q.upload(floats);
       field.out = q.allocate<float>(floats.size());
     }
@@ -198,7 +196,7 @@ class UpsweepSuite final : public Suite {
     const auto bind = [&]<class W>(W) {
       return arrays_of<typename W::Item, typename W::Output>().template bind<W>(task);
     };
-    return {"upsweep", Role::ours, visit_stored(task, bind)};
+    return calling(visit_stored(task, bind));
   }
 
   up::Queue q_;

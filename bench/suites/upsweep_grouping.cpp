@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <utility>
 
 #include "host.hpp"
 #include "suites/upsweep_spoil.hpp"
@@ -13,8 +12,6 @@ namespace {
 namespace up = upsweep;
 
 using Floats = up::Buffer<float>;
-
-Contender calling(std::function<void()> call) { return {"upsweep", Role::ours, std::move(call)}; }
 
 template <class Segments>
 Contender sum(const up::Queue& q, const Task& task, const Segments& segments, const Floats& y) {

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <type_traits>
-#include <utility>
 
 #include "host.hpp"
 #include "suites/upsweep_spoil.hpp"
@@ -13,8 +12,6 @@ namespace {
 namespace up = upsweep;
 
 using Column = up::Buffer<std::uint32_t>;
-
-Contender calling(std::function<void()> call) { return {"upsweep", Role::ours, std::move(call)}; }
 
 Contender counting(const std::function<up::Scalar<std::size_t>()>& call) {
   const auto count = std::make_shared<up::Scalar<std::size_t>>();
