@@ -16,7 +16,7 @@ upsweep_precompile(upsweep-emulator-test <gtest/gtest.h>)
 target_link_options(upsweep-emulator-test PRIVATE -fsanitize=address,undefined)
 set_target_properties(upsweep-emulator-test PROPERTIES ENABLE_EXPORTS ON)
 
-foreach(lanes 32 64)
-  add_test(NAME emulator.${lanes}_lanes COMMAND upsweep-emulator-test --gtest_filter=*/${lanes})
-endforeach()
+# The first also has the tests that take no lane count.
+add_test(NAME emulator.32_lanes COMMAND upsweep-emulator-test --gtest_filter=-*/64)
+add_test(NAME emulator.64_lanes COMMAND upsweep-emulator-test --gtest_filter=*/64)
 set_tests_properties(emulator.32_lanes emulator.64_lanes PROPERTIES TIMEOUT 900 COST 50)
