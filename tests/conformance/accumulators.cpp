@@ -45,7 +45,7 @@ DEVICE_TEST(Accumulators, WidenFieldByField) {
     const Guarded<U8> narrow(q, items.size());
     up::inclusive_scan(q, up::zip(x, x), up::zip(wide.buffer(), narrow.buffer()));
     EXPECT_TRUE(wide.holds(sums));
-    EXPECT_TRUE(narrow.holds(tabulate(sums.size(), [&](std::size_t i) { return static_cast<U8>(sums[i]); })));
+    EXPECT_TRUE(narrow.holds(converted<U8>(sums)));
   };
   check({200, 100}, {200, 300});
   for (const std::size_t n : boundary_sizes(kManyTiles)) {

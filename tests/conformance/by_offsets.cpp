@@ -74,7 +74,7 @@ DEVICE_TEST(ByOffsets, MayComeFromTheQueuesEarlierWork) {
   const Segments segments = Segments::by_offsets(lengths);
   const auto items = random_items<U32>(segments.size());
   const auto x = q.upload(items);
-  const auto counts = q.upload(tabulate(lengths.size(), [&](std::size_t s) { return static_cast<U32>(lengths[s]); }));
+  const auto counts = q.upload(converted<U32>(lengths));
   const auto offsets = q.allocate<U32>(lengths.size() + 1);
   const Guarded<U32> y(q, lengths.size());
   up::exclusive_scan(q, counts, offsets);

@@ -129,7 +129,6 @@ DEVICE_TEST(Limits, Accumulator) {
   EXPECT_TRUE(is_past(q, "256", [&] { up::inclusive_scan(q, wider, wider); }));
 }
 
-// Sums of floats take their own tree in each segment, however wide the accumulator.
 // A table's terms would pass the limit that these do not.
 DEVICE_TEST(ByIndex, TakesMoreFieldsThanATableCan) {
   using Words = Four<Four<Four<U32>>>;
@@ -141,6 +140,7 @@ DEVICE_TEST(ByIndex, TakesMoreFieldsThanATableCan) {
   EXPECT_TRUE(same(recast<U32>(q.download(y)), tabulate(kFields, sum)));
 }
 
+// Sums of floats take their own tree in each segment, however wide the accumulator.
 DEVICE_TEST(Limits, AccumulatorOfSegmentsAndGroups) {
   NEEDS_EXACT(q);
   using Floats = Four<Four<Four<float>>>;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/bytes.hpp"
 #include "support/refusals.hpp"
 
 namespace conformance {
@@ -41,11 +42,6 @@ std::vector<Wide> widened(const std::vector<U64>& items) {
   });
 }
 
-template <class T>
-bool have_same_bits(const std::vector<T>& a, const std::vector<T>& b) {
-  return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
-}
-
 /// Whether `call(out)` writes and counts just these, in an output that has room for a few more.
 template <class T, class Call>
 testing::AssertionResult gives(const up::Queue& q, const std::vector<T>& want, const Call& call) {
@@ -55,7 +51,7 @@ testing::AssertionResult gives(const up::Queue& q, const std::vector<T>& want, c
   const std::size_t count = call(out).get();
   if (count != want.size()) return testing::AssertionFailure() << count << " results, not " << want.size();
   std::ranges::copy(want, whole.begin());
-  return have_same_bits(q.download(out), whole) ? testing::AssertionSuccess() : testing::AssertionFailure();
+  return same_bytes(q.download(out), whole);
 }
 
 template <class T, class Key>
@@ -66,7 +62,7 @@ void expect_unique(const up::Queue& q, const std::vector<T>& items, const Key& k
   auto in_place = items;
   std::ranges::copy(want, in_place.begin());
   EXPECT_EQ(up::unique(q, x, x, key).get(), want.size());
-  EXPECT_TRUE(have_same_bits(q.download(x), in_place));
+  EXPECT_TRUE(same_bytes(q.download(x), in_place));
 }
 
 template <class T, class Key>

@@ -107,13 +107,17 @@ void check_columns(const up::Queue& q, Form form, const Segments& lines, Init...
   EXPECT_TRUE(y.holds(column<1>(lines.expected(form, zipped(a, b), kMixPairs, init...)))) << lines.describe(form);
 }
 
+void check_each_form(const up::Queue& q, const Segments& lines) {
+  check_columns(q, Form::reduce, lines);
+  check_columns(q, Form::inclusive, lines);
+  check_columns(q, Form::exclusive, lines, std::tuple(3U, 4U));
+}
+
 DEVICE_TEST(SideBySide, ColumnsWithAnOperatorOfPairs) {
   NEEDS_EVERY_KERNEL(q);
   for (const Segments& lines : {Segments::columns(20'001, 5), Segments::columns(4096, 16), Segments::columns(259, 300),
                                 Segments::columns(35, 4500), Segments::along({3, 70, 40}, 1)}) {
-    check_columns(q, Form::reduce, lines);
-    check_columns(q, Form::inclusive, lines);
-    check_columns(q, Form::exclusive, lines, std::tuple(3U, 4U));
+    check_each_form(q, lines);
   }
 }
 
@@ -121,9 +125,7 @@ DEVICE_TEST(SideBySide, NarrowColumnsThatEndInsideAVector) {
   NEEDS_EVERY_KERNEL(q);
   for (const std::size_t width : Sizes{2, 3, 7, 9, 33, 48, 49}) {
     for (const Segments& lines : {Segments::columns(1024, width), Segments::along({3, 531, width}, 1)}) {
-      check_columns(q, Form::reduce, lines);
-      check_columns(q, Form::inclusive, lines);
-      check_columns(q, Form::exclusive, lines, std::tuple(3U, 4U));
+      check_each_form(q, lines);
     }
   }
 }
@@ -140,7 +142,7 @@ DEVICE_TEST(SideBySide, NarrowColumnsIntoNarrowOrReversedOutputs) {
 
     const Guarded<U8> bytes(q, lines.size());
     up::inclusive_scan(q, lines.lines(q.upload(items)), bytes.buffer(), kMix);
-    EXPECT_TRUE(bytes.holds(tabulate(want.size(), [&](std::size_t i) { return static_cast<U8>(want[i]); }))) << width;
+    EXPECT_TRUE(bytes.holds(converted<U8>(want))) << width;
   }
 }
 

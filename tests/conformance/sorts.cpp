@@ -127,10 +127,8 @@ DEVICE_TEST(SortFusion, OutputsThatConvert) {
     const Guarded<float> from(q, n, 1);
     up::sort(q, up::zip(q.upload(items), up::iota<U32>(n)), up::zip(low.buffer(), from.buffer()),
              [](auto v, auto /*index*/) { return kHighBits(v); });
-    if (auto result = low.holds(tabulate(n, [&](std::size_t i) { return static_cast<U8>(items[sources[i]]); }));
-        !result)
-      return result;
-    return from.holds(tabulate(n, [&](std::size_t i) { return static_cast<float>(sources[i]); }));
+    if (auto result = low.holds(converted<U8>(gathered(items, sources))); !result) return result;
+    return from.holds(converted<float>(sources));
   }));
 }
 

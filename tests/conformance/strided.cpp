@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/refusals.hpp"
+#include "support/sorts.hpp"
 
 namespace conformance {
 namespace {
@@ -50,11 +51,6 @@ std::vector<Pattern> patterns() {
 }
 
 template <class T>
-std::vector<T> picked(const std::vector<T>& items, const std::vector<std::size_t>& places) {
-  return tabulate(places.size(), [&](std::size_t i) { return items[places[i]]; });
-}
-
-template <class T>
 std::vector<T> placed(std::vector<T> whole, const std::vector<std::size_t>& places, const std::vector<T>& part) {
   for (std::size_t i = 0; i < part.size(); ++i) whole[places[i]] = part[i];
   return whole;
@@ -66,10 +62,11 @@ void expect_maps(const up::Queue& q, const Pattern& pattern) {
   const auto places = pattern.places();
   const Guarded<T> dense(q, places.size());
   up::map(q, pattern.of(q.upload(items)), dense.buffer());
-  EXPECT_TRUE(dense.holds(picked(items, places))) << pattern.extents[0];
+  EXPECT_TRUE(dense.holds(gathered(items, places))) << pattern.extents[0];
   const Guarded<T> sparse(q, kItems);
   up::map(q, dense.buffer(), pattern.of(sparse.buffer()));
-  EXPECT_TRUE(sparse.holds(placed(Guarded<T>::sentinels(kItems), places, picked(items, places)))) << pattern.extents[0];
+  EXPECT_TRUE(sparse.holds(placed(Guarded<T>::sentinels(kItems), places, gathered(items, places))))
+      << pattern.extents[0];
 }
 
 DEVICE_TEST(Strided, MapsFromAndTo) {
@@ -81,7 +78,7 @@ DEVICE_TEST(Strided, MapsFromAndTo) {
 DEVICE_TEST(Strided, ReducesAndScansInPlace) {
   const auto items = random_items<U32>(kItems);
   for (const Pattern& pattern : {patterns()[0], patterns()[1], patterns()[2]}) {
-    const auto own = picked(items, pattern.places());
+    const auto own = gathered(items, pattern.places());
     const auto x = Guarded<U32>::copy_of(q, items);
     const auto view = pattern.of(x.buffer());
     EXPECT_EQ(up::reduce(q, view).get(), up::reference::reduce<U64>(own));
@@ -94,7 +91,7 @@ DEVICE_TEST(Strided, ScansRowsAndColumns) {
   const auto items = random_items<U32>(kItems);
   for (const Pattern& pattern : {patterns()[0], patterns()[1]}) {
     const auto width = static_cast<std::size_t>(pattern.extents[1]);
-    auto own = picked(items, pattern.places());
+    auto own = gathered(items, pattern.places());
     for (std::size_t i = 0; i < own.size(); ++i) own[i] += i % width == 0 ? 0 : own[i - 1];
     for (std::size_t i = width; i < own.size(); ++i) own[i] += own[i - width];
     const auto x = Guarded<U32>::copy_of(q, items);
@@ -108,7 +105,7 @@ DEVICE_TEST(Strided, ScansRowsAndColumns) {
 DEVICE_TEST(Strided, SortsAndCompacts) {
   const Pattern pattern{{40, 50}, {64, 1}, 5};
   const auto items = random_items<U32>(3000);
-  auto own = picked(items, pattern.places());
+  auto own = gathered(items, pattern.places());
   const auto x = Guarded<U32>::copy_of(q, items);
   const auto view = pattern.of(x.buffer());
   up::sort(q, view, up::reverse(up::reverse(view)));

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "support/exact.hpp"
 #include "support/segments.hpp"
 
 // This one is registered from the global namespace.
@@ -77,13 +78,6 @@ std::vector<Particle> particles(std::size_t count) {
     set(all[i], bits[i], byte(3), byte(11), {byte(17), byte(25), byte(33)}, static_cast<I16>(bits[i] >> 40));
   }
   return all;
-}
-
-template <class T>
-std::vector<U8> bytes_of(const std::vector<T>& items) {
-  std::vector<U8> bytes(items.size() * sizeof(T));
-  std::memcpy(bytes.data(), items.data(), bytes.size());
-  return bytes;
 }
 
 DEVICE_TEST(Structs, MapInPlaceBackwardsAndMisaligned) {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/folds.hpp"
 #include "support/refusals.hpp"
 
 namespace conformance {
@@ -59,13 +60,6 @@ std::vector<float> logits(std::size_t count) {
   const auto bits = random_items<U16>(count);
   return tabulate(count, [&](std::size_t i) { return static_cast<float>(bits[i]) / 4096; });
 }
-
-/// It does not commute, and its zeros are no identity.
-constexpr auto kAffine = [](auto earlier, auto later) {
-  const auto [a, b] = earlier;
-  const auto [c, d] = later;
-  return std::tuple(a * c, b * c + d);
-};
 
 DEVICE_TEST(Totals, MakeASoftmaxInPlace) {
   NEEDS_EXACT(q);

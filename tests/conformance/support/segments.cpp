@@ -53,9 +53,7 @@ std::string Segments::describe() const {
 
 std::string Segments::describe(Form form) const { return Case{form, size_}.describe() + describe(); }
 
-std::vector<U32> Segments::offsets() const {
-  return tabulate(offsets_.size(), [&](std::size_t s) { return static_cast<U32>(offsets_[s]); });
-}
+std::vector<U32> Segments::offsets() const { return converted<U32>(offsets_); }
 
 std::vector<U32> Segments::owners() const {
   std::vector<U32> owners(size_);

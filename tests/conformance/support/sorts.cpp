@@ -63,7 +63,7 @@ testing::AssertionResult gives_positions(const up::Queue& q, const Sizes& want,
                                          const std::function<void(const up::Buffer<U32>&)>& call) {
   const Guarded<U32> y(q, want.size());
   call(y.buffer());
-  return y.holds(tabulate(want.size(), [&](std::size_t i) { return static_cast<U32>(want[i]); }));
+  return y.holds(converted<U32>(want));
 }
 
 }  // namespace conformance
