@@ -63,6 +63,7 @@ need_python() {
 
 cuda_root=${CUDAToolkit_ROOT:-${CUDA_HOME:-${CUDA_PATH:-/usr/local/cuda}}}
 
+have_nvcc() { have nvcc || [[ -x $cuda_root/bin/nvcc ]]; }
 have_cuda_toolkit() { have nvcc || [[ -f $cuda_root/include/nvrtc.h ]]; }
 
 have_nvidia_driver() { [[ $(PATH=$PATH:/sbin ldconfig -p) == *libcuda.so.1* ]]; }
@@ -75,12 +76,12 @@ need_cuda_wheels() { need_wheels cuda nvidia-cuda-nvrtc-cu12==12.9.86 'nvidia-cu
 # toolkit, nvcc and NVRTC 13 come from NVIDIA's wheels, and the tests find them there.
 need_other_compilers() {
   need_packages clang=clang++
-  if have nvcc || [[ -x $cuda_root/bin/nvcc ]]; then return; fi
+  if have_nvcc; then return; fi
   need_wheels nvcc nvidia-cuda-{nvcc,crt,nvrtc}==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-runtime==13.0.96
 }
 
 # Installs the benchmark's peers on a GPU, CUB and Thrust 3.6, if there is a CUDA toolkit to compile them.
-need_cccl() { if have nvcc || [[ -x $cuda_root/bin/nvcc ]]; then need_wheels cccl --no-deps cuda-cccl==1.2.1; fi; }
+need_cccl() { if have_nvcc; then need_wheels cccl --no-deps cuda-cccl==1.2.1; fi; }
 
 # Installs ROCm 6's libraries, whose hipRTC knows newer GPUs than Debian's. Sets rocm6_prefix, empty if there are none.
 need_rocm6() {

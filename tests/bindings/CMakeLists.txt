@@ -44,8 +44,7 @@ endif()
 
 if(NOT CMAKE_Fortran_COMPILER)
   message(STATUS "The Fortran tests and upsweep-bindings-speed: not built, as there is no Fortran compiler")
-  add_test(NAME bindings.fortran COMMAND false)
-  set_tests_properties(bindings.fortran PROPERTIES DISABLED ON)
+  upsweep_skip_test(bindings.fortran "no Fortran compiler was found")
   return()
 endif()
 

@@ -1,4 +1,4 @@
-// Map, reduce and scan through the C interface, against results worked out by hand.
+// Map, reduce and scan through the C interface, against results that are written out.
 
 #include <array>
 #include <cmath>

@@ -1,4 +1,4 @@
-! Tests the Fortran module's sorts, searches, bins and groups, against the intrinsics and results worked out by hand.
+! Tests the Fortran module's sorts, searches, bins and groups, against the intrinsics and results that are written out.
 program sorting_test
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: int8, int16, int64, real64

@@ -5,7 +5,7 @@
 extern "C" {
 
 // GCC 12's runtime takes a block of thread-local data at certain addresses to have an old glibc's header, and the leak
-// check then crashes (google/sanitizers#1322).
+// check then crashes.
 const char* __asan_default_options() {
   return "detect_leaks=1:detect_stack_use_after_return=1:check_initialization_order=1:intercept_tls_get_addr=0";
 }
