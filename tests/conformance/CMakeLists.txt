@@ -142,8 +142,8 @@ function(add_cpu_conformance name suites)
 endfunction()
 
 # An instruction set changes the steps: each operation, the fused trees, the transposes and the sorts.
-set(steps Smoke AnyOrder Arithmetic Bits Conversions GroupSmoke Layouts Lines Neighbours Operators RandomExpressions
-  ShortFloats SideBySide SortKeys Structs Sums Truth)
+set(steps Smoke AnyOrder Arithmetic Bits Conversions GroupSmoke Layouts Lines Merge Neighbours Operators
+  RandomExpressions ShortFloats SideBySide SortKeys Structs Sums Truth)
 # Native code changes how functions and small operators are written, and sees vectors only through its compiler.
 set(operations Smoke Conversions Divergence RandomExpressions Stencils)
 set(functions ${operations} Additions AnyOrder Atomics Bits ByKey ComplexItems Control CountedLoops GroupSmoke

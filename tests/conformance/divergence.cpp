@@ -50,6 +50,29 @@ DEVICE_TEST(Divergence, LoopsOfArithmeticAndOfChainedReads) {
   EXPECT_TRUE(chased.holds(repeated([&](U32 v, U32 left) { return v < 99 ? left : table[v & 255] + v; })));
 }
 
+// Walks of every length from 0 up end at the next zero. Those that start at an odd place are not taken.
+DEVICE_TEST(Divergence, LoopsThatEndOnWhatTheyRead) {
+  auto table = tabulate(5000, [](std::size_t i) { return static_cast<U32>(i % 1000 < 100 ? 1 : i * i % 7 % 3); });
+  table.back() = 0;
+  const auto x = q.upload(table);
+  const auto walk = [&](auto from) {
+    return up::loop(from, [&](auto at) { return x[at] != 0U; }, [](auto at) { return at + 1U; });
+  };
+  const auto end_of = [&](std::size_t at) {
+    while (table[at] != 0) ++at;
+    return static_cast<U32>(at);
+  };
+  const Guarded<U32> y(q, table.size());
+  up::map(q, up::iota<U32>(table.size()), y.buffer(), walk);
+  EXPECT_TRUE(y.holds(tabulate(table.size(), end_of)));
+  up::map(q, up::iota<U32>(table.size()), y.buffer(),
+          [&](auto i) { return up::cond(i % 2U == 0U, [&] { return walk(i); }, [&] { return i; }); });
+  EXPECT_TRUE(
+      y.holds(tabulate(table.size(), [&](std::size_t i) { return i % 2 == 0 ? end_of(i) : static_cast<U32>(i); })));
+  up::map(q, up::iota<U32>(table.size()) + 1U, y.buffer(), walk);
+  EXPECT_TRUE(fails_with(up::Errc::out_of_range, {"index 5000,"}, [&] { q.finish(); }));
+}
+
 DEVICE_TEST(Divergence, LoopsWithinLoopsAndConditions) {
   const auto counts = turns();
   const auto table = random_items<U32>(4, 2);

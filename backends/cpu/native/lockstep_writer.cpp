@@ -21,6 +21,9 @@ using Steps = std::span<const Step>;
 /// In a shorter `loop`, the masks and the trip through memory cost about as much as the steps.
 constexpr std::size_t kFewestHeavySteps = 32;
 
+/// Most probes of a hash table have ended by then, and a long walk is quicker alone.
+constexpr int kProbingTurns = 2;
+
 bool has_loop(Steps steps) { return std::ranges::count(steps, Routine::Action::loop, &Step::action) != 0; }
 
 class LockstepWriter {
@@ -64,12 +67,14 @@ class LockstepWriter {
     const std::size_t widest = std::max<std::size_t>(size_of(std::ranges::max(steps, {}, size_of)), 4);
     const std::size_t bytes =
         std::ranges::any_of(inside, is_scalar) ? 4 : widest * (steps.size() < kFewestHeavySteps ? 2 : 1);
+    const std::string limit = is_probing() ? format("turn++ < {} && ", kProbingTurns) : "";
     return format(
-        "{0}    u64 live{1} = {2};\n    for (; count_ones(live{1}) * VECTOR_BYTES >= least(VECTOR_BYTES, {3}) * 64; "
+        "{0}    u64 live{1} = {2};\n"
+        "    for (int turn = 0; {7}count_ones(live{1}) * VECTOR_BYTES >= least(VECTOR_BYTES, {3}) * 64; "
         "live{1} = {4}) {{\n{5}    }}\n"
         "    FOR_EACH_BIT(live{1}) {{\n{6}    }}\n",
         entry, first.id, outer_mask == "1" ? "first_bits(stop - at)" : live, bytes, live, pieces(inside, mask),
-        item(steps, false));
+        item(steps, false), limit);
   }
 
   std::string pieces(Steps steps, std::string_view mask) {
@@ -86,13 +91,20 @@ class LockstepWriter {
           if (has_loop(next) || needs_scalar(next) == is_vector) break;
           piece = steps.first(piece.size() + next.size());
         }
-        text += is_vector ? vector_piece(piece, mask)
-                          : format("#pragma GCC unroll 4\n    for (i64 i = at; i < stop; ++i) if ({}) {{\n{}    }}\n",
-                                   mask, item(piece, false));
+        text += is_vector ? vector_piece(piece, mask) : scalar_piece(piece, mask);
       }
       steps = steps.subspan(piece.size());
     }
     return text;
+  }
+
+  [[nodiscard]] bool is_probing() const { return loop_.form == Loops::Form::probing; }
+
+  std::string scalar_piece(Steps steps, std::string_view mask) {
+    const std::string items = is_probing()
+                                  ? format("    FOR_EACH_BIT(bits_of({}, stop - at))", mask.substr(0, mask.find('[')))
+                                  : format("#pragma GCC unroll 4\n    for (i64 i = at; i < stop; ++i) if ({})", mask);
+    return format("{} {{\n{}    }}\n", items, item(steps, false));
   }
 
   /// Its steps are safe for any values, so only what it assigns is masked.

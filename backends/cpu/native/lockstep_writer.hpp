@@ -9,7 +9,7 @@
 
 namespace upsweep::cpu {
 
-/// The C text of a Loops::Form::lockstep. `statement` prints a step as any other loop would.
+/// The C text of a Loops::Form::lockstep or probing. `statement` prints a step as any other loop would.
 std::string lockstep_text(const Speller& speller, const Routine& routine, const Loops& loops, const Loops::Loop& loop,
                           const std::function<std::string(const Routine::Step&)>& statement);
 

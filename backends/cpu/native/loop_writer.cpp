@@ -85,6 +85,7 @@ class LoopWriter {
         return format("  FOR_EACH_BLOCK FOR_EACH_BIT(bits_of({} + at, stop - at)) {{\n{}  }}\n", flags,
                       item_text(loop, hopefully(inside(loop))));
       case Form::lockstep:
+      case Form::probing:
         break;
     }
     return lockstep_text(speller_, routine_, loops_, loop, [this](const Step& step) { return statement(step); });

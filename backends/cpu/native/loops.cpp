@@ -49,9 +49,9 @@ bool is_wide_and_reversed(const Step& step, const Routine& routine) {
   return step.reversed && step.stride == step.moves.item_bytes && std::ranges::any_of(routine.varying, is_narrower);
 }
 
-/// Whether some scalar step of a `loop` needs its own value from an earlier turn, as in a search. Such turns are
-/// slow one after another, and quick side by side.
-bool has_scalar_chain(std::span<const Step> steps, std::size_t node_count) {
+/// Whether what some scalar step of a `loop` gives reaches a step for which `is_sought(step, source)` holds.
+template <class Sought>
+bool scalar_step_reaches(std::span<const Step> steps, std::size_t node_count, const Sought& is_sought) {
   return std::ranges::any_of(steps, [&](const Step& source) {
     if (!is_scalar(source) || source.action == Action::loop) return false;
     std::vector<bool> follows(node_count);
@@ -63,11 +63,12 @@ bool has_scalar_chain(std::span<const Step> steps, std::size_t node_count) {
     // A state of several values may pass it along for a turn or two.
     for (int turn = 0; turn < 3; ++turn) {
       for (const Step& step : steps) {
-        if (step.action == Action::test || !takes_from_source(step)) continue;
+        if (!takes_from_source(step)) continue;
+        if (is_sought(step, source)) return true;
         follows[step.action == Action::assign ? step.node.operands[0] : step.id] = true;
       }
     }
-    return static_cast<bool>(follows[source.id]);
+    return false;
   });
 }
 
@@ -86,7 +87,12 @@ Form form_with_loop(std::span<const Step> steps, std::size_t node_count) {
     gain += weight_of(step);
     if (is_scalar(step) && step.action != Action::loop) loss += kWeightOfScalarPiece;
   }
-  return gain >= loss || has_scalar_chain(steps, node_count) ? Form::lockstep : Form::scalar;
+  // Turns that each wait for a read of the last, as in a search, are slow one after another, and quick side by side.
+  const auto is_itself = [](const Step& step, const Step& source) { return &step == &source; };
+  if (gain >= loss || scalar_step_reaches(steps, node_count, is_itself)) return Form::lockstep;
+  const auto is_test = [](const Step& step, const Step& /*source*/) { return step.action == Action::test; };
+  const bool is_lone = std::ranges::count(steps, Action::loop, &Step::action) == 1;
+  return is_lone && scalar_step_reaches(steps, node_count, is_test) ? Form::probing : Form::scalar;
 }
 
 /// A loop for the step at `at`, with its region if it opens one.

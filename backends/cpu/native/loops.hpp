@@ -18,6 +18,7 @@ struct Loops {
     sparse,    ///< A `when` that cannot be vectorised: it visits only the items that enter it.
     lockstep,  ///< A `loop`, or a `when` around one, that gains by it. All items take a turn while many are
                ///< still in it, and the rest then end one by one.
+    probing,   ///< The same for its first turns only: a `loop` that ends on what it reads, which no branch foresees.
   };
 
   /// Steps `begin` to `end` of Routine::varying.
