@@ -6,7 +6,8 @@ pkg_check_modules(upsweep_xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 # The library and each plugin hold their own copy of the IR, so that none of it needs to be exported.
 add_library(upsweep_ir STATIC
   codegen/counted_loops.cpp codegen/printer.cpp
-  ir/counted_loop.cpp ir/evaluate.cpp ir/flow.cpp ir/guarded_reads.cpp ir/homes.cpp ir/operator.cpp ir/program.cpp
+  ir/counted_loop.cpp ir/evaluate.cpp ir/flow.cpp ir/guarded_reads.cpp ir/homes.cpp ir/last_round.cpp
+  ir/operator.cpp ir/program.cpp
   ir/prune.cpp ir/simplifier.cpp ir/strided.cpp ir/subroutine.cpp ir/sum_targets.cpp ir/tape.cpp)
 target_include_directories(upsweep_ir PUBLIC . include)
 target_compile_definitions(upsweep_ir PUBLIC UPSWEEP_VERSION="${PROJECT_VERSION}")

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/guarded_reads.hpp"
+#include "ir/last_round.hpp"
 #include "ir/prune.hpp"
 #include "ir/simplifier.hpp"
 #include "ir/subroutine.hpp"
@@ -97,6 +98,7 @@ Program lower(const Tape& tape, std::vector<Program> totals) {
   Program program = simplified(tape);
   program.totals = std::move(totals);
   for (const Program& total : program.totals) program.arguments = std::max(program.arguments, total.arguments);
+  for (Function* function : program.functions()) keep_last_reads(*function);
   prune(program);
   for (Function* function : program.functions()) defer_guarded_reads(*function);
   if (!program.combine.results.empty() || program.fields.empty()) recognise_operator(program);

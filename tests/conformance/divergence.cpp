@@ -73,6 +73,30 @@ DEVICE_TEST(Divergence, LoopsThatEndOnWhatTheyRead) {
   EXPECT_TRUE(fails_with(up::Errc::out_of_range, {"index 5000,"}, [&] { q.finish(); }));
 }
 
+DEVICE_TEST(Divergence, AReadAfterALoopSeesWhatIsThereThen) {
+  const auto x = q.upload<I32>({0, 0, 5, 0, 7});
+  const auto y = q.allocate<I32>(4);
+  const auto next = [](auto at) { return at + 1; };
+  const auto walk = [&](auto from) { return up::loop(from, [&](auto at) { return x[at] == 0; }, next); };
+  up::map(q, up::iota<I32>(4), y, [&](auto i) {
+    const auto at = walk(i);
+    return 10 * x[at] + x[at - 1];
+  });
+  EXPECT_EQ(q.download(y), (std::vector{50, 50, 50, 70}));
+
+  // The first rounds' reads are out of range, and not chosen.
+  up::map(q, up::iota<I32>(4), y,
+          [&](auto i) { return x[up::loop(i - 2, [&](auto at) { return at < 0 || x[at] == 0; }, next)]; });
+  EXPECT_EQ(q.download(y), std::vector(4, 5));
+
+  up::for_each(q, up::iota<I32>(1), [&](auto i) {
+    const auto at = walk(i);
+    up::store(x, at, 9);
+    up::store(y, 0, x[at]);
+  });
+  EXPECT_EQ(q.download(y)[0], 9);
+}
+
 DEVICE_TEST(Divergence, LoopsWithinLoopsAndConditions) {
   const auto counts = turns();
   const auto table = random_items<U32>(4, 2);

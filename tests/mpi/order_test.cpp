@@ -114,18 +114,23 @@ TEST_F(Order, TopKTakesTheFirstOfEquals) {
   }
 }
 
-// One rank has few items. What the sort used is what the pool holds after it.
+// One rank has few items. What a call used is what the pool holds after it.
 TEST_F(Order, MemoryFollowsARanksOwnShare) {
   const std::size_t count = rank == 0 ? 1000 : 400'000;
   const auto x = q.allocate<U32>(count);
+  const auto used_by = [&](const auto& call) {
+    q.device().trim();
+    call();
+    q.finish();
+    return q.device().statistics().cached_bytes;
+  };
   for (const U32 spread : {0U, 1U}) {
     up::map(q, up::iota<U32>(count) * spread, x);
     up::mpi::sort(MPI_COMM_WORLD, q, x, x);
-    q.device().trim();
-    up::mpi::sort(MPI_COMM_WORLD, q, x, x, up::descending);
-    const std::size_t used = q.device().statistics().cached_bytes;
+    const std::size_t plain = used_by([&] { up::sort(q, x, x); }) + used_by([&] { up::merge(q, x, x, up::discard); });
+    const std::size_t used = used_by([&] { up::mpi::sort(MPI_COMM_WORLD, q, x, x, up::descending); });
     EXPECT_GE(used, ranks == 1 ? 0 : count * sizeof(U32));
-    EXPECT_LE(used, 4 * count * sizeof(U32) + (256 << 10));
+    EXPECT_LE(used, 2 * plain + 3 * count * sizeof(U32) + (256 << 10));
   }
 }
 
