@@ -64,7 +64,8 @@ std::tuple_element_t<I, std::tuple<Args...>> parameter_of(Result (*)(Args...));
 #define LIST_4(each, name) LIST_3(each, name), each(name, 3)
 #define LIST_5(each, name) LIST_4(each, name), each(name, 4)
 #define LIST_6(each, name) LIST_5(each, name), each(name, 5)
-#define LIST_9(each, name) LIST_6(each, name), each(name, 6), each(name, 7), each(name, 8)
+#define LIST_7(each, name) LIST_6(each, name), each(name, 6)
+#define LIST_9(each, name) LIST_7(each, name), each(name, 7), each(name, 8)
 #define LIST_10(each, name) LIST_9(each, name), each(name, 9)
 #define SHIM(Result, name, count, objects_made)                                     \
   [[gnu::visibility("default")]] Result name(LIST_##count(PARAMETER, name)) {       \
@@ -74,6 +75,7 @@ std::tuple_element_t<I, std::tuple<Args...>> parameter_of(Result (*)(Args...));
 SHIM(cl_mem, clCreateBuffer, 5, 1)
 SHIM(cl_command_queue, clCreateCommandQueue, 4, 1)
 SHIM(cl_program, clCreateProgramWithSource, 5, 1)
+SHIM(cl_program, clCreateProgramWithBinary, 7, 1)
 SHIM(cl_kernel, clCreateKernel, 3, 1)
 SHIM(cl_int, clEnqueueMarkerWithWaitList, 4, 1)
 

@@ -52,6 +52,12 @@ INSTANTIATE_TEST_SUITE_P(, EachOpenclFailure,
                                          "gather", "reduce"),
                          [](const auto& test) { return std::string(test.param); });
 
+// These are slow to compile. None is in place, as a driver may fail after a kernel has run.
+INSTANTIATE_TEST_SUITE_P(Long, EachOpenclFailure,
+                         testing::Values("top_k", "merge", "set_union", "histogram", "by_index", "group_by",
+                                         "exact_sum", "totals", "first", "exact_carry", "ranks_bins", "ranks_sort"),
+                         [](const auto& test) { return std::string(test.param); });
+
 // The device keeps each new program, and its one kernel.
 TEST(EachOpenclFailureOfACompile, LeavesOnlyTheKernel) {
   const Step compile{"compile", [](Work& work) {

@@ -17,9 +17,11 @@ skip() {
 command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not on the PATH"
 "$conformance" --gtest_list_tests >/dev/null || skip "there is no CUDA device"
 
-# A Scalar is read as 8 bytes, of which a narrower one leaves some unwritten. So only the kernels' own reads count.
+# A Scalar is read as 8 bytes, of which a narrower one leaves some unwritten. So only the calls' own reads count, and
+# not those of a copy or of the courier's kernel.
 options=(--tool "$tool" --error-exitcode 1)
-[[ $tool == initcheck ]] && options+=(--check-api-memory-access no)
+courier=1
+[[ $tool == initcheck ]] && options+=(--check-api-memory-access no) && courier=0
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
@@ -27,7 +29,7 @@ trap 'rm -f "$log"' EXIT
 # check TUNING FILTER...
 check() {
   local IFS=:
-  UPSWEEP_LOG=1 UPSWEEP_TUNING=$1 compute-sanitizer "${options[@]}" \
+  UPSWEEP_LOG=1 UPSWEEP_TUNING=courier=$courier${1:+,$1} compute-sanitizer "${options[@]}" \
     "$conformance" --gtest_filter="${*:2}" 2>>"$log"
 }
 
@@ -35,7 +37,7 @@ check() {
 arrays=('Smoke.*' 'ManyTiles.UserOperator/*' 'ByKey.FollowsTheTree/*' 'CopyIf.Keeps*' 'Tuples.AHundredBytesWide/*')
 lines=('Lines.RowsFollowTheTree/*' 'Lines.ColumnsFollowTheTree/*' 'HeavyOperators.FollowTheTreeOfEach*'
   'Structs.OfTwenty*' 'Lines.ColumnsOfItems*')
-others=('Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery*'
+others=('Atomics.Of*' 'Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery*'
   'Layouts.Reversed*' 'Limits.Buffers/*' 'Limits.Operations/*' 'Structs.OfThreeBytes*')
 sorts=('Sorts.KeysOfEverySpread/*' 'Sorts.PairsOfEverySpread/*')
 orders=('SortSmoke.*' 'SortSegments.Ragged/*' 'NoOrder.ASortGives*' 'TopK.OfRows/*' 'NthElement.AtBoth*')
@@ -49,10 +51,12 @@ check rank_by_votes=1 "${sorts[@]}"
 check clerks=0,panels=0 "${arrays[@]}" "${lines[@]:0:2}"
 check two_pass=1 "${arrays[@]}" "${lines[@]:0:2}" "${groups[0]}"
 
+status=0
 for path in "$kernels"/*.h; do
   file=${path##*/}
   case $file in amdgcn.h | cuda_like.h | opencl.h | ptx.h) continue ;; esac  # preludes
   grep -q "loaded a kernel .* $file" "$log" && continue
   echo "FAILED: no kernel that ran was made from $file"
-  exit 1
+  status=1
 done
+exit $status

@@ -70,7 +70,12 @@ pocl_interop() {
 
 pocl_failing_calls() {
   use_pocl
-  "$FAULTS_TEST"
+  "$FAULTS_TEST" --gtest_filter='-Long/*'
+}
+
+pocl_failing_calls_long() {
+  use_pocl
+  "$FAULTS_TEST" --gtest_filter='Long/*'
 }
 
 # The tuning asks for more than the device allows.
