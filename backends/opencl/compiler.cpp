@@ -46,8 +46,13 @@ cl_int Compiler::build(cl_program program, const gpu::Source& source) const {
 
 OwnedProgram Compiler::compile(const gpu::Source& source) const {
   const char* text = source.text.c_str();
-  auto program = create<OwnedProgram>("creating a program", clCreateProgramWithSource, context_, 1U, &text, nullptr);
-  const cl_int status = build(program.get(), source);
+  OwnedProgram program;
+  cl_int status = CL_BUILD_PROGRAM_FAILURE;
+  // PoCL can fail while another process, such as another rank, writes the same kernel to its cache.
+  for (int tries = hardware_.is_pocl() ? 3 : 1; tries != 0 && status == CL_BUILD_PROGRAM_FAILURE; --tries) {
+    program = create<OwnedProgram>("creating a program", clCreateProgramWithSource, context_, 1U, &text, nullptr);
+    status = build(program.get(), source);
+  }
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     throw gpu::compile_error("the OpenCL compiler", query_text(clGetProgramBuildInfo, program.get(), hardware_.id,
                                                                cl_program_build_info{CL_PROGRAM_BUILD_LOG}));
