@@ -68,12 +68,12 @@ void check_shards(Primitive primitive, std::size_t queues, std::size_t inputs, s
 }
 
 void submit_shards(std::span<const Queue> queues, std::span<const Call> calls) try {
-  if (calls[0].is_exact) {
-    queues.size() == 1 ? submit_exact_sum(*queues[0].state(), calls[0], nullptr) : sum_exactly(queues, calls);
+  if (queues.size() == 1) {
+    submit_uncut(*queues[0].state(), calls[0]);
     return;
   }
-  if (queues.size() == 1) {
-    submit(*queues[0].state(), calls[0]);
+  if (calls[0].is_exact) {
+    sum_exactly(queues, calls);
     return;
   }
   std::deque<Stretch> stretches;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <upsweep/primitives.hpp>
 
 #include "calls/steps.hpp"
 #include "compose/summary.hpp"
@@ -14,6 +15,11 @@ namespace upsweep::detail {
 
 inline constexpr std::string_view kCannotContinueInGraph =
     "a graph cannot capture a call that continues others, as its position would stay the same";
+
+/// For an array that has only one stretch.
+inline void submit_uncut(QueueState& queue, const Call& call) {
+  call.is_exact ? submit_exact_sum(queue, call, nullptr) : submit(queue, call);
+}
 
 /// The `add_` functions prepare kernels, and `run` runs those. So whatever is refused has written nothing.
 class Stretch {

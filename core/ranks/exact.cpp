@@ -57,11 +57,6 @@ void join_and_store(Ranks& ranks, Steps& steps, const Terms& terms, const Partia
   });
 }
 
-Terms terms_of(QueueState& queue, const Call& call, std::size_t results, std::size_t row_length) {
-  const Outline outline(queue, call);
-  return {outline.operation_with_values(), outline.init_with_values(), results, row_length};
-}
-
 bool needs_no_order(const Survey& survey) {
   return std::ranges::equal(survey.builtin.ops, survey.fields,
                             [](Op op, Type field) { return CellCode(op).serves(field); });
@@ -73,7 +68,7 @@ void sum_exactly_among(Ranks& ranks, QueueState& queue, const Call& call) {
   Steps steps(queue, call.primitive);
   const PartialSum sum(steps, call);
   sum.add_filling(steps, ranks.rank() == 0);
-  join_and_store(ranks, steps, terms_of(queue, call, 1, 0), sum, storer_of(call));
+  join_and_store(ranks, steps, Terms::of({queue, call}, 1), sum, storer_of(call));
 }
 
 void submit_by_index_among(Ranks& ranks, QueueState& queue, const Call& call, const Call& indices, const Cut* rows) {
@@ -95,7 +90,7 @@ void submit_by_index_among(Ranks& ranks, QueueState& queue, const Call& call, co
   const Fold fold = Fold::of(call);
   const Partials partials(steps, survey.fields, survey.builtin.ops, call.outputs);
   add_bins(steps, indices, call.outputs / width, width, partials.filling(fold, ranks.rank() == 0), survey);
-  join_and_store(ranks, steps, terms_of(queue, call, call.outputs, width), partials, fold.store);
+  join_and_store(ranks, steps, Terms::of({queue, call}, call.outputs, width), partials, fold.store);
 }
 
 void submit_histogram_among(Ranks& ranks, QueueState& queue, const Call& call, std::uint64_t most) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <optional>
 #include <vector>
 
 #include "compose/outline.hpp"
@@ -15,25 +14,26 @@
 namespace upsweep::detail {
 namespace {
 
-std::size_t bits_of(std::uint64_t number) { return static_cast<std::size_t>(64 - std::countl_zero(number)); }
-
 /// Summaries as the ranks send them: a Head, then as much of the table as the array's length can use.
 class Messages {
  public:
   Messages(Party& party, Stretch& stretch, std::uint64_t longest)
       : party_(party),
         stretch_(stretch),
-        table_bytes_(std::min(2 * (bits_of(longest) + bits_of(party.ranks().size())), kSummaryEntries) *
+        table_bytes_(std::min<std::size_t>(2 * (std::bit_width(longest) + std::bit_width(party.ranks().size())),
+                                           kSummaryEntries) *
                      stretch.entry_bytes()) {}
 
   static std::size_t most_bytes(const Stretch& stretch) { return sizeof(Head) + stretch.table_bytes(); }
   [[nodiscard]] std::size_t bytes() const { return sizeof(Head) + table_bytes_; }
 
-  /// Returns nothing if a rank failed while it made the message.
-  std::optional<Summary> unpack(const std::byte* message) const {
-    Head head{};
-    std::memcpy(&head, message, sizeof head);
-    if (head.is_whole == 0) return std::nullopt;
+  /// Stops this rank if the one that made the message had failed. Call it before `unpack`.
+  void hear(const std::byte* message) const {
+    if (head_of(message).is_whole == 0) party_.stop();
+  }
+
+  Summary unpack(const std::byte* message) const {
+    const Head head = head_of(message);
     return stretch_.new_summary(head.begin, head.end, {message + sizeof head, table_bytes_});
   }
 
@@ -42,22 +42,22 @@ class Messages {
   void pack(std::byte* message, const Make& make) const noexcept {
     Head head{};
     party_.attempt([&] {
-      const std::optional<Summary> summary = make();
-      if (!summary) return;
+      const Summary summary = make();
       stretch_.run();
-      stretch_.download(*summary, {message + sizeof head, table_bytes_});
-      head = {summary->begin, summary->end, 1};
+      stretch_.download(summary, {message + sizeof head, table_bytes_});
+      head = {summary.begin, summary.end, 1};
     });
     std::memcpy(message, &head, sizeof head);
   }
 
   void merge(const std::byte* lower, std::byte* higher) const noexcept {
-    pack(higher, [&]() -> std::optional<Summary> {
-      const auto left = unpack(lower);
-      const auto right = unpack(higher);
-      if (!left || !right) return std::nullopt;
-      stretch_.add_merge(*left, *right);
-      return Summary{left->begin, right->end, left->table};
+    hear(lower);
+    hear(higher);
+    pack(higher, [&] {
+      const Summary left = unpack(lower);
+      const Summary right = unpack(higher);
+      stretch_.add_merge(left, right);
+      return Summary{left.begin, right.end, left.table};
     });
   }
 
@@ -67,6 +67,12 @@ class Messages {
     std::uint64_t end;
     std::uint64_t is_whole;
   };
+
+  static Head head_of(const std::byte* message) {
+    Head head{};
+    std::memcpy(&head, message, sizeof head);
+    return head;
+  }
 
   Party& party_;
   Stretch& stretch_;
@@ -88,9 +94,8 @@ void merge_all(Party& party, const Messages& messages, std::span<std::byte> mess
 void fold_among(Ranks& ranks, QueueState& queue, const Call& call) {
   Stretch stretch(queue, call);
   std::vector<std::byte> room(2 * Messages::most_bytes(stretch));
-  const Outline outline(queue, call);
   Party party(ranks, queue, call.primitive);
-  const std::uint64_t longest = party.agree({outline.operation_with_values(), outline.init_with_values()}, call.inputs);
+  const std::uint64_t longest = party.agree(Terms::of({queue, call}), call.inputs);
 
   const std::uint64_t begin = party.sum_before(call.inputs);
   const Messages messages(party, stretch, longest);
@@ -106,11 +111,11 @@ void fold_among(Ranks& ranks, QueueState& queue, const Call& call) {
                        [&](const std::byte* lower, std::byte* higher) { messages.merge(lower, higher); });
   }
 
+  messages.hear(message.data());
   party.end([&] {
-    const auto before = is_reduce || begin != 0 ? messages.unpack(message.data()) : stretch.new_summary(0, 0);
-    if (!before) return;
-    if (is_reduce) own.begin = own.end = before->end;
-    stretch.add_results(own, stretch.add_prefixes(*before, own));
+    const Summary before = is_reduce || begin != 0 ? messages.unpack(message.data()) : stretch.new_summary(0, 0);
+    if (is_reduce) own.begin = own.end = before.end;
+    stretch.add_results(own, stretch.add_prefixes(before, own));
     stretch.run();
   });
 }
@@ -120,7 +125,7 @@ void fold_among(Ranks& ranks, QueueState& queue, const Call& call) {
 void submit_among(Ranks& ranks, QueueState& queue, const Call& call) {
   refuse_count(queue, call);
   if (ranks.size() == 1) {
-    call.is_exact ? submit_exact_sum(queue, call, nullptr) : submit(queue, call);
+    submit_uncut(queue, call);
   } else {
     call.is_exact ? sum_exactly_among(ranks, queue, call) : fold_among(ranks, queue, call);
   }

@@ -21,7 +21,11 @@ Mirror::Mirror(const Steps& steps, View view, std::size_t item_bytes)
 void Mirror::download(std::size_t first, std::size_t count) const {
   const std::span part = bytes(first, count);
   steps_.as_part_of_call([&] {
-    copy_&& count != 0 ? steps_.queue().read(from(first), part.data(), part.size()) : steps_.queue().finish();
+    if (copy_ && count != 0) {
+      steps_.queue().read(from(first), part.data(), part.size());
+    } else {
+      steps_.queue().finish();
+    }
   });
 }
 

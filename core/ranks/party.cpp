@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -112,6 +113,13 @@ std::uint64_t Party::sum_before(std::uint64_t number) {
   return ranks_.rank() == 0 ? 0 : number;
 }
 
+void Party::find_starts(std::uint64_t own_items, std::span<std::uint64_t> starts) const {
+  std::ranges::fill(starts, 0);
+  starts[ranks_.rank() + 1] = own_items;
+  ranks_.all_reduce(starts, Op::add);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+}
+
 void Party::climb(const InlineFunction<void(std::size_t, std::size_t)>& take,
                   const InlineFunction<void(std::size_t)>& give) const {
   const std::size_t rank = ranks_.rank();
@@ -125,8 +133,7 @@ void Party::climb(const InlineFunction<void(std::size_t, std::size_t)>& take,
 void refuse_count(QueueState& queue, const Call& call) {
   Trace trace(queue.device(), call.primitive, call.inputs, call.inputs);
   record_stage(trace, call, Stage::load);
-  if (trace.has_count())
-    trace.fail(Errc::invalid_argument, "ranks cannot take up::first; get() the count, and pass a slice");
+  if (trace.has_count()) trace.fail(Errc::invalid_argument, kNoCount);
 }
 
 Device device_among(Ranks& ranks, std::size_t turn) {

@@ -10,6 +10,7 @@
 #include <upsweep/detail/ranks.hpp>
 
 #include "calls/steps.hpp"
+#include "compose/outline.hpp"
 
 namespace upsweep::detail {
 
@@ -19,6 +20,10 @@ struct Terms {
   std::uint64_t init = 0;
   std::uint64_t results = 0;     ///< Where every rank gets them all.
   std::uint64_t row_length = 0;  ///< Of bins. It is 0 for any other call.
+
+  static Terms of(const Outline& outline, std::uint64_t results = 0, std::uint64_t row_length = 0) {
+    return {outline.operation_with_values(), outline.init_with_values(), results, row_length};
+  }
 };
 
 /// Keeps a rank in step with the others after it has failed, until they can all throw.
@@ -56,6 +61,8 @@ class Party {
   /// Replaces a message by the merge of the lower ranks', in log P steps. Rank 0 keeps its own. `merge` cannot throw.
   void merge_before(std::span<std::byte> message, std::span<std::byte> spare, const Merge& merge);
   std::uint64_t sum_before(std::uint64_t number);
+  /// Finds where each rank's items start among all, and then where the last rank's end.
+  void find_starts(std::uint64_t own_items, std::span<std::uint64_t> starts) const;
 
   /// Gathers towards rank 0 in log P steps. `take(from, end)` receives from the rank that speaks for those up to `end`,
   /// which come next. Then `give(to)` sends, on all but rank 0.

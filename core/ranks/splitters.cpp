@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "compose/search.hpp"
 
@@ -43,9 +42,7 @@ Splitters::Splitters(const Ranks& ranks, Steps& steps, const Stash& sorted, std:
 
 std::span<const std::uint64_t> Splitters::find(Party& party) {
   Ranks& ranks = party.ranks();
-  cuts_[ranks.rank() + 1] = sorted_.size();
-  ranks.all_reduce(cuts_, Op::add);
-  std::partial_sum(cuts_.begin(), cuts_.end(), cuts_.begin());
+  party.find_starts(sorted_.size(), cuts_);
   std::ranges::fill(ranges_, Range{{0, 0}, {cuts_.back(), sorted_.size()}});
 
   for (std::uint64_t round = 0; list_open(), !open_.empty(); ++round) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <vector>
 
 #include "compose/outline.hpp"
@@ -38,9 +37,7 @@ void submit_top_k_among(Ranks& ranks, QueueState& queue, const Sorting& sorting)
 
   Party party(ranks, queue, call.primitive);
   party.agree({.operation = Outline(queue, sorting).operation_with_values(), .results = k});
-  starts[ranks.rank() + 1] = call.inputs;
-  ranks.all_reduce(starts, Op::add);
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  party.find_starts(call.inputs, starts);
   if (k > starts.back()) {
     refuse(
         queue, call,
