@@ -46,17 +46,14 @@ FUNCTION LOCAL u32* digits(const Context* c) {
   return control(c)->digits + (SHARES ? 0 : thread_index() / TEAM * ROW_DIGITS * ACC_WORDS);
 }
 
-FUNCTION void keep_if_digit(const Context* c, Acc node, u32 end, u32 count, u32 height) {
-  if (is_digit(end, count)) set_local(digits(c), height + lowest_bit(end), node);
-}
-
 // Keeps the digits of `count` pieces of 2^height items. Each lane of the team has `each` of those, swept up.
 FUNCTION void keep_digits(const Context* c, const Acc* pieces, u32 each, u32 count, u32 height) {
   UNROLL
   for (u32 k = 0; k + 1 < each; ++k) {
-    if (member() == count / each) keep_if_digit(c, pieces[k], k + 1, count % each, height);
+    if (member() == count / each) keep_if_digit(digits(c), pieces[k], k + 1, count % each, height);
   }
-  keep_if_digit(c, sweep_lanes_up(c, pieces[each - 1], TEAM), member() + 1, count / each, height + highest_bit(each));
+  keep_if_digit(digits(c), sweep_lanes_up(c, pieces[each - 1], TEAM), member() + 1, count / each,
+                height + highest_bit(each));
 }
 
 // Keeps the chunk's digits or, if it is one of the whole chunks of a shared row, its total.
@@ -100,7 +97,7 @@ FUNCTION void sum_up_chunk(const Context* c, Chunk chunk, u32 number, const Inpu
   UNROLL
   for (u32 r = 0; r * RUN_STEPS < USED_STEPS; ++r) {
     if (member() < RUN_STEPS)
-      keep_if_digit(c, runs[r], r * RUN_STEPS + member() + 1, whole_steps, highest_bit(STEP_ITEMS));
+      keep_if_digit(digits(c), runs[r], r * RUN_STEPS + member() + 1, whole_steps, highest_bit(STEP_ITEMS));
   }
 }
 

@@ -19,11 +19,6 @@ typedef struct {
   u32 height;  // a leaf stands for 2^height items
 } Leaves;
 
-// `node` is the total of the largest aligned block that ends at `end`, among `count` pieces of 2^height items.
-FUNCTION void keep_if_digit(const Context* c, Acc node, u32 end, u32 count, u32 height) {
-  if (is_digit(end, count)) set_local(control(c)->digits, height + lowest_bit(end), node);
-}
-
 // Sweeps up `count` leaves, at most WARP_LEAVES. The last lane returns their total. If they are fewer, keeps their
 // digits.
 FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count) {
@@ -55,7 +50,8 @@ FUNCTION Acc total_leaves(const Context* c, Leaves leaves, u64 first, u32 count)
   if (lane() == LANES - 1) sweep_items_up(c, nodes, SPAN_LOADS);
   if (count < WARP_LEAVES) {
     UNROLL
-    for (u32 v = 0; v < SPAN_LOADS; ++v) keep_if_digit(c, nodes[v], v * LANES + lane() + 1, count, leaves.height);
+    for (u32 v = 0; v < SPAN_LOADS; ++v)
+      keep_if_digit(control(c)->digits, nodes[v], v * LANES + lane() + 1, count, leaves.height);
   }
   return nodes[SPAN_LOADS - 1];
 }
@@ -87,7 +83,8 @@ FUNCTION void sum_up(const Context* c, Leaves leaves, u32 span_bits) {
   }
   sync_block();
   if (TOGETHER(warp() == 0)) {
-    keep_if_digit(c, sweep_warps_up(c, 0), lane() + 1, (u32)(leaves.count >> run_bits), leaves.height + run_bits);
+    keep_if_digit(control(c)->digits, sweep_warps_up(c, 0), lane() + 1, (u32)(leaves.count >> run_bits),
+                  leaves.height + run_bits);
   }
   sync_block();
 }
@@ -108,7 +105,7 @@ FUNCTION void sum_up_input(const Context* c) {
     }
     sweep_items_up(c, items, INPUT_GROUP);
     UNROLL
-    for (u32 k = 0; k < INPUT_GROUP; ++k) keep_if_digit(c, items[k], k + 1, loose, 0);
+    for (u32 k = 0; k < INPUT_GROUP; ++k) keep_if_digit(control(c)->digits, items[k], k + 1, loose, 0);
   }
   const Leaves groups = {false, first / INPUT_GROUP, count / INPUT_GROUP, highest_bit(INPUT_GROUP)};
   sum_up(c, groups, span_height - groups.height);

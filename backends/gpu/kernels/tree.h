@@ -79,6 +79,11 @@ FUNCTION Prefix extend(const Context* c, Prefix prefix, Acc total) {
 // digit stands for. Says whether the largest aligned block that ends at `end` is one of those, among `count` pieces.
 FUNCTION bool is_digit(u32 end, u32 count) { return end <= count && count - end < (end & (0 - end)); }
 
+// `node` is the total of that block, whose pieces have 2^height items.
+FUNCTION void keep_if_digit(LOCAL u32* digits, Acc node, u32 end, u32 count, u32 height) {
+  if (is_digit(end, count)) set_local(digits, height + lowest_bit(end), node);
+}
+
 // Every lane of the warp must call this. Without lane exchange a block is one warp, and goes through shared memory.
 FUNCTION Acc from_lane(const Context* c, Acc value, u32 source) {
 #if LANES == 1

@@ -11,11 +11,11 @@ TilePlan::TilePlan(const Problem& problem) : Plan(problem, problem.tuning.scan_t
 
   // A round has a high fixed cost, so a tile may be half as large again, and then takes the room of a stage.
   const bool is_loose = columns > 1 || marking != ir::Marking::none;
+  std::size_t loaded_bytes = problem.in.bytes;
   // The flags of a `copy_if` are not kept, and should not halve its tile.
-  const std::size_t loaded = marking == ir::Marking::ranks ? std::max(item_bytes, problem.in.bytes * 2 / 3) : SIZE_MAX;
-  items = std::min({fitting(tuning.scan_bytes * 3 / 2, item_bytes),
-                    fitting(tuning.scan_bytes, std::min(loaded, problem.in.bytes)), tuning.scan_items,
-                    is_loose ? kMostLooseItems : SIZE_MAX});
+  if (marking == ir::Marking::ranks) loaded_bytes = std::min(loaded_bytes, std::max(item_bytes, loaded_bytes * 2 / 3));
+  items = std::min({fitting(tuning.scan_bytes * 3 / 2, item_bytes), fitting(tuning.scan_bytes, loaded_bytes),
+                    tuning.scan_items, is_loose ? kMostLooseItems : SIZE_MAX});
   stages = is_single_pass ? tuning.stages : 1;
   // Columns need the room too: as first-level cache, for their many short loads.
   if (columns > 1 || items * item_bytes > tuning.scan_bytes) stages = std::min<std::size_t>(stages, 2);
