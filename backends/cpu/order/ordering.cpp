@@ -1,5 +1,9 @@
 #include "cpu/order/ordering.hpp"
 
+#include <utility>
+
+#include "ir/prune.hpp"
+
 namespace upsweep::cpu {
 namespace {
 
@@ -21,6 +25,19 @@ std::optional<std::uint64_t> flipped_bits_of(const ir::Program& program) {
   }
 }
 
+std::optional<CompilableRoutine> key_load_of(const ir::Program& program, const std::vector<bool>& is_compared) {
+  const auto first = static_cast<std::size_t>(std::ranges::find(is_compared, true) - is_compared.begin());
+  ir::Function load = program.load;
+  if (first == is_compared.size()) return std::nullopt;
+  for (std::size_t f = 0; f < is_compared.size(); ++f) {
+    if (!is_compared[f]) load.results[f] = load.results[first];
+  }
+  if (load.results == program.load.results) return std::nullopt;
+  CompilableRoutine routine(ir::pruned(std::move(load)), program.slots);
+  if (!std::ranges::all_of(routine.varying, &Routine::Step::reads_stream)) return std::nullopt;
+  return routine;
+}
+
 }  // namespace
 
 Ordering::Ordering(const ir::Program& program) {
@@ -40,6 +57,7 @@ Ordering::Ordering(const ir::Program& program) {
   for (const ir::Node& node : program.order.nodes) {
     if (node.op == ir::Op::parameter) is_compared[node.number % fields.size()] = true;
   }
+  if (has_key()) key_load = key_load_of(program, is_compared);
   homes = ir::homes_of(program);
   is_stored_at_home = homes.size() == 1 && homes[0] && program.store.nodes.size() == 2;  // the parameter, and its store
   packed = order_steps(ir::Type::u64);

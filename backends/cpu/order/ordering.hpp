@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "cpu/native/compilable.hpp"
 #include "cpu/vector/order_steps.hpp"
 #include "ir/homes.hpp"
 
@@ -30,6 +31,8 @@ struct Ordering {
   std::vector<OrderSteps> fields;
   std::vector<OrderSteps> words;  ///< Of the key.
   std::vector<bool> is_compared;  ///< For each field: whether `order` takes it.
+  /// A `load` whose other fields mean nothing. It is set where there are others, and it only has to read streams.
+  std::optional<CompilableRoutine> key_load;
   std::vector<std::optional<ir::Home>> homes;
   bool is_stored_at_home = false;  ///< Whether `store` merely writes a lone field to its home.
   /// Set where an item is one integer, and its key is that with these bits flipped. A sort then moves only keys.

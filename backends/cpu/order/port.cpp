@@ -25,16 +25,19 @@ Port::Port(const Kernel& kernel, const Context& context, Arena& arena, std::size
       skipped_(arena.take<std::byte*>(kernel.fields.size())) {
   if (!kernel.load_second.results.empty())
     load_second_.emplace(kernel.load_second, context.native.load_second, context, arena, tile);
+  if (kernel.ordering.key_load) key_load_.emplace(*kernel.ordering.key_load, nullptr, context, arena, tile);
 }
 
-Arrays Port::read(const Place& place, std::uint64_t first, std::size_t count) {
+Arrays Port::read(const Place& place, std::uint64_t first, std::size_t count, Wanted wanted) {
   const std::size_t fields = kernel_.fields.size();
+  const auto is_wanted = [&](std::size_t f) { return wanted == Wanted::all || kernel_.ordering.is_compared[f]; };
   if (place.columns == nullptr) {
-    Frame& load = place.is_second && load_second_ ? *load_second_ : load_;
+    Frame& own = wanted == Wanted::keys && key_load_ ? *key_load_ : load_;
+    Frame& load = place.is_second && load_second_ ? *load_second_ : own;
     if (streams()) load.prefetch(place.origin + first + kItemsAhead, count);
     load.run(place.origin + first, count);
     for (std::size_t f = 0; f < fields; ++f) read_[f] = load.result(f);
-    if (kernel_.program.has_positions) {
+    if (kernel_.program.has_positions && is_wanted(fields - 1)) {
       read_[fields - 1] = staged_[fields - 1];
       number(read_, 0, first, count);
     }
@@ -43,7 +46,7 @@ Arrays Port::read(const Place& place, std::uint64_t first, std::size_t count) {
   for (std::size_t f = 0; f < fields; ++f) {
     const Column& column = place.columns[f];
     read_[f] = column.at(place.origin + first);
-    if (std::cmp_equal(column.pitch, kernel_.fields[f].item_bytes)) continue;
+    if (!is_wanted(f) || std::cmp_equal(column.pitch, kernel_.fields[f].item_bytes)) continue;
     kernel_.fields[f].pick(read_[f], column.pitch, staged_[f], count);
     read_[f] = staged_[f];
   }

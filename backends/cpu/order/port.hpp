@@ -25,6 +25,9 @@ struct Place {
   [[nodiscard]] Place from(std::uint64_t position) const { return {columns, origin + position, is_second}; }
 };
 
+/// The fields of the items that are read. `keys` gives at least those that `order` takes.
+enum class Wanted : bool { keys, all };
+
 /// One thread's way to the items and their keys. Arrays that it returns last until the next such call.
 class Port {
  public:
@@ -35,7 +38,7 @@ class Port {
   [[nodiscard]] std::size_t tile() const { return tile_; }
 
   /// Up to a tile of items. If they are to have positions, those count from the place's origin.
-  Arrays read(const Place& place, std::uint64_t first, std::size_t count);
+  Arrays read(const Place& place, std::uint64_t first, std::size_t count, Wanted wanted = Wanted::all);
   /// These two move any number, to or from position `at` of some arrays.
   void read(const Place& place, std::uint64_t first, std::size_t count, Arrays items, std::size_t at);
   void write(const Place& place, std::uint64_t first, std::size_t count, Arrays items, std::size_t at);
@@ -57,6 +60,7 @@ class Port {
   std::size_t tile_;
   Frame load_;
   std::optional<Frame> load_second_;
+  std::optional<Frame> key_load_;
   Frame order_;
   Frame store_;
   std::byte** staged_;

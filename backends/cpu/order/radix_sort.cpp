@@ -122,10 +122,11 @@ class RadixSort {
 
   /// Calls `visit(items, key words, count)` for each tile.
   template <class Visit>
-  static void read(Port& port, const Bucket& bucket, std::uint64_t first, std::uint64_t end, const Visit& visit) {
+  static void read(Port& port, const Bucket& bucket, Wanted wanted, std::uint64_t first, std::uint64_t end,
+                   const Visit& visit) {
     for_each_tile(first, end, port.streams() ? std::min<std::size_t>(port.tile(), kStreamedTile) : port.tile(),
                   [&](std::uint64_t at, std::size_t count) {
-                    const Arrays items = port.read(*bucket.place, at, count);
+                    const Arrays items = port.read(*bucket.place, at, count, wanted);
                     visit(items, port.order(items, count)[bucket.word], count);
                   });
   }
@@ -134,7 +135,7 @@ class RadixSort {
     const OrderSteps& steps = ordering_.words[bucket.word];
     const auto measure = [&](Member& member, std::uint64_t first, std::uint64_t end) {
       KeyRange range;
-      read(member.port, bucket, first, end,
+      read(member.port, bucket, Wanted::keys, first, end,
            [&](Arrays /*items*/, const void* keys, std::size_t count) { steps.widen(keys, count, range); });
       return range;
     };
@@ -161,9 +162,9 @@ class RadixSort {
 
   /// Calls `visit(items, digits, count)` for each tile.
   template <class Visit>
-  void read_digits(Member& member, const Bucket& bucket, const Digit& digit, std::uint64_t first, std::uint64_t end,
-                   const Visit& visit) const {
-    read(member.port, bucket, first, end, [&](Arrays items, const void* keys, std::size_t count) {
+  void read_digits(Member& member, const Bucket& bucket, Wanted wanted, const Digit& digit, std::uint64_t first,
+                   std::uint64_t end, const Visit& visit) const {
+    read(member.port, bucket, wanted, first, end, [&](Arrays items, const void* keys, std::size_t count) {
       ordering_.words[bucket.word].digits(keys, count, digit.low, digit.shift, member.split.digits);
       visit(items, member.split.digits, count);
     });
@@ -171,15 +172,16 @@ class RadixSort {
 
   /// Finds the bounds of the new buckets. Each piece's counts become the positions of its items in those.
   void count(const Bucket& bucket, const Digit& digit, std::uint64_t* bounds) const {
-    team_.share_range(
-        bucket.first, bucket.end, [&](Member& member, std::size_t piece, std::uint64_t first, std::uint64_t end) {
-          std::uint64_t* const counts = counts_of(piece);
-          std::fill_n(counts, digit.values, 0);
-          read_digits(member, bucket, digit, first, end, [&](Arrays, const std::uint16_t* digits, std::size_t count) {
+    team_.share_range(bucket.first, bucket.end,
+                      [&](Member& member, std::size_t piece, std::uint64_t first, std::uint64_t end) {
+                        std::uint64_t* const counts = counts_of(piece);
+                        std::fill_n(counts, digit.values, 0);
+                        read_digits(member, bucket, Wanted::keys, digit, first, end,
+                                    [&](Arrays, const std::uint16_t* digits, std::size_t count) {
 #pragma GCC unroll 4
-            for (std::size_t i = 0; i < count; ++i) ++counts[digits[i]];
-          });
-        });
+                                      for (std::size_t i = 0; i < count; ++i) ++counts[digits[i]];
+                                    });
+                      });
     const std::size_t pieces = team_.pieces(bucket.size());
     bounds[0] = bucket.first;
     for (std::size_t value = 0; value < digit.values; ++value) {
@@ -190,22 +192,22 @@ class RadixSort {
   }
 
   void scatter(const Bucket& bucket, const Digit& digit, const Place& to) const {
-    const std::span fields = ordering_.fields;
-    team_.share_range(bucket.first, bucket.end,
-                      [&](Member& member, std::size_t piece, std::uint64_t first, std::uint64_t end) {
-                        Scatter* const scatters = member.split.scatters;
-                        for (std::size_t f = 0; f < fields.size(); ++f) {
-                          scatters[f].to = {to.columns[f].at(to.origin), to.columns[f].pitch};
-                          scatters[f].starts = counts_of(piece);
-                          std::copy_n(scatters[f].starts, digit.values, scatters[f].ends);
-                        }
-                        read_digits(member, bucket, digit, first, end,
-                                    [&](Arrays items, const std::uint16_t* digits, std::size_t count) {
-                                      for (std::size_t f = 0; f < fields.size(); ++f)
-                                        fields[f].scatter(scatters[f], items[f], digits, count);
-                                    });
-                        for (std::size_t f = 0; f < fields.size(); ++f) fields[f].flush(scatters[f], digit.values);
-                      });
+    const auto steps_of = [&](const Scatter& scatter) -> auto& { return ordering_.fields[scatter.first_field]; };
+    const auto scatter_piece = [&](Member& member, std::size_t piece, std::uint64_t first, std::uint64_t end) {
+      const std::span scatters = member.split.scatters;
+      for (Scatter& scatter : scatters) {
+        std::ranges::transform(std::span(to.columns + scatter.first_field, scatter.fields), scatter.to.begin(),
+                               [&](const Column& column) { return Column{column.at(to.origin), column.pitch}; });
+        scatter.starts = counts_of(piece);
+        std::copy_n(scatter.starts, digit.values, scatter.ends);
+      }
+      read_digits(member, bucket, Wanted::all, digit, first, end,
+                  [&](Arrays items, const std::uint16_t* digits, std::size_t count) {
+                    for (const Scatter& scatter : scatters) steps_of(scatter).scatter(scatter, items, digits, count);
+                  });
+      for (const Scatter& scatter : scatters) steps_of(scatter).flush(scatter, digit.values);
+    };
+    team_.share_range(bucket.first, bucket.end, scatter_piece);
   }
 
   /// A line that needs only one split, into the output's own arrays, leaves the pages of the scratch memory untouched.
@@ -288,10 +290,18 @@ SplitRoom::SplitRoom(const Port& port, Arena& arena, std::uint64_t longest) {
   bounds = arena.take<std::uint64_t>(depths * (buckets + 1));
   ranges = arena.take<KeyRange>(kPiecesEach);
   digits = arena.take<std::uint16_t>(port.tile());
-  scatters = arena.take<Scatter>(ordering.fields.size());
-  for (Scatter& scatter : std::span(scatters, ordering.fields.size())) {
-    scatter = {
-        {}, {}, arena.take<std::uint64_t>(buckets), arena.take<std::byte>(buckets * kCombinedBytes), port.streams()};
+  const std::span fields = ordering.fields;
+  auto* const room = arena.take<Scatter>(fields.size());
+  for (std::size_t f = 0; f < fields.size(); f += scatters.back().fields) {
+    const std::size_t together = f + 1 < fields.size() && fields[f + 1].bytes == fields[f].bytes ? 2 : 1;
+    scatters = {room, scatters.size() + 1};
+    scatters.back() = {f,
+                       together,
+                       {},
+                       {},
+                       arena.take<std::uint64_t>(buckets),
+                       arena.take<std::byte>(buckets * together * kCombinedBytes),
+                       port.streams()};
   }
 }
 

@@ -32,7 +32,7 @@ struct SplitRoom {
   std::uint64_t* bounds = nullptr;  ///< Of the buckets, for each depth of the recursion.
   KeyRange* ranges = nullptr;       ///< For each piece.
   std::uint16_t* digits = nullptr;
-  Scatter* scatters = nullptr;  ///< For each field.
+  std::span<Scatter> scatters;  ///< Between them they have each field.
 };
 
 /// All the memory of one thread, for all the phases of a launch.

@@ -103,45 +103,59 @@ struct Words {
 
   /// Where position 0 lies in a buffer, so that a full buffer is whole cache lines of the destination.
   static std::size_t phase_of(const Scatter& scatter) {
-    return reinterpret_cast<std::uintptr_t>(scatter.to.first) / sizeof(T) % kCombined;
+    return reinterpret_cast<std::uintptr_t>(scatter.to[0].first) / sizeof(T) % kCombined;
   }
 
-  /// Writes what is the bucket's own among the first `held` words of its buffer.
-  static HWY_NOINLINE void write(const Scatter& scatter, std::size_t bucket, std::size_t held) {
-    const std::uint64_t end = scatter.ends[bucket];
-    const std::size_t count = std::min<std::uint64_t>(held, end - scatter.starts[bucket]);
-    const T* const from = of(scatter.buffers) + bucket * kCombined + (held - count);
-    std::byte* const to = scatter.to.at(end - count);
-    if (count != kCombined || scatter.to.pitch != sizeof(T)) {
-      for (std::size_t i = 0; i < count; ++i) std::memcpy(scatter.to.at(end - count + i), from + i, sizeof(T));
-    } else if (scatter.streams && reinterpret_cast<std::uintptr_t>(to) % 64 == 0) {
+  static HWY_INLINE void write(const T* from, std::size_t count, Column to, bool streams) {
+    if (count != kCombined || to.pitch != sizeof(T)) {
+      for (std::size_t i = 0; i < count; ++i) std::memcpy(to.at(i), from + i, sizeof(T));
+    } else if (streams && reinterpret_cast<std::uintptr_t>(to.first) % 64 == 0) {
       const hn::CappedTag<std::uint32_t, 16> d;
       for (std::size_t i = 0; i < kCombinedBytes / 4; i += hn::Lanes(d)) {
         hn::Stream(hn::Load(d, reinterpret_cast<const std::uint32_t*>(from) + i), d,
-                   reinterpret_cast<std::uint32_t*>(to) + i);
+                   reinterpret_cast<std::uint32_t*>(to.first) + i);
       }
     } else {
-      std::memcpy(to, from, kCombinedBytes);
-      for (std::size_t i = 0; i < kCombinedBytes; i += 64) __builtin_prefetch(to + kCombinedBytes + i, 0, 2);
+      std::memcpy(to.first, from, kCombinedBytes);
+      for (std::size_t i = 0; i < kCombinedBytes; i += 64) __builtin_prefetch(to.first + kCombinedBytes + i, 0, 2);
     }
   }
 
-  static void scatter(const Scatter& scatter, const void* words, const std::uint16_t* digits, std::size_t count) {
+  /// Writes what is the bucket's own among the first `held` words of its buffers.
+  static HWY_NOINLINE void write_bucket(const Scatter& scatter, std::size_t bucket, std::size_t held) {
+    const std::uint64_t end = scatter.ends[bucket];
+    const std::size_t count = std::min<std::uint64_t>(held, end - scatter.starts[bucket]);
+    const T* from = of(scatter.buffers) + bucket * scatter.fields * kCombined + (held - count);
+    for (const Column& to : std::span(scatter.to).first(scatter.fields)) {
+      write(from, count, {to.at(end - count), to.pitch}, scatter.streams);
+      from += kCombined;
+    }
+  }
+
+  template <std::size_t Fields>
+  static void scatter_fields(const Scatter& scatter, std::byte* const* fields, const std::uint16_t* digits,
+                             std::size_t count) {
     const std::size_t phase = phase_of(scatter);
     std::uint64_t* const ends = scatter.ends;
     T* const buffers = reinterpret_cast<T*>(scatter.buffers);
+    const std::array words = {of(fields[0]), of(fields[Fields - 1])};
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t bucket = digits[i];
       const std::size_t place = (ends[bucket]++ + phase) % kCombined;
-      buffers[bucket * kCombined + place] = of(words)[i];
-      if (HWY_UNLIKELY(place == kCombined - 1)) write(scatter, bucket, kCombined);
+      for (std::size_t f = 0; f < Fields; ++f) buffers[(bucket * Fields + f) * kCombined + place] = words[f][i];
+      if (HWY_UNLIKELY(place == kCombined - 1)) write_bucket(scatter, bucket, kCombined);
     }
+  }
+
+  static void scatter(const Scatter& scatter, std::byte* const* fields, const std::uint16_t* digits,
+                      std::size_t count) {
+    (scatter.fields == 1 ? scatter_fields<1> : scatter_fields<2>)(scatter, fields + scatter.first_field, digits, count);
   }
 
   static void flush(const Scatter& scatter, std::size_t buckets) {
     for (std::size_t bucket = 0; bucket < buckets; ++bucket)
-      write(scatter, bucket, (scatter.ends[bucket] + phase_of(scatter)) % kCombined);
+      write_bucket(scatter, bucket, (scatter.ends[bucket] + phase_of(scatter)) % kCombined);
   }
 };
 
@@ -158,6 +172,7 @@ void find_order_steps(ir::Type type, OrderSteps& steps) {
                    .digits = &W::digits,
                    .pack = &W::pack,
                    .sort = &W::sort,
+                   .sort_by_counting = &sort_by_counting<T>,
                    .quicksort = W::kHasQuicksort ? &W::quicksort : nullptr,
                    .merge = &merge_picks<T>,
                    .merge_bare = nullptr,

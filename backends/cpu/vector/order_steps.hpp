@@ -1,6 +1,7 @@
 // The loops that put items in order, built for each instruction set.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -35,9 +36,11 @@ struct Column {
   }
 };
 
-/// Sends one field to its buckets, through a write-combining buffer for each.
+/// Sends a field, or two of one size, to their buckets, through a write-combining buffer for each.
 struct Scatter {
-  Column to;
+  std::size_t first_field;
+  std::size_t fields;
+  std::array<Column, 2> to;
   const std::uint64_t* starts;  ///< The position of each bucket's first item,
   std::uint64_t* ends;          ///< and of its next.
   std::byte* buffers;
@@ -60,6 +63,8 @@ struct OrderSteps {
                unsigned pick_bits, std::uint64_t* packed);
   /// Sorts the words between each bound and the next. Any that differ only in `sorted_bits` low bits are in order.
   void (*sort)(void* words, void* spare, std::span<const std::uint32_t> bounds, unsigned sorted_bits);
+  /// Lists the stable order of words whose range fits in kMostDigitBits.
+  void (*sort_by_counting)(const void* words, std::size_t count, KeyRange range, std::uint32_t* picks);
   /// Sorts any number where they lie. It is null unless that is as quick as splitting them into batches.
   void (*quicksort)(void* words, std::size_t count);
   /// Lists the merged order of the words before `middle` and those from there to `count`. There must be some of each.
@@ -70,7 +75,7 @@ struct OrderSteps {
   bool (*merge_bare)(void* words, std::size_t first_count, std::size_t second_count, void* merged);
   /// Sets `before` where the left word is below the right, clears it where it is above, and leaves the rest.
   void (*compare)(const void* left, const void* right, std::size_t count, std::uint8_t* before);
-  void (*scatter)(const Scatter& scatter, const void* words, const std::uint16_t* digits, std::size_t count);
+  void (*scatter)(const Scatter& scatter, std::byte* const* fields, const std::uint16_t* digits, std::size_t count);
   /// Empties the buffers.
   void (*flush)(const Scatter& scatter, std::size_t buckets);
 };

@@ -12,6 +12,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "cpu/vector/order_steps.hpp"
@@ -50,6 +51,29 @@ void sort_by_ranks(T* words, std::size_t count) {
   }
   std::uint8_t equals[kMostRanked<T>] = {};
   for (std::size_t i = 0; i < count; ++i) words[ranks[i] + equals[ranks[i]]++] = copy[i];
+}
+
+/// Each of some parts has its own counters, so that a common word need not wait for the one before it.
+template <class T>
+void sort_by_counting(const void* array, std::size_t count, KeyRange range, std::uint32_t* picks) {
+  constexpr std::size_t kParts = 4;
+  const auto* const words = static_cast<const T*>(array);
+  const std::size_t each = count / kParts;
+  const auto for_each_word = [&](const auto& visit) HWY_ATTR {
+    for (std::size_t i = 0; i < each; ++i) {
+#pragma GCC unroll 4
+      for (std::size_t part = 0; part < kParts; ++part)
+        visit(words[part * each + i] - range.low, part, part * each + i);
+    }
+    for (std::size_t i = kParts * each; i < count; ++i) visit(words[i] - range.low, kParts - 1, i);
+  };
+  std::uint32_t next[kParts << kMostDigitBits];
+  const std::span counters(next, kParts * (range.high - range.low + 1));
+  std::ranges::fill(counters, 0);
+  for_each_word([&](std::size_t digit, std::size_t part, std::size_t) HWY_ATTR { ++next[kParts * digit + part]; });
+  std::exclusive_scan(counters.begin(), counters.end(), counters.begin(), std::uint32_t{0});
+  for_each_word([&](std::size_t digit, std::size_t part, std::size_t i)
+                    HWY_ATTR { picks[next[kParts * digit + part]++] = static_cast<std::uint32_t>(i); });
 }
 
 /// A stable LSD radix sort by the digits of `(word - low) >> shift`. Not inlined, to keep its counters out of a
