@@ -1,6 +1,7 @@
 // The ways to order one line that is too long for a batch, or for one thread.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "cpu/order/team.hpp"
@@ -17,6 +18,12 @@ struct LongLine {
   std::uint64_t kept;  ///< How many of the sorted items go to `out`.
   bool is_in_place;    ///< Otherwise `shared` is apart from `in`.
   bool shared_is_out;  ///< Whether an item that is in `shared` has thereby been stored.
+
+  [[nodiscard]] LongLine part(std::uint64_t first, std::uint64_t end) const {
+    return {in.from(first),     out.from(first), own.from(first),
+            shared.from(first), end - first,     std::clamp(kept, first, end) - first,
+            is_in_place,        shared_is_out};
+  }
 };
 
 /// By a key.

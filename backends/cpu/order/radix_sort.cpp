@@ -21,6 +21,8 @@ constexpr std::size_t kIdealBucket = 4096;
 constexpr std::size_t kMostCombiningBuffers = 4096;
 /// Short tiles spread the prefetches evenly.
 constexpr std::size_t kStreamedTile = 256;
+/// Fewer items are still in the cache when their buckets are read.
+constexpr std::uint64_t kFewestStreamed = 256 << 10;
 
 unsigned ideal_bits(std::uint64_t items) { return static_cast<unsigned>(std::bit_width((items - 1) / kIdealBucket)); }
 
@@ -198,6 +200,7 @@ class RadixSort {
       for (Scatter& scatter : scatters) {
         std::ranges::transform(std::span(to.columns + scatter.first_field, scatter.fields), scatter.to.begin(),
                                [&](const Column& column) { return Column{column.at(to.origin), column.pitch}; });
+        scatter.streams = member.port.streams() && bucket.size() >= kFewestStreamed;
         scatter.starts = counts_of(piece);
         std::copy_n(scatter.starts, digit.values, scatter.ends);
       }
@@ -222,6 +225,20 @@ class RadixSort {
     return may_share ? line_.shared : line_.own;
   }
 
+  /// While the parts of a bucket lie in `shared`, its range of `own` is idle. Each member then keeps to the start of a
+  /// share of that, which stays in the cache, and leaves the other pages untouched.
+  void sort_part(Member& member, const Bucket& part, const Bucket& whole) const {
+    const Team alone(member);
+    const std::uint64_t share = whole.size() / team_.size();
+    if (part.place != &line_.shared || part.size() > share) {
+      RadixSort(alone, line_, depth_ + 1).sort(part);
+      return;
+    }
+    LongLine line = line_.part(part.first, part.end);
+    line.own = line_.own.from(whole.first + static_cast<std::uint64_t>(&member - &leader_) * share);
+    RadixSort(alone, line, depth_ + 1).sort({&line.shared, 0, part.size(), part.word});
+  }
+
   /// Sorts all the new buckets but one, which it returns. That may be empty.
   [[nodiscard]] Bucket split(const Bucket& bucket, const Digit& digit) const {
     std::uint64_t* const bounds = leader_.split.bounds + depth_ * (most_buckets() + 1);
@@ -229,12 +246,12 @@ class RadixSort {
     count(bucket, digit, bounds);
     scatter(bucket, digit, to);
 
-    const auto part = [&](std::size_t value) {
-      return Bucket{&to, bounds[value], bounds[value + 1], bucket.word + (digit.shift == 0 ? 1 : 0)};
-    };
+    const std::size_t word = bucket.word + (digit.shift == 0 ? 1 : 0);
+    if (word == ordering_.words.size()) return {&to, bucket.first, bucket.end, word};
+    const auto part = [&](std::size_t value) { return Bucket{&to, bounds[value], bounds[value + 1], word}; };
     const std::uint64_t most_alone = std::min(team_.largest_share(bucket.size()), bucket.size() / 2);
     team_.share(digit.values, bucket.size(), [&](Member& member, std::size_t value) {
-      if (part(value).size() <= most_alone) RadixSort(Team(member), line_, depth_ + 1).sort(part(value));
+      if (part(value).size() <= most_alone) sort_part(member, part(value), bucket);
     });
     Bucket largest{};
     for (std::size_t value = 0; value < digit.values; ++value) {
@@ -295,13 +312,10 @@ SplitRoom::SplitRoom(const Port& port, Arena& arena, std::uint64_t longest) {
   for (std::size_t f = 0; f < fields.size(); f += scatters.back().fields) {
     const std::size_t together = f + 1 < fields.size() && fields[f + 1].bytes == fields[f].bytes ? 2 : 1;
     scatters = {room, scatters.size() + 1};
-    scatters.back() = {f,
-                       together,
-                       {},
-                       {},
-                       arena.take<std::uint64_t>(buckets),
-                       arena.take<std::byte>(buckets * together * kCombinedBytes),
-                       port.streams()};
+    scatters.back() = {.first_field = f,
+                       .fields = together,
+                       .ends = arena.take<std::uint64_t>(buckets),
+                       .buffers = arena.take<std::byte>(buckets * together * kCombinedBytes)};
   }
 }
 

@@ -40,11 +40,11 @@ struct Column {
 struct Scatter {
   std::size_t first_field;
   std::size_t fields;
-  std::array<Column, 2> to;
-  const std::uint64_t* starts;  ///< The position of each bucket's first item,
-  std::uint64_t* ends;          ///< and of its next.
+  std::array<Column, 2> to{};
+  const std::uint64_t* starts = nullptr;  ///< The position of each bucket's first item,
+  std::uint64_t* ends;                    ///< and of its next.
   std::byte* buffers;
-  bool streams;  ///< Whether to write around the caches.
+  bool streams = false;  ///< Whether to write around the caches.
 };
 
 /// Steps on unsigned words of one size. A pick is a position in an array.
