@@ -1,5 +1,5 @@
-// Reduces segments one by one in scalar code, with `load` in the same loop. It suits items that are gathered from
-// beyond the caches, as the waits for them then hide all else. Beside what accumulator.h needs, the generated text
+// Reduces segments one by one in scalar code, with `load` in the same loop. It suits items that are gathered, as
+// that is scalar code too, and its waits for memory hide all else. Beside what accumulator.h needs, the generated text
 // before this file defines `load` and EACH_INPUT, as for columns.h.
 //
 // At an index that is out of range, `load` sets `*has_strayed`. A test of that after each load costs nothing, as the

@@ -18,8 +18,10 @@ constexpr std::size_t kOffsetsTile = 256;
 constexpr std::size_t kSeeds = 64;
 /// A table of up to this size mostly stays in the second-level cache.
 constexpr std::uint64_t kNearBytes = 512 << 10;
-/// Scalar code mispredicts the end of each segment, so lanes are quicker for shorter ones.
-constexpr std::size_t kShortestNativeMean = 12;
+/// Scalar code mispredicts the end of each segment, so lanes are quicker for shorter ones. Waits for a far table
+/// hide some of that.
+constexpr std::size_t kShortestNativeMean = 24;
+constexpr std::size_t kShortestNativeMeanFromAfar = 12;
 static_assert(4 * kBatchBytes <= kMostDirectBytes);
 
 std::size_t batch_items(const Kernel& kernel) {
@@ -224,8 +226,8 @@ void Batcher::combine(Columns items) {
 
 bool Batcher::reduce_one_by_one() const {
   const Context& context = accumulators_.context();
-  if (!gathers_from_afar_ || context.native.segment_totals == nullptr) return false;
-  if (run_.at != 0 || items_ < kShortestNativeMean * batch_.count) return false;
+  const std::size_t shortest_mean = gathers_from_afar_ ? kShortestNativeMeanFromAfar : kShortestNativeMean;
+  if (context.native.segment_totals == nullptr || run_.at != 0 || items_ < shortest_mean * batch_.count) return false;
   return context.native.segment_totals(&context.for_native, run_.first, batch_.starts, batch_.lengths, batch_.count,
                                        accumulators_.pass(0, start_), accumulators_.pass(1, seeds_),
                                        accumulators_.pass(2, results_));
