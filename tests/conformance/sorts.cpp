@@ -2,6 +2,7 @@
 
 #include "support/sorts.hpp"
 
+#include <algorithm>
 #include <tuple>
 #include <vector>
 
@@ -89,6 +90,25 @@ DEVICE_TEST(Sorts, ADigitMayVaryInOneKey) {
     auto items = varying_in(0xFFU, kManyTiles);
     items[place] ^= 0x8001'0000U;
     EXPECT_TRUE(sorts(q, items, up::identity)) << place;
+  }
+}
+
+// A CPU counts keys that have up to 2048 values. Only the last key here is the greatest.
+DEVICE_TEST(Sorts, KeysOfANarrowRange) {
+  for (const U32 values : {1U, 2U, 2048U, 2049U, 100'000U}) {
+    auto items = keys<U32>(5003, Spread::noise);
+    for (U32& item : items) item = 4'000'000'000U + item % std::min(values, 2047U);
+    items.back() = 4'000'000'000U + values - 1;
+    EXPECT_TRUE(sorts_pairs(q, items)) << values;
+  }
+}
+
+// Each cluster is a bucket that needs a second split, for which a CPU's thread takes the same scratch memory.
+DEVICE_TEST(Sorts, KeysInClusters) {
+  for (const U32 mask : {0xF800'07FFU, 0xF80F'FFFFU}) {
+    const auto items = varying_in(mask, 300'007);
+    EXPECT_TRUE(sorts_pairs(q, items)) << std::hex << mask;
+    EXPECT_TRUE(takes_top(q, items, {200'003}, kHighBits)) << std::hex << mask;
   }
 }
 
