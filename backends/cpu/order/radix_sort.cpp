@@ -174,16 +174,16 @@ class RadixSort {
 
   /// Finds the bounds of the new buckets. Each piece's counts become the positions of its items in those.
   void count(const Bucket& bucket, const Digit& digit, std::uint64_t* bounds) const {
-    team_.share_range(bucket.first, bucket.end,
-                      [&](Member& member, std::size_t piece, std::uint64_t first, std::uint64_t end) {
-                        std::uint64_t* const counts = counts_of(piece);
-                        std::fill_n(counts, digit.values, 0);
-                        read_digits(member, bucket, Wanted::keys, digit, first, end,
-                                    [&](Arrays, const std::uint16_t* digits, std::size_t count) {
+    const auto count_piece = [&](Member& member, std::size_t piece, std::uint64_t first, std::uint64_t end) {
+      std::uint64_t* const counts = counts_of(piece);
+      std::fill_n(counts, digit.values, 0);
+      read_digits(member, bucket, Wanted::keys, digit, first, end,
+                  [&](Arrays, const std::uint16_t* digits, std::size_t count) {
 #pragma GCC unroll 4
-                                      for (std::size_t i = 0; i < count; ++i) ++counts[digits[i]];
-                                    });
-                      });
+                    for (std::size_t i = 0; i < count; ++i) ++counts[digits[i]];
+                  });
+    };
+    team_.share_range(bucket.first, bucket.end, count_piece);
     const std::size_t pieces = team_.pieces(bucket.size());
     bounds[0] = bucket.first;
     for (std::size_t value = 0; value < digit.values; ++value) {
@@ -239,7 +239,7 @@ class RadixSort {
     RadixSort(alone, line, depth_ + 1).sort({&line.shared, 0, part.size(), part.word});
   }
 
-  /// Sorts all the new buckets but one, which it returns. That may be empty.
+  /// Sorts all the new buckets but one, which it returns. That may be empty, or all of them if they are in order.
   [[nodiscard]] Bucket split(const Bucket& bucket, const Digit& digit) const {
     std::uint64_t* const bounds = leader_.split.bounds + depth_ * (most_buckets() + 1);
     const Place& to = place_after(*bucket.place);
