@@ -1,13 +1,22 @@
+# GCC takes a precompiled header from an earlier include folder in the place of the real one. Others pass over it.
+set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/precompiled)
+file(MAKE_DIRECTORY ${precompiled}/upsweep)
+add_test(NAME compile_fail.header
+  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -w -I${PROJECT_SOURCE_DIR}/core/include -x c++-header
+    ${PROJECT_SOURCE_DIR}/core/include/upsweep/upsweep.hpp -o ${precompiled}/upsweep/upsweep.hpp.gch)
+set_tests_properties(compile_fail.header PROPERTIES FIXTURES_SETUP precompiled_header)
+
 # Each source holds a mistake, under MISTAKE, and its remedy. The remedy must compile, and the mistake must be refused
 # with a message that leads to it.
 function(add_compile_fail_test name message)
   add_test(NAME compile_fail.${name}
     COMMAND ${CMAKE_COMMAND}
       -DCOMPILER=${CMAKE_CXX_COMPILER}
-      -DINCLUDE=${PROJECT_SOURCE_DIR}/core/include
+      -DINCLUDE=${precompiled}$<SEMICOLON>${PROJECT_SOURCE_DIR}/core/include
       -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp
       -DMESSAGE=${message}
       -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
+  set_tests_properties(compile_fail.${name} PROPERTIES FIXTURES_REQUIRED precompiled_header)
 endfunction()
 
 add_compile_fail_test(argmax_of_groups "for groups, reduce zip(x, iota(n))")

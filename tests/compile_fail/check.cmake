@@ -1,7 +1,8 @@
 # Checks that SOURCE compiles as it is, and that with MISTAKE defined its first error contains MESSAGE.
 
 set(ENV{LC_ALL} C)
-set(compile ${COMPILER} -std=c++20 -fsyntax-only -I${INCLUDE} ${SOURCE})
+list(TRANSFORM INCLUDE PREPEND -I)
+set(compile ${COMPILER} -std=c++20 -fsyntax-only ${INCLUDE} ${SOURCE})
 
 execute_process(COMMAND ${compile} RESULT_VARIABLE status ERROR_VARIABLE errors)
 if(NOT status EQUAL 0)

@@ -8,8 +8,8 @@ if(TARGET upsweep_cuda_api)
   add_executable(upsweep-nvrtc-test nvrtc_test.cpp)
   target_link_libraries(upsweep-nvrtc-test PRIVATE upsweep_samples upsweep_cuda_api GTest::gtest_main)
 endif()
-# Besides Hopper, each release compiles for the oldest GPU that it knows.
-set(left_out_12 *Turing)
+# Each release compiles for the oldest GPU that it knows, and the later one for Hopper. A full run has both do that.
+set(left_out_12 *Turing:*Hopper)
 set(left_out_13 *Volta)
 foreach(major 12 13)
   if(TARGET upsweep_cuda_api AND nvrtc${major})
@@ -19,6 +19,10 @@ foreach(major 12 13)
     upsweep_skip_test(kernels.nvrtc${major} "NVRTC ${major} was not found, or the CUDA backend is not built")
   endif()
 endforeach()
+if(TARGET upsweep_cuda_api AND nvrtc12)
+  add_test(NAME kernels.nvrtc12.rest ${only_in_full} COMMAND upsweep-nvrtc-test --gtest_filter=*Hopper)
+  set_tests_properties(kernels.nvrtc12.rest PROPERTIES ENVIRONMENT UPSWEEP_NVRTC=${nvrtc12})
+endif()
 
 foreach(tool memcheck racecheck synccheck initcheck)
   add_test(NAME kernels.${tool}

@@ -45,7 +45,8 @@ run() { "$CONFORMANCE" --gtest_filter="$1"; }
 
 # What only a real driver can show: the backend's calls, each operation through its prelude, and each schedule once.
 # The emulator and the CPU cover the algorithms that are composed from those.
-pocl_part='Smoke.*:Queues.*:Copies.*:Pool.*:Threads.*:Processes.*:Environment.*:Statistics.*:Limits.*:Indexing.*'
+pocl_part='Smoke.*:Queues.*:Copies.*:Pool.*:Threads.*:Processes.*:Environment.*:Statistics.*:Indexing.*'
+pocl_part+=':Limits.Operations/*:Limits.Buffers/*:Limits.Nesting/*:Limits.*Accumulator*:Limits.CopyIf*'
 pocl_part+=':DiskCache.Spares*:DiskCache.TheLocale*:Control.*:Conversions.*:Bits.*:Maths.*:RandomExpressions.*'
 pocl_part+=':Arithmetic.OfFloat/*:Arithmetic.OfU64/*:ShortFloats.*Round*:Structs.*:Tuples.MixedWidths/*'
 pocl_part+=':Lines.*FollowTheTree/*:ManyTiles.FloatSums/*:CopyIf.*:DelayedErrors.*:GuardedReads.*:Truth.Is*'

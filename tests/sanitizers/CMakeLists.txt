@@ -82,7 +82,8 @@ if(UPSWEEP_SANITIZER STREQUAL "ADDRESS")
     ENVIRONMENT UPSWEEP_BACKEND=opencl)
   # Where memory really runs out, as in FullHost, ASan ends the program instead of throwing.
   string(JOIN : long *HeapOnAGpu/by_* *HeapOnAGpu/carry */shards */ranks */long_map *AmongThreadsThat*
-    *HeapOnAGpu/*_sort *HeapOnAGpu/sort_by_offsets Kernels.InUseLately* CpuKernels.*)
+    *HeapOnAGpu/*_sort *HeapOnAGpu/sort_by_offsets *HeapOnAGpu/exact_* *HeapOnAGpu/group_by *HeapOnAGpu/set_union
+    */by_index */ranks_bins Kernels.InUseLately* CpuKernels.*)
   sanitized_test(faults COMMAND upsweep-faults-test --gtest_filter=-FullHost.*:${long}
     ENVIRONMENT ${interpreted} UPSWEEP_CACHE_MIB=0)
   sanitized_test(faults.rest ${only_in_full} COMMAND upsweep-faults-test --gtest_filter=${long}
