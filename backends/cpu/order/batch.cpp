@@ -13,8 +13,6 @@ namespace {
 
 /// A counting sort needs this many items for each value in their range, to pay for its counters.
 constexpr std::size_t kFewestForEachCounted = 2;
-/// So many keys mostly show that a range is too wide.
-constexpr std::size_t kSampled = 32;
 
 std::size_t pick_count(const Kernel& kernel, std::size_t capacity) {
   if (kernel.ordering.flipped_bits && ir::stores_each_item(kernel.kind)) return 0;
@@ -63,24 +61,9 @@ void Batch::sort(Bounds bounds) {
     return;
   }
   find_keys(count);
-  if (bounds.size() > 2 || !try_counting(count)) {
-    std::iota(picks_, picks_ + count, 0U);
-    sort_picks(0, bounds, 0, true);
-  }
+  std::iota(picks_, picks_ + count, 0U);
+  sort_picks(0, bounds, 0, true);
   keep_picked(count);
-}
-
-bool Batch::try_counting(std::size_t count) {
-  if (ordering_.words.size() > 1) return false;
-  const OrderSteps& steps = ordering_.words[0];
-  const std::size_t most_values = std::min(count / kFewestForEachCounted, std::size_t{1} << kMostDigitBits);
-  KeyRange range;
-  for (const std::size_t looked_at : {std::min(count, kSampled), count}) {
-    steps.widen(keys_[0], looked_at, range);
-    if (range.high - range.low >= most_values) return false;
-  }
-  steps.sort_by_counting(keys_[0], count, range, picks_);
-  return true;
 }
 
 // Each pick goes below as much of a key word as fits, which makes any sort of the two stable.
@@ -93,6 +76,11 @@ void Batch::sort_picks(std::size_t first, Bounds bounds, std::size_t word, bool 
   const void* const keys = is_whole ? keys_[word] : spare_;
   KeyRange range;
   steps.widen(keys, count, range);
+  const std::size_t most_counted = std::min(count / kFewestForEachCounted, std::size_t{1} << kMostDigitBits);
+  if (is_whole && bounds.size() == 2 && ordering_.words.size() == 1 && range.high - range.low < most_counted) {
+    steps.sort_by_counting(keys, count, range, picks);
+    return;
+  }
   const auto pick_bits = static_cast<unsigned>(std::bit_width(capacity_));
   const unsigned dropped =
       std::max(static_cast<unsigned>(std::bit_width(range.high - range.low)) + pick_bits, 64U) - 64;

@@ -45,8 +45,6 @@ class Batch {
   /// Each goes `gap` places further on than its item.
   void find_keys(std::size_t first, std::size_t end, std::size_t gap);
   void find_keys(std::size_t count) { find_keys(0, count, 0); }
-  /// Picks the sorted order, if the keys have so few values that a counting sort suits them.
-  bool try_counting(std::size_t count);
   /// Sorts the picks from `first` on, by the key's words from `word` on. Those are still 0, 1, 2... if `is_whole`.
   void sort_picks(std::size_t first, Bounds bounds, std::size_t word, bool is_whole);
   /// Whether each item at `left` goes before the one at `right`. It takes up to a tile, after `find_keys`.
