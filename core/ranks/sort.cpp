@@ -19,6 +19,9 @@ namespace {
 /// Merging any more runs, two at a time, takes longer than a radix sort of them all.
 constexpr std::size_t kMostMergedRuns = 8;
 
+/// Two ranks swap their runs in pieces that stay in the cache, and yet take far longer than a message's latency.
+constexpr std::size_t kSwappedBytes = 2 << 20;
+
 /// An array with a run for each rank.
 struct Runs {
   /// The starts must outlive it.
@@ -54,7 +57,7 @@ void add_join(Steps& steps, std::span<const Stash> runs, const Ordering& orderin
 void add_merges(Steps& steps, const Runs& sent, const Runs& received, std::size_t rank, const Ordering& ordering,
                 const Storer& store) {
   const Stash gap = received.of(rank);
-  if (gap.size() != 0) sent.of(rank).add_copying(steps, gap.storer());
+  if (gap.size() != 0 && &received != &sent) sent.of(rank).add_copying(steps, gap.storer());
   std::vector<Stash> runs;
   for (std::size_t r = 0; r + 1 < received.starts.size(); ++r) {
     Stash run = (r == rank && gap.size() == 0 ? sent : received).of(r);
@@ -96,6 +99,15 @@ void exchange(Ranks& ranks, const Runs& sent, const Runs& received) {
   }
 }
 
+void swap_runs(Ranks& ranks, const Runs& runs, std::span<std::byte> piece) {
+  const std::size_t other = 1 - ranks.rank();
+  for (std::span left = runs.bytes_of(other); !left.empty(); left = left.subspan(piece.size())) {
+    piece = piece.first(std::min(piece.size(), left.size()));
+    ranks.send_and_receive(left.first(piece.size()), other, piece, other);
+    std::ranges::copy(piece, left.begin());
+  }
+}
+
 }  // namespace
 
 void submit_sort_among(Ranks& ranks, QueueState& queue, const Sorting& sorting) {
@@ -119,16 +131,24 @@ void submit_sort_among(Ranks& ranks, QueueState& queue, const Sorting& sorting) 
   party.agree({.operation = Outline(queue, sorting).operation_with_values()});
   party.attempt([&] { steps.run(); });
   sent.starts = splitters.find(party);
-  place_received(ranks, sent.starts, counts, starts);
+  // Of two ranks, each gets as many items as it sends. So it needs no new memory, whose first touch is slow on a CPU.
+  const bool swaps = ranks.size() == 2;
+  if (!swaps) place_received(ranks, sent.starts, counts, starts);
 
-  std::optional<Runs> received;
+  std::optional<Runs> apart;
+  const Runs* received = &sent;
+  std::vector<std::byte> piece;
   party.attempt([&] {
     sent.move_others(&Mirror::download, ranks.rank());
-    add_merges(steps, sent, received.emplace(steps, fields, starts.back(), starts), ranks.rank(), ordering,
-               storer_of(call));
+    if (swaps) {
+      steps.as_part_of_call([&] { piece.resize(std::min(kSwappedBytes, sent.bytes_of(1 - ranks.rank()).size())); });
+    } else {
+      received = &apart.emplace(steps, fields, starts.back(), starts);
+    }
+    add_merges(steps, sent, *received, ranks.rank(), ordering, storer_of(call));
   });
   party.meet();
-  exchange(ranks, sent, *received);  // NOLINT(bugprone-unchecked-optional-access): no rank has failed
+  swaps ? swap_runs(ranks, sent, piece) : exchange(ranks, sent, *received);
   party.end([&] {
     received->move_others(&Mirror::upload, ranks.rank());
     steps.run();
