@@ -140,6 +140,8 @@ void fill_in(Job& job, const Trace& trace, const Recording& recording, const Ste
   }
   // No result may depend on an exclusive scan's last item, and a bad read there must not count.
   if (ir::is_exclusive(kind) && kernel->can_fault && !step.has_segments) launch.inputs = launch.outputs - 1;
+  job.inputs = step.inputs;
+  job.outputs = step.outputs;
   job.room = step.room;
   job.slots = slots;
   job.accesses = accesses;

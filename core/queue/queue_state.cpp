@@ -148,8 +148,8 @@ void QueueState::enqueue(Primitive primitive, std::span<const Job> jobs, bool is
     if (!job.kernel) continue;
     backend::Launch launch = job.launch;
     launch.is_captured = is_captured;
-    log("{}: launching {} with {} inputs and {} outputs", device_.info().id, name_of(primitive),
-        launch.inputs * launch.lines.count, launch.outputs * launch.lines.count);
+    log("{}: launching {} with {} inputs and {} outputs", device_.info().id, name_of(primitive), job.inputs,
+        job.outputs);
     if (record && job.kernel->can_fault) {
       launch.fault = record->binding;
       launch.fault_code = fault_code(primitive);

@@ -31,6 +31,8 @@ struct Job {
   backend::Launch launch;
   std::span<const ir::Slot> slots;
   std::span<const Access> accesses;
+  std::uint64_t inputs = 0;  ///< These two are of all its lines.
+  std::uint64_t outputs = 0;
   Room room;  ///< It serves as one of the launch's own temporaries, if it is large enough.
 };
 

@@ -77,6 +77,19 @@ DEVICE_TEST(Environment, LogNamesTheDeviceAndTheWork) {
   }
 }
 
+CHILD_PROGRAM(reduce_parts) {
+  const up::Queue q;
+  up::reduce(q, up::by_offsets(up::iota<int>(700), q.upload({0, 1, 5, 700})), q.allocate<int>(3));
+  up::reduce(q, up::rows(up::iota<int>(600), 100), q.allocate<int>(6));
+}
+
+DEVICE_TEST(Environment, LogCountsTheItemsOfAllSegments) {
+  Child child(q, "reduce_parts", {{"UPSWEEP_LOG", "1"}});
+  EXPECT_TRUE(child.succeeds());
+  for (const char* sizes : {" 700 inputs and 3 outputs", " 600 inputs and 6 outputs"})
+    EXPECT_NE(child.output().find(sizes), std::string::npos) << child.output();
+}
+
 CHILD_PROGRAM(expect_error_from) {
   const up::Queue q;
   const auto x = q.upload({1, 2, 3});
