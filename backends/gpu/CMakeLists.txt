@@ -10,8 +10,8 @@ endforeach()
 file(CONFIGURE OUTPUT gpu_kernels.inc CONTENT "@embedded@" @ONLY)
 
 add_library(upsweep_gpu STATIC
-  courier.cpp device.cpp glue.cpp homes.cpp item_load.cpp item_store.cpp launcher.cpp library.cpp nvidia.cpp places.cpp
-  source.cpp stream.cpp target.cpp
+  courier.cpp device.cpp glue.cpp homes.cpp item_load.cpp item_store.cpp launcher.cpp library.cpp lone_item.cpp
+  nvidia.cpp places.cpp source.cpp stream.cpp target.cpp
   schedules/map.cpp schedules/plan.cpp schedules/reduce.cpp schedules/schedule.cpp schedules/single_pass_scan.cpp
   schedules/panels.cpp schedules/spans.cpp schedules/teams.cpp schedules/tiles.cpp schedules/two_pass_scan.cpp
   schedules/histogram.cpp schedules/merge_sort.cpp schedules/order_tile.cpp schedules/partition.cpp

@@ -13,6 +13,7 @@
 #include "gpu/homes.hpp"
 #include "gpu/item_load.hpp"
 #include "gpu/item_store.hpp"
+#include "gpu/lone_item.hpp"
 #include "gpu/stream.hpp"
 #include "ir/packing.hpp"
 #include "ir/prune.hpp"
@@ -295,6 +296,7 @@ class Generator {
     const bool has_inputs = in_group && (&function == &program_.load || !ir::combines(program_.kind));
     std::string reads;
     std::string writes;
+    LoneItem lone;
     const auto spell = [&](const ir::Node& node) -> std::string {
       if (node.op == Op::argument && plan_.calls_operator && &function == &program_.combine)
         return format("argument{}", node.number);
@@ -308,11 +310,15 @@ class Generator {
         // Empty buffers of two types are the same memory, and so share a slot.
         std::string name = format("item{}_{}_{}_{}", node.number, node.shift + 1, node.offset, ir::name_of(node.type));
         reads += format("  const {} {} = {};\n", ir::name_of(node.type), name,
-                        has_inputs ? stream.from_group(node) : stream.from_memory(node));
+                        has_inputs ? stream.from_group(node) : lone.load(stream, node));
         return name;
       }
       const std::string value = variable(node.operands[ir::kValueOperand]);
-      writes += format("  {}\n", in_group ? stream.to_group(node, value) : stream.to_memory(node, value));
+      if (in_group) {
+        writes += format("  {}\n", stream.to_group(node, value));
+      } else {
+        lone.store(stream, node, value);
+      }
       return "";
     };
     const auto statement = [&](ir::Id id, bool is_in_range) {
@@ -324,7 +330,7 @@ class Generator {
     };
     const std::string statements =
         codegen::with_counted_loops(function, 0, static_cast<ir::Id>(function.nodes.size()), {statement, size_of_slot});
-    return reads + statements + writes;
+    return lone.fetches() + reads + statements + writes + lone.flushes();
   }
 
   /// The statement of a gather, scatter or atomic.

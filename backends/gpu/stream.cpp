@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace upsweep::gpu {
 
@@ -142,6 +143,15 @@ std::string Stream::to_group(const ir::Node& store, std::string_view value) cons
 
 std::string Stream::to_memory(const ir::Node& store, std::string_view value) const {
   return format("{} = {};", in_memory(store, "index", 0), value);
+}
+
+std::size_t Stream::piece_bytes() const {
+  const bool has_pieces = facts_.has_members && facts_.aligned != ir::Alignment::nothing && facts_.item_bytes % 4 == 0;
+  return has_pieces ? std::gcd(facts_.item_bytes, 16U) : 0;
+}
+
+std::string Stream::piece(const ir::Node& member) const {
+  return format("{} + {}", address("index", "1"), member.offset - member.offset % piece_bytes());
 }
 
 }  // namespace upsweep::gpu

@@ -32,6 +32,10 @@ class Stream {
   [[nodiscard]] std::string to_group(const ir::Node& store, std::string_view value) const;
   [[nodiscard]] std::string to_memory(const ir::Node& store, std::string_view value) const;
 
+  /// How many bytes of a struct one access can move, or else 0. And the address of those around a member, at `index`.
+  [[nodiscard]] std::size_t piece_bytes() const;
+  [[nodiscard]] std::string piece(const ir::Node& member) const;
+
  private:
   [[nodiscard]] std::size_t words() const { return (group_ * facts_.item_bytes + 3) / 4; }
   /// Whether a group moves as words. Otherwise each number in it moves alone.

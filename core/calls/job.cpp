@@ -13,9 +13,6 @@
 namespace upsweep::detail {
 namespace {
 
-/// More items than any device could get through. It keeps the kernels' index arithmetic far from overflow.
-constexpr std::size_t kMostItems = std::size_t{1} << 44;
-
 /// The first-level cache gathers a smaller one, in any order.
 constexpr std::uint64_t kFewestInMatrix = 1024;
 
@@ -46,7 +43,8 @@ ir::Alignment alignment_of(const Step& step, ir::Layout layout, const ir::Slot& 
     return offset % 16 == 0 ? ir::Alignment::start : ir::Alignment::nothing;
   const bool is_aligned = is_strided ? are_runs_aligned(*access.footprint, offset, slot.item_bytes)
                                      : ir::is_stream(slot.role) && offset % 16 == 0;
-  if (!is_aligned || is_lone_result || step.has_segments) return ir::Alignment::nothing;
+  if (!is_aligned) return ir::Alignment::nothing;
+  if (is_lone_result || step.has_segments) return slot.has_members ? ir::Alignment::start : ir::Alignment::nothing;
   const bool are_lines_aligned =
       layout == ir::Layout::whole || (lines.stride == 1 && lines.length * slot.item_bytes % 16 == 0);
   return are_lines_aligned ? ir::Alignment::each_line : ir::Alignment::start;

@@ -10,6 +10,9 @@
 
 namespace upsweep::detail {
 
+/// More items than any device could get through. It keeps the kernels' index arithmetic far from overflow.
+inline constexpr std::size_t kMostItems = std::size_t{1} << 44;
+
 /// What one kernel of a call runs over.
 struct Step {
   ir::Kind kind;

@@ -191,6 +191,23 @@ DEVICE_TEST(Structs, OfThreeVectorsFollowTheTreeOfEachLine) {
   });
 }
 
+DEVICE_TEST(Structs, InRaggedSegmentsAtAnyAlignment) {
+  const Segments segments = Segments::by_offsets(skewed_lengths(3000));
+  std::vector<Particle> items = particles(segments.size() + 1);
+  const auto x = q.upload(items);
+  const auto y = q.allocate<Particle>(segments.count() + 1);
+  const auto offsets = q.upload(segments.offsets());
+  const auto later = [](const auto& /*left*/, const auto& right) { return right; };
+  for (const std::size_t first : Sizes{0, 1}) {
+    const auto out = y.slice(first, segments.count());
+    up::reduce(q, up::by_offsets(x.slice(first, segments.size()), offsets), out, later, items[0]);
+    std::vector<Particle> want(segments.count());
+    for (std::size_t s = 0; s < want.size(); ++s)
+      std::memcpy(&want[s], &items[segments.length(s) == 0 ? 0 : first + segments.bounds()[s + 1] - 1], sizeof want[s]);
+    EXPECT_TRUE(same(bytes_of(q.download(out)), bytes_of(want))) << first;
+  }
+}
+
 DEVICE_TEST(Structs, BuiltInOperatorsWorkFieldByFieldOnRows) {
   const auto x = q.upload(tabulate(600, [](std::size_t i) { return Step{static_cast<U32>(i), 2, 1}; }));
   const auto sums = q.allocate<Step>(2);
