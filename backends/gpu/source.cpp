@@ -43,6 +43,7 @@ std::string constants(const ir::Program& program, const Plan& plan, const Block&
       {"FOLDS_INIT", program.seed == ir::Seed::init},
       // Most load functions can run on the zeros past the end of the input, which saves a test.
       {"LOAD_IS_GUARDED", needs_real_items(program) || std::ranges::any_of(program.totals, needs_real_items)},
+      {"LOAD_GATHERS", load_gathers(program)},
       {"HAS_HEAVY_LOAD", has_heavy_load(program)},
       {"HAS_HEAVY_STORE", weight_of(program.store) > kMostWeight / 64},
       {"LANES", plan.lanes},

@@ -28,6 +28,25 @@ DEVICE_TEST(ByOffsets, FollowsTheTree) {
   EXPECT_TRUE(all_follow_the_tree(q, shapes));
 }
 
+// A GPU keeps the gathered items that one batch of segments leaves for the next.
+DEVICE_TEST(ByOffsets, OfGatheredItems) {
+  const auto table = random_items<U32>(1001);
+  const auto on_device = q.upload(table);
+  for (const Sizes& lengths : {skewed_lengths(20'000), Sizes(20'001, 10), Sizes(701, 300), boundary_sizes(40'000)}) {
+    const Segments segments = Segments::by_offsets(lengths);
+    const auto bits = random_items<U32>(segments.size());
+    const auto items = tabulate(bits.size(), [&](std::size_t i) { return table[bits[i] % 1001]; });
+    const auto gathered = up::transform(q.upload(bits), [&](auto word) { return on_device[word % 1001U]; });
+    const auto in = up::by_offsets(gathered, q.upload(segments.offsets()));
+    const Guarded<U32> totals(q, segments.count());
+    const Guarded<U32> prefixes(q, segments.size());
+    up::reduce(q, in, totals.buffer(), kMix, 7U);
+    up::exclusive_scan(q, in, prefixes.buffer(), kMix, 7U);
+    ASSERT_TRUE(totals.holds(segments.expected(Form::reduce, items, kMix, 7U)));
+    ASSERT_TRUE(prefixes.holds(segments.expected(Form::exclusive, items, kMix, 7U)));
+  }
+}
+
 DEVICE_TEST(ByOffsets, OneSegment) {
   std::vector<Segments> shapes;
   for (const std::size_t length : some_sizes()) shapes.push_back(Segments::by_offsets({length}));

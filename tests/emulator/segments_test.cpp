@@ -84,6 +84,19 @@ TEST_P(Segments, ScansInPlace) {
   }
 }
 
+TEST_P(Segments, ScansOfGatheredItems) {
+  Emulator gpu(model());
+  const Queue& q = gpu.queue();
+  for (const Offsets& offsets : cuts(gpu)) {
+    const auto items = gpu.random_items<float>(offsets.back());
+    const auto x = q.upload(std::vector(items.rbegin(), items.rend()));
+    const auto y = q.allocate<float>(x.size());
+    const auto gathered = transform(reverse(iota(x.size())), [&](auto i) { return x[i]; });
+    inclusive_scan(q, by_offsets(gathered, q.upload(offsets)), y);
+    ASSERT_TRUE(same_bits(q.download(y), reference::inclusive_scan_by_offsets(items, offsets)));
+  }
+}
+
 // A block then acts as one warp, through shared memory.
 TEST_P(Segments, WithNoExchangeBetweenLanes) {
   Model plain = model(false);

@@ -12,11 +12,12 @@ typedef struct {
   u64 last;       // a piece's last prefix comes from further up the tree: which total that is, plus 1
 } Walk;
 
-// Has the cache fetch the round after the window. A scan, which keeps memory busy by its stores, would only lose.
+// Has the cache fetch the round after the window. Where stores or gathers keep memory busy, that would only lose.
 FUNCTION void look_ahead(const Context* c, const Walk* walk) {
   const bool is_in_order = (walk->is_lone || !HAS_RANGES) & !walk->window.are_totals;
-  if (!IS_REDUCE || ROUND_ITEMS < 16 || !TOGETHER(is_in_order & (walk->items >= 2 * ROUND_ITEMS))) return;
-  if (lane() == 0) expect_items(c, walk->window.origin + ROUND_ITEMS, ROUND_ITEMS);
+  if (!IS_REDUCE || LOAD_GATHERS || ROUND_ITEMS < 16) return;
+  if (TOGETHER(is_in_order & (walk->items >= 2 * ROUND_ITEMS)) && lane() == 0)
+    expect_items(c, walk->window.origin + ROUND_ITEMS, ROUND_ITEMS);
 }
 
 FUNCTION void move_on(Walk* walk, u32 count) {
@@ -37,7 +38,7 @@ FUNCTION void take_rounds(const Context* c, Walk* walk, Spot rounds) {
     chunk.run.is_direct = WINDOW_BYTES == 0;
     chunk.run.at = lane() * CHUNK;
     if (!chunk.run.is_direct && TOGETHER(IS_DIRECT || done != 0)) {
-      load_rows(c, walk->window, ROUND_ITEMS, chunk.items);
+      load_rows(c, walk->window, 0, ROUND_ITEMS, chunk.items);
       put_rows(c, chunk.items);
     }
     sweep_chunks_up(c, walk->window, &chunk);
@@ -115,8 +116,8 @@ FUNCTION u32 take_batch(const Context* c, const Walk* walk, Extent own) {
   return taken;
 }
 
-// Takes batches from one window, for as long as another such would fit.
-FUNCTION void take_window(const Context* c, Walk* walk, Extent own) {
+// Takes batches from one window, for as long as another such would fit. Returns how many items they had.
+FUNCTION u32 take_window(const Context* c, Walk* walk, Extent own) {
   u32 covered = 0;
   ROLLED
   for (;;) {
@@ -132,24 +133,32 @@ FUNCTION void take_window(const Context* c, Walk* walk, Extent own) {
   }
   if (!IS_REDUCE) store_rows(c, walk->window, covered);
   move_on(walk, covered);
+  return covered;
 }
 
-// A window is loaded before its segments are known, so that the two waits overlap.
+// A window is loaded before its segments are known, so that the two waits overlap. What they leave of it is loaded
+// again from the cache, unless it was gathered.
 FUNCTION void take_walk(const Context* c, Walk* walk) {
   Spot skipped = 0;
+  u32 covered = 0;
+  u32 kept = 0;
   ROLLED
   while (TOGETHER(walk->segments != 0)) {
     Acc items[CHUNK];
-    if (!IS_DIRECT) load_rows(c, walk->window, (u32)least(walk->items, ROUND_ITEMS), items);
+    const u32 count = (u32)least(walk->items, ROUND_ITEMS);
+    if (!IS_DIRECT) load_rows(c, walk->window, kept, count, items);
     const Extent own = extent_of_lane(c, walk, 0, skipped);
+    if (kept != 0) keep_rows(c, covered, kept, items);
     if (!IS_DIRECT) put_rows(c, items);
     const Spot length = HAS_RANGES ? pair_from(c, own.length, 0) : word_from(c, (u32)own.length, 0);
     if (TOGETHER(length == ENDLESS)) break;
     skipped = length - length % ROUND_ITEMS;
     if (TOGETHER(skipped == 0)) {
       look_ahead(c, walk);
-      take_window(c, walk, own);
+      covered = take_window(c, walk, own);
+      if (LOAD_GATHERS && !IS_DIRECT) kept = count - covered;
     } else {
+      kept = 0;
       if (HAS_RANGES) walk->window.origin += pair_from(c, own.at, 0);
       take_rounds(c, walk, length / ROUND_ITEMS);
       if (TOGETHER(!walk->stores || walk->last != 0)) return;

@@ -25,18 +25,18 @@ FUNCTION u32 window_byte(u32 at) { return CONTROL_BYTES + warp() * WINDOW_BYTES 
 
 FUNCTION LOCAL u32* words_at(const Context* c, u32 byte) { return (LOCAL u32*)(c->arena + byte); }
 
-// Of the lane's item in row `k`, where the lanes take a row side by side.
-FUNCTION LOCAL u32* in_row(const Context* c, u32 k) {
-  if (LANES < CHUNK) return words_at(c, window_byte(k * LANES + lane()));
-  return words_at(c, window_byte(lane())) + gapped(k * LANES) * ACC_WORDS;
+// Of the lane's item in row `k`, where the lanes take rows side by side from item `first` on.
+FUNCTION LOCAL u32* in_row(const Context* c, u32 first, u32 k) {
+  if (LANES < CHUNK) return words_at(c, window_byte(first + k * LANES + lane()));
+  return words_at(c, window_byte(first + lane())) + gapped(k * LANES) * ACC_WORDS;
 }
 
 FUNCTION bool has_row(u32 k, u32 count) { return (i32)(k * LANES) < (i32)(count - lane()); }
 
-// The lane's part of the first `count` items.
-FUNCTION void load_rows(const Context* c, Window window, u32 count, Acc* items) {
+// The lane's part of the first `count` items, apart from the first `kept`.
+FUNCTION void load_rows(const Context* c, Window window, u32 kept, u32 count, Acc* items) {
   const u64 own = AS_BASE(window.origin + lane());
-  if (TOGETHER((count == ROUND_ITEMS) & !window.are_totals)) {
+  if (TOGETHER((kept == 0) & (count == ROUND_ITEMS) & !window.are_totals)) {
     UNROLL
     for (u32 k = 0; k < CHUNK; ++k) items[k] = load_one(c, own + k * LANES);
     return;
@@ -48,18 +48,33 @@ FUNCTION void load_rows(const Context* c, Window window, u32 count, Acc* items) 
     for (u32 k = 0; k < CHUNK; ++k) {
       if (has_row(k, count)) items[k] = get_global(piece_total(c, own), k * LANES);
     }
-  } else {
+  } else if (!LOAD_GATHERS) {
     UNROLL
     for (u32 k = 0; k < CHUNK; ++k) {
       if (has_row(k, count)) items[k] = load_one(c, own + k * LANES);
     }
+  } else if (TOGETHER(kept < count)) {
+    // Lanes that have no item all load the same one. With a branch around each, the gathers would go one at a time.
+    UNROLL
+    for (u32 k = 0; k < CHUNK; ++k) {
+      const u32 at = k * LANES + lane();
+      items[k] = load_one(c, window.origin + (at - kept < count - kept ? at : kept));
+    }
+  }
+}
+
+// The lane's part of the `kept` items that the window still has from `first` on.
+FUNCTION void keep_rows(const Context* c, u32 first, u32 kept, Acc* items) {
+  UNROLL
+  for (u32 k = 0; k < CHUNK; ++k) {
+    if (has_row(k, kept)) items[k] = get_local(in_row(c, first, k), 0);
   }
 }
 
 FUNCTION void put_rows(const Context* c, const Acc* items) {
   sync_lanes();
   UNROLL
-  for (u32 k = 0; k < CHUNK; ++k) set_local(in_row(c, k), 0, items[k]);
+  for (u32 k = 0; k < CHUNK; ++k) set_local(in_row(c, 0, k), 0, items[k]);
   sync_lanes();
 }
 
@@ -69,13 +84,13 @@ FUNCTION void store_rows(const Context* c, Window window, u32 count) {
   if (TOGETHER(window.are_totals)) {
     ROLLED
     for (u32 k = 0; k < CHUNK; ++k) {
-      if (has_row(k, count)) set_global(piece_total(c, own), k * LANES, get_local(in_row(c, k), 0));
+      if (has_row(k, count)) set_global(piece_total(c, own), k * LANES, get_local(in_row(c, 0, k), 0));
     }
     return;
   }
   UNROLL_STORES
   for (u32 k = 0; k < CHUNK; ++k) {
-    const Acc result = get_local(in_row(c, k), 0);
+    const Acc result = get_local(in_row(c, 0, k), 0);
     if (has_row(k, count)) store_one(c, own + k * LANES, result);
   }
 }

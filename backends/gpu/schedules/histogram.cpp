@@ -14,12 +14,8 @@ constexpr std::size_t kWeightOfAWord = 8;
 /// cache holds those.
 bool is_worth_splitting(const Problem& problem, std::size_t parts) {
   const ir::Program& program = problem.program;
-  const auto gathers = [&](const ir::Node& node) {
-    return ir::has_slot(node.op) && program.slots[node.number].role == ir::Role::gather;
-  };
   const std::size_t words = std::max(pieces(problem.in.bytes, 4), pieces(weight_of(program.load), kWeightOfAWord));
-  return problem.lines.planes == 1 && parts * words <= problem.tuning.bin_parts &&
-         std::ranges::none_of(program.load.nodes, gathers);
+  return problem.lines.planes == 1 && parts * words <= problem.tuning.bin_parts && !load_gathers(program);
 }
 
 /// Whether each item adds 1.

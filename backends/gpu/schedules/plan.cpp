@@ -49,6 +49,8 @@ bool has_wide_atomics(const ir::Program& program) {
       program.store.nodes, [](const ir::Node& node) { return ir::is_atomic(node.op) && ir::size_of(node.type) == 8; });
 }
 
+bool load_gathers(const ir::Program& program) { return !slots_used(program, program.load, ir::Role::gather).empty(); }
+
 std::vector<const ir::Program*> passes_of(const ir::Program& program) {
   std::vector<const ir::Program*> passes;
   passes.reserve(program.totals.size() + 1);

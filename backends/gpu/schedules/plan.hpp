@@ -44,6 +44,8 @@ inline constexpr std::size_t kMostWeight = 2048;
 /// Whether making an item takes more time than fetching it.
 inline bool has_heavy_load(const ir::Program& program) { return weight_of(program.load) > kMostWeight / 128; }
 
+bool load_gathers(const ir::Program& program);
+
 /// The reduces that a program with totals makes of each row: those, and then itself if it is one.
 std::vector<const ir::Program*> passes_of(const ir::Program& program);
 
