@@ -25,7 +25,7 @@ add_library(upsweep_runtime OBJECT
   compose/by_index.cpp compose/by_key.cpp compose/by_offsets.cpp compose/by_ranges.cpp compose/exact_sum.cpp
   compose/cell_code.cpp compose/extreme.cpp compose/partials.cpp
   compose/fold.cpp compose/grouping.cpp compose/long_sum.cpp compose/ragged.cpp compose/row_groups.cpp compose/runs.cpp
-  compose/segments.cpp compose/table.cpp compose/totals.cpp
+  compose/range_walk.cpp compose/segments.cpp compose/table.cpp compose/totals.cpp
   devices/device_state.cpp devices/fork.cpp devices/gpu_presence.cpp devices/plugin.cpp devices/registry.cpp
   devices/selector.cpp
   maths/maths.cpp maths/narrowing.cpp maths/random.cpp

@@ -36,6 +36,7 @@ class Device : public backend::Device {
  public:
   std::unique_ptr<backend::Kernel> compile(const ir::Program& program) final;
   [[nodiscard]] bool fuses(const backend::Lines& rows) const final;
+  [[nodiscard]] std::size_t lanes_in_step() const final { return 32; }
 
   /// Takes what `compile` gave. Lines that need a schedule that no earlier ones did are compiled for here.
   const Kernel& kernel_for(const backend::Kernel& compiled, const backend::Lines& lines);

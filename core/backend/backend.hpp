@@ -192,6 +192,9 @@ class Device : public Resource {
   /// Whether a histogram of floats, as ir::Kind describes it, is a better way than a sort to fill so many cells.
   [[nodiscard]] virtual bool sums_by_trees(std::uint64_t /*cells*/) const { return false; }
 
+  /// How many neighbouring items of a map should touch neighbouring memory at once: a power of two, up to 64.
+  [[nodiscard]] virtual std::size_t lanes_in_step() const { return 1; }
+
   /// Waits for graphs too, and for all else on the device. That spoils any capture under way.
   virtual void await_all() {}
 

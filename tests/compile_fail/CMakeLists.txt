@@ -50,7 +50,7 @@ add_compile_fail_test(number_as_reduce_operator "the operator comes before the i
 add_compile_fail_test(operator_of_plain_numbers "declare parameters and variables `auto`")
 add_compile_fail_test(operator_of_too_few_fields "must have the same shape as the input")
 add_compile_fail_test(operator_of_wrong_shape "must have the same shape as the input")
-add_compile_fail_test(scan_of_ranges "only a reduce takes by_ranges")
+add_compile_fail_test(scan_of_ranges "a scan cannot take by_ranges")
 add_compile_fail_test(search_for_too_many_fields "a search looks for an item, a key")
 add_compile_fail_test(select_of_two_shapes "must have one shape")
 add_compile_fail_test(sort_of_runs "rows, columns, along or by_offsets")

@@ -41,6 +41,7 @@ add_library(upsweep_suite STATIC EXCLUDE_FROM_ALL
   flags.cpp
   float_modes.cpp
   float_operators.cpp
+  for_each_range.cpp
   group_by.cpp
   group_smoke.cpp
   guarded_reads.cpp

@@ -125,6 +125,12 @@ constexpr auto kSteps = std::to_array<Step>({
     {"by_offsets", [](Work& w) { reduce(w.q, by_offsets(w.in, w.offsets), w.out.slice(0, 2)); }},
     {"by_runs", [](Work& w) { reduce(w.q, by_key(w.in, w.in >> 4U), w.out); }},
     {"by_ranges", [](Work& w) { reduce(w.q, by_ranges(w.in, w.offsets / 2U, w.offsets), w.out.slice(0, 3)); }},
+    {"for_each_range",
+     [](Work& w) {
+       const auto positions = iota(w.in.size());
+       for_each(w.q, by_ranges(zip(positions, w.in), w.offsets.slice(0, 2), w.offsets.slice(1, 2)),
+                [&](auto /*range*/, auto at, auto v) { store(w.out, at, v); });
+     }},
     {"histogram", [](Work& w) { histogram(w.q, w.in % 8U, w.out.slice(0, 8)); }},
     {"exact_sum", exact_sums},
     {"by_index",

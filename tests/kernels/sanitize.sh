@@ -38,11 +38,11 @@ arrays=('Smoke.*' 'ManyTiles.UserOperator/*' 'ByKey.FollowsTheTree/*' 'CopyIf.Ke
 lines=('Lines.RowsFollowTheTree/*' 'Lines.ColumnsFollowTheTree/*' 'HeavyOperators.FollowTheTreeOfEach*'
   'Structs.OfTwenty*' 'Lines.ColumnsOfItems*')
 others=('Atomics.Of*' 'Extremes.*' 'Control.AtomicAddOf*' 'Indexing.ABad*' 'Layouts.MapAtEvery*'
-  'Layouts.Reversed*' 'Limits.Buffers/*' 'Limits.Operations/*' 'Structs.OfThreeBytes*')
+  'Layouts.Reversed*' 'Limits.Buffers/*' 'Limits.Operations/*' 'Structs.OfThreeBytes*' 'Structs.InRagged*')
 sorts=('Sorts.KeysOfEverySpread/*' 'Sorts.PairsOfEverySpread/*')
 orders=('SortSmoke.*' 'SortSegments.Ragged/*' 'NoOrder.ASortGives*' 'TopK.OfRows/*' 'NthElement.AtBoth*')
 groups=('ByOffsets.FollowsTheTree/*' 'ByRanges.FollowTheTree*' 'GroupSmoke.*' 'Histograms.CountAnyNumberOfBins/*'
-  'Histograms.CountAFew*' 'ExactParts.TakeAnInit*')
+  'Histograms.CountAFew*' 'ExactParts.TakeAnInit*' 'ByOffsets.OfGathered*' 'ForEachRange.Visits*')
 views=('Totals.MakeASoftmax*' 'Totals.GiveAResult*' 'Strided.MapsFromAndTo/*' 'Strided.TransposesStructs*'
   'First.GivesTheBits*' 'First.CarriesAPipelineOn/*')
 

@@ -42,6 +42,11 @@ void add_calls(const up::Queue& q, const std::vector<float>& items, const std::v
       [by_key = up::by_key(x, q.upload(keys))](auto& on, auto& y) { up::inclusive_scan(on, by_key, y); });
   add("reduce by offsets", reference::reduce_by_offsets(items, offsets),
       [by_offsets = up::by_offsets(x, q.upload(offsets))](auto& on, auto& y) { up::reduce(on, by_offsets, y); });
+  add("for_each of ranges", items, [x, ends = q.upload(offsets)](auto& on, auto& y) {
+    const std::size_t count = ends.size() - 1;
+    up::for_each(on, up::by_ranges(up::iota(x.size()), ends.slice(0, count), ends.slice(1, count)),
+                 [&](auto /*range*/, auto at) { up::store(y, at, x[at]); });
+  });
 
   const auto sorted = reference::sort(items);
   add("sort", sorted, [x](auto& on, auto& y) { up::sort(on, x, y); });

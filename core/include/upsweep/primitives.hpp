@@ -164,7 +164,7 @@ auto reduce_as(const Queue& queue, const In& in, const Out& out, F& op, const In
 
 template <class In, class Out, class F, class Init>
 void scan(const Queue& queue, Primitive primitive, const In& in, const Out& out, F& op, const Init& init) {
-  static_assert(!requires { in.stops; }, "ranges may overlap, so only a reduce takes by_ranges: scan by_offsets");
+  static_assert(!requires { in.stops; }, "ranges may overlap, so a scan cannot take by_ranges: scan by_offsets");
   if constexpr (is_operator<F>())
     fold_as<Total<ItemsOf<In>, typename Out::Target, F, Init>>(queue, primitive, in, out, op, init);
 }
@@ -200,7 +200,19 @@ void for_each(const Queue& queue, const In& in, F f) {
   });
 }
 
-/// The same for each index below `count`.
+/// Calls `f(range, item)` once for each item of each range. The threads share the items evenly, whatever the lengths.
+template <class In, class Starts, class Stops, class F>
+void for_each(const Queue& queue, const detail::ByRanges<In, Starts, Stops>& ranges, F f) {
+  using T = detail::InputItem<In>;
+  const auto out = sink(std::move(f));
+  const auto trace = [&](detail::Stage stage) {
+    if (stage == detail::Stage::load) return detail::record_results<T>(ranges.items.trace(detail::Direction::forward));
+    out.receive(detail::record_parameters<T>(), detail::Direction::forward);
+  };
+  ranges.submit(queue, detail::describe(detail::Primitive::for_each, ranges.items.size(), ranges.starts.size(), trace));
+}
+
+/// Calls `f(i)` once for each index below `count`.
 template <class F>
 void for_each(const Queue& queue, std::size_t count, F f) {
   for_each(queue, iota(count), std::move(f));

@@ -217,8 +217,8 @@ auto by_offsets(In in, Offsets offsets) {
   return detail::ByOffsets<In, Offsets>{{std::move(in)}, std::move(offsets)};
 }
 
-/// For a reduce: segment s runs from `starts[s]` up to `stops[s]`. They may overlap, or leave gaps. If one runs
-/// backwards or past the end, the queue's next wait throws `invalid_argument`.
+/// For a reduce or for_each: segment s runs from `starts[s]` up to `stops[s]`. They may overlap, or leave gaps. If one
+/// runs backwards or past the end, the queue's next wait throws `invalid_argument`.
 template <Input In, Input Starts, Input Stops>
 auto by_ranges(In in, Starts starts, Stops stops) {
   return detail::ByRanges<In, Starts, Stops>{{std::move(in)}, std::move(starts), std::move(stops)};

@@ -2,8 +2,8 @@
 // search, to learn whether there is another.
 #pragma once
 
-#include <array>
 #include <upsweep/upsweep.hpp>
+#include <utility>
 
 #include "graph_serial.hpp"
 
@@ -18,41 +18,24 @@ inline void build(const up::Queue& q, const up::Buffer<U32>& ends, const Graph<u
   up::map(q, up::lower_bound(sources, up::iota<U32>(g.offsets.size())), g.offsets);
 }
 
-/// The frontier holds pieces of the vertices' arcs, so that many threads share a hub.
 inline void search(const up::Queue& q, const up::Buffer<U32>& ends, const Graph<up::Buffer>& g) {
-  constexpr U32 kPiece = 32;
-  auto frontier = q.allocate<std::array<U32, 2>>(g.depths.size() + ends.size() / kPiece);
-  auto next = q.allocate<std::array<U32, 2>>(frontier.size());
+  const auto reached = q.allocate<U32>(g.depths.size());
   const auto tail = q.allocate<U32>(1);
   const auto reach = [&](auto v, int depth) {
-    up::cond(up::atomic_compare_exchange(g.depths, v, kUnreached, depth) == kUnreached, [&] {
-      const auto first = g.offsets[v];
-      const auto end = g.offsets[v + 1];
-      const auto enqueue = [&](auto arc, auto at) {
-        up::store(next, at, std::tuple(arc, up::min(arc + kPiece, end)));
-        return std::tuple(arc + kPiece, at + 1);
-      };
-      const auto room = up::atomic_add(tail, 0, (end - first + kPiece - 1) / kPiece);
-      up::loop(std::tuple(first, room), [&](auto arc, auto) { return arc < end; }, enqueue);
-    });
+    up::cond(up::atomic_compare_exchange(g.depths, v, kUnreached, depth) == kUnreached,
+             [&] { up::store(reached, up::atomic_add(tail, 0, 1), v); });
   };
 
   up::fill(q, g.depths, kUnreached);
   up::fill(q, tail, 0);
   up::for_each(q, ends.slice(0, 1), [&](auto root) { reach(root, 0); });
-  for (int depth = 1;; ++depth) {
-    const U32 count = q.download(tail)[0];
-    if (count == 0) return;
-    std::swap(frontier, next);
-    up::fill(q, tail, 0);
-    up::for_each(q, frontier.slice(0, count), [&](auto piece) {
-      const auto follow = [&](auto arc) {
-        const auto v = g.neighbours[arc];
-        up::cond(g.depths[v] == kUnreached, [&] { reach(v, depth); });
-        return arc + 1;
-      };
-      up::loop(piece[0], [&](auto arc) { return arc < piece[1]; }, follow);
-    });
+  int depth = 1;
+  for (U32 head = 0, end = 1; head != end; head = std::exchange(end, q.download(tail)[0]), ++depth) {
+    const auto frontier = reached.slice(head, end - head);
+    const auto starts = up::transform(frontier, [&](auto v) { return g.offsets[v]; });
+    const auto stops = up::transform(frontier, [&](auto v) { return g.offsets[v + 1]; });
+    up::for_each(q, up::by_ranges(g.neighbours, starts, stops),
+                 [&](auto /*range*/, auto v) { up::cond(g.depths[v] == kUnreached, [&] { reach(v, depth); }); });
   }
 }
 
