@@ -15,6 +15,7 @@
 #include "gpu/item_store.hpp"
 #include "gpu/lone_item.hpp"
 #include "gpu/stream.hpp"
+#include "gpu/words.hpp"
 #include "ir/packing.hpp"
 #include "ir/prune.hpp"
 
@@ -147,10 +148,10 @@ class Generator {
     std::string puts;
     std::string gets;
     for (std::size_t f = first; f < program_.fields.size(); ++f) {
-      const std::string_view type = ir::name_of(program_.fields[f]);
-      const std::string place = format("{} + {}, {}", origin, plan_.field_offsets[f], ir::size_of(program_.fields[f]));
-      puts += format("  put_bits(words, {}, to_bits_{}(value.{}));\n", place, type, codegen::member(f));
-      gets += format("  value.{} = from_bits_{}(get_bits(words, {}));\n", codegen::member(f), type, place);
+      const std::string place = format("{} + {}", origin, plan_.field_offsets[f]);
+      const std::string field = "value." + codegen::member(f);
+      puts += format("  {}\n", put_number("words", place, program_.fields[f], field));
+      gets += format("  {} = {};\n", field, get_number("words", place, program_.fields[f]));
     }
     return format(
         "FUNCTION void pack{0}(u32* words{1}, Acc value) {{\n{2}}}\n"
@@ -375,7 +376,7 @@ class Generator {
     const std::string_view type = ir::name_of(node.type);
     const std::string index = variable(node.operands[ir::kIndexOperand]);
     const ir::Id value = node.operands[ir::kValueOperand];
-    if (node.op == Op::store && ItemStore::suits(slot)) return item_store_.add(slot, node, in_range, address);
+    if (node.op == Op::store && piece_bytes(slot) != 0) return item_store_.add(slot, node, in_range, address);
     if (node.op == Op::store) return format("if ({}) {} = {};", in_range, item, variable(value));
     if (node.op == Op::load)
       return format("{} ? {} : {}", in_range, item, value == ir::kNone ? format("({})0", type) : variable(value));

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
+#include "gpu/words.hpp"
 
 namespace upsweep::gpu {
 
@@ -10,8 +10,8 @@ std::optional<ItemLoad> ItemLoad::of(const ir::Program& program, const ir::Funct
   const ir::Node& load = function.nodes[id];
   if (load.op != ir::Op::load) return std::nullopt;
   const ir::Slot& slot = program.slots[load.number];
-  const std::size_t bytes = std::gcd(slot.item_bytes, 16U);
-  if (slot.role != ir::Role::gather || slot.aligned == ir::Alignment::nothing || bytes < 4) return std::nullopt;
+  const std::size_t bytes = piece_bytes(slot);
+  if (slot.role != ir::Role::gather || bytes == 0) return std::nullopt;
 
   // A member may have a constant for its fallback.
   const auto passes = [&](const ir::Node& node) { return node.op == ir::Op::constant; };
@@ -37,8 +37,7 @@ std::string ItemLoad::fetch(std::string_view in_range, std::string_view address)
 }
 
 std::string ItemLoad::member(const ir::Node& load) const {
-  return fmt::format("from_bits_{}(get_bits(words{}, {}, {}))", ir::name_of(load.type), first_, load.offset - offset_,
-                     ir::size_of(load.type));
+  return get_number(fmt::format("words{}", first_), load.offset - offset_, load.type);
 }
 
 }  // namespace upsweep::gpu

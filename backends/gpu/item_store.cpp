@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "codegen/printer.hpp"
+#include "gpu/words.hpp"
 
 namespace upsweep::gpu {
 
 std::string ItemStore::add(const ir::Slot& slot, const ir::Node& store, std::string_view in_range,
                            std::string_view address) {
-  puts_ += fmt::format("    put_bits(words, {}, {}, to_bits_{}({}));\n", store.offset, ir::size_of(store.type),
-                       ir::name_of(store.type), codegen::variable(store.operands[ir::kValueOperand]));
+  const std::string value = codegen::variable(store.operands[ir::kValueOperand]);
+  puts_ += fmt::format("    {}\n", put_number("words", store.offset, store.type, value));
   bytes_ += ir::size_of(store.type);
   if (bytes_ < slot.item_bytes) return "";
   bytes_ = 0;

@@ -12,9 +12,7 @@ namespace upsweep::gpu {
 /// vectors.
 class ItemStore {
  public:
-  static bool suits(const ir::Slot& slot) { return slot.aligned != ir::Alignment::nothing && slot.item_bytes % 4 == 0; }
-
-  /// Gives no text until the item is whole.
+  /// The slot must have pieces. It gives no text until the item is whole.
   std::string add(const ir::Slot& slot, const ir::Node& store, std::string_view in_range, std::string_view address);
 
  private:

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+
+#include "gpu/words.hpp"
 
 namespace upsweep::gpu {
 
@@ -56,17 +57,16 @@ std::string Stream::in_memory(const ir::Node& node, std::string_view index, int 
 
 /// A group's words are in the order of memory, so a reversed stream has its first item last.
 std::string Stream::place(const ir::Node& node, std::string_view k) const {
-  return format("({}) * {} + {}, {}", facts_.reversed ? format("{} - ({})", group_ - 1, k) : std::string(k),
-                facts_.item_bytes, node.offset, ir::size_of(node.type));
+  return format("({}) * {} + {}", facts_.reversed ? format("{} - ({})", group_ - 1, k) : std::string(k),
+                facts_.item_bytes, node.offset);
 }
 
 std::string Stream::get(std::string_view words, const ir::Node& node, std::string_view k) const {
-  return format("from_bits_{}(get_bits({}->s{}, {}))", ir::name_of(node.type), words, slot_, place(node, k));
+  return get_number(format("{}->s{}", words, slot_), place(node, k), node.type);
 }
 
 std::string Stream::put(std::string_view words, const ir::Node& node, std::string_view value) const {
-  return format("put_bits({}->s{}, {}, to_bits_{}({}));", words, slot_, place(node, "k"), ir::name_of(node.type),
-                value);
+  return put_number(format("{}->s{}", words, slot_), place(node, "k"), node.type, value);
 }
 
 std::string Stream::neighbour(const ir::Node& load) const {
@@ -145,13 +145,8 @@ std::string Stream::to_memory(const ir::Node& store, std::string_view value) con
   return format("{} = {};", in_memory(store, "index", 0), value);
 }
 
-std::size_t Stream::piece_bytes() const {
-  const bool has_pieces = facts_.has_members && facts_.aligned != ir::Alignment::nothing && facts_.item_bytes % 4 == 0;
-  return has_pieces ? std::gcd(facts_.item_bytes, 16U) : 0;
-}
-
 std::string Stream::piece(const ir::Node& member) const {
-  return format("{} + {}", address("index", "1"), member.offset - member.offset % piece_bytes());
+  return format("{} + {}", address("index", "1"), member.offset - member.offset % piece_bytes(facts_));
 }
 
 }  // namespace upsweep::gpu

@@ -15,6 +15,7 @@ class Stream {
   Stream(const ir::Program& program, std::size_t slot, std::size_t group);
 
   [[nodiscard]] std::size_t slot() const { return slot_; }
+  [[nodiscard]] const ir::Slot& facts() const { return facts_; }
 
   /// `move(number, member)` for each word of a group.
   [[nodiscard]] std::string each_word(std::size_t& number) const;
@@ -32,8 +33,7 @@ class Stream {
   [[nodiscard]] std::string to_group(const ir::Node& store, std::string_view value) const;
   [[nodiscard]] std::string to_memory(const ir::Node& store, std::string_view value) const;
 
-  /// How many bytes of a struct one access can move, or else 0. And the address of those around a member, at `index`.
-  [[nodiscard]] std::size_t piece_bytes() const;
+  /// The address of the piece that has this member, at `index`.
   [[nodiscard]] std::string piece(const ir::Node& member) const;
 
  private:
