@@ -323,15 +323,17 @@ class Generator {
       return "";
     };
     const auto statement = [&](ir::Id id, bool is_in_range) {
-      const ir::Node& node = function.nodes[id];
-      const bool is_indexed = ir::has_slot(node.op) && (program_.slots[node.number].role == Role::gather ||
-                                                        program_.slots[node.number].role == Role::scatter);
-      return is_indexed ? indexed(function, id, is_in_range)
-                        : format("  {}\n", printer_.statement(function, id, spell));
+      return is_indexed(function.nodes[id]) ? indexed(function, id, is_in_range)
+                                            : format("  {}\n", printer_.statement(function, id, spell));
     };
     const std::string statements =
         codegen::with_counted_loops(function, 0, static_cast<ir::Id>(function.nodes.size()), {statement, size_of_slot});
     return lone.fetches() + reads + statements + writes + lone.flushes();
+  }
+
+  [[nodiscard]] bool is_indexed(const ir::Node& node) const {
+    return ir::has_slot(node.op) &&
+           (program_.slots[node.number].role == Role::gather || program_.slots[node.number].role == Role::scatter);
   }
 
   /// The statement of a gather, scatter or atomic.

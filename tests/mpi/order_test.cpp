@@ -43,7 +43,7 @@ TEST_F(Order, PairsAreStableWhateverTheKeysAndCuts) {
 
 TEST_F(Order, RunsOfSeveralMegabytesArriveWhole) {
   constexpr U32 kCount = 1'300'021;
-  const Stretch own{static_cast<std::size_t>(rank) * kCount, kCount};
+  const Stretch own{rank * kCount, kCount};
   const auto x = q.allocate<U32>(kCount);
   up::mpi::sort(MPI_COMM_WORLD, q, static_cast<U32>(ranks) * kCount - 1 - positions(own), x);
   EXPECT_TRUE(same(q.download(x), tabulate(kCount, [&](std::size_t i) { return static_cast<U32>(own.first + i); })));
