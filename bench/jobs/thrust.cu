@@ -7,9 +7,12 @@
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/sort.h>
+#include <thrust/transform_scan.h>
 
+#include <cuda/std/functional>
 #include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include "jobs/peers.hpp"
 
@@ -127,32 +130,38 @@ job::table::Best<Array> run(const job::table::Shape& shape, const job::table::Ta
   return best;
 }
 
-/// The search is the example's, with its queue of pieces.
+/// A scan lays the frontier's arcs end to end. A thread searches it for its first arc, and takes every 32nd from there.
 void search(const job::graph::Shape& shape, const U32* root, const job::graph::Graph<Array>& g) {
   using job::graph::kUnreached;
-  constexpr U32 kPiece = 32;
-  const Array<uint2> queue(shape.vertices() + shape.arcs() / kPiece);
+  constexpr U32 kTurns = 8;
+  const Array<U32> reached(shape.vertices());
+  const Array<U32> ends(shape.vertices());
   const Array<U32> tail(1);
-  const auto reach = [depths = g.depths.get(), offsets = g.offsets.get(), pieces = queue.get(),
-                      tail = tail.get()] __device__(U32 v, int depth) {
-    if (depths[v] != kUnreached || atomicCAS(depths + v, kUnreached, depth) != kUnreached) return;
-    const U32 first = offsets[v];
-    const U32 end = offsets[v + 1];
-    U32 at = atomicAdd(tail, (end - first + kPiece - 1) / kPiece);
-    for (U32 arc = first; arc < end; arc += kPiece) pieces[at++] = {arc, min(arc + kPiece, end)};
+  const U32* const offsets = g.offsets.get();
+  const auto reach = [depths = g.depths.get(), queue = reached.get(), tail = tail.get()] __device__(U32 v, int depth) {
+    if (depths[v] == kUnreached && atomicCAS(depths + v, kUnreached, depth) == kUnreached)
+      queue[atomicAdd(tail, 1)] = v;
   };
   g.depths.set_bytes(kUnreached);
   tail.set_bytes(0);
   for_each_index(1, [=] __device__(U32) { reach(*root, 0); });
-  U32 head = 0;
-  for (int depth = 1;; ++depth) {
-    const U32 count = tail.download()[0] - head;
-    if (count == 0) return;
-    for_each_index(count, [=, pieces = queue.get() + head, neighbours = g.neighbours.get()] __device__(U32 i) {
-      const uint2 piece = pieces[i];
-      for (U32 arc = piece.x; arc < piece.y; ++arc) reach(neighbours[arc], depth);
+  int depth = 1;
+  for (U32 head = 0, end = 1; head != end; head = std::exchange(end, tail.download()[0]), ++depth) {
+    const U32 count = end - head;
+    const U32* const frontier = reached.get() + head;
+    const auto degree = [=] __host__ __device__(U32 v) { return offsets[v + 1] - offsets[v]; };
+    thrust::transform_inclusive_scan(policy(), frontier, frontier + count, ends.get(), degree, cuda::std::plus());
+    U32 arcs = 0;
+    check(cudaMemcpy(&arcs, ends.get() + count - 1, sizeof arcs, cudaMemcpyDeviceToHost));
+    const U32 warps = (arcs + 32 * kTurns - 1) / (32 * kTurns);
+    for_each_index(32 * warps, [=, ends = ends.get(), neighbours = g.neighbours.get()] __device__(U32 i) {
+      const U32 first = i / 32 * 32 * kTurns + i % 32;
+      auto at = static_cast<U32>(thrust::upper_bound(thrust::seq, ends, ends + count, first) - ends);
+      for (U32 arc = first; arc < min(first + 32 * kTurns, arcs); arc += 32) {
+        while (ends[at] <= arc) ++at;
+        reach(neighbours[offsets[frontier[at] + 1] - (ends[at] - arc)], depth);
+      }
     });
-    head += count;
   }
 }
 
