@@ -83,19 +83,11 @@ class RangeWalk {
       const auto place = loop(std::tuple(earlier, earlier_end, earlier_stop), is_past, next);
       const Index left = std::get<1>(place) - point - constant<1U>;
       when(left != constant<0U>,
-           [&] { store_at(trace, call_, std::get<0>(place), item_at(trace, std::get<2>(place) - left)); });
+           [&] { store_at(trace, call_, std::get<0>(place), Items::of(call_).at(trace, std::get<2>(place) - left)); });
       return std::tuple_cat(std::tuple(point + lanes_), place);
     };
     const auto is_own = [&](Index point, Index /*range*/, Index /*end*/, Index /*stop*/) { return point < last; };
     loop(std::tuple_cat(std::tuple(first + (walker & (lanes_ - 1)), found), end_of(trace, found)), is_own, step);
-  }
-
-  /// Unlike Items::at, it allows no `first`.
-  Refs item_at(Trace& trace, Index position) const {
-    trace.visit(position.ref(), call_.inputs);
-    Refs item = trace.invoke(call_, Stage::load);
-    trace.leave();
-    return item;
   }
 
   const Call& call_;
