@@ -53,14 +53,12 @@ void add_join(Steps& steps, std::span<const Stash> runs, const Ordering& orderin
   }
 }
 
-/// This rank's own run is still among the sent. It is copied to the received if they have a gap for it.
+/// This rank's own run is among the received if they have a place for it, and else still among the sent.
 void add_merges(Steps& steps, const Runs& sent, const Runs& received, std::size_t rank, const Ordering& ordering,
                 const Storer& store) {
-  const Stash gap = received.of(rank);
-  if (gap.size() != 0 && &received != &sent) sent.of(rank).add_copying(steps, gap.storer());
   std::vector<Stash> runs;
   for (std::size_t r = 0; r + 1 < received.starts.size(); ++r) {
-    Stash run = (r == rank && gap.size() == 0 ? sent : received).of(r);
+    Stash run = (r == rank && received.of(r).size() == 0 ? sent : received).of(r);
     if (run.size() != 0) runs.push_back(std::move(run));
   }
   if (runs.empty()) return;
@@ -144,6 +142,8 @@ void submit_sort_among(Ranks& ranks, QueueState& queue, const Sorting& sorting) 
       steps.as_part_of_call([&] { piece.resize(std::min(kSwappedBytes, sent.bytes_of(1 - ranks.rank()).size())); });
     } else {
       received = &apart.emplace(steps, fields, starts.back(), starts);
+      const Stash gap = received->of(ranks.rank());
+      if (gap.size() != 0) sent.of(ranks.rank()).add_copying(steps, gap.storer());
     }
     add_merges(steps, sent, *received, ranks.rank(), ordering, storer_of(call));
   });
